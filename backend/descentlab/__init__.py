@@ -1,0 +1,1 @@
+"""Descent Lab: a playground for gradient descent."""

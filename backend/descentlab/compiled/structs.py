@@ -1,0 +1,149 @@
+"""Groups of arrays and numbers that compiled code passes around as one pointer.
+
+Numba copies a tuple of arrays word by word at every call, and counts references to a jitclass. Either
+would cost more than a step of descent does.
+"""
+
+from typing import Any, ClassVar, dataclass_transform, get_type_hints
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    intrinsic,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+    unbox,
+)
+
+from descentlab.compiled.kernels import Kernel, numba_type
+
+_WORD = ir.IntType(64)
+
+
+class StructType(types.Type):
+    def __init__(self, name: str, fields: dict[str, Any]) -> None:
+        self.fields = fields
+        self.offsets = {}
+        self.words = 0
+        for field, kind in fields.items():
+            self.offsets[field] = self.words
+            # Numba's array is five words, then its shape and its strides.
+            self.words += 5 + 2 * kind.ndim if isinstance(kind, types.Array) else 1
+        super().__init__(name)
+
+    @property
+    def key(self) -> Any:
+        return self.name, tuple(self.fields.items())
+
+
+@register_model(StructType)
+class _StructModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: StructType) -> None:
+        super().__init__(manager, kind, _WORD.as_pointer())
+
+
+@infer_getattr
+class _StructFields(AttributeTemplate):
+    key = StructType
+
+    def generic_resolve(self, kind: StructType, field: str) -> Any:
+        return kind.fields.get(field)
+
+
+def _field_pointer(context: Any, builder: Any, kind: StructType, struct: Any, field: str) -> Any:
+    word = builder.gep(struct, [_WORD(kind.offsets[field])], inbounds=True)
+    return builder.bitcast(word, context.get_value_type(kind.fields[field]).as_pointer())
+
+
+@lower_getattr_generic(StructType)
+def _load_field(context: Any, builder: Any, kind: StructType, struct: Any, field: str) -> Any:
+    value = builder.load(_field_pointer(context, builder, kind, struct, field))
+    if not isinstance(kind.fields[field], types.Number):
+        # Arrays and inner structs are never replaced. Saying so lets loops over them vectorise.
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return value
+
+
+@lower_setattr_generic(StructType)
+def _store_field(context: Any, builder: Any, signature: Any, args: Any, field: str) -> None:
+    kind, given = signature.args
+    if not isinstance(kind.fields[field], types.Number):
+        raise TypeError(f"{kind}.{field} is fixed: only numbers can be assigned")
+    value = context.cast(builder, args[1], given, kind.fields[field])
+    builder.store(value, _field_pointer(context, builder, kind, args[0], field))
+
+
+@unbox(StructType)
+def _unbox(kind: StructType, instance: Any, boxing: Any) -> Any:
+    address = boxing.pyapi.object_getattr_string(instance, "address")
+    pointer = boxing.pyapi.long_as_voidptr(address)
+    boxing.pyapi.decref(address)
+    return NativeValue(boxing.builder.bitcast(pointer, _WORD.as_pointer()))
+
+
+@intrinsic
+def _write(_typing: Any, words: Any, values: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        memory = cgutils.create_struct_proxy(words)(context, builder, value=args[0]).data
+        builder.store(args[1], builder.bitcast(memory, args[1].type.as_pointer()))
+        return builder.ptrtoint(memory, _WORD)
+
+    return types.int64(words, values), generate
+
+
+def _packer(kind: StructType) -> Kernel[..., int]:
+    def pack(words: Any, values: Any) -> int:
+        return _write(words, values)
+
+    pack.__qualname__ = f"pack_{kind.name}"
+    stored = [types.int64 if isinstance(field, StructType) else field for field in kind.fields.values()]
+    return Kernel(pack, types.int64(types.int64[::1], types.Tuple(stored)))
+
+
+def _number_property(offset: int, dtype: str) -> property:
+    def read(struct: "Struct") -> Any:
+        return struct._words.view(dtype).item(offset)
+
+    def write(struct: "Struct", value: float) -> None:
+        struct._words.view(dtype)[offset] = value
+
+    return property(read, write)
+
+
+@dataclass_transform(kw_only_default=True)
+class Struct:
+    """Declare fields as in a dataclass: `int`, `float`, a type from `descentlab.arrays`, or a struct.
+
+    Python and compiled code both read and assign the numbers. Arrays are shared, and can't be replaced.
+    """
+
+    _numba_type_: ClassVar[StructType]
+    _defaults: ClassVar[dict[str, Any]]
+    _inner: ClassVar[list[str]]
+    _pack: ClassVar[Kernel[..., int]]
+
+    def __init_subclass__(cls) -> None:
+        hints = get_type_hints(cls, include_extras=True)
+        fields = {name: numba_type(hints[name]) for name in cls.__annotations__}
+        kind = cls._numba_type_ = StructType(f"{cls.__module__}.{cls.__name__}", fields)
+        cls._defaults = {name: vars(cls).get(name) for name in fields}
+        cls._inner = [name for name, field in fields.items() if isinstance(field, StructType)]
+        cls._pack = _packer(kind)
+        for name, field in fields.items():
+            if isinstance(field, types.Number):
+                setattr(cls, name, _number_property(kind.offsets[name], field.name))
+
+    def __init__(self, **given: Any) -> None:
+        self.__dict__ = given  # Keeps the arrays alive for as long as the words point at them.
+        values = self._defaults | given
+        for name in self._inner:
+            values[name] = values[name].address
+        self._words = np.empty(self._numba_type_.words, np.int64)
+        self.address: int = self._pack.compiled(self._words, tuple(values.values()))

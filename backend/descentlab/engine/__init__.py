@@ -1,0 +1,1 @@
+"""The one descent loop, its stopping rules and its recorder."""

@@ -1,0 +1,1 @@
+"""Optimizers, schedules, line searches and batch sampling."""

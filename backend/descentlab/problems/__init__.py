@@ -1,0 +1,1 @@
+"""What can be minimised: typed functions, presets and regression models."""

@@ -1,0 +1,20 @@
+"""From a request's `problem` to the object that evaluates it."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from descentlab.problems.function import FunctionProblem, FunctionSpec
+from descentlab.problems.problem import Problem
+from descentlab.problems.regression.problem import build_regression
+from descentlab.problems.regression.spec import RegressionSpec
+from descentlab.tables.store import DatasetStore
+from descentlab.watch import Watch
+
+ProblemSpec = Annotated[FunctionSpec | RegressionSpec, Field(discriminator="kind")]
+
+
+def build_problem(spec: ProblemSpec, seed: int, store: DatasetStore, watch: Watch) -> Problem:
+    if isinstance(spec, FunctionSpec):
+        return FunctionProblem(spec, watch)
+    return build_regression(spec, seed, store, watch)

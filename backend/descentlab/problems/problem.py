@@ -1,0 +1,121 @@
+"""What the engine and the analyses may ask of any problem."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from descentlab.arrays import Matrix, Vector
+from descentlab.modelling import Request
+from descentlab.objective import BATCH, FACTOR, GRADIENT, HESSIAN, LOSS, Probe
+from descentlab.problems.evaluation import evaluate_once, evaluate_points
+from descentlab.watch import Watch
+
+CHUNK_NANOSECONDS = 4e6  # Kernels return to Python about this often, for deadlines and cancelling.
+
+
+class Problem(ABC):
+    """An instance serves one request on one thread. What is costly to build is cached behind it."""
+
+    request: Request  # As it was asked for, with every default filled in.
+    parameters: tuple[str, ...]
+    watch: Watch
+    rows = 0  # Training rows. A plain function has none.
+    lanes = 1  # The most points that a probe takes at once.
+    quadratic = False  # The Hessian is the same everywhere.
+    convex = False  # Proved, not sampled.
+    smooth = True  # No kinks.
+    least_squares = False  # The objective answers FACTOR.
+    summed = False  # The loss is a sum over rows, not a mean.
+    bounded_below = False  # Proved, as for any regression loss.
+    # Rough nanoseconds, worked out from sizes and never timed, so that budgets repeat.
+    gradient_cost: float
+    hessian_cost: float
+    row_cost = 0.0  # For each row of a batch.
+
+    @abstractmethod
+    def probe(self, lanes: int = 1) -> Probe:
+        """A new probe with scratch space of its own."""
+
+    @abstractmethod
+    def random_start(self, generator: np.random.Generator) -> Vector:
+        """One draw. The caller draws again where the loss isn't finite."""
+
+    @abstractmethod
+    def why_undefined(self, w: Vector) -> str:
+        """A sentence that names what makes the loss or gradient not finite at `w`."""
+
+    def default_start(self) -> Vector | None:
+        """None where the default is a random start."""
+        return None
+
+    def sample(self, rows: int) -> "Problem":
+        """The same parameters, scaling and size of loss, on a fixed sample of at most `rows` rows.
+
+        A problem whose `gradient_cost` doesn't grow with its rows is its own sample.
+        """
+        return self
+
+    def row_curvature(self, w: Vector) -> float:
+        """The largest curvature near `w` of the loss on a batch of one row."""
+        return 0.0
+
+    def holdout_losses(self, points: Matrix) -> Vector | None:
+        return None
+
+    def separates_classes(self, w: Vector) -> bool:
+        """Whether the loss is known to fall for ever because the classes can be separated."""
+        return False
+
+    def scaling_cure(self) -> dict[str, Any] | None:
+        """A change to the `problem` of the request that scales its features, if they aren't yet."""
+        return None
+
+    def fit(self, w: Vector) -> Any:
+        """The `fit` of a run's answer, for a problem that has data."""
+        return None
+
+    def losses(self, points: ArrayLike) -> Vector:
+        """The loss at each row of `points`. NaN for those left when time runs out."""
+        return self._evaluate(points, LOSS)[0]
+
+    def gradients(self, points: ArrayLike) -> tuple[Vector, Matrix]:
+        """The loss and the gradient at each row of `points`."""
+        return self._evaluate(points, GRADIENT)
+
+    def batch_gradient(self, w: Vector, rows: ArrayLike) -> Vector:
+        probe, chosen = self._probe, np.asarray(rows)
+        probe.order[: len(chosen)] = chosen
+        probe.first, probe.count = 0, len(chosen)
+        return self._at(w, BATCH).gradient[:, 0].copy()
+
+    def hessian(self, w: Vector) -> Matrix:
+        return self._at(w, HESSIAN).curvature[:-1, :-1].copy()
+
+    def factor(self, w: Vector) -> Matrix:
+        return self._at(w, FACTOR).curvature.copy()
+
+    @cached_property
+    def _probe(self) -> Probe:
+        return self.probe()
+
+    def _at(self, w: Vector, want: int) -> Probe:
+        self._probe.w[:, 0] = w
+        evaluate_once(self._probe, want)
+        return self._probe
+
+    def _evaluate(self, given: ArrayLike, want: int) -> tuple[Vector, Matrix]:
+        points = np.ascontiguousarray(given, np.float64).reshape(-1, len(self.parameters))
+        count = len(points)
+        probe = self.probe(self.lanes) if self.lanes > 1 and count > self.lanes else self._probe
+        losses = np.full(count, np.nan)
+        gradients = np.full((count if want == GRADIENT else 0, points.shape[1]), np.nan)
+        chunk = max(len(probe.loss), int(CHUNK_NANOSECONDS / self.gradient_cost))
+        for first in range(0, count, chunk):
+            if first and not self.watch.proceed():
+                break
+            part = slice(first, first + chunk)
+            evaluate_points(probe, want, points[part], losses[part], gradients[part])
+        return losses, gradients
