@@ -1,0 +1,62 @@
+"""What an answer says of a fitted model."""
+
+from pydantic import Field
+
+from descentlab.modelling import Answer, Numbers
+
+
+class Equation(Answer):
+    """The fitted model in original units, rounded for reading."""
+
+    text: str
+    mathml: str
+
+
+class Scores(Answer):
+    r2: float | None = Field(
+        description="Null for a constant target. A classifier's is of its probabilities."
+    )
+    rmse: float | None
+    accuracy: float | None = Field(
+        None, description="For a classifier, the share of rows that it gets right."
+    )
+
+
+class Coefficients(Answer):
+    intercept: float | None = Field(None, description="In original units. 0 for a fit without an intercept.")
+    coefficients: dict[str, float | None] | None = Field(
+        None, description="In original units and `parameters` order. A logistic model's are log-odds."
+    )
+    equation: Equation | None = Field(None, description="Null for a network.")
+
+
+class Exact(Scores, Coefficients):
+    """The closed-form minimum of the same objective on the same rows."""
+
+    params: Numbers = Field(description="In the space that the descent runs in.")
+    loss: float
+    unique: bool = Field(description="If not, this is the solution whose `params` have the least norm.")
+    rank: int
+    condition_number: float | None = Field(
+        description="Of the loss's Hessian in the space that the descent runs in. Null where it is singular."
+    )
+
+
+class Holdout(Scores):
+    rows: int
+    loss: float | None = Field(description="On the scale of the training loss.")
+
+
+class Fit(Scores, Coefficients):
+    rows_used: int = Field(description="Training rows: those held out aren't among them.")
+    rows_dropped: int = Field(description="Rows with a missing value in a used column.")
+    values: dict[str, float] | None = Field(None, description="A formula model's parameters.")
+    classes: list[str | float] | None = Field(
+        None, description="A classifier gives the second's probability."
+    )
+    separable: bool | None = Field(
+        None, description="Whether a plane separates the classes. Null if unknown."
+    )
+    exact: Exact | None = Field(None, description="For linear and polynomial models with a squared loss.")
+    holdout: Holdout | None = None
+    notes: list[str]

@@ -1,0 +1,72 @@
+"""The losses that a regression can minimise."""
+
+from typing import Literal, NamedTuple
+
+from descentlab.messages import Text
+
+LossName = Literal["mse", "half_mse", "sse", "half_sse", "mae", "huber", "log_loss"]
+
+# What a loss makes of one row. With r = ŷ − y: r², |r|, Huber's mix of the two, and ln(1 + e^ŷ) − y·ŷ.
+SQUARED, ABSOLUTE, HUBER, CROSS_ENTROPY = range(4)
+
+
+class Loss(NamedTuple):
+    label: Text
+    summary: Text
+    shape: int
+    factor: float = 1.0
+    summed: bool = False
+
+
+LOSSES: dict[str, Loss] = {
+    "mse": Loss(
+        Text("Mean squared error", "평균 제곱 오차"),
+        Text("The mean of (ŷ − y)².", "(ŷ − y)²의 평균입니다."),
+        SQUARED,
+    ),
+    "half_mse": Loss(
+        Text("½ mean squared error", "½ 평균 제곱 오차"),
+        Text(
+            "Half the mean, so that the gradient has no 2.", "평균의 절반이어서 기울기에 2가 붙지 않습니다."
+        ),
+        SQUARED,
+        factor=0.5,
+    ),
+    "sse": Loss(
+        Text("Sum of squared errors", "제곱 오차 합"),
+        Text("The sum of (ŷ − y)². It grows with the rows.", "(ŷ − y)²의 합으로, 행이 많을수록 커집니다."),
+        SQUARED,
+        summed=True,
+    ),
+    "half_sse": Loss(
+        Text("½ sum of squared errors", "½ 제곱 오차 합"),
+        Text("Half the sum, so that the gradient has no 2.", "합의 절반이어서 기울기에 2가 붙지 않습니다."),
+        SQUARED,
+        factor=0.5,
+        summed=True,
+    ),
+    "mae": Loss(
+        Text("Mean absolute error", "평균 절대 오차"),
+        Text(
+            "The mean of |ŷ − y|. It shrugs off outliers, and has kinks.",
+            "|ŷ − y|의 평균입니다. 이상치에 강하지만 꺾인 곳이 있습니다.",
+        ),
+        ABSOLUTE,
+    ),
+    "huber": Loss(
+        Text("Huber", "후버 손실"),
+        Text(
+            "The mean of ½r² for errors r up to δ, and of δ(|r| − ½δ) beyond.",
+            "오차 r이 δ 이하이면 ½r², 그보다 크면 δ(|r| − ½δ)로 계산한 평균입니다.",
+        ),
+        HUBER,
+    ),
+    "log_loss": Loss(
+        Text("Log loss", "로그 손실"),
+        Text(
+            "The mean of −ln p, where p is the probability given to the true class.",
+            "실제 클래스에 부여한 확률 p에 대한 −ln p의 평균입니다.",
+        ),
+        CROSS_ENTROPY,
+    ),
+}

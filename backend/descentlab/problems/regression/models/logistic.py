@@ -1,0 +1,17 @@
+"""P(second class) = σ(w₀ + w₁x₁ + … + wₙxₙ)."""
+
+from typing import Literal
+
+from descentlab.messages import Text
+from descentlab.problems.regression.models.model import Model
+
+
+class Logistic(Model):
+    """The probability of one of two classes, as the sigmoid of a weighted sum of the features."""
+
+    name: Literal["logistic"] = "logistic"
+    label = Text("Logistic", "로지스틱")
+    summary = Text(
+        "Tells two classes apart with a straight boundary. Convex, with no closed form.",
+        "곧은 경계로 두 클래스를 나눕니다. 볼록하지만 닫힌 형태의 해는 없습니다.",
+    )
