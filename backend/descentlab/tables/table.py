@@ -1,0 +1,137 @@
+"""A table of typed columns, and what was noted while it was read."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from descentlab.messages import say
+
+Kind = Literal["number", "category", "date", "text"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+Cell = float | str | None
+Bytes = NDArray[np.uint8]
+
+ID_LENGTH = 32
+MILLISECONDS_A_DAY = 86_400_000
+
+
+class Note(NamedTuple):
+    """A sentence of the catalogue, not yet in any language. The arguments are JSON values."""
+
+    key: str
+    arguments: dict[str, Any]
+
+    def __str__(self) -> str:
+        return say(self.key, **self.arguments)
+
+
+def note(key: str, /, **arguments: Any) -> Note:
+    return Note(key, arguments)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file is read. As a request, None means "work it out"; as a report, "does not apply"."""
+
+    separator: str | None = None  # One character. A space stands for runs of spaces and tabs.
+    decimal: Literal[".", ","] | None = None
+    header_row: int | None = None  # A line or worksheet row, counted from 1. 0 means no header.
+    encoding: str | None = None
+    sheet: str | None = None
+    date_order: DateOrder | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`content` gives the bytes as they are stored: a float64 for each row and then, for text, the UTF-8."""
+
+    name: str
+    kind: Kind
+    rows: int
+    missing: int
+    levels: tuple[str, ...]  # A category's labels, in sorted order.
+    content: Callable[[], Bytes] = field(repr=False)
+
+    @property
+    def values(self) -> NDArray[np.float64]:
+        """Read-only, NaN where missing. Dates are days since 1970, and categories are indices of `levels`.
+
+        Text has no numeric meaning: its values are the lengths of the cells in bytes.
+        """
+        return self.content()[: 8 * self.rows].view("<f8")
+
+    def cells(self, count: int) -> list[Cell]:
+        """The first cells as a person would write them, with None where missing."""
+        values = self.values[:count]
+        present = values[~np.isnan(values)]
+        shown = iter(self._written(present))
+        return [None if gap else next(shown) for gap in np.isnan(values)]
+
+    def _written(self, present: NDArray[np.float64]) -> Sequence[float | str]:
+        if self.kind == "number":
+            return present.tolist()
+        if self.kind == "category":
+            return [self.levels[int(code)] for code in present]
+        if self.kind == "date":
+            return iso_dates(present)
+        ends = np.cumsum(present, dtype=np.int64)
+        pieces = np.split(self.content()[8 * self.rows :], ends)[:-1]
+        return [piece.tobytes().decode() for piece in pieces]
+
+
+def iso_dates(days: NDArray[np.float64]) -> list[str]:
+    """Days since 1970 as ISO 8601, with the time of day only where there is one."""
+    moments = np.rint(days * MILLISECONDS_A_DAY).astype(np.int64).astype("datetime64[ms]")
+    return np.datetime_as_string(moments, unit="auto").tolist()
+
+
+def make_column(
+    name: str, kind: Kind, values: NDArray[np.float64], levels: Iterable[str] = (), text: bytes = b""
+) -> Column:
+    """Takes `values` over, and may change them: whatever isn't finite is missing."""
+    values = np.require(values, "<f8", ["C", "W"])
+    gaps = ~np.isfinite(values)
+    values[gaps] = np.nan  # One bit pattern for all, so that equal tables have equal ids.
+    content = values.view(np.uint8)
+    if text:
+        content = np.concatenate([content, np.frombuffer(text, np.uint8)])
+    content.flags.writeable = False
+    return Column(name, kind, len(values), int(np.count_nonzero(gaps)), tuple(levels), lambda: content)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    id: str
+    rows: int
+    columns: dict[str, Column]  # By name, in the order of the file.
+    notes: tuple[Note, ...] = ()
+    reading: Reading = Reading()
+    sheets: tuple[str, ...] = ()  # All those of the workbook that it came from.
+
+    @cached_property
+    def derived(self) -> dict[Any, Any]:
+        """A place to keep small results that follow from the columns alone."""
+        return {}
+
+
+def make_table(
+    columns: Sequence[Column],
+    notes: Iterable[Note] = (),
+    reading: Reading | None = None,
+    sheets: Iterable[str] = (),
+) -> Table:
+    """The id is a hash of the names, kinds and cells, and of nothing else."""
+    rows = columns[0].rows
+    digest = hashlib.sha256(orjson.dumps([rows, [(c.name, c.kind, c.levels) for c in columns]]))
+    for column in columns:
+        digest.update(column.content().data)
+    by_name = {column.name: column for column in columns}
+    return Table(
+        digest.hexdigest()[:ID_LENGTH], rows, by_name, tuple(notes), reading or Reading(), tuple(sheets)
+    )
