@@ -1,0 +1,38 @@
+"""Reads a request's body, within its limit."""
+
+from typing import Any
+
+import orjson
+from starlette.requests import Request
+from starlette.types import Message
+
+from descentlab.errors import InputError, TooLargeError
+from descentlab.limits import MEGABYTE
+
+
+def limited(request: Request, limit: int, key: str) -> Request:
+    """The same request, whose body raises the sentence `key` once it is known to pass `limit` bytes."""
+    declared = int(request.headers.get("content-length", 0))
+    received = 0
+
+    def check(size: int) -> None:
+        if size > limit:
+            raise TooLargeError(key, megabytes=limit / MEGABYTE)
+
+    async def receive() -> Message:
+        nonlocal received
+        message = await request.receive()
+        received += len(message.get("body", b""))
+        check(received)
+        return message
+
+    check(declared)
+    return Request(request.scope, receive)
+
+
+def parse_json(body: bytes) -> Any:
+    """orjson refuses NaN, 1e999, lone surrogates, bytes that aren't UTF-8 and very deep nesting."""
+    try:
+        return orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
+    except orjson.JSONDecodeError as error:
+        raise InputError("validation.json_invalid", line=error.lineno, column=error.colno) from None

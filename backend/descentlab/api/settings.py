@@ -1,0 +1,51 @@
+"""How the server is run. `class_code` is set by `DESCENTLAB_CLASS_CODE`, and so on."""
+
+import os
+from functools import cache
+from typing import Annotated
+
+from pydantic import AnyHttpUrl, BeforeValidator, Field, PositiveFloat, PositiveInt
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+PREFIX = "/api/v1"
+
+Words = Annotated[
+    frozenset[str],
+    NoDecode,
+    BeforeValidator(lambda value: value.lower().replace(",", " ").split() if isinstance(value, str) else value),
+]
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="DESCENTLAB_", env_ignore_empty=True)
+
+    host: str | None = None
+    port: int = Field(8000, ge=0, le=65535)
+    workers: PositiveInt = 1
+    cores: PositiveInt = Field(default_factory=_usable_cores)
+
+    classroom: bool = False
+    class_code: str = ""
+    public_url: AnyHttpUrl | None = None
+    in_container: bool = False  # The network interfaces are then not the ones that students reach.
+
+    allowed_hosts: Words = frozenset()
+    cors_origins: Words = frozenset()
+
+    max_heavy_jobs: PositiveInt = 16
+    max_pending_jobs: PositiveInt = 1_000
+    drain_seconds: PositiveFloat = 5
+    log_requests: bool = True
+
+    @property
+    def listen_host(self) -> str:
+        return self.host or ("0.0.0.0" if self.classroom else "127.0.0.1")
+
+
+@cache
+def settings() -> Settings:
+    return Settings()

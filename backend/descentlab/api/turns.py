@@ -1,0 +1,131 @@
+"""Shares the processor between requests, with no estimate of what each will cost.
+
+Every job starts light and runs at once. One that is still running a few milliseconds later is heavy: from
+then on it runs only in its turns, which leave a core to the light jobs whenever there are many of those.
+"""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar
+
+from descentlab.api.errors import CLIENT_LEFT, Refusal
+from descentlab.api.settings import settings
+from descentlab.limits import limits
+from descentlab.watch import Watch
+
+T = TypeVar("T")
+
+LIGHT_CPU_SECONDS = 0.02  # Processor time, so that a small job isn't made heavy by a crowded machine.
+LIGHT_SECONDS = 0.5  # For a job whose own thread only waits for others.
+TURN_SECONDS = 0.05
+HEAD_START_SECONDS = 1.0  # A newcomer, which may be nearly done, passes jobs that have waited for less.
+LAPSE_SECONDS = 5.0  # A job that doesn't come back from its turn stops holding up the others.
+CROWD, CROWD_SECONDS = 16, 0.25  # This many light jobs within this time are a crowd.
+RETRY_SECONDS = 2
+
+
+def busy() -> Refusal:
+    return Refusal(503, "server.busy", retry_after=RETRY_SECONDS)
+
+
+class Turns:
+    """The bounded queue of heavy jobs."""
+
+    def __init__(self, cores: int, capacity: int) -> None:
+        self.cores = cores
+        self.capacity = capacity
+        self.closing_time = math.inf
+        self._changed = threading.Condition()
+        self._waiting: dict[Job, float] = {}  # When each is due.
+        self._running: dict[Job, float] = {}  # When each turn began.
+        self._light_ends = deque([-math.inf] * CROWD, maxlen=CROWD)
+
+    def _spare_cores(self) -> int:
+        crowded = time.monotonic() - self._light_ends[0] < CROWD_SECONDS
+        return max(1, self.cores - crowded)
+
+    def threads(self) -> int:
+        return max(1, self._spare_cores() // max(1, len(self._running) + len(self._waiting)))
+
+    def _is_next(self, job: "Job") -> bool:
+        lapsed = time.monotonic() - LAPSE_SECONDS
+        taken = sum(began > lapsed for began in self._running.values())
+        return taken < self._spare_cores() and min(self._waiting, key=self._waiting.__getitem__) is job
+
+    def take(self, job: "Job") -> None:
+        """Ends the job's turn, if it has one, and blocks until its next or until it is cancelled."""
+        with self._changed:
+            returning = self._running.pop(job, None) is not None
+            if not returning and len(self._running) + len(self._waiting) >= self.capacity:
+                raise busy()
+            job.heavy = True
+            self._waiting[job] = time.monotonic() + returning * HEAD_START_SECONDS
+            self._changed.notify_all()
+            while not (job.cancelled or self._is_next(job)):
+                self._changed.wait(1.0)
+            del self._waiting[job]
+            self._running[job] = time.monotonic()
+            self._changed.notify_all()
+
+    def leave(self, job: "Job") -> None:
+        if not job.heavy:
+            self._light_ends.append(time.monotonic())
+            return
+        with self._changed:
+            del self._running[job]
+            self._changed.notify_all()
+
+    def wake(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def close_within(self, seconds: float) -> None:
+        """Brings every job's time limit forward, so that each answers with what it has."""
+        self.closing_time = min(self.closing_time, time.monotonic() + seconds)
+
+
+class Job:
+    """One request's work. A `bulky` one needs much memory, so it waits to start and then keeps its turn."""
+
+    def __init__(self, turns: Turns, bulky: bool = False) -> None:
+        self.turns = turns
+        self.bulky = bulky
+        self.heavy = False
+        self.cancelled = False
+        self.watch = Watch(limits().max_seconds, self._pace)
+        self._free_until = self._free_until_cpu = -math.inf
+
+    def run(self, work: Callable[[Watch], T]) -> T:
+        if not self.bulky:
+            self._free_until = time.monotonic() + LIGHT_SECONDS
+            self._free_until_cpu = time.thread_time() + LIGHT_CPU_SECONDS
+        self.watch.threads = self.turns.threads()
+        try:
+            self._pace(0.0)
+            return work(self.watch)
+        finally:
+            self.turns.leave(self)
+            self.watch.listener = None  # Breaks the cycle, so that memory is freed at once.
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        self.turns.wake()
+
+    def _pace(self, _done: float) -> None:
+        if time.monotonic() > self._free_until or time.thread_time() > self._free_until_cpu:
+            self.turns.take(self)
+            self._free_until = math.inf if self.bulky else time.monotonic() + TURN_SECONDS
+            self._free_until_cpu = math.inf
+            self.watch.threads = self.turns.threads()
+        if self.cancelled:
+            raise Refusal(CLIENT_LEFT, "server.client_left")
+        self.watch.deadline = min(self.watch.deadline, self.turns.closing_time)
+
+
+@cache
+def turns() -> Turns:
+    return Turns(max(1, settings().cores // settings().workers), settings().max_heavy_jobs)

@@ -1,0 +1,41 @@
+"""The `descentlab` command.
+
+Each subcommand is a module with `declare(parser)` and `execute(arguments)`, which returns the exit code.
+It imports what it needs inside `execute`, so that `--help` and `--version` answer at once.
+"""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from descentlab.errors import InputError
+from descentlab.version import VERSION
+
+COMMANDS = ("serve", "compile")
+
+BAD_INPUT = 2  # As argparse has it.
+INTERRUPTED = 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="descentlab", description="A playground for gradient descent.")
+    parser.add_argument("--version", action="version", version=f"descentlab {VERSION}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        module = importlib.import_module(f"{__name__}.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(execute=module.execute)
+        module.declare(command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        return arguments.execute(arguments)
+    except InputError as error:
+        print(f"descentlab: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED

@@ -1,0 +1,38 @@
+"""Real servers for the tests that go through HTTP or a browser."""
+
+from contextlib import ExitStack, closing
+
+import pytest
+
+from tests.servers import Server
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One server with default settings and its own data folder, shared by all tests."""
+    with closing(Server(tmp_path_factory.mktemp("server"))) as shared:
+        yield shared.wait_until_ready()
+
+
+@pytest.fixture(scope="session")
+def server_url(server):
+    return server.url
+
+
+@pytest.fixture(scope="session")
+def client(server):
+    """An httpx client whose paths start at /api/v1, as in `client.post("/runs", json=...)`."""
+    return server.client
+
+
+@pytest.fixture
+def start_server(tmp_path_factory):
+    """Starts further servers for one test: `start_server("--classroom", max_steps=5)`."""
+    with ExitStack() as servers:
+
+        def start(*arguments, wait=True, **settings):
+            started = Server(tmp_path_factory.mktemp("server"), *arguments, **settings)
+            servers.enter_context(closing(started))
+            return started.wait_until_ready() if wait else started
+
+        yield start
