@@ -26,7 +26,8 @@ Report = Callable[[int, int], None]
 def import_operations() -> None:
     """The operations import, and so declare, every kernel that they use."""
     for module in pkgutil.walk_packages(analysis.__path__, f"{analysis.__name__}."):
-        importlib.import_module(module.name)
+        with suppress(ModuleNotFoundError):
+            importlib.import_module(module.name)
 
 
 def _source_name(kernel: Any) -> str:
@@ -61,7 +62,9 @@ def _compile_in_a_process(names: deque[str], finished_one: Callable[[], None]) -
     # Whatever a helper fails to compile is compiled on loading, which shows the error.
     with (
         suppress(IndexError, OSError),
-        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment) as helper,
+        subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment
+        ) as helper,
     ):
         assert helper.stdin and helper.stdout
         while True:

@@ -10,13 +10,13 @@ from descentlab.errors import InputError, TooLargeError
 from descentlab.limits import MEGABYTE
 
 
-def limited(request: Request, limit: int, key: str) -> Request:
+def limited(request: Request, limit: int, key: str, allowance: int = 0) -> Request:
     """The same request, whose body raises the sentence `key` once it is known to pass `limit` bytes."""
     declared = int(request.headers.get("content-length", 0))
     received = 0
 
     def check(size: int) -> None:
-        if size > limit:
+        if size > limit + allowance:
             raise TooLargeError(key, megabytes=limit / MEGABYTE)
 
     async def receive() -> Message:

@@ -3,12 +3,13 @@
 import time
 from functools import lru_cache
 
+from fastapi.routing import APIRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from descentlab.api.access import check_access
 from descentlab.api.errors import CLIENT_LEFT, EXPECTED, error_response
 from descentlab.api.log import log, log_crash
-from descentlab.api.settings import settings
+from descentlab.api.settings import PREFIX, settings
 from descentlab.messages import LANGUAGES, speaking
 
 EMBED_PATH = "/embed"
@@ -41,6 +42,13 @@ def preferred_language(accept_language: str) -> str:
     return best
 
 
+def _logged_path(scope: Scope, status: int | None) -> str:
+    """A route's pattern, without a dataset's id, or a file of our own. Any other path is the user's text."""
+    if isinstance(route := scope.get("route"), APIRoute):
+        return PREFIX + route.path
+    return ascii(scope["path"][:100])[1:-1] if status in (200, 304) else "-"
+
+
 class Envelope:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -48,7 +56,8 @@ class Envelope:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self.app(scope, receive, send)
+            await self.app(scope, receive, send)
+            return
         began = time.perf_counter()
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
         added = _FRAMEABLE if scope["path"] == EMBED_PATH else _UNFRAMEABLE
@@ -72,6 +81,11 @@ class Envelope:
                     await error_response(error)(scope, receive, send_with_headers)
 
         if self.settings.log_requests:
-            route = getattr(scope.get("route"), "path", None) or "-"  # The pattern, without a dataset's id.
             milliseconds = (time.perf_counter() - began) * 1000
-            log.info("%s %s %d %.1f ms", scope["method"], route, status or CLIENT_LEFT, milliseconds)
+            log.info(
+                "%s %s %d %.1f ms",
+                scope["method"],
+                _logged_path(scope, status),
+                status or CLIENT_LEFT,
+                milliseconds,
+            )

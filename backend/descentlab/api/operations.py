@@ -13,8 +13,8 @@ from starlette.responses import Response
 from descentlab.analysis.context import Context
 from descentlab.api.bodies import limited, parse_json
 from descentlab.api.jobs import perform
+from descentlab.api.settings import settings
 from descentlab.api.startup import startup
-from descentlab.folders import data_folder
 from descentlab.limits import limits
 from descentlab.schema.validation import validated
 from descentlab.tables.store import DatasetStore
@@ -24,7 +24,7 @@ Handler = Callable[[Request], Awaitable[Response]]
 
 @cache
 def dataset_store() -> DatasetStore:
-    return DatasetStore(data_folder())
+    return DatasetStore(settings().data_dir)
 
 
 def add_post(router: APIRouter, path: str, handler: Handler, body: Any, **description: Any) -> None:
@@ -37,9 +37,7 @@ def add_post(router: APIRouter, path: str, handler: Handler, body: Any, **descri
     def endpoint(body: Any) -> None: ...
 
     endpoint.__annotations__["body"] = body
-    router.add_api_route(
-        path, endpoint, methods=["POST"], route_class_override=Route, **description
-    )
+    router.add_api_route(path, endpoint, methods=["POST"], route_class_override=Route, **description)
 
 
 def expose(
@@ -49,7 +47,7 @@ def expose(
     summary: str,
     example: dict[str, Any] | None = None,
 ) -> None:
-    """The operation's annotations, name and docstring describe the route. `example` is a request that runs."""
+    """The operation's annotations, name and docstring describe the route. `example` must run."""
     types = get_type_hints(operation)
     request_type = types[next(iter(inspect.signature(operation).parameters))]
 
@@ -58,7 +56,9 @@ def expose(
         await startup.finished()
         return await perform(
             request,
-            lambda watch: operation(validated(request_type, parse_json(body)), Context(dataset_store(), watch)),
+            lambda watch: operation(
+                validated(request_type, parse_json(body)), Context(dataset_store(), watch)
+            ),
         )
 
     examples: Any = {"example": {"value": example}} if example else None

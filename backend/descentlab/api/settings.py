@@ -2,8 +2,10 @@
 
 import os
 from functools import cache
+from pathlib import Path
 from typing import Annotated
 
+import platformdirs
 from pydantic import AnyHttpUrl, BeforeValidator, Field, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -12,7 +14,9 @@ PREFIX = "/api/v1"
 Words = Annotated[
     frozenset[str],
     NoDecode,
-    BeforeValidator(lambda value: value.lower().replace(",", " ").split() if isinstance(value, str) else value),
+    BeforeValidator(
+        lambda value: value.lower().replace(",", " ").split() if isinstance(value, str) else value
+    ),
 ]
 
 
@@ -25,6 +29,7 @@ class Settings(BaseSettings):
 
     host: str | None = None
     port: int = Field(8000, ge=0, le=65535)
+    data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("descentlab"))
     workers: PositiveInt = 1
     cores: PositiveInt = Field(default_factory=_usable_cores)
 

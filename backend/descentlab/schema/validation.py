@@ -58,7 +58,9 @@ def _field(loc: Location) -> str:
 
 def _expecting(loc: Location, kinds: list[str], choices: Sequence[Any] = ()) -> InputError:
     words = [say(f"validation.a_{kind}") for kind in dict.fromkeys(kinds)] + [f'"{each}"' for each in choices]
-    return InputError("validation.wrong_type", loc, field=_field(loc), expected=say("validation.or").join(words))
+    return InputError(
+        "validation.wrong_type", loc, field=_field(loc), expected=say("validation.or").join(words)
+    )
 
 
 def _unknown(code: str, loc: Location, where: Location, given: Any, accepted: list[Any]) -> InputError:
@@ -120,7 +122,9 @@ def input_errors(model: type[BaseModel], error: ValidationError) -> list[InputEr
     errors = []
     for loc in islice((loc for loc in places if loc not in passed), MAX_REPORTED):
         faults = places[loc]
-        telling = [each for each in faults if not _is_mismatch(each[0]) and each[0]["type"] != "literal_error"]
+        telling = [
+            each for each in faults if not _is_mismatch(each[0]) and each[0]["type"] != "literal_error"
+        ]
         kinds = [_EXPECTED[fault["type"].partition("_")[0]] for fault, _ in faults if _is_mismatch(fault)]
         if telling or len(faults) == 1 or not kinds:
             errors.append(_translate(*(telling or faults)[0]))
@@ -149,23 +153,30 @@ def _coercions(given: Any, taken: Any, loc: Location) -> Iterator[InputError]:
             yield _expecting(loc, ["integer" if isinstance(taken, int) else "number"])
     elif isinstance(given, dict):
         if isinstance(taken, BaseModel):
-            taken = {key: getattr(taken, name) for key, name in _attributes(type(taken)).items() if key in given}
+            taken = {
+                key: getattr(taken, name) for key, name in _attributes(type(taken)).items() if key in given
+            }
         if isinstance(taken, Mapping):
             for key, value in given.items():
                 if key in taken:
                     yield from _coercions(value, taken[key], (*loc, key))
     elif isinstance(given, list) and isinstance(taken, list | tuple | np.ndarray):
-        if not set(map(type, given)) <= {int, float, type(None)}:
-            for index, pair in enumerate(zip(given, taken, strict=False)):
-                yield from _coercions(*pair, (*loc, index))
+        plain = set(map(type, given)) <= {int, float, type(None)}
+        for index, pair in enumerate(() if plain else zip(given, taken, strict=False)):
+            yield from _coercions(*pair, (*loc, index))
+
+
+def validated_form(model: type[M], given: Any) -> M:
+    """As `validated`, for a form, where numbers come as text."""
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        raise InvalidRequestError(input_errors(model, error)) from None
 
 
 def validated(model: type[M], given: Any) -> M:
     """`given`, as parsed from JSON, as an instance of `model`. Raises InvalidRequestError."""
-    try:
-        request = model.model_validate(given)
-    except ValidationError as error:
-        raise InvalidRequestError(input_errors(model, error)) from None
+    request = validated_form(model, given)
     if errors := list(islice(_coercions(given, request, ()), MAX_REPORTED)):
         raise InvalidRequestError(errors)
     return request

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from descentlab.api.access import CODE_HEADER, has_class_code
-from descentlab.api.addresses import is_this_machine, host_name, room_urls
+from descentlab.api.addresses import host_name, is_this_machine, room_urls
 from descentlab.api.errors import json_response
 from descentlab.api.settings import settings
 from descentlab.api.startup import startup

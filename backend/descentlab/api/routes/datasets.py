@@ -1,0 +1,85 @@
+"""Uploading a table, and reading its summary."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Path, UploadFile
+from pydantic import Field
+from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from descentlab.analysis.context import Context
+from descentlab.analysis.datasets import summary, upload
+from descentlab.api.bodies import limited
+from descentlab.api.jobs import perform
+from descentlab.api.operations import add_post, dataset_store
+from descentlab.api.startup import startup
+from descentlab.errors import InputError, StorageFullError
+from descentlab.limits import MEGABYTE, limits
+from descentlab.schema.datasets import DatasetSummary, Overrides
+from descentlab.schema.validation import validated_form
+
+router = APIRouter(tags=["Datasets"])
+
+_FORM_OVERHEAD = 16_384  # Boundaries and the other fields, which the limit on a file doesn't count.
+_BULKY_BYTES = 4 * MEGABYTE
+
+
+class Upload(Overrides):
+    """A table, and optionally how to read it."""
+
+    file: UploadFile = Field(description="Delimited text in any common dialect, or an .xlsx workbook.")
+
+
+async def _read_form(request: Request) -> FormData:
+    """The file goes to a temporary one without a name, so an upload that is cut off leaves nothing."""
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        raise InputError("server.upload_needs_file", ("file",))
+    within = limited(request, limits().max_upload_bytes, "server.upload_too_large", _FORM_OVERHEAD)
+    try:
+        return await within.form(max_files=1, max_fields=2 * len(Overrides.model_fields))
+    except HTTPException:
+        raise InputError("server.upload_needs_file", ("file",)) from None
+    except OSError:
+        raise StorageFullError("server.upload_no_room", ("file",)) from None
+
+
+async def _upload(request: Request) -> Response:
+    fields: dict[str, Any] = dict(await _read_form(request))
+    file = fields.pop("file", None)
+    if file is None:
+        raise InputError("server.upload_needs_file", ("file",))
+    overrides = validated_form(Overrides, fields)
+    await startup.finished()
+    # The job holds the last reference to the temporary file, which goes with it.
+    content, size = (file.encode(), len(file)) if isinstance(file, str) else (file.file, file.size)
+    return await perform(
+        request,
+        lambda watch: upload(content, overrides, Context(dataset_store(), watch)),
+        status=201,
+        bulky=size > _BULKY_BYTES,
+    )
+
+
+add_post(
+    router,
+    "/datasets",
+    _upload,
+    Annotated[Upload, Form(media_type="multipart/form-data")],
+    response_model=DatasetSummary,
+    status_code=201,
+    name="upload",
+    summary="Upload a table",
+    description="Reads a table and stores it. Once this is answered, the dataset is safely on disk. "
+    "The same content gets the same id, and nobody can list, change or delete datasets over HTTP.",
+)
+
+
+@router.get("/datasets/{id}", response_model=DatasetSummary, summary="Describe a dataset")
+async def dataset(
+    request: Request,
+    id: Annotated[str, Path(description="From an upload, or from the catalog.", examples=["three_points"])],
+) -> Response:
+    """The columns, the first rows and the suggestions of an uploaded or a sample dataset."""
+    return await perform(request, lambda watch: summary(id, Context(dataset_store(), watch)))

@@ -1,0 +1,54 @@
+"""List or remove the datasets that were uploaded."""
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from descentlab.messages import say
+
+if TYPE_CHECKING:
+    from descentlab.tables.store import DatasetStore, StoredDataset
+
+_NAMES_WIDTH = 60
+
+
+def declare(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", dest="action", required=True)
+    listing = actions.add_parser("list", help="show each dataset's id, date, size and columns")
+    removing = actions.add_parser("remove", help="delete datasets, also while the server runs")
+    removing.add_argument("ids", nargs="+", metavar="ID")
+    for action in (listing, removing):
+        action.add_argument("--data-dir", metavar="FOLDER", help="where datasets are kept")
+
+
+def _line(dataset: "StoredDataset") -> str:
+    # The names are strangers' text, which mustn't control the terminal.
+    names = "".join(each if each.isprintable() else "?" for each in ", ".join(dataset.columns)[:_NAMES_WIDTH])
+    content = (
+        say("server.dataset_damaged")
+        if dataset.rows is None
+        else say("server.dataset_content", rows=dataset.rows, names=names)
+    )
+    added = dataset.added.astimezone()
+    return f"{dataset.id}  {added:%Y-%m-%d %H:%M}  {dataset.size / 1024:9,.0f} kB  {content}"
+
+
+def _list(store: "DatasetStore") -> None:
+    datasets = store.list()
+    for dataset in datasets:
+        print(_line(dataset))
+    megabytes = sum(dataset.size for dataset in datasets) / 2**20
+    print(say("server.datasets_total", count=len(datasets), megabytes=megabytes, folder=store.folder))
+
+
+def execute(arguments: Namespace) -> int:
+    from descentlab.api.settings import settings
+    from descentlab.tables.store import DatasetStore
+
+    store = DatasetStore(arguments.data_dir or settings().data_dir)
+    if arguments.action == "list":
+        _list(store)
+    else:
+        for dataset in dict.fromkeys(arguments.ids):
+            store.remove(dataset)
+            print(say("server.dataset_removed", id=dataset))
+    return 0
