@@ -1,0 +1,28 @@
+"""Everything that can be chosen."""
+
+from functools import cache
+
+from fastapi import APIRouter
+from starlette.responses import Response
+
+from descentlab.analysis.catalog import catalog
+from descentlab.api.settings import settings
+from descentlab.messages import current_language
+from descentlab.modelling import to_json
+from descentlab.schema.catalog import Catalog
+
+router = APIRouter(tags=["Runs"])
+
+
+@cache
+def _catalog_json(_language: str) -> bytes:
+    """The catalog is worded in the current language, so that is the key."""
+    answer = catalog()
+    queue = settings().model_dump(include={"max_heavy_jobs", "max_pending_jobs"})
+    return to_json(answer.model_copy(update={"limits": answer.limits | queue}))
+
+
+@router.get("/catalog", response_model=Catalog, name="catalog", summary="List what can be chosen")
+def get_catalog() -> Response:
+    """Functions, sample datasets, models, optimizers and schedules with their parameters, and the limits."""
+    return Response(_catalog_json(current_language()), media_type="application/json")

@@ -1,0 +1,36 @@
+"""One descent, and several side by side."""
+
+from fastapi import APIRouter
+
+from descentlab.analysis.runs import compare, run
+from descentlab.api.operations import expose
+
+router = APIRouter(tags=["Runs"])
+
+expose(
+    router,
+    "/runs",
+    run,
+    "Run one descent",
+    example={
+        "problem": {"kind": "function", "formula": "x^2 + 10y^2"},
+        "start": {"x": 3, "y": 1},
+        "method": {
+            "optimizer": {"name": "momentum", "momentum": 0.9},
+            "learning_rate": 0.01,
+            "schedule": {"name": "step", "factor": 0.5, "every": 20},
+        },
+        "stop": {"max_steps": 100},
+    },
+)
+expose(
+    router,
+    "/comparisons",
+    compare,
+    "Compare several methods",
+    example={
+        "problem": {"kind": "function", "preset": "rosenbrock"},
+        "methods": [{"optimizer": {"name": "gd"}}, {"optimizer": {"name": "adam"}, "learning_rate": 0.05}],
+        "stop": {"max_steps": 200},
+    },
+)
