@@ -1,0 +1,46 @@
+"""Small vector routines."""
+
+import math
+
+from descentlab.arrays import Matrix, Vector
+from descentlab.compiled.kernels import inlined, routine, summing
+
+
+@summing
+def dot(a: Vector, b: Vector) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@inlined
+def copy(target: Vector, source: Vector) -> None:
+    for i in range(len(target)):
+        target[i] = source[i]
+
+
+@inlined
+def fill(target: Vector, value: float) -> None:
+    for i in range(len(target)):
+        target[i] = value
+
+
+@inlined
+def add_scaled(target: Vector, factor: float, source: Vector) -> None:
+    for i in range(len(target)):
+        target[i] += factor * source[i]
+
+
+@routine
+def column_norm(matrix: Matrix, column: int) -> float:
+    """Right even where the squares overflow or underflow."""
+    total = 0.0
+    for row in range(len(matrix)):
+        total += matrix[row, column] ** 2
+    if 1e-280 < total < 1e280:
+        return math.sqrt(total)
+    total = 0.0
+    for row in range(len(matrix)):
+        total = math.hypot(total, matrix[row, column])
+    return total

@@ -1,0 +1,56 @@
+"""A descent with nothing left to choose, and what it will cost."""
+
+from dataclasses import dataclass
+
+from descentlab.arrays import Vector
+from descentlab.engine.stopping import Stop
+from descentlab.methods.method import Method
+from descentlab.objective import FACTOR, HESSIAN
+from descentlab.problems.problem import Problem
+
+# Nanoseconds. Curvature that costs more than this is left out of stopping rules and verdicts.
+AFFORDABLE_CURVATURE = 3e8
+
+
+def curvature_form(problem: Problem) -> int:
+    return FACTOR if problem.quadratic and problem.least_squares else HESSIAN
+
+
+def curvature_cost(problem: Problem) -> float:
+    """Nanoseconds to evaluate a Hessian and solve with it."""
+    return problem.hessian_cost + 100 + 0.4 * len(problem.parameters) ** 3
+
+
+def step_cost(problem: Problem, method: Method) -> float:
+    """Rough nanoseconds for one update of one run."""
+    size = len(problem.parameters)
+    gradient = problem.gradient_cost
+    if method.variant != "batch":
+        gradient = problem.row_cost * method.batch_rows(problem.rows)
+    cost = 15 + gradient + size * (30 if method.noise else 1) + size * method.optimizer.memory_rows(size)
+    if method.optimizer.second_order or method.line_search != "none":
+        cost += 100 + gradient * (8 if method.line_search == "exact" else 2)
+    return cost + curvature_cost(problem) if method.optimizer.uses_curvature else cost
+
+
+@dataclass(frozen=True)
+class Plan:
+    problem: Problem
+    method: Method  # With its line search and its schedule filled in. `rate` stands for its learning rate.
+    rate: float
+    start: Vector
+    stop: Stop  # With `max_steps` or `max_epochs`.
+    seed: int = 0
+
+    @property
+    def steps_per_epoch(self) -> int:
+        return self.method.steps_per_epoch(self.problem.rows)
+
+    @property
+    def most_steps(self) -> int:
+        return most_steps(self.stop, self.steps_per_epoch)
+
+
+def most_steps(stop: Stop, steps_per_epoch: int) -> int:
+    by_epochs = None if stop.max_epochs is None else stop.max_epochs * steps_per_epoch
+    return min(steps for steps in (stop.max_steps, by_epochs) if steps is not None)

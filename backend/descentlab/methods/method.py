@@ -1,0 +1,62 @@
+"""A request's `method`: everything about how a run descends."""
+
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field
+
+from descentlab.messages import Text
+from descentlab.methods.optimizer import Optimizer
+from descentlab.methods.optimizers import OPTIMIZERS
+from descentlab.methods.optimizers.gradient import GradientDescent
+from descentlab.methods.schedules import SCHEDULES, Constant, Schedule
+from descentlab.modelling import Request, one_of, parameter
+
+if TYPE_CHECKING:
+    AnyOptimizer = Optimizer
+    AnySchedule = Schedule
+else:
+    AnyOptimizer = one_of(OPTIMIZERS.values())
+    AnySchedule = one_of(SCHEDULES.values())
+
+Variant = Literal["batch", "stochastic", "minibatch"]
+Sampling = Literal["shuffle", "replacement", "in_order"]
+LineSearch = Literal["none", "backtracking", "wolfe", "exact"]
+
+
+class Method(Request):
+    optimizer: AnyOptimizer = GradientDescent()
+    learning_rate: float | None = parameter(
+        None,
+        Text(
+            "Left out, it is chosen for the problem so that the run is stable.",
+            "비워 두면 실행이 안정적이도록 문제에 맞게 고릅니다.",
+        ),
+        r"\eta",
+        gt=0,
+    )
+    schedule: AnySchedule = Constant()
+    variant: Variant = Field("batch", description="How many rows each update uses: all, one or `batch_size`.")
+    batch_size: int = parameter(
+        32,
+        Text("Rows in each update of the mini-batch variant.", "미니배치 방식에서 한 번에 쓰는 행의 수입니다."),
+        ge=1,
+        le=10**9,
+    )
+    sampling: Sampling = Field("shuffle", description="How a stochastic variant picks its rows.")
+    noise: float = parameter(
+        0.0,
+        Text(
+            "The standard deviation of Gaussian noise added to the gradient.",
+            "기울기에 더하는 가우스 잡음의 표준편차입니다.",
+        ),
+        r"\sigma",
+        ge=0,
+    )
+    line_search: LineSearch | None = Field(None, description="Left out, the optimizer's own.")
+
+    def batch_rows(self, rows: int) -> int:
+        """Rows in a full batch, of `rows` training rows."""
+        return min(rows, {"batch": rows, "stochastic": 1, "minibatch": self.batch_size}[self.variant])
+
+    def steps_per_epoch(self, rows: int) -> int:
+        return -(-rows // self.batch_rows(rows)) if rows else 1

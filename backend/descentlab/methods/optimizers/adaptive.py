@@ -1,0 +1,132 @@
+"""Methods that divide each parameter's step by the size of its past gradients."""
+
+import math
+from typing import Literal
+
+from descentlab.compiled.kernels import Callback, inlined
+from descentlab.messages import Text
+from descentlab.methods import parameters
+from descentlab.methods.optimizer import Equation, Optimizer, RateUnit, TorchCall
+from descentlab.methods.step import Step
+from descentlab.modelling import parameter
+
+_AVERAGE_SQUARE = r"$rho \cdot $s_old + \left(1 - $rho\right) \cdot {$g}^2"
+_INSIDE_ROOT = Text(
+    "Divide by √(s + ε), as many textbooks do, instead of PyTorch's √s + ε.",
+    "PyTorch의 √s + ε 대신 여러 교재처럼 √(s + ε)로 나눕니다.",
+)
+
+
+@inlined
+def _divide_by_root(step: Step, kept: float, added: float, eps: float, inside_root: bool) -> None:
+    inside, outside = (eps, 0.0) if inside_root else (0.0, eps)
+    squares = step.state[0]
+    for i in range(len(squares)):
+        g = step.gradient[i]
+        squares[i] = kept * squares[i] + added * g * g
+        step.update[i] = -step.rate[i] * g / (math.sqrt(squares[i] + inside) + outside)
+
+
+class _RootScaled(Optimizer):
+    state = {"s": "s"}
+    rate_unit = RateUnit.DISTANCE
+    eps: float
+    eps_inside_root: bool = parameter(False, _INSIDE_ROOT)
+
+    def eps_scale(self) -> float:
+        return math.sqrt(self.eps) if self.eps_inside_root else self.eps
+
+    def _update(self) -> tuple[str, str]:
+        divisor = r"\sqrt{$s + $eps}" if self.eps_inside_root else r"\sqrt{$s} + $eps"
+        return "update", rf"-$rate \cdot \frac{{$g}}{{{divisor}}}"
+
+
+class Adagrad(_RootScaled):
+    name: Literal["adagrad"] = "adagrad"
+    label = Text("Adagrad", "Adagrad")
+    summary = Text(
+        "Divides by the root of all squared gradients so far, so its steps only shrink.",
+        "지금까지의 기울기 제곱합의 제곱근으로 나누므로 스텝이 계속 작아집니다.",
+    )
+    authors, year = "Duchi, Hazan and Singer", 2011
+    first_rate = 0.5
+    eps: float = parameters.eps(1e-10)
+
+    @staticmethod
+    @Callback
+    def rule(step: Step) -> None:
+        _divide_by_root(step, 1.0, 1.0, step.settings[0], step.settings[1] == 1)
+
+    def equation(self) -> Equation:
+        return [("s", "$s_old + {$g}^2"), self._update()]
+
+    def torch(self) -> TorchCall | None:
+        if self.eps_inside_root:  # A sum that starts at ε has it inside the root.
+            return TorchCall("Adagrad", {"eps": 0.0, "initial_accumulator_value": self.eps})
+        return TorchCall("Adagrad", {"eps": self.eps})
+
+
+class RMSProp(_RootScaled):
+    name: Literal["rmsprop"] = "rmsprop"
+    label = Text("RMSProp", "RMSProp")
+    summary = Text(
+        "Divides by the root of a moving average of squared gradients.",
+        "기울기 제곱의 이동 평균의 제곱근으로 나눕니다.",
+    )
+    authors, year = "Tieleman and Hinton", 2012
+    first_rate = 0.01
+    eps: float = parameters.eps(1e-8)
+    rho: float = parameters.size_memory(0.99, r"\rho")
+
+    @staticmethod
+    @Callback
+    def rule(step: Step) -> None:
+        rho = step.settings[2]
+        _divide_by_root(step, rho, 1.0 - rho, step.settings[0], step.settings[1] == 1)
+
+    def equation(self) -> Equation:
+        return [("s", _AVERAGE_SQUARE), self._update()]
+
+    def torch(self) -> TorchCall | None:
+        return None if self.eps_inside_root else TorchCall("RMSprop", {"alpha": self.rho, "eps": self.eps})
+
+
+class Adadelta(Optimizer):
+    name: Literal["adadelta"] = "adadelta"
+    label = Text("Adadelta", "Adadelta")
+    summary = Text(
+        "RMSProp whose step length comes from an average of its own past steps.",
+        "스텝의 크기를 지난 스텝들의 평균에서 얻는 RMSProp입니다.",
+    )
+    authors, year = "Zeiler", 2012
+    state = {"s": "s", "d": "d", "u": "u"}
+    rate_unit = RateUnit.DISTANCE
+    first_rate = 1.0
+    rho: float = parameters.size_memory(0.9, r"\rho")
+    eps: float = parameters.eps(1e-6)
+
+    @staticmethod
+    @Callback
+    def rule(step: Step) -> None:
+        rho, eps = step.settings[0], step.settings[1]
+        squares, moves, move_squares = step.state[0], step.state[1], step.state[2]
+        for i in range(len(squares)):
+            g = step.gradient[i]
+            squares[i] = rho * squares[i] + (1.0 - rho) * g * g
+            moves[i] = math.sqrt(move_squares[i] + eps) / math.sqrt(squares[i] + eps) * g
+            move_squares[i] = rho * move_squares[i] + (1.0 - rho) * moves[i] * moves[i]
+            step.update[i] = -step.rate[i] * moves[i]
+
+    def equation(self) -> Equation:
+        return [
+            ("s", _AVERAGE_SQUARE),
+            ("d", r"\frac{\sqrt{$u_old + $eps}}{\sqrt{$s + $eps}} \cdot $g"),
+            ("u", r"$rho \cdot $u_old + \left(1 - $rho\right) \cdot {$d}^2"),
+            ("update", r"-$rate \cdot $d"),
+        ]
+
+    def torch(self) -> TorchCall:
+        return TorchCall("Adadelta", {"rho": self.rho, "eps": self.eps})
+
+    def eps_scale(self) -> float:
+        return math.sqrt(self.eps)

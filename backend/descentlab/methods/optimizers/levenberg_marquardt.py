@@ -1,0 +1,96 @@
+"""Gauss-Newton with damping that adapts to how well each step was predicted (Nielsen, 1999)."""
+
+import math
+from typing import Literal
+
+from descentlab.compiled.kernels import Callback, routine
+from descentlab.compiled.triangle import absorb_rows
+from descentlab.compiled.vectors import column_norm, dot, fill
+from descentlab.messages import Text
+from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
+from descentlab.methods.step import Step, try_update
+from descentlab.modelling import parameter
+from descentlab.objective import FACTOR, evaluate
+
+_LEAST_DAMPING = 1e-40
+
+
+@routine
+def _damped_step(step: Step, damping: float) -> None:
+    """Minimises ‖R·[d, 1]‖² + damping·‖Dd‖² by adding rows to R, and so never forms JᵀJ."""
+    factor, scale, direction = step.probe.curvature, step.state[0], step.state[1]
+    triangle, added = step.system.triangle, step.system.columns
+    size = len(scale)
+    for i in range(size + 1):
+        fill(added[i], 0.0)
+    for i in range(size):
+        added[i, i] = math.sqrt(damping * scale[i] / 2.0) if scale[i] > 0.0 else 1.0
+        for j in range(size + 1):
+            triangle[i, j] = factor[i, j]
+    absorb_rows(triangle, added, size)
+    for i in range(size - 1, -1, -1):
+        known = dot(triangle[i, i + 1 : size], direction[i + 1 : size])
+        direction[i] = -(triangle[i, size] + known) / triangle[i, i]
+        step.update[i] = step.rate[i] * direction[i]
+
+
+@routine
+def _predicted_change(step: Step) -> float:
+    factor, size = step.probe.curvature, len(step.update)
+    change = 0.0
+    for i in range(size):
+        moved = dot(factor[i, :size], step.update)
+        change += moved * (moved + 2.0 * factor[i, size])
+    return change
+
+
+class LevenbergMarquardt(Optimizer):
+    name: Literal["levenberg_marquardt"] = "levenberg_marquardt"
+    label = Text("Levenberg-Marquardt", "레벤버그-마쿼트법")
+    summary = Text(
+        "Gauss-Newton, damped until the step lowers the loss. The usual way to fit a curve.",
+        "손실이 줄어들 때까지 스텝을 감쇠시키는 가우스-뉴턴법으로, 곡선 적합의 표준입니다.",
+    )
+    authors, year = "Levenberg; Marquardt", 1944
+    state = {"scale": "D", "d": "d"}
+    scalars = {"used": r"\lambda", "next": r"\lambda'"}
+    rate_unit = RateUnit.SHARE
+    second_order = uses_curvature = needs_least_squares = True
+    damping: float = parameter(
+        1e-3,
+        Text("The first damping, relative to the curvature.", "곡률에 대한 첫 감쇠의 비율입니다."),
+        r"\lambda_0",
+        gt=0,
+    )
+
+    @staticmethod
+    @Callback
+    def rule(step: Step) -> None:
+        evaluate(step.probe, FACTOR)
+        step.curvatures += 1
+        scale = step.state[0]
+        for i in range(len(scale)):
+            scale[i] = max(scale[i], 2.0 * column_norm(step.probe.curvature, i) ** 2)
+        damping = step.scalars[1] if step.number > 1 else step.settings[0]
+        growth = 2.0
+        while damping < math.inf:
+            _damped_step(step, damping)
+            change = try_update(step, 1.0)
+            if math.isnan(change):
+                break
+            if change < 0.0:
+                agreement = change / _predicted_change(step)
+                easing = min(2.0, max(1.0 / 3.0, 1.0 - (2.0 * agreement - 1.0) ** 3))
+                step.scalars[0], step.scalars[1] = damping, max(damping * easing, _LEAST_DAMPING)
+                step.trial_gradients += 1
+                step.tried = 1
+                return
+            damping *= growth
+            growth *= 2.0
+        step.failed = 1
+
+    def equation(self) -> Equation:
+        return [
+            ("d", r"-\left($JJ + $used \cdot \operatorname{diag}\left($scale\right)\right)^{-1} \cdot $g"),
+            ("update", r"$rate \cdot $d"),
+        ]

@@ -1,0 +1,48 @@
+"""Lion: every parameter moves by exactly the rate."""
+
+from typing import Literal
+
+import numpy as np
+
+from descentlab.compiled.kernels import Callback
+from descentlab.messages import Text
+from descentlab.methods import parameters
+from descentlab.methods.moments import blend
+from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
+from descentlab.methods.step import Step
+
+
+class Lion(Optimizer):
+    name: Literal["lion"] = "lion"
+    label = Text("Lion", "Lion")
+    summary = Text(
+        "Follows only the sign of a momentum, so it needs a falling rate to settle.",
+        "모멘텀의 부호만 따르므로, 수렴하려면 학습률이 줄어들어야 합니다.",
+    )
+    authors, year = "Chen et al.", 2023
+    state = {"c": "c", "m": "m"}
+    rate_unit = RateUnit.DISTANCE
+    first_rate = 0.01
+    beta1: float = parameters.gradient_memory(0.9, r"\beta_1")
+    beta2: float = parameters.gradient_memory(0.99, r"\beta_2")
+    weight_decay: float = parameters.weight_decay(0.0)
+
+    @staticmethod
+    @Callback
+    def rule(step: Step) -> None:
+        beta1, beta2, decay = step.settings[0], step.settings[1], step.settings[2]
+        heading, mean = step.state[0], step.state[1]
+        for i in range(len(mean)):
+            heading[i] = blend(mean[i], step.gradient[i], beta1)
+            mean[i] = blend(mean[i], step.gradient[i], beta2)
+            step.update[i] = -step.rate[i] * (np.sign(heading[i]) + decay * step.w[i])
+
+    def equation(self) -> Equation:
+        return [
+            ("c", r"$beta1 \cdot $m_old + \left(1 - $beta1\right) \cdot $g"),
+            ("m", r"$beta2 \cdot $m_old + \left(1 - $beta2\right) \cdot $g"),
+            ("update", r"-$rate \cdot \left(\operatorname{sign}\left($c\right) + $weight_decay \cdot $w\right)"),
+        ]
+
+    def pull_to_zero(self) -> float:
+        return self.weight_decay

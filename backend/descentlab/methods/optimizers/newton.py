@@ -1,0 +1,121 @@
+"""Steps to the stationary point of a quadratic model."""
+
+import math
+from typing import Any, Literal
+
+from descentlab.compiled.kernels import Callback, routine
+from descentlab.compiled.vectors import column_norm, dot
+from descentlab.messages import Text
+from descentlab.methods.newton_system import solve_newton
+from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
+from descentlab.methods.step import Step
+from descentlab.modelling import parameter
+from descentlab.objective import FACTOR, HESSIAN, evaluate
+
+
+@routine
+def _step_to_model(step: Step, form: int) -> None:
+    solve_newton(step.system, step.probe, form)
+    step.failed = step.system.rank < len(step.update)
+    for i in range(len(step.update)):
+        step.state[0, i] = step.system.step[i]
+        step.update[i] = step.rate[i] * step.system.step[i]
+
+
+@routine
+def _is_positive_definite(step: Step, shift: float) -> bool:
+    """Whether Cholesky's factorisation of H + shift·I exists."""
+    hessian, lower = step.probe.curvature, step.system.triangle
+    for i in range(len(lower)):
+        for j in range(i + 1):
+            rest = hessian[i, j] + (shift if i == j else 0.0) - dot(lower[i, :j], lower[j, :j])
+            if i == j and not rest > 1e-12 * (hessian[i, i] + shift):
+                return False
+            lower[i, j] = math.sqrt(rest) if i == j else rest / lower[j, j]
+    return True
+
+
+@routine
+def _shift_hessian(step: Step) -> float:
+    """Adds about twice the least multiple of I that makes the Hessian positive definite."""
+    if _is_positive_definite(step, 0.0):
+        return 0.0
+    hessian, size = step.probe.curvature, len(step.update)
+    largest = 0.0
+    for i in range(size):
+        for j in range(size):
+            largest = max(largest, abs(hessian[i, j]))
+    # Where there is no curvature at all, this much makes the step about as long as the parameters.
+    steepness = column_norm(step.probe.gradient, 0) / max(column_norm(step.probe.w, 0), 1.0)
+    shift = max(1e-9 * largest, steepness / 2.0)
+    while 0.0 < shift < math.inf and not _is_positive_definite(step, shift):
+        shift *= 2.0
+    for i in range(size):
+        hessian[i, i] += 2.0 * shift
+    return 2.0 * shift
+
+
+class _ModelStep(Optimizer):
+    state = {"d": "d"}
+    rate_unit = RateUnit.SHARE
+    second_order = uses_curvature = True
+
+
+class Newton(_ModelStep):
+    name: Literal["newton"] = "newton"
+    label = Text("Newton", "뉴턴법")
+    summary = Text(
+        "Jumps to where the local quadratic is level, be that a minimum, a saddle or a maximum.",
+        "국소 이차 근사의 기울기가 0인 곳으로 이동합니다. 그곳은 안장점이나 극대점일 수도 있습니다.",
+    )
+    authors, year = "Newton", 1669
+    scalars = {"shift": r"\tau"}
+    safeguard: Literal["none", "shift"] = parameter(
+        "none",
+        Text(
+            "`shift` adds τI to a Hessian that isn't positive definite, so that the step points downhill.",
+            "`shift`는 양의 정부호가 아닌 헤세 행렬에 τI를 더해 스텝이 내리막을 향하게 합니다.",
+        ),
+    )
+
+    @staticmethod
+    @Callback
+    def rule(step: Step) -> None:
+        shifts = step.settings[0] == 1
+        form = HESSIAN if shifts else step.curvature_form
+        evaluate(step.probe, form)
+        step.curvatures += 1
+        if shifts:
+            step.scalars[0] = _shift_hessian(step)
+        _step_to_model(step, form)
+
+    def equation(self) -> Equation:
+        matrix = r"\left($H + $shift \cdot I\right)" if self.safeguard == "shift" else "{$H}"
+        return [("d", rf"-{matrix}^{{-1}} \cdot $g"), ("update", r"$rate \cdot $d")]
+
+    def safeguarded(self) -> dict[str, Any]:
+        return {"optimizer": {"name": self.name, "safeguard": "shift"}, "line_search": "backtracking"}
+
+
+class GaussNewton(_ModelStep):
+    name: Literal["gauss_newton"] = "gauss_newton"
+    label = Text("Gauss-Newton", "가우스-뉴턴법")
+    summary = Text(
+        "Makes the model linear in its parameters, and solves that least-squares problem exactly.",
+        "모델을 매개변수에 대해 선형으로 근사하고, 그 최소제곱 문제를 정확히 풉니다.",
+    )
+    authors, year = "Gauss", 1809
+    needs_least_squares = True
+
+    @staticmethod
+    @Callback
+    def rule(step: Step) -> None:
+        evaluate(step.probe, FACTOR)
+        step.curvatures += 1
+        _step_to_model(step, FACTOR)
+
+    def equation(self) -> Equation:
+        return [("d", r"-{$JJ}^{-1} \cdot $g"), ("update", r"$rate \cdot $d")]
+
+    def safeguarded(self) -> dict[str, Any]:
+        return {"optimizer": {"name": "levenberg_marquardt"}}

@@ -1,0 +1,121 @@
+"""How the learning rate changes. Each schedule is a pure function of the first rate and the time t."""
+
+import math
+from typing import Any, ClassVar, Literal, Self
+
+from descentlab.arrays import Vector
+from descentlab.compiled.kernels import Callback
+from descentlab.compiled.structs import Struct
+from descentlab.messages import Text
+from descentlab.modelling import Declaration, parameter
+
+Per = Literal["step", "epoch"]
+_LONGEST = 10**12
+
+
+class Settings(Struct):
+    own: Vector  # The parameters that a schedule adds to `per` and `warmup`, in the order declared.
+
+
+def _per(default: Per) -> Any:
+    return parameter(default, Text("What t counts.", "t가 세는 단위입니다."))
+
+
+def _decay(default: float) -> Any:
+    return parameter(default, Text("How fast the rate falls.", "학습률이 줄어드는 빠르기입니다."), "k", ge=0)
+
+
+class Schedule(Declaration):
+    # (settings: Settings, first: float, t: float) -> float. None keeps the first rate.
+    rate: ClassVar[Callback | None] = None
+    code: ClassVar[str] = "first"  # The same as a Python expression, for exported scripts.
+    per: Per = _per("step")
+    warmup: int = parameter(
+        0,
+        Text("Updates over which the rate climbs from near zero.", "학습률을 0 근처에서부터 올리는 스텝 수입니다."),
+        ge=0,
+        le=_LONGEST,
+    )
+
+    def for_run(self, length: int) -> Self:
+        """With the defaults that depend on the run's length, in the unit of `per`, filled in."""
+        return self
+
+
+class Constant(Schedule):
+    name: Literal["constant"] = "constant"
+    label = Text("Constant", "고정")
+    summary = Text("η₀ throughout.", "처음부터 끝까지 η₀입니다.")
+
+
+class TimeDecay(Schedule):
+    name: Literal["time"] = "time"
+    label = Text("Time decay", "시간 기반 감쇠")
+    summary = Text("η₀ / (1 + decay·t)", "η₀ / (1 + decay·t)")
+    code = "first / (1 + decay * t)"
+    decay: float = _decay(0.01)
+
+    @staticmethod
+    @Callback
+    def rate(settings: Settings, first: float, t: float) -> float:
+        return first / (1.0 + settings.own[0] * t)
+
+
+class StepDecay(Schedule):
+    name: Literal["step"] = "step"
+    label = Text("Step decay", "계단식 감쇠")
+    summary = Text("η₀ · factor^⌊t / every⌋", "η₀ · factor^⌊t / every⌋")
+    code = "first * factor ** (t // every)"
+    per: Per = _per("epoch")
+    factor: float = parameter(
+        0.5, Text("What each drop multiplies the rate by.", "한 번 줄일 때 학습률에 곱하는 값입니다."), gt=0, le=1
+    )
+    every: int = parameter(50, Text("The time between drops.", "학습률을 줄이는 간격입니다."), ge=1, le=_LONGEST)
+
+    @staticmethod
+    @Callback
+    def rate(settings: Settings, first: float, t: float) -> float:
+        return first * math.pow(settings.own[0], float(math.floor(t / settings.own[1])))
+
+
+class ExponentialDecay(Schedule):
+    name: Literal["exponential"] = "exponential"
+    label = Text("Exponential decay", "지수 감쇠")
+    summary = Text("η₀ · e^(−decay·t)", "η₀ · e^(−decay·t)")
+    code = "first * math.exp(-decay * t)"
+    decay: float = _decay(0.005)
+
+    @staticmethod
+    @Callback
+    def rate(settings: Settings, first: float, t: float) -> float:
+        return first * math.exp(-settings.own[0] * t)
+
+
+class Cosine(Schedule):
+    name: Literal["cosine"] = "cosine"
+    label = Text("Cosine", "코사인")
+    summary = Text(
+        "Half a cosine from η₀ to the floor, which it then holds.",
+        "코사인 반 주기를 따라 η₀에서 하한까지 내려간 뒤 유지합니다.",
+    )
+    code = "floor + (first - floor) * (1 + math.cos(math.pi * min(t, period) / period)) / 2"
+    period: int | None = parameter(
+        None,
+        Text("The time to reach the floor. Left out, the whole run.", "하한에 이르는 시간입니다. 비우면 실행 전체입니다."),
+        "T",
+        ge=1,
+        le=_LONGEST,
+    )
+    floor: float = parameter(0.0, Text("The last rate.", "마지막 학습률입니다."), r"\eta_{\min}", ge=0)
+
+    @staticmethod
+    @Callback
+    def rate(settings: Settings, first: float, t: float) -> float:
+        period, floor = settings.own[0], settings.own[1]
+        return floor + (first - floor) * (1.0 + math.cos(math.pi * min(t, period) / period)) / 2.0
+
+    def for_run(self, length: int) -> Self:
+        return self if self.period else self.model_copy(update={"period": max(length, 1)})
+
+
+SCHEDULES = {schedule.model_fields["name"].default: schedule for schedule in Schedule.__subclasses__()}
