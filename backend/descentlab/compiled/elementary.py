@@ -1,0 +1,187 @@
+"""Elementary functions for compiled loops. A call to libm stops a loop from vectorising, and these don't.
+
+They have no branches and no tables. exp, log, log1p and power are within one unit in the last place, and
+the others within three. NaN goes in and comes out, and overflow and underflow give what NumPy gives.
+"""
+
+import math
+
+from descentlab.compiled.floats import bits_of, choose, fma, from_bits, polynomial
+from descentlab.compiled.kernels import inlined
+
+TRIG_REACH = 1e9  # `sin` and `cos` hold up to here. Beyond it, callers turn to libm.
+
+# Adding this rounds a small number to a whole one, which then stands in the low bits of the sum.
+_ROUNDER = 1.5 * 2.0**52
+_ROUNDER_BITS = 0x4338000000000000
+_ONE_BITS = 0x3FF0000000000000
+_ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
+_FRACTION_MASK = (1 << 52) - 1
+_SMALLEST_NORMAL = 2.0**-1022
+
+# Each constant as a sum of floats. The first part of ln 2 is short, so that its multiples are exact.
+_LN2, _LN2_REST = 0.6931471803691238, 1.9082149292705877e-10
+_HALF_PI = (1.5707963267948966, 6.123233995736766e-17, -1.4973849048591698e-33)
+_TWO_THIRDS, _TWO_THIRDS_REST = 2 / 3, 3.700743415417188e-17
+_LOG2_E = 1 / math.log(2)
+
+# Taylor series, without the leading terms.
+_EXP = tuple(1 / math.factorial(k) for k in range(2, 14))
+_ATANH = tuple(2 / k for k in range(3, 23, 2))
+_ATANH_LATE = tuple(2 / k for k in range(5, 27, 2))
+_SIN = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(1, 9))
+_COS = tuple((-1) ** k / math.factorial(2 * k) for k in range(1, 9))
+
+
+@inlined
+def _reduce_by_ln2(x: float) -> tuple[int, float, float]:
+    """k, r and a small correction, such that x = k·ln 2 + r + correction."""
+    rounded = x * _LOG2_E + _ROUNDER
+    k = rounded - _ROUNDER
+    return bits_of(rounded) - _ROUNDER_BITS, x - k * _LN2, -k * _LN2_REST
+
+
+@inlined
+def _expm1_near_zero(head: float, correction: float) -> float:
+    r = head + correction
+    return head + (correction + r * r * polynomial(r, _EXP))
+
+
+@inlined
+def _exp_of_sum(x: float, small: float) -> float:
+    k, head, correction = _reduce_by_ln2(choose(x > 710.0, 710.0, choose(x < -746.0, -746.0, x)))
+    # 2ᵏ in two factors, since it may be beyond the range of floats where the result is not.
+    exponents = k + 2046
+    half = (exponents & 4095) >> 1
+    near_one = 1.0 + _expm1_near_zero(head, correction + small)
+    return near_one * from_bits(half << 52) * from_bits((exponents - half) << 52)
+
+
+@inlined
+def exp(x: float) -> float:
+    return _exp_of_sum(x, -0.0)
+
+
+@inlined
+def _split_exponent(x: float) -> tuple[float, float]:
+    """k and m in [√½, √2), such that x = 2ᵏ·m."""
+    tiny = x < _SMALLEST_NORMAL
+    shifted = bits_of(choose(tiny, x * 2.0**54, x)) + (_ONE_BITS - _ROOT_HALF_BITS)
+    k = from_bits(((shifted >> 52) & 2047) + _ROUNDER_BITS) - choose(tiny, _ROUNDER + 1077, _ROUNDER + 1023)
+    return k, from_bits((shifted & _FRACTION_MASK) + _ROOT_HALF_BITS)
+
+
+@inlined
+def _with_log_limits(x: float, ordinary: float) -> float:
+    return choose(x > 0.0, choose(x < math.inf, ordinary, x), choose(x == 0.0, -math.inf, math.nan))
+
+
+@inlined
+def _log_plus(x: float, small: float) -> float:
+    k, m = _split_exponent(x)
+    f = m - 1.0
+    s = f / (m + 1.0)  # ln m = 2 atanh s
+    half_square = 0.5 * f * f
+    rest = s * (half_square + s * s * polynomial(s * s, _ATANH)) + (k * _LN2_REST + small)
+    return _with_log_limits(x, k * _LN2 + (f - (half_square - rest)))
+
+
+@inlined
+def log(x: float) -> float:
+    return _log_plus(x, -0.0)
+
+
+@inlined
+def log1p(x: float) -> float:
+    rounded = 1.0 + x
+    return _log_plus(rounded, (x - (rounded - 1.0)) / rounded)
+
+
+@inlined
+def _long_log(x: float) -> tuple[float, float]:
+    """ln x to about 64 bits, as a sum of two floats."""
+    k, m = _split_exponent(x)
+    above = m + 1.0
+    inverse = 1.0 / above
+    s = (m - 1.0) * inverse
+    s_rest = (fma(-s, above, m - 1.0) - s * (m - (above - 1.0))) * inverse
+    square = s * s
+    cube = square * s
+    cube_rest = fma(square, s, -cube) + fma(s, s, -square) * s
+    third = _TWO_THIRDS * cube
+    rest = fma(_TWO_THIRDS, cube, -third) + _TWO_THIRDS * cube_rest + _TWO_THIRDS_REST * cube
+    rest += 2.0 * s_rest * (1.0 + square * (1.0 + square)) + k * _LN2_REST
+    rest += cube * square * polynomial(square, _ATANH_LATE)
+    first = k * _LN2 + 2.0 * s
+    second = first + third
+    rest += ((k * _LN2 - first) + 2.0 * s) + ((first - second) + third)
+    total = second + rest
+    return _with_log_limits(x, total), (second - total) + rest
+
+
+@inlined
+def _is_whole(x: float) -> bool:
+    size = abs(x)
+    return (size >= 2.0**52) | ((size + 2.0**52) - 2.0**52 == size)
+
+
+@inlined
+def power(base: float, exponent: float) -> float:
+    """Exact where the result is a float, as for 2³. Unlike in C, NaN⁰ and 1^NaN are NaN."""
+    logarithm, rest = _long_log(abs(base))
+    product = exponent * logarithm
+    small = fma(exponent, logarithm, -product) + exponent * rest
+    size = _exp_of_sum(product, choose(abs(product) < 746.0, small, 0.0))
+    size = choose((exponent == 0.0) | (abs(base) == 1.0), 1.0, size)
+    signed = choose(_is_whole(exponent), choose(_is_whole(0.5 * exponent), size, -size), math.nan)
+    return choose((base != base) | (exponent != exponent), math.nan, choose(base < 0.0, signed, size))
+
+
+@inlined
+def tanh(x: float) -> float:
+    k, head, correction = _reduce_by_ln2(choose(abs(x) > 20.0, 40.0, 2.0 * abs(x)))
+    scale = from_bits((k + 1023) << 52)
+    grown = scale * _expm1_near_zero(head, correction) + (scale - 1.0)
+    return math.copysign(grown / (grown + 2.0), x)
+
+
+@inlined
+def sech(x: float) -> float:
+    small = exp(-abs(x))
+    return 2.0 * small / (1.0 + small * small)
+
+
+@inlined
+def sigmoid(x: float) -> float:
+    small = exp(-abs(x))
+    return choose(x >= 0.0, 1.0, small) / (1.0 + small)
+
+
+@inlined
+def softplus(x: float) -> float:
+    return choose(x > 0.0, x, 0.0) + log1p(exp(-abs(x)))
+
+
+@inlined
+def _turned_sine(x: float, quarter_turns: int) -> float:
+    rounded = x * (2 / math.pi) + _ROUNDER
+    k = rounded - _ROUNDER
+    r = fma(-k, _HALF_PI[2], fma(-k, _HALF_PI[1], fma(-k, _HALF_PI[0], x)))
+    square = r * r
+    sine = r + r * square * polynomial(square, _SIN)
+    cosine = 1.0 + square * polynomial(square, _COS)
+    quadrant = bits_of(rounded) + quarter_turns
+    value = choose(quadrant & 1 == 0, sine, cosine)
+    return choose(quadrant & 2 == 0, value, -value)
+
+
+@inlined
+def sin(x: float) -> float:
+    """For |x| ≤ TRIG_REACH."""
+    return _turned_sine(x, 0)
+
+
+@inlined
+def cos(x: float) -> float:
+    """For |x| ≤ TRIG_REACH."""
+    return _turned_sine(x, 1)
