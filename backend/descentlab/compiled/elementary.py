@@ -9,7 +9,7 @@ import math
 from descentlab.compiled.floats import bits_of, choose, fma, from_bits, polynomial
 from descentlab.compiled.kernels import inlined
 
-TRIG_REACH = 1e9  # `sin` and `cos` hold up to here. Beyond it, callers turn to libm.
+TRIG_REACH = 1e9  # `turned_sine` holds up to here. Beyond it, callers turn to libm.
 
 # Adding this rounds a small number to a whole one, which then stands in the low bits of the sum.
 _ROUNDER = 1.5 * 2.0**52
@@ -163,7 +163,8 @@ def softplus(x: float) -> float:
 
 
 @inlined
-def _turned_sine(x: float, quarter_turns: int) -> float:
+def turned_sine(x: float, quarter_turns: int) -> float:
+    """sin x for 0 quarter turns and cos x for 1, where |x| ≤ TRIG_REACH."""
     rounded = x * (2 / math.pi) + _ROUNDER
     k = rounded - _ROUNDER
     r = fma(-k, _HALF_PI[2], fma(-k, _HALF_PI[1], fma(-k, _HALF_PI[0], x)))
@@ -173,15 +174,3 @@ def _turned_sine(x: float, quarter_turns: int) -> float:
     quadrant = bits_of(rounded) + quarter_turns
     value = choose(quadrant & 1 == 0, sine, cosine)
     return choose(quadrant & 2 == 0, value, -value)
-
-
-@inlined
-def sin(x: float) -> float:
-    """For |x| ≤ TRIG_REACH."""
-    return _turned_sine(x, 0)
-
-
-@inlined
-def cos(x: float) -> float:
-    """For |x| ≤ TRIG_REACH."""
-    return _turned_sine(x, 1)

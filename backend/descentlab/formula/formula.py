@@ -1,0 +1,137 @@
+"""A formula, read and ready to be turned into tapes. This is the way into the package."""
+
+import math
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from descentlab.arrays import IndexMatrix, Vector
+from descentlab.byte_cache import remembered
+from descentlab.errors import Location
+from descentlab.formula.derivatives import Differentiator
+from descentlab.formula.functions import FUNCTIONS
+from descentlab.formula.graph import NONE, Graph
+from descentlab.formula.reading import Reading, read
+from descentlab.formula.tape import Tape, assemble
+from descentlab.formula.tree import Source
+from descentlab.formula.undefined import CheckedLowering, why_undefined
+
+FUNCTION_LOC = ("problem", "formula")
+MODEL_LOC = ("problem", "model", "formula")
+_BYTES_PER_CHARACTER = 600  # Of the tree and the graph, generously.
+_KINKS = frozenset(name for name, function in FUNCTIONS.items() if not function.smooth)
+
+
+class Derivatives(NamedTuple):
+    """Nodes of a graph that the caller owns."""
+
+    graph: Graph
+    value: int
+    gradient: list[int]
+    second: list[int]
+    pairs: IndexMatrix  # The parameters (i, j) of each node of `second`. j ≤ i, and other entries are 0.
+
+
+class ModelTape(NamedTuple):
+    """Inputs: parameters, then features. Stages: the value, its gradient, an entry for each of `pairs`."""
+
+    tape: Tape
+    pairs: IndexMatrix
+
+    @property
+    def nbytes(self) -> int:
+        return self.tape.nbytes + self.pairs.nbytes
+
+
+class Formula:
+    """Threads share an instance, so it never changes. See `Reading` for the attributes that come from it."""
+
+    def __init__(self, source: Source, reading: Reading) -> None:
+        self.source = source
+        self.text = source.text
+        self.tree = reading.tree
+        self.parameters = reading.parameters
+        self.features = reading.features
+        self.label = reading.label
+        self.target = reading.target
+        self.error_term = reading.error_term
+        # For `log[y] = …`, the function whose one parameter is `target`.
+        self.transform: Formula | None = None
+        if reading.transform and reading.target:
+            self.transform = Formula(source, Reading(reading.transform, (reading.target,)))
+        self.inputs = self.parameters + self.features
+        self.graph = Graph(len(self.inputs))
+        variables = dict(zip(self.inputs, self.graph.inputs, strict=True))
+        self.value = CheckedLowering(self.graph, variables, source).lower(self.tree)
+        self.nbytes = len(self.text) * _BYTES_PER_CHARACTER
+
+    @property
+    def smooth(self) -> bool:
+        """No kink depends on a parameter."""
+        varying = (1 << len(self.parameters)) - 1
+        nodes = zip(self.graph.operations, self.graph.depends, strict=True)
+        return not any(name in _KINKS and depends & varying for (name, _, _), depends in nodes)
+
+    @property
+    def quadratic(self) -> bool:
+        """Defined for all parameters, and with the same Hessian everywhere."""
+        return self.degree(self.parameters) <= 2
+
+    def linear_in(self, names: Collection[str]) -> bool:
+        """Whether it is affine in these variables together, while the others are held."""
+        return self.degree(names) <= 1
+
+    def degree(self, names: Collection[str]) -> float:
+        """Its degree as written, as a polynomial in these variables. Infinite if it is none."""
+        degrees = [0.0, 0.0, *(float(name in names) for name in self.inputs)]
+        for name, a, b in self.graph.operations[len(degrees) :]:
+            first, second = (degrees[a] if a != NONE else 0.0), (degrees[b] if b != NONE else 0.0)
+            if name == "multiply":
+                degrees.append(first + second)
+            elif name in ("add", "subtract") or (name == "divide" and not second):
+                degrees.append(max(first, second))
+            else:
+                degrees.append(math.inf if first or second else 0.0)
+        return degrees[self.value]
+
+    def derivatives(self) -> Derivatives:
+        graph = self.graph.copy()
+        differentiator = Differentiator(graph, len(self.parameters))
+        gradient = differentiator.gradient(self.value)
+        hessian = differentiator.hessian(gradient)
+        pairs = np.array(list(hessian), np.uint32).reshape(-1, 2)
+        return Derivatives(graph, self.value, gradient, list(hessian.values()), pairs)
+
+    def model_tape(self) -> ModelTape:
+        def prepare() -> ModelTape:
+            graph, value, gradient, second, pairs = self.derivatives()
+            return ModelTape(assemble(graph, [[value], gradient, second], len(self.parameters)), pairs)
+
+        return remembered(("model tape", self), prepare)
+
+    def values(self, inputs: ArrayLike) -> Vector:
+        """The value at each point, from a row of numbers for each of `inputs`."""
+        rows = np.asarray(inputs, np.float64).reshape(len(self.inputs), -1)
+        return assemble(self.graph, [[self.value]]).evaluate(rows)[0]
+
+    def why_undefined(self, inputs: ArrayLike) -> str:
+        """A sentence on what makes the value or gradient not finite, given a number for each of `inputs`."""
+        values = dict(zip(self.inputs, np.asarray(inputs, np.float64).tolist(), strict=True))
+        return why_undefined(self.source, self.tree, values, self.parameters)
+
+
+def _remembered(text: str, columns: tuple[str, ...] | None, loc: Location) -> Formula:
+    source = Source(text, loc)
+    return remembered(("formula", source, columns), lambda: Formula(source, read(source, columns)))
+
+
+def parse_function(text: str, loc: Location = FUNCTION_LOC) -> Formula:
+    """Every variable is a parameter."""
+    return _remembered(text, None, loc)
+
+
+def parse_model(text: str, columns: Sequence[str], loc: Location = MODEL_LOC) -> Formula:
+    """The columns that it names are its `features`, and every other variable is a parameter."""
+    return _remembered(text, tuple(columns), loc)

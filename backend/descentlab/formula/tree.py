@@ -1,0 +1,45 @@
+"""A formula as it was written: nothing is simplified, and every part knows its place in the text."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from descentlab.errors import InputError, Location
+
+Kind = Literal["number", "constant", "variable", "sum", "negative", "product", "divisor", "power", "call"]
+
+
+class Node(NamedTuple):
+    """Sums and products take any number of parts, so that a long formula makes no deep tree.
+
+    a − b is the sum of a and a `negative`, and a / b is the product of a and a `divisor`.
+    """
+
+    kind: Kind
+    text: str = ""  # The digits of a number, or the name of a constant, variable or function.
+    parts: tuple["Node", ...] = ()
+    start: int = 0
+    end: int = 0
+
+
+def walk(tree: Node) -> Iterator[Node]:
+    """Every node, each before its parts, from left to right."""
+    waiting = [tree]
+    while waiting:
+        node = waiting.pop()
+        yield node
+        waiting += node.parts[::-1]
+
+
+class Source(NamedTuple):
+    text: str
+    loc: Location
+
+    def quote(self, start: int, end: int) -> str:
+        """A part of the text that is short enough for a message, and can be encoded."""
+        part = " ".join(self.text[start:end].split()).encode(errors="backslashreplace").decode()
+        return part if len(part) <= 60 else f"{part[:40]} … {part[-15:]}"
+
+    def error(self, key: str, start: int, end: int, **arguments: Any) -> InputError:
+        """`position` counts from 0, for programs, and `place` from 1, for the sentence."""
+        where = {"position": start, "length": end - start, "place": start + 1, "text": self.quote(start, end)}
+        return InputError(f"formula.{key}", self.loc, **where, **arguments)

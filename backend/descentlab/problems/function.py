@@ -1,0 +1,154 @@
+"""A typed function or a preset, as something to minimise."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import ConfigDict, Field
+
+from descentlab.arrays import IndexMatrix, Matrix, Vector
+from descentlab.byte_cache import remembered
+from descentlab.compiled.kernels import Callback
+from descentlab.compiled.structs import Struct
+from descentlab.errors import InputError
+from descentlab.formula.formula import Formula, parse_function
+from descentlab.formula.interpreter import Machine, run
+from descentlab.formula.tape import assemble
+from descentlab.modelling import Request
+from descentlab.objective import HESSIAN, LOSS, Probe
+from descentlab.problems.presets import find_preset
+from descentlab.problems.problem import Problem
+from descentlab.watch import Watch
+
+_MOST_LANES = 128
+_REGISTER_BYTES = 1 << 19  # A probe's registers stay within the processor's second cache.
+_USUAL_REACH = 2.0
+_OTHER_REACHES = (0.2, 20.0, 1e-2, 2e2, 1e-4, 1e4, 1e-8, 1e8)
+_MOST_CENTRES = 8
+_DRAWS_IN_A_PLACE = 40
+_NO_ROWS = np.zeros(0, np.uint32)
+
+
+class FunctionSpec(Request):
+    """A function to minimise. Give either `formula` or `preset`."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"kind": "function", "formula": "x^2 + 10y^2"}]}
+    )
+
+    kind: Literal["function"] = "function"
+    formula: str | None = Field(None, description="As lecture notes write it, such as `x^2 + 10y^2`.")
+    preset: str | None = Field(None, description="The name of one of the catalog's functions.")
+
+
+class FunctionContext(Struct):
+    """The probe's `w`, `loss` and `gradient` are registers of `machine`, so that nothing is copied."""
+
+    machine: Machine
+    loss_end: int
+    gradient_end: int
+    hessian: Machine
+    pairs: IndexMatrix
+
+
+@Callback
+def function_objective(context: FunctionContext, probe: Probe, want: int) -> None:
+    if want != HESSIAN:
+        run(context.machine, 0, context.loss_end if want == LOSS else context.gradient_end, len(probe.loss))
+        return
+    size, registers = len(probe.w), context.hessian.registers
+    for i in range(size):
+        registers[i, 0] = probe.w[i, probe.lane]
+        for j in range(size):
+            probe.curvature[i, j] = 0.0
+    run(context.hessian, 0, len(context.hessian.code), 1)
+    for entry in range(len(context.pairs)):
+        i, j = context.pairs[entry, 0], context.pairs[entry, 1]
+        probe.curvature[i, j] = probe.curvature[j, i] = registers[size + entry, 0]
+
+
+class _Prepared:
+    def __init__(self, formula: Formula) -> None:
+        self.formula = formula
+        graph, value, gradient, second, self.pairs = formula.derivatives()
+        self.tape = assemble(graph, [[value], gradient])
+        self.hessian = assemble(graph, [second])
+        self.quadratic = formula.quadratic
+        self.smooth = formula.smooth
+        self.gradient_cost = self.tape.cost(1)
+        self.hessian_cost = self.hessian.cost(0) + len(gradient) ** 2
+        self.lanes = _MOST_LANES
+        while self.lanes > 8 and self.lanes * self.tape.initial.nbytes > _REGISTER_BYTES:
+            self.lanes //= 2
+        self.nbytes = formula.nbytes + self.tape.nbytes + self.hessian.nbytes + self.pairs.nbytes
+
+
+class FunctionProblem(Problem):
+    def __init__(self, spec: FunctionSpec, watch: Watch) -> None:
+        if (spec.formula is None) == (spec.preset is None):
+            raise InputError("formula.formula_or_preset", ("problem",))
+        self.request = spec
+        self.watch = watch
+        self.preset = None if spec.preset is None else find_preset(spec.preset)
+        text = self.preset.formula if self.preset else spec.formula or ""
+        prepared = self._prepared = remembered(("function", text), lambda: _Prepared(parse_function(text)))
+        self.formula = prepared.formula
+        self.parameters = prepared.formula.parameters
+        self.lanes = prepared.lanes
+        self.quadratic = prepared.quadratic
+        self.smooth = prepared.smooth
+        self.gradient_cost = prepared.gradient_cost
+        self.hessian_cost = prepared.hessian_cost
+
+    def probe(self, lanes: int = 1) -> Probe:
+        prepared, size = self._prepared, len(self.parameters)
+        machine = prepared.tape.machine(lanes)
+        context = FunctionContext(
+            machine=machine,
+            loss_end=prepared.tape.ends[0],
+            gradient_end=prepared.tape.ends[1],
+            hessian=prepared.hessian.machine(1),
+            pairs=prepared.pairs,
+        )
+        probe = Probe(
+            function=function_objective.address,
+            context=context.address,
+            w=machine.registers[:size],
+            loss=machine.registers[size],
+            gradient=machine.registers[size + 1 : 2 * size + 1],
+            curvature=np.zeros((size + 1, size + 1)),
+            order=_NO_ROWS,
+        )
+        vars(probe)["owner"] = context  # The probe holds only its address.
+        return probe
+
+    def default_start(self) -> Vector | None:
+        return np.array(self.preset.start, np.float64) if self.preset else None
+
+    def random_start(self, generator: np.random.Generator) -> Vector:
+        size = len(self.parameters)
+        low, high = np.array(self.preset.view).T if self.preset else (-_USUAL_REACH, _USUAL_REACH)
+        start = generator.uniform(low, high, size)
+        if self.quadratic or self._defined(start[None]).all():
+            return start
+        for centre, reach in self._places_to_look():
+            offsets = generator.uniform(-reach, reach, (_DRAWS_IN_A_PLACE, size))
+            # With many variables, chance alone would never make them all positive.
+            points = centre + np.concatenate([offsets, abs(offsets), -abs(offsets)])
+            defined = self._defined(points)
+            if defined.any():
+                return points[defined.argmax()]
+        return start
+
+    def _defined(self, points: Matrix) -> NDArray[np.bool_]:
+        losses, gradients = self.gradients(points)
+        return np.isfinite(losses) & np.isfinite(gradients).all(axis=1)
+
+    def _places_to_look(self) -> list[tuple[float, float]]:
+        """Centres and reaches. A domain away from the origin tends to begin at one of the formula's numbers."""
+        numbers = sorted({abs(number) for number in self.formula.graph.numbers.values()})[-_MOST_CENTRES:]
+        beside_numbers = [(sign * number, _USUAL_REACH) for number in numbers for sign in (1, -1)]
+        return [(0.0, _USUAL_REACH), *beside_numbers, *((0.0, reach) for reach in _OTHER_REACHES)]
+
+    def why_undefined(self, w: Vector) -> str:
+        return self.formula.why_undefined(w)
