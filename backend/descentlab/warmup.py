@@ -13,6 +13,8 @@ from itertools import count
 from tempfile import TemporaryFile
 from typing import Any
 
+from numba.core.registry import cpu_target
+
 from descentlab import analysis
 from descentlab.compiled.cache import KernelCache
 from descentlab.compiled.kernels import DECLARED
@@ -36,7 +38,9 @@ def _source_name(kernel: Any) -> str:
 
 
 def _is_cached(kernel: Any) -> bool:
-    return bool(KernelCache(kernel.function)._cache_file._load_index())
+    """For this kind of processor: an image may have been built on another."""
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    return any(processor in key for key in KernelCache(kernel.function)._cache_file._load_index())
 
 
 def _cache_is_writable() -> bool:

@@ -52,7 +52,7 @@ class Refusal(Exception):
 
 
 def _fault(key: str, loc: Location, arguments: dict[str, Any]) -> dict[str, Any]:
-    fault = {
+    fault: dict[str, Any] = {
         "loc": [printable(part) if isinstance(part, str) else part for part in loc],
         "msg": printable(say(key, **arguments), 1000),
         "type": key.removeprefix("validation."),

@@ -1,0 +1,56 @@
+# `make run` and `make test` set up all that they need in .venv. ARGS goes to the server or to pytest:
+#   make run ARGS="--classroom --port 9000"        make test ARGS="tests/api -k upload"
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: run test lint browser pins wheel clean
+
+run: .venv/.run
+	$(BIN)/descentlab serve $(ARGS)
+
+test: .venv/.test browser
+	$(BIN)/descentlab compile
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.lint node_modules/.package-lock.json
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	npm run --silent lint
+	npm run --silent typecheck
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The browser tests use the system's Chromium or Chrome, or else Playwright's, and axe-core from npm.
+browser: .venv/.test $(if $(shell command -v npm),node_modules/.package-lock.json)
+	@command -v chromium || command -v chromium-browser || command -v google-chrome \
+		|| $(BIN)/playwright install chromium \
+		|| echo "No Chromium could be found or installed, so the browser tests will be skipped."
+
+wheel: .venv/.run
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
+
+# Needs uv. Add ARGS=--upgrade to move to the newest releases.
+pins:
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--extra test --extra lint --output-file constraints.txt $(ARGS) pyproject.toml
+
+clean:
+	rm -rf .venv node_modules dist
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: set PYTHON.")'
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing the dependencies into .venv"
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.test .venv/.lint: .venv/.%: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing the $* tools into .venv"
+	$(INSTALL) --editable '.[$*]'
+	@touch $@
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --no-audit --no-fund

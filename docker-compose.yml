@@ -1,0 +1,55 @@
+# docker compose up                            serves the room on port 8000
+# docker compose --profile replicas up proxy   two replicas behind nginx, on port 8080
+# Settings go in a file named .env beside this one, such as DESCENTLAB_CLASS_CODE=gradient.
+name: descentlab
+
+x-server: &server
+  build:
+    context: .
+    dockerfile: backend/Dockerfile
+  env_file:
+    - path: .env
+      required: false
+  environment:
+    DESCENTLAB_CLASSROOM: "true"
+    DESCENTLAB_CLASS_CODE:
+    DESCENTLAB_PUBLIC_URL:
+  volumes:
+    - datasets:/data
+  init: true
+  restart: unless-stopped
+  stop_grace_period: 15s
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
+  logging: &logging
+    driver: local
+
+services:
+  server:
+    <<: *server
+    ports:
+      - "${PUBLISH:-8000}:8000"
+
+  replica1:
+    <<: *server
+    profiles: [replicas]
+
+  replica2:
+    <<: *server
+    profiles: [replicas]
+
+  proxy:
+    image: nginx:stable-alpine
+    profiles: [replicas]
+    depends_on:
+      replica1: { condition: service_healthy }
+      replica2: { condition: service_healthy }
+    volumes:
+      - ./deploy/nginx.conf:/etc/nginx/conf.d/default.conf:ro
+    ports:
+      - "${PUBLISH_PROXY:-8080}:8080"
+    restart: unless-stopped
+    logging: *logging
+
+volumes:
+  datasets:
