@@ -187,7 +187,7 @@ def _execute(machine: Machine, r: Matrix, first: int, last: int, count: int) -> 
             for i in lanes:
                 r[out, i] = choose((r[a, i] > r[b, i]) | math.isnan(r[a, i]), r[a, i], r[b, i])
         else:
-            _transcendental(machine, np.int64(step), count)
+            _transcendental(machine, int(step), count)
 
 
 @Callback

@@ -14,17 +14,13 @@ from functools import cache
 from descentlab.errors import InputError
 from descentlab.formula.functions import ALL_FUNCTIONS, INVERSES
 from descentlab.formula.scanner import Scanner, Token
-from descentlab.formula.tree import Kind, Node, Source
+from descentlab.formula.tree import Kind, Node, Source, wrap
 from descentlab.formula.words import Vocabulary
 from descentlab.limits import limits
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 _OPERANDS = frozenset(("number", "variable", "column", "constant", "function", "frac", "open"))
 _LEAVES: dict[str, Kind] = {"variable": "variable", "column": "variable", "constant": "constant"}
-
-
-def _wrap(kind: Kind, part: Node) -> Node:
-    return Node(kind, "", (part,), part.start, part.end)
 
 
 def _is_minus_one(node: Node) -> bool:
@@ -65,7 +61,7 @@ class _Parser:
         start = self.next.start
         terms = [self.product()]
         while self.next.kind in ("+", "-"):
-            terms.append(self.product() if self.take().kind == "+" else _wrap("negative", self.product()))
+            terms.append(self.product() if self.take().kind == "+" else wrap("negative", self.product()))
         return self.node("sum", terms, start) if len(terms) > 1 else terms[0]
 
     def product(self, implied_only: bool = False) -> Node:
@@ -75,7 +71,7 @@ class _Parser:
             kind = self.next.kind
             if kind in ("*", "/") and not implied_only:
                 self.take()
-                factors.append(self.signed() if kind == "*" else _wrap("divisor", self.signed()))
+                factors.append(self.signed() if kind == "*" else wrap("divisor", self.signed()))
             elif kind == "function" and implied_only:
                 break
             elif kind in _OPERANDS or (kind == "|" and not self.in_bars):
@@ -148,7 +144,7 @@ class _Parser:
             if self.next.kind not in _LEAVES and self.next.text != "{":
                 raise self.error("fraction", command)
             parts.append(self.bracket(most=1)[0] if self.next.kind == "open" else self.atom())
-        return self.node("product", [parts[0], _wrap("divisor", parts[1])], command.start)
+        return self.node("product", [parts[0], wrap("divisor", parts[1])], command.start)
 
     def call(self) -> Node:
         token = self.take()
@@ -177,12 +173,12 @@ class _Parser:
             return self.node("call", arguments, token.start, name)
         base = Node("number", name.removeprefix("log"), (), token.start, token.end)
         above, below = (self.node("call", [part], token.start, "ln") for part in (arguments[0], base))
-        return self.node("product", [above, _wrap("divisor", below)], token.start)
+        return self.node("product", [above, wrap("divisor", below)], token.start)
 
     def root(self, degree: Node, argument: Node, token: Token) -> Node:
         if degree[:2] == ("number", "3"):
             return self.node("call", [argument], token.start, "cbrt")
-        inverse = self.node("product", [Node("number", "1"), _wrap("divisor", degree)], token.start)
+        inverse = self.node("product", [Node("number", "1"), wrap("divisor", degree)], token.start)
         return self.node("power", [argument, inverse], token.start)
 
 

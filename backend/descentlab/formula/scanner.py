@@ -70,7 +70,8 @@ class Scanner:
         return first, self._origins[end - 1] + 1 if end > start else first
 
     def error(self, key: str, start: int, end: int, **arguments: object) -> InputError:
-        return self.source.error(key, *self.span(start, end), **arguments)
+        first, last = self.span(start, end)
+        return self.source.error(key, first, last, **arguments)
 
     def scan(self, position: int, stop: int) -> list[Token]:
         self._tokens, self._runs = [], []

@@ -105,7 +105,7 @@ class _Assembler:
         return sorted(found)
 
     def merge(self, nodes: list[int]) -> list[tuple[int, str, int, int, int]]:
-        """Instructions for `nodes`, where a product that is used once goes into the operation that uses it."""
+        """Instructions for `nodes`, where a product that is used once joins the operation that uses it."""
         operations, uses = self.graph.operations, self.uses
         products = {node for node in nodes if uses[node] == 1 and operations[node][0] == "multiply"}
         instructions, taken = [], set()

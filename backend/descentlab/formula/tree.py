@@ -1,10 +1,11 @@
 """A formula as it was written: nothing is simplified, and every part knows its place in the text."""
 
-from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from descentlab.errors import InputError, Location
 
+T = TypeVar("T")
 Kind = Literal["number", "constant", "variable", "sum", "negative", "product", "divisor", "power", "call"]
 
 
@@ -28,6 +29,18 @@ def walk(tree: Node) -> Iterator[Node]:
         node = waiting.pop()
         yield node
         waiting += node.parts[::-1]
+
+
+def fold(tree: Node, combine: Callable[[Node, list[T]], T]) -> T:
+    """Combines each node with what its parts gave, from the leaves up, without recursion."""
+    results: list[T] = []
+    for node in reversed(list(walk(tree))):
+        results.append(combine(node, [results.pop() for _ in node.parts]))
+    return results[0]
+
+
+def wrap(kind: Kind, part: Node) -> Node:
+    return Node(kind, "", (part,), part.start, part.end)
 
 
 class Source(NamedTuple):

@@ -1,5 +1,6 @@
 """A typed function or a preset, as something to minimise."""
 
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ from descentlab.byte_cache import remembered
 from descentlab.compiled.kernels import Callback
 from descentlab.compiled.structs import Struct
 from descentlab.errors import InputError
+from descentlab.formula.convexity import is_convex_by_rules
 from descentlab.formula.formula import Formula, parse_function
 from descentlab.formula.interpreter import Machine, run
 from descentlab.formula.tape import assemble
@@ -67,6 +69,16 @@ def function_objective(context: FunctionContext, probe: Probe, want: int) -> Non
         probe.curvature[i, j] = probe.curvature[j, i] = registers[size + entry, 0]
 
 
+def _is_semidefinite(matrix: Matrix) -> bool:
+    """Scaled to a unit diagonal first, so that a faint negative curvature isn't lost beside a strong one."""
+    curved = matrix.diagonal() > 0
+    if matrix[~curved].any() or not np.isfinite(matrix).all():
+        return False
+    scale = np.sqrt(matrix.diagonal()[curved])
+    eigenvalues = np.linalg.eigvalsh(matrix[curved][:, curved] / scale / scale[:, None])
+    return bool((eigenvalues >= -4 * len(matrix) * np.finfo(float).eps).all())
+
+
 class _Prepared:
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
@@ -99,6 +111,12 @@ class FunctionProblem(Problem):
         self.smooth = prepared.smooth
         self.gradient_cost = prepared.gradient_cost
         self.hessian_cost = prepared.hessian_cost
+
+    @cached_property
+    def convex(self) -> bool:  # type: ignore[override]
+        if is_convex_by_rules(self.formula.graph, self.formula.value):
+            return True
+        return self.quadratic and _is_semidefinite(self.hessian(np.zeros(len(self.parameters))))
 
     def probe(self, lanes: int = 1) -> Probe:
         prepared, size = self._prepared, len(self.parameters)
@@ -145,7 +163,7 @@ class FunctionProblem(Problem):
         return np.isfinite(losses) & np.isfinite(gradients).all(axis=1)
 
     def _places_to_look(self) -> list[tuple[float, float]]:
-        """Centres and reaches. A domain away from the origin tends to begin at one of the formula's numbers."""
+        """Centres and reaches. A domain away from the origin tends to begin at a number of the formula."""
         numbers = sorted({abs(number) for number in self.formula.graph.numbers.values()})[-_MOST_CENTRES:]
         beside_numbers = [(sign * number, _USUAL_REACH) for number in numbers for sign in (1, -1)]
         return [(0.0, _USUAL_REACH), *beside_numbers, *((0.0, reach) for reach in _OTHER_REACHES)]
