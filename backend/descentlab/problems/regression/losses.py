@@ -3,11 +3,9 @@
 from typing import Literal, NamedTuple
 
 from descentlab.messages import Text
+from descentlab.problems.regression.kernels.row_losses import ABSOLUTE, CROSS_ENTROPY, HUBER, SQUARED
 
 LossName = Literal["mse", "half_mse", "sse", "half_sse", "mae", "huber", "log_loss"]
-
-# What a loss makes of one row. With r = ŷ − y: r², |r|, Huber's mix of the two, and ln(1 + e^ŷ) − y·ŷ.
-SQUARED, ABSOLUTE, HUBER, CROSS_ENTROPY = range(4)
 
 
 class Loss(NamedTuple):
@@ -70,3 +68,6 @@ LOSSES: dict[str, Loss] = {
         CROSS_ENTROPY,
     ),
 }
+
+FOR_NUMBERS = tuple(name for name, loss in LOSSES.items() if loss.shape != CROSS_ENTROPY)
+FOR_CLASSES = tuple(name for name in LOSSES if name not in FOR_NUMBERS)

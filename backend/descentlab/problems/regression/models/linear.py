@@ -1,12 +1,74 @@
 """ŷ = w₀ + w₁x₁ + … + wₙxₙ."""
 
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
+import numpy as np
+
+from descentlab.arrays import Matrix, Vector
+from descentlab.compiled.dense import aligned
+from descentlab.compiled.structs import Struct
 from descentlab.messages import Text
-from descentlab.problems.regression.models.model import Model
+from descentlab.problems.regression.design import Design, Layout, change_of_scaling
+from descentlab.problems.regression.equation import SumWriter
+from descentlab.problems.regression.kernels.passes import Task
+from descentlab.problems.regression.kernels.weighted_sum import WeightedSum, weighted_sum_objective
+from descentlab.problems.regression.models.model import Model, Predictor
+from descentlab.tables.table import Table
 
 
-class Linear(Model):
+class LinearPredictor(Predictor):
+    objective = weighted_sum_objective
+    linear = affine = True
+
+    def __init__(self, design: Design) -> None:
+        super().__init__(design)
+        size = len(design.terms)
+        self.parameters = tuple(term.name for term in design.terms)
+        self.penalised = np.array([float(term.source is not None) for term in design.terms])
+        self.block = 128 if size <= 32 else 64
+        self.row_cost = 1.5 + 0.2 * size
+        self.hessian_row_cost = 3 + 0.6 * size + 0.05 * size**2
+
+    def context(self, task: Task) -> Struct:
+        return WeightedSum(task=task, bent=aligned(task.block, len(self.parameters)))
+
+    def random_start(self, generator: np.random.Generator) -> Vector:
+        """Each term alone is then about as large as the target, whatever the units."""
+        sizes = np.array([term.size if term.size > 1e-150 else 1.0 for term in self.design.terms])
+        return (
+            generator.standard_normal(len(sizes)) * (self.design.selection.target.spread.size or 1.0) / sizes
+        )
+
+    def starts(self, seed: int) -> Matrix:
+        return np.zeros((1, len(self.parameters)))
+
+    def describe(self, w: Vector) -> dict[str, Any]:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self.describe_coefficients(change_of_scaling(self.design, "none") @ w)
+
+    def describe_coefficients(self, coefficients: Vector) -> dict[str, Any]:
+        values, ones = coefficients.tolist(), self.design.layout.ones
+        return {
+            "intercept": values[0] if ones else 0.0,
+            "coefficients": dict(zip(self.parameters[ones:], values[ones:], strict=True)),
+            "equation": self._writer.equation(values),
+        }
+
+    @cached_property
+    def _writer(self) -> SumWriter:
+        return SumWriter(self.design)
+
+
+class WeightedSumModel(Model):
+    def layout(self, scaling: str, intercept: bool) -> Layout:
+        return Layout(scaling, intercept, ones=intercept)
+
+    def predictor(self, design: Design, table: Table) -> Predictor:
+        return LinearPredictor(design)
+
+
+class Linear(WeightedSumModel):
     """A weighted sum of the features."""
 
     name: Literal["linear"] = "linear"

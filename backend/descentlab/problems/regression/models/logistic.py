@@ -3,13 +3,15 @@
 from typing import Literal
 
 from descentlab.messages import Text
-from descentlab.problems.regression.models.model import Model
+from descentlab.problems.regression.losses import FOR_CLASSES
+from descentlab.problems.regression.models.linear import WeightedSumModel
 
 
-class Logistic(Model):
+class Logistic(WeightedSumModel):
     """The probability of one of two classes, as the sigmoid of a weighted sum of the features."""
 
     name: Literal["logistic"] = "logistic"
+    losses = FOR_CLASSES
     label = Text("Logistic", "로지스틱")
     summary = Text(
         "Tells two classes apart with a straight boundary. Convex, with no closed form.",

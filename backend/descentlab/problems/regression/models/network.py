@@ -2,11 +2,79 @@
 
 from typing import Literal
 
+import numpy as np
 from pydantic import PositiveInt
 
+from descentlab.arrays import Vector
+from descentlab.compiled.dense import aligned
+from descentlab.compiled.structs import Struct
+from descentlab.errors import InputError
+from descentlab.limits import limits
 from descentlab.messages import Text
 from descentlab.modelling import parameter
-from descentlab.problems.regression.models.model import Model
+from descentlab.problems.regression.design import Design, Layout
+from descentlab.problems.regression.kernels.layers import ACTIVATIONS, Layers, layers_objective
+from descentlab.problems.regression.kernels.passes import Task
+from descentlab.problems.regression.losses import FOR_CLASSES, FOR_NUMBERS
+from descentlab.problems.regression.models.model import Model, Predictor
+from descentlab.tables.table import Table
+
+_HIDDEN = ("problem", "model", "hidden")
+
+
+class NetworkPredictor(Predictor):
+    """Layer by layer, the parameters are the biases if `biased`, and then the inputs × units weights."""
+
+    objective = layers_objective
+
+    def __init__(self, design: Design, hidden: list[int], activation: str) -> None:
+        super().__init__(design)
+        self.activation, self.biased = activation, design.layout.constant
+        self.shapes = list(zip([len(design.terms), *hidden], [*hidden, 1], strict=True))  # (inputs, units)
+        self._counts = [(inputs + self.biased) * units for inputs, units in self.shapes]
+        size = sum(self._counts)
+        if size > limits().max_parameters:
+            raise InputError("regression.network_size", _HIDDEN, limit=limits().max_parameters)
+        self.parameters = tuple(
+            f"w{layer}_{source}_{unit}" if source else f"b{layer}_{unit}"
+            for layer, (inputs, units) in enumerate(self.shapes, 1)
+            for source in range(1 - self.biased, inputs + 1)
+            for unit in range(1, units + 1)
+        )
+        self.penalised = np.array([float(name.startswith("w")) for name in self.parameters])
+        self.smooth = activation != "relu"
+        self.block = 128 if max(hidden) <= 8 else 64
+        self.row_cost = 5 + 0.06 * size + sum(hidden)
+        self.hessian_row_cost = 0.025 * size**2 + (sum(hidden) + 1) * (40 * len(self.shapes) + 0.3 * size)
+        self._layout = np.array([*zip(*self.shapes, strict=True), np.cumsum([0, *self._counts[:-1]])])
+
+    def context(self, task: Task) -> Struct:
+        inputs, units, offsets = self._layout
+        widest = max(count for _, count in self.shapes)
+        buffers = aligned(6, len(units), task.block * widest + 8)
+        return Layers(
+            task=task,
+            activation=ACTIVATIONS.index(self.activation),
+            biased=int(self.biased),
+            inputs=inputs,
+            units=units,
+            offsets=offsets,
+            values=buffers[0],
+            slopes=buffers[1],
+            deltas=buffers[2],
+            input_moves=buffers[3],
+            value_moves=buffers[4],
+            delta_moves=buffers[5],
+            per_row=aligned(task.block, len(self.parameters)),
+            turned=aligned(max(self._counts)),
+            zeros=np.zeros(widest),
+            one=np.ones(1),
+        )
+
+    def random_start(self, generator: np.random.Generator) -> Vector:
+        """As torch.nn.Linear draws it: uniform within ±1/√inputs."""
+        bounds = np.repeat([inputs**-0.5 for inputs, _ in self.shapes], self._counts)
+        return generator.uniform(-bounds, bounds)
 
 
 class Network(Model):
@@ -19,8 +87,19 @@ class Network(Model):
     activation: Literal["tanh", "relu", "sigmoid", "softplus"] = parameter(
         "tanh", Text("The function that each hidden unit applies.", "각 은닉 유닛이 적용하는 함수입니다.")
     )
+    losses = FOR_NUMBERS + FOR_CLASSES
     label = Text("Neural network", "신경망")
     summary = Text(
         "Small, fully connected and not convex: the start decides where it ends.",
         "작은 완전 연결 신경망입니다. 볼록하지 않아 시작점에 따라 도착점이 달라집니다.",
     )
+
+    def layout(self, scaling: str, intercept: bool) -> Layout:
+        if len(self.hidden) > limits().max_layers:
+            raise InputError("regression.layers", _HIDDEN, limit=limits().max_layers)
+        return Layout(scaling, intercept)
+
+    def predictor(self, design: Design, table: Table) -> Predictor:
+        if not design.terms:
+            raise InputError("regression.no_features", ("problem", "features"))
+        return NetworkPredictor(design, self.hidden, self.activation)

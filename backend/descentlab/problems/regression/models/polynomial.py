@@ -2,12 +2,15 @@
 
 from typing import Literal
 
+from descentlab.errors import InputError
+from descentlab.limits import limits
 from descentlab.messages import Text
 from descentlab.modelling import parameter
-from descentlab.problems.regression.models.model import Model
+from descentlab.problems.regression.design import Layout
+from descentlab.problems.regression.models.linear import WeightedSumModel
 
 
-class Polynomial(Model):
+class Polynomial(WeightedSumModel):
     """A weighted sum of the powers of each feature, with no products of different features."""
 
     name: Literal["polynomial"] = "polynomial"
@@ -19,3 +22,8 @@ class Polynomial(Model):
         "A weighted sum of the powers of each feature: a curve, yet linear in its parameters.",
         "각 특성의 거듭제곱의 가중합입니다. 곡선이지만 매개변수에 대해서는 선형입니다.",
     )
+
+    def layout(self, scaling: str, intercept: bool) -> Layout:
+        if self.degree > limits().max_degree:
+            raise InputError("regression.degree", ("problem", "model", "degree"), limit=limits().max_degree)
+        return super().layout(scaling, intercept)._replace(degree=self.degree)

@@ -1,0 +1,187 @@
+"""Products of small dense matrices, on grids: views that cost nothing to slice or to transpose."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from descentlab.arrays import ConstMatrix
+from descentlab.compiled.kernels import inlined, routine
+from descentlab.compiled.packs import (
+    FLOAT,
+    PACK,
+    address_of,
+    load,
+    plus,
+    plus_product,
+    read,
+    spread,
+    store,
+    total,
+    write,
+)
+
+CACHE_LINE = 64
+
+
+def aligned(*shape: int) -> Any:
+    """An empty array that begins on a cache line, so that packs don't straddle two."""
+    size = int(np.multiply.reduce(shape))
+    spare = np.empty(size + CACHE_LINE // FLOAT)
+    first = -spare.ctypes.data % CACHE_LINE // FLOAT
+    return spare[first : first + size].reshape(shape)
+
+
+class Grid(NamedTuple):
+    """Element (i, j) is at the address start + i·down + j·across."""
+
+    start: int
+    down: int
+    across: int
+
+
+@inlined
+def grid_at(address: int, width: int) -> Grid:
+    """Rows of `width` floats, one after another. With a width of 0, every row is the same."""
+    return Grid(address, width * FLOAT, FLOAT)
+
+
+@inlined
+def grid_of(matrix: ConstMatrix) -> Grid:
+    return grid_at(address_of(matrix), matrix.shape[1])
+
+
+@inlined
+def at(grid: Grid, row: int, column: int) -> int:
+    return grid.start + row * grid.down + column * grid.across
+
+
+@inlined
+def moved(grid: Grid, row: int, column: int) -> Grid:
+    return Grid(at(grid, row, column), grid.down, grid.across)
+
+
+@inlined
+def flipped(grid: Grid) -> Grid:
+    return Grid(grid.start, grid.across, grid.down)
+
+
+@inlined
+def fill(address: int, count: int, value: float) -> None:
+    for first in range(0, count, PACK):
+        store(address + first * FLOAT, count - first, spread(value))
+
+
+@inlined
+def copy(out: int, source: int, count: int) -> None:
+    for first in range(0, count, PACK):
+        store(out + first * FLOAT, count - first, load(source + first * FLOAT, count - first))
+
+
+@routine
+def transpose(out: Grid, source: Grid, rows: int, columns: int) -> None:
+    """out[j, i] = source[i, j]."""
+    for column in range(columns):
+        to, origin = at(out, column, 0), at(source, 0, column)
+        for _ in range(rows):
+            write(to, read(origin))
+            to += out.across
+            origin += source.down
+
+
+@inlined
+def dot_rows(out: int, start: float, matrix: Grid, vector: int, rows: int, width: int) -> None:
+    """out[i] = start + matrix[i, :]·vector. The matrix's rows are contiguous."""
+    down = matrix.down
+    for row in range(0, rows - 3, 4):
+        a = b = c = d = spread(0.0)
+        for first in range(0, width, PACK):
+            here, used = matrix.start + row * down + first * FLOAT, width - first
+            weights = load(vector + first * FLOAT, used)
+            a = plus_product(a, load(here, used), weights)
+            b = plus_product(b, load(here + down, used), weights)
+            c = plus_product(c, load(here + 2 * down, used), weights)
+            d = plus_product(d, load(here + 3 * down, used), weights)
+        to = out + row * FLOAT
+        write(to, start + total(a))
+        write(to + FLOAT, start + total(b))
+        write(to + 2 * FLOAT, start + total(c))
+        write(to + 3 * FLOAT, start + total(d))
+    for row in range(rows & -4, rows):
+        a = spread(0.0)
+        for first in range(0, width, PACK):
+            here, used = matrix.start + row * down + first * FLOAT, width - first
+            a = plus_product(a, load(here, used), load(vector + first * FLOAT, used))
+        write(out + row * FLOAT, start + total(a))
+
+
+@inlined
+def add_rows(out: int, start: int, weights: int, step: int, matrix: Grid, rows: int, width: int) -> None:
+    """out[:] = start[:] + Σ weights[i]·matrix[i, :], for weights that lie `step` bytes apart."""
+    down = matrix.down
+    for first in range(0, width, PACK):
+        here, weight, used = matrix.start + first * FLOAT, weights, width - first
+        a = b = c = d = spread(-0.0)
+        for _ in range(rows >> 2):
+            a = plus_product(a, spread(read(weight)), load(here, used))
+            b = plus_product(b, spread(read(weight + step)), load(here + down, used))
+            c = plus_product(c, spread(read(weight + 2 * step)), load(here + 2 * down, used))
+            d = plus_product(d, spread(read(weight + 3 * step)), load(here + 3 * down, used))
+            here += 4 * down
+            weight += 4 * step
+        a = plus(plus(plus(a, b), plus(c, d)), load(start + first * FLOAT, used))
+        for row in range(rows & 3):
+            a = plus_product(a, spread(read(weight + row * step)), load(here + row * down, used))
+        store(out + first * FLOAT, used, a)
+
+
+@inlined
+def _load_four(grid: Grid, used: int) -> Any:
+    here, down = grid.start, grid.down
+    return load(here, used), load(here + down, used), load(here + 2 * down, used), load(here + 3 * down, used)
+
+
+@inlined
+def _store_four(grid: Grid, used: int, packs: Any) -> None:
+    store(grid.start, used, packs[0])
+    store(grid.start + grid.down, used, packs[1])
+    store(grid.start + 2 * grid.down, used, packs[2])
+    store(grid.start + 3 * grid.down, used, packs[3])
+
+
+@inlined
+def _add_four(packs: Any, column: int, down: int, row: Any) -> Any:
+    return (
+        plus_product(packs[0], spread(read(column)), row),
+        plus_product(packs[1], spread(read(column + down)), row),
+        plus_product(packs[2], spread(read(column + 2 * down)), row),
+        plus_product(packs[3], spread(read(column + 3 * down)), row),
+    )
+
+
+@routine
+def multiply(out: Grid, start: Grid, left: Grid, right: Grid, rows: int, inner: int, width: int) -> None:
+    """out = start + left·right, where left is rows × inner. Only `left` may have any layout."""
+    paired = width & -2 * PACK
+    for row in range(0, rows - 3, 4):
+        # Four rows of two packs are eight sums in flight, which is what keeps the multipliers busy.
+        for first in range(0, paired, 2 * PACK):
+            near = _load_four(moved(start, row, first), PACK)
+            far = _load_four(moved(start, row, first + PACK), PACK)
+            column, here = at(left, row, 0), at(right, 0, first)
+            for _ in range(inner):
+                near = _add_four(near, column, left.down, load(here, PACK))
+                far = _add_four(far, column, left.down, load(here + PACK * FLOAT, PACK))
+                column += left.across
+                here += right.down
+            _store_four(moved(out, row, first), PACK, near)
+            _store_four(moved(out, row, first + PACK), PACK, far)
+        for first in range(paired, width, PACK):
+            sums = _load_four(moved(start, row, first), width - first)
+            column, here = at(left, row, 0), at(right, 0, first)
+            for _ in range(inner):
+                sums = _add_four(sums, column, left.down, load(here, width - first))
+                column += left.across
+                here += right.down
+            _store_four(moved(out, row, first), width - first, sums)
+    for row in range(rows & -4, rows):
+        add_rows(at(out, row, 0), at(start, row, 0), at(left, row, 0), left.across, right, inner, width)

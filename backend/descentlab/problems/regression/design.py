@@ -1,0 +1,164 @@
+"""The columns that a model sees, and how each is made from the table."""
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from descentlab.arrays import Matrix, Vector
+from descentlab.byte_cache import remembered
+from descentlab.errors import InputError
+from descentlab.problems.regression.scaling import SCALINGS
+from descentlab.problems.regression.selection import Selection, Source, check_size
+from descentlab.tables.table import Note, note
+
+# Between these, squares and their sums over all rows neither overflow nor vanish.
+SMALLEST, LARGEST = 1e-145, 1e145
+
+
+class Layout(NamedTuple):
+    """What a model asks of its design."""
+
+    scaling: str
+    constant: bool  # The model has a constant term, so features may shift and a category needs a level less.
+    ones: bool = False  # That term is a first column of ones.
+    degree: int = 1
+    squared: bool = True  # The model's derivatives are as large as the columns, and get squared.
+
+
+class Term(NamedTuple):
+    """A column of the design: ((source − shift) / scale) ** power. The column of ones has no source."""
+
+    name: str
+    source: Source | None = None
+    power: int = 0
+    shift: float = 0.0
+    scale: float = 1.0
+
+    @property
+    def size(self) -> float:
+        """The largest magnitude on the training rows."""
+        if self.source is None:
+            return 1.0
+        spread = self.source.spread
+        reach = max(spread.high - self.shift, self.shift - spread.low) / self.scale
+        return math.prod([reach] * self.power)  # Unlike **, this overflows without raising.
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    selection: Selection
+    layout: Layout
+    terms: tuple[Term, ...]
+    notes: tuple[Note, ...]
+
+    @cached_property
+    def key(self) -> Hashable:
+        return self.selection.choice, self.layout
+
+    @property
+    def nbytes(self) -> int:
+        return self.selection.nbytes + 500 * len(self.terms)
+
+    def scaled_by(self, scaling: str) -> "Design":
+        return design_of(self.selection, self.layout._replace(scaling=scaling))
+
+    def spell_out(self, values_of: Callable[[str], Vector], out: Matrix) -> None:
+        """Writes each term to its row of `out`, given each table column's values."""
+        first = out[0]
+        for index, (term, row) in enumerate(zip(self.terms, out, strict=False)):
+            if term.source is None:
+                row[:] = 1.0
+            elif term.power == 1:
+                first = np.subtract(term.source.read(values_of(term.source.column)), term.shift, out=row)
+                first /= term.scale
+            else:
+                np.multiply(out[index - 1], first, out=row)
+
+
+def design_of(selection: Selection, layout: Layout) -> Design:
+    return remembered(("design", selection.choice, layout), lambda: _design(selection, layout))
+
+
+def _design(selection: Selection, layout: Layout) -> Design:
+    terms, notes = [Term("intercept")] if layout.ones else [], list(selection.notes)
+    covered = layout.constant
+    for column, sources in selection.features.items():
+        if all(source.spread.constant for source in sources):
+            notes.append(note("regression.constant", column=column))
+        if sources[0].code is not None:
+            # All of a category's indicators add up to a constant, which the design needs only once.
+            if covered and len(sources) > 1:
+                notes.append(note("regression.baseline", column=column, level=sources[0].level))
+            sources, covered = sources[covered:], True
+        for source in sources:
+            terms += _powers(source, layout)
+    check_size(selection.training.size + (selection.holdout.size if selection.holdout else 0), len(terms))
+    _check_magnitudes(selection.target, terms if layout.squared else [], layout)
+    named = [term._replace(name=name) for term, name in zip(terms, _distinct(terms), strict=True)]
+    return Design(selection, layout, tuple(named), tuple(notes))
+
+
+def _powers(source: Source, layout: Layout) -> Iterator[Term]:
+    shift, scale = SCALINGS[layout.scaling].shift_and_scale(source.spread, layout.constant)
+    if source.code is not None:
+        yield Term(f"{source.column}={source.level}", source, 1, shift, scale)
+        return
+    for power in range(1, layout.degree + 1):
+        yield Term(source.column if power == 1 else f"{source.column}^{power}", source, power, shift, scale)
+
+
+def _distinct(terms: Sequence[Term]) -> list[str]:
+    """A table may have a column named `intercept`, or both `x` and `x^2`."""
+    names: dict[str, None] = {}
+    for term in terms:
+        name = term.name
+        while name in names:
+            name += "′"
+        names[name] = None
+    return list(names)
+
+
+def _check_magnitudes(target: Source, terms: Sequence[Term], layout: Layout) -> None:
+    size = target.spread.size
+    if size and not SMALLEST < size < LARGEST:
+        raise InputError("regression.target_size", ("problem", "target"), column=target.column, size=size)
+    for term in terms:
+        if (
+            term.source is None
+            or SMALLEST < term.size < LARGEST
+            or (term.size < 1 and term.source.spread.constant)
+        ):
+            continue
+        if layout.scaling == "none":
+            raise InputError("regression.unscaled_size", ("problem", "scaling"), column=term.name)
+        raise InputError("regression.feature_size", ("problem", "features"), column=term.name)
+
+
+class _Change(NamedTuple):
+    matrix: Matrix
+    nbytes: int
+
+
+def change_of_scaling(design: Design, scaling: str) -> Matrix:
+    """The upper triangle M for which `design` is (the design under `scaling`)·M.
+
+    So M·w are the parameters that predict the same under `scaling`.
+    """
+
+    def prepare() -> _Change:
+        matrix = np.eye(len(design.terms))
+        for j, term in enumerate(design.terms):
+            if term.source is not None:
+                shift, scale = SCALINGS[scaling].shift_and_scale(term.source.spread, design.layout.constant)
+                slope, offset = np.float64(scale) / term.scale, np.float64(shift - term.shift) / term.scale
+                for k in range(0 if offset else term.power, term.power + 1):
+                    share = math.comb(term.power, k) * slope**k * offset ** (term.power - k)
+                    matrix[j - term.power + k if k else 0, j] = share
+        return _Change(matrix, matrix.nbytes)
+
+    with np.errstate(all="ignore"):
+        return remembered(("change", design.key, scaling), prepare).matrix

@@ -1,0 +1,243 @@
+"""A fully connected network. A layer's parameters are its biases, and then its inputs × units weights.
+
+For each layer, the buffers hold one block as rows × units.
+"""
+
+from descentlab.arrays import Integers, Matrix, Vector
+from descentlab.compiled.dense import (
+    Grid,
+    at,
+    dot_rows,
+    fill,
+    flipped,
+    grid_at,
+    grid_of,
+    moved,
+    multiply,
+    transpose,
+)
+from descentlab.compiled.elementary import sigmoid, softplus, tanh
+from descentlab.compiled.floats import choose
+from descentlab.compiled.kernels import Callback, inlined, routine
+from descentlab.compiled.packs import FLOAT, address_of, read
+from descentlab.compiled.structs import Struct
+from descentlab.objective import Probe
+from descentlab.problems.regression.kernels.passes import Task, run_pass
+
+ACTIVATIONS = ("tanh", "relu", "sigmoid", "softplus")
+_TANH, _RELU, _SIGMOID, _SOFTPLUS = range(len(ACTIVATIONS))
+
+
+class Layers(Struct):
+    task: Task
+    activation: int
+    biased: int
+    inputs: Integers  # For each layer, the output layer last.
+    units: Integers
+    offsets: Integers  # Where each layer's parameters begin.
+    values: Matrix  # Of the activations.
+    slopes: Matrix  # Of the activations.
+    deltas: Matrix  # Derivatives by each unit's input.
+    # For the Hessian: how the units' inputs, activations and deltas move when one unit's input does.
+    input_moves: Matrix
+    value_moves: Matrix
+    delta_moves: Matrix
+    per_row: Matrix  # block × parameters
+    turned: Vector  # One layer's weights, transposed.
+    zeros: Vector
+    one: Vector
+
+
+@inlined
+def _activation(kind: int, z: float) -> tuple[float, float]:
+    """The value and the slope."""
+    if kind == _TANH:
+        value = tanh(z)
+        return value, 1.0 - value * value
+    if kind == _RELU:
+        return choose(z <= 0.0, 0.0, z), choose(z > 0.0, 1.0, 0.0)
+    if kind == _SIGMOID:
+        value = sigmoid(z)
+        return value, value * (1.0 - value)
+    return softplus(z), sigmoid(z)
+
+
+@inlined
+def _bend_over_slope(kind: int, value: float, slope: float) -> float:
+    if kind == _TANH:
+        return -2.0 * value
+    if kind == _RELU:
+        return 0.0
+    return 1.0 - (2.0 * value if kind == _SIGMOID else slope)
+
+
+@inlined
+def _activate_as(kind: int, values: Vector, slopes: Vector, size: int) -> None:
+    for i in range(size):
+        values[i], slopes[i] = _activation(kind, values[i])
+
+
+@inlined
+def _activate(net: Layers, layer: int, count: int) -> None:
+    # Whole packs, since a scalar remainder would cost more than the spare elements do.
+    values, slopes, size = net.values[layer], net.slopes[layer], (count * net.units[layer] + 7) & -8
+    fill(address_of(values) + count * net.units[layer] * FLOAT, size - count * net.units[layer], 0.0)
+    if net.activation == _TANH:
+        _activate_as(_TANH, values, slopes, size)
+    elif net.activation == _RELU:
+        _activate_as(_RELU, values, slopes, size)
+    elif net.activation == _SIGMOID:
+        _activate_as(_SIGMOID, values, slopes, size)
+    else:
+        _activate_as(_SOFTPLUS, values, slopes, size)
+
+
+@inlined
+def _of(net: Layers, buffers: Matrix, layer: int) -> Grid:
+    return grid_at(at(grid_of(buffers), layer, 0), net.units[layer])
+
+
+@inlined
+def _entering(net: Layers, rows: Grid, layer: int) -> Grid:
+    return _of(net, net.values, layer - 1) if layer else rows
+
+
+@inlined
+def _parameters(net: Layers, first: int, layer: int) -> Grid:
+    """A layer's part of anything that is laid out like the parameters, from the address `first`."""
+    return grid_at(first + net.offsets[layer] * FLOAT, net.units[layer])
+
+
+@routine
+def _forward(net: Layers, probe: Probe, layer: int, out: Grid, entering: Grid, count: int, bias: int) -> None:
+    parameters = _parameters(net, address_of(probe.w), layer)
+    start = grid_at(parameters.start if bias else address_of(net.zeros), 0)
+    weights = moved(parameters, net.biased, 0)
+    if net.units[layer] == 1:
+        dot_rows(out.start, read(start.start), entering, weights.start, count, net.inputs[layer])
+    else:
+        multiply(out, start, entering, weights, count, net.inputs[layer], net.units[layer])
+
+
+@routine
+def _backward(net: Layers, probe: Probe, layer: int, deltas: Matrix, count: int) -> None:
+    """From the deltas of `layer` to those of the layer before it."""
+    inputs, units = net.inputs[layer], net.units[layer]
+    turned = moved(_parameters(net, address_of(probe.w), layer), net.biased, 0)
+    if units > 1:
+        transpose(grid_at(address_of(net.turned), inputs), turned, inputs, units)
+    turned = grid_at(address_of(net.turned) if units > 1 else turned.start, inputs)
+    zeros = grid_at(address_of(net.zeros), 0)
+    multiply(_of(net, deltas, layer - 1), zeros, _of(net, deltas, layer), turned, count, units, inputs)
+    before, slopes = deltas[layer - 1], net.slopes[layer - 1]
+    for i in range(count * inputs):
+        before[i] *= slopes[i]
+
+
+@routine
+def _add_products(
+    net: Layers, layer: int, out: Grid, entering: Grid, deltas: Grid, count: int, width: int, bias: int
+) -> None:
+    """out += [bias, entering]ᵀ·deltas: a layer's gradient, when `width` is its number of units."""
+    if bias:
+        multiply(out, out, Grid(address_of(net.one), 0, 0), deltas, 1, count, width)
+    out = moved(out, net.biased, 0)
+    if out.down == FLOAT:  # One column is better taken as one row.
+        multiply(out, out, flipped(deltas), entering, 1, count, net.inputs[layer])
+    else:
+        multiply(out, out, flipped(entering), deltas, net.inputs[layer], count, width)
+
+
+@routine
+def _predict(net: Layers, probe: Probe, rows: Grid, count: int, _want: int, _first: int) -> None:
+    last = len(net.units) - 1
+    for layer in range(last + 1):
+        out = _of(net, net.values, layer) if layer < last else grid_at(address_of(net.task.predictions), 1)
+        _forward(net, probe, layer, out, _entering(net, rows, layer), count, net.biased)
+        if layer < last:
+            _activate(net, layer, count)
+
+
+@routine
+def _propagate(net: Layers, probe: Probe, count: int) -> None:
+    last = len(net.units) - 1
+    for row in range(count):
+        net.deltas[last, row] = net.task.slopes[row]
+    for layer in range(last, 0, -1):
+        _backward(net, probe, layer, net.deltas, count)
+
+
+@routine
+def _add_gradient(net: Layers, probe: Probe, rows: Grid, count: int) -> None:
+    _propagate(net, probe, count)
+    for layer in range(len(net.units)):
+        out, deltas = _parameters(net, address_of(probe.gradient), layer), _of(net, net.deltas, layer)
+        _add_products(
+            net, layer, out, _entering(net, rows, layer), deltas, count, net.units[layer], net.biased
+        )
+
+
+@routine
+def _add_per_row(net: Layers, layer: int, entering: Grid, deltas: Matrix, count: int, bias: int) -> None:
+    """As for the gradient, but each row's share is kept apart."""
+    for row in range(count):
+        out = _parameters(net, at(grid_of(net.per_row), row, 0), layer)
+        own = moved(_of(net, deltas, layer), row, 0)
+        _add_products(net, layer, out, moved(entering, row, 0), own, 1, net.units[layer], bias)
+
+
+@routine
+def _write_jacobian(net: Layers, probe: Probe, rows: Grid, count: int) -> None:
+    fill(address_of(net.task.slopes), count, 1.0)
+    _propagate(net, probe, count)
+    fill(address_of(net.per_row), count * len(probe.w), 0.0)
+    for layer in range(len(net.units)):
+        _add_per_row(net, layer, _entering(net, rows, layer), net.deltas, count, net.biased)
+    transpose(grid_of(net.task.columns), grid_of(net.per_row), count, len(probe.w))
+
+
+@routine
+def _move_unit(net: Layers, probe: Probe, first: int, unit: int, count: int) -> None:
+    """Pearlmutter's R-operator, for a move of one unit's input in the layer `first`."""
+    last = len(net.units) - 1
+    fill(address_of(net.input_moves[first]), count * net.units[first], 0.0)
+    for row in range(count):
+        net.input_moves[first, row * net.units[first] + unit] = 1.0
+    for layer in range(first, last):
+        for i in range(count * net.units[layer]):
+            net.value_moves[layer, i] = net.slopes[layer, i] * net.input_moves[layer, i]
+        out = _of(net, net.input_moves, layer + 1)
+        _forward(net, probe, layer + 1, out, _of(net, net.value_moves, layer), count, 0)
+    for row in range(count):
+        net.delta_moves[last, row] = net.task.bends[row] * net.input_moves[last, row]
+    for layer in range(last - 1, first - 1, -1):
+        _backward(net, probe, layer + 1, net.delta_moves, count)
+        for i in range(count * net.units[layer]):
+            ratio = _bend_over_slope(net.activation, net.values[layer, i], net.slopes[layer, i])
+            net.delta_moves[layer, i] += ratio * net.deltas[layer, i] * net.input_moves[layer, i]
+
+
+@routine
+def _add_hessian(net: Layers, probe: Probe, rows: Grid, count: int) -> None:
+    """A unit's weights all act through its input, so one move of that serves all their rows of the Hessian."""
+    _propagate(net, probe, count)
+    size, curvature = len(probe.w), grid_of(probe.curvature)
+    for first in range(len(net.units)):
+        offset, units = net.offsets[first], net.units[first]
+        for unit in range(units):
+            _move_unit(net, probe, first, unit, count)
+            fill(address_of(net.per_row), count * size, 0.0)
+            for layer in range(first, len(net.units)):
+                _add_per_row(net, layer, _entering(net, rows, layer), net.delta_moves, count, net.biased)
+                if layer > first:
+                    _add_per_row(net, layer, _of(net, net.value_moves, layer - 1), net.deltas, count, 0)
+            out = Grid(at(curvature, offset + unit, offset), units * curvature.down, curvature.across)
+            moves = moved(grid_of(net.per_row), 0, offset)
+            _add_products(
+                net, first, out, _entering(net, rows, first), moves, count, size - offset, net.biased
+            )
+
+
+@Callback
+def layers_objective(net: Layers, probe: Probe, want: int) -> None:
+    run_pass(net, probe, want, _predict, _add_gradient, _add_hessian, _write_jacobian)

@@ -1,0 +1,229 @@
+"""One pass over the rows, a block at a time, for any model and any loss.
+
+A model supplies four inlined functions of `(model, probe, rows, count, …)`, where `rows` is a grid of
+the block's design rows. `predict` is also told `want` and how many rows came before. It writes
+`task.predictions`, and the others may use what it has left:
+`add_gradient` and `add_hessian` add to the probe's, given `task.slopes` and `task.bends`, and
+`write_jacobian` writes each parameter's derivatives to its row of `task.columns`.
+"""
+
+import math
+from typing import Any
+
+from descentlab.arrays import Matrix, Vector
+from descentlab.compiled.dense import Grid, at, copy, fill, grid_of, moved
+from descentlab.compiled.intrinsics import prefetch
+from descentlab.compiled.kernels import inlined, routine, summing
+from descentlab.compiled.packs import address_of, read
+from descentlab.compiled.structs import Struct
+from descentlab.compiled.triangle import absorb_rows
+from descentlab.objective import BATCH, FACTOR, GRADIENT, HESSIAN, LOSS, Probe
+from descentlab.problems.regression.kernels.row_losses import (
+    ABSOLUTE,
+    CROSS_ENTROPY,
+    HUBER,
+    SQUARED,
+    row_loss,
+)
+
+# Besides what any objective answers, these write one number for each row to `task.out`.
+PREDICTIONS = 5
+STEEPNESS = 6  # The squared length of the prediction's gradient.
+
+_AHEAD = 24  # Rows of a shuffled epoch that are on their way from memory while one is in use.
+_FETCHED = 64  # Of a longer row, the processor fetches the rest by itself.
+
+
+class Task(Struct):
+    """The data and the loss. A row holds the design's columns and then the target."""
+
+    rows: Matrix  # For batches.
+    full: Matrix  # For everything else: the same rows, or fewer that give the same loss.
+    shape: int
+    delta: float
+    full_weight: float  # Of each row's loss, on all rows.
+    batch_weight: float  # The same on a batch of one row.
+    summed: int
+    l2: float
+    penalised: Vector  # 1 for each parameter that l2 counts, or else 0.
+    block: int  # The most rows taken at once. The arrays below have room for them.
+    gathered: Matrix
+    targets: Vector
+    predictions: Vector
+    slopes: Vector
+    bends: Vector
+    columns: Matrix  # (parameters + 1) × block
+    out: Vector
+
+
+@summing
+def _score_as(shape: int, task: Task, count: int, weight: float) -> float:
+    predictions, targets, slopes, delta = task.predictions, task.targets, task.slopes, task.delta
+    total = 0.0
+    for row in range(count):
+        loss, slope, _ = row_loss(shape, predictions[row], targets[row], delta)
+        slopes[row] = weight * slope
+        total += loss
+    return total
+
+
+@inlined
+def _score(task: Task, count: int, weight: float) -> float:
+    """The block's summed loss, and each row's slope. With the shape constant, each loop vectorises."""
+    if task.shape == SQUARED:
+        return _score_as(SQUARED, task, count, weight)
+    if task.shape == CROSS_ENTROPY:
+        return _score_as(CROSS_ENTROPY, task, count, weight)
+    if task.shape == HUBER:
+        return _score_as(HUBER, task, count, weight)
+    return _score_as(ABSOLUTE, task, count, weight)
+
+
+@inlined
+def _take_targets(task: Task, rows: Grid, count: int) -> None:
+    here = at(rows, 0, task.full.shape[1] - 1)
+    for row in range(count):
+        task.targets[row] = read(here + row * rows.down)
+
+
+@inlined
+def _batch_row(task: Task, probe: Probe, position: int) -> Grid:
+    width = task.rows.shape[1]
+    if position + _AHEAD < len(probe.order):
+        later = probe.order[position + _AHEAD] * width
+        for column in range(0, min(width, _FETCHED), 8):
+            prefetch(task.rows, later + column)
+        prefetch(task.rows, later + width - 1)
+    return moved(grid_of(task.rows), probe.order[position], 0)
+
+
+@inlined
+def _gather(task: Task, probe: Probe, first: int, count: int) -> Grid:
+    gathered = grid_of(task.gathered)
+    for row in range(count):
+        copy(
+            at(gathered, row, 0), _batch_row(task, probe, probe.first + first + row).start, task.rows.shape[1]
+        )
+    return gathered
+
+
+@inlined
+def _add_penalty_slope(task: Task, probe: Probe, batch: int) -> None:
+    """`batch` is 0 for all rows. With a summed loss, a batch carries its share of the penalty."""
+    if task.l2:
+        strength = 2.0 * task.l2 * (batch / len(task.rows) if batch and task.summed else 1.0)
+        for i in range(len(task.penalised)):
+            probe.gradient[i, 0] += strength * task.penalised[i] * probe.w[i, 0]
+
+
+@routine
+def _penalty(task: Task, probe: Probe) -> float:
+    total = 0.0
+    for i in range(len(task.penalised)):
+        total += (task.penalised[i] * probe.w[i, 0]) ** 2
+    return task.l2 * total
+
+
+@routine
+def _take_bends(task: Task, count: int) -> None:
+    for row in range(count):
+        bend = row_loss(task.shape, task.predictions[row], task.targets[row], task.delta)[2]
+        task.bends[row] = task.full_weight * bend
+
+
+@routine
+def _finish_hessian(task: Task, probe: Probe) -> None:
+    """Models need only add to the upper triangle."""
+    for i in range(len(task.penalised)):
+        probe.curvature[i, i] += 2.0 * task.l2 * task.penalised[i]
+        for j in range(i):
+            probe.curvature[i, j] = probe.curvature[j, i]
+
+
+@routine
+def _finish_factor(task: Task, probe: Probe) -> None:
+    size, root = len(task.penalised), math.sqrt(task.full_weight)
+    for i in range(size + 1):
+        for j in range(i, size + 1):
+            probe.curvature[i, j] *= root
+    # The penalty is one more residual for each parameter: √l2·w.
+    for first in range(0, size if task.l2 else 0, task.block):
+        count = min(task.block, size - first)
+        fill(address_of(task.columns), task.columns.size, 0.0)
+        for row in range(count):
+            root = math.sqrt(task.l2) * task.penalised[first + row]
+            task.columns[first + row, row] = root
+            task.columns[size, row] = root * probe.w[first + row, 0]
+        absorb_rows(probe.curvature, task.columns, count)
+
+
+@routine
+def _use_jacobian(task: Task, probe: Probe, want: int, first: int, count: int) -> None:
+    size = len(task.penalised)
+    if want == FACTOR:
+        for row in range(count):
+            task.columns[size, row] = task.predictions[row] - task.targets[row]
+        absorb_rows(probe.curvature, task.columns, count)
+    else:
+        for row in range(count):
+            total = 0.0
+            for i in range(size):
+                total += task.columns[i, row] ** 2
+            task.out[first + row] = total
+
+
+@inlined
+def run_pass(
+    model: Any,
+    probe: Probe,
+    want: int,
+    predict: Any,
+    add_gradient: Any,
+    add_hessian: Any,
+    write_jacobian: Any,
+) -> None:
+    task = model.task
+    batch = probe.count if want == BATCH else 0
+    sloped = want in (GRADIENT, BATCH)
+    if sloped:
+        fill(address_of(probe.gradient), len(task.penalised), 0.0)
+    if batch == 1:
+        # With the count constant, no loop over rows is left in these.
+        rows = _batch_row(task, probe, probe.first)
+        _take_targets(task, rows, 1)
+        predict(model, probe, rows, 1, BATCH, 0)
+        _score(task, 1, task.batch_weight)
+        add_gradient(model, probe, rows, 1)
+        _add_penalty_slope(task, probe, 1)
+        return
+
+    if want in (HESSIAN, FACTOR):
+        fill(address_of(probe.curvature), probe.curvature.size, 0.0)
+    weight = task.batch_weight / (1 if task.summed else batch) if batch else task.full_weight
+    loss, size = 0.0, batch if want == BATCH else len(task.full)
+    for first in range(0, size, task.block):
+        count = min(task.block, size - first)
+        rows = _gather(task, probe, first, count) if batch else moved(grid_of(task.full), first, 0)
+        predict(model, probe, rows, count, want, first)
+        _take_targets(task, rows, count)
+        if want <= HESSIAN:
+            loss += _score(task, count, weight)
+        if sloped:
+            add_gradient(model, probe, rows, count)
+        elif want == HESSIAN:
+            _take_bends(task, count)
+            add_hessian(model, probe, rows, count)
+        elif want in (FACTOR, STEEPNESS):
+            write_jacobian(model, probe, rows, count)
+            _use_jacobian(task, probe, want, first, count)
+        elif want == PREDICTIONS:
+            copy(address_of(task.out[first:]), address_of(task.predictions), count)
+
+    if want in (LOSS, GRADIENT):
+        probe.loss[0] = weight * loss + (_penalty(task, probe) if task.l2 else 0.0)
+    if sloped:
+        _add_penalty_slope(task, probe, batch)
+    elif want == HESSIAN:
+        _finish_hessian(task, probe)
+    elif want == FACTOR:
+        _finish_factor(task, probe)

@@ -1,0 +1,60 @@
+"""ŷ = row·w, for the linear, polynomial and logistic models."""
+
+from descentlab.arrays import Matrix
+from descentlab.compiled.dense import (
+    Grid,
+    add_rows,
+    at,
+    dot_rows,
+    flipped,
+    grid_of,
+    moved,
+    multiply,
+    transpose,
+)
+from descentlab.compiled.kernels import Callback, inlined, routine
+from descentlab.compiled.packs import FLOAT, PACK, address_of, load, plus_product, spread, store
+from descentlab.compiled.structs import Struct
+from descentlab.objective import Probe
+from descentlab.problems.regression.kernels.passes import Task, run_pass
+
+_BAND = 2 * PACK  # Rows of the Hessian that are taken at once, from the diagonal rightwards.
+
+
+class WeightedSum(Struct):
+    task: Task
+    bent: Matrix  # block × parameters
+
+
+@inlined
+def _predict(model: WeightedSum, probe: Probe, rows: Grid, count: int, _want: int, _first: int) -> None:
+    dot_rows(address_of(model.task.predictions), -0.0, rows, address_of(probe.w), count, len(probe.w))
+
+
+@inlined
+def _add_gradient(model: WeightedSum, probe: Probe, rows: Grid, count: int) -> None:
+    gradient = address_of(probe.gradient)
+    add_rows(gradient, gradient, address_of(model.task.slopes), FLOAT, rows, count, len(probe.w))
+
+
+@routine
+def _add_hessian(model: WeightedSum, probe: Probe, rows: Grid, count: int) -> None:
+    size, bent = len(probe.w), grid_of(model.bent)
+    for row in range(count):
+        bend = spread(model.task.bends[row])
+        for first in range(0, size, PACK):
+            values = load(at(rows, row, first), size - first)
+            store(at(bent, row, first), size - first, plus_product(spread(-0.0), bend, values))
+    for first in range(0, size, _BAND):
+        out, left = moved(grid_of(probe.curvature), first, first), flipped(moved(rows, 0, first))
+        multiply(out, out, left, moved(bent, 0, first), min(_BAND, size - first), count, size - first)
+
+
+@inlined
+def _write_jacobian(model: WeightedSum, probe: Probe, rows: Grid, count: int) -> None:
+    transpose(grid_of(model.task.columns), rows, count, len(probe.w))
+
+
+@Callback
+def weighted_sum_objective(model: WeightedSum, probe: Probe, want: int) -> None:
+    run_pass(model, probe, want, _predict, _add_gradient, _add_hessian, _write_jacobian)

@@ -1,0 +1,219 @@
+"""A model, a loss and a table's rows, as one problem to minimise."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from descentlab.arrays import Matrix, Vector
+from descentlab.byte_cache import remembered
+from descentlab.compiled.dense import aligned
+from descentlab.messages import say
+from descentlab.objective import Probe, new_probe
+from descentlab.problems.evaluation import evaluate_once
+from descentlab.problems.problem import Problem
+from descentlab.problems.regression.fit import Fit
+from descentlab.problems.regression.kernels.passes import PREDICTIONS, STEEPNESS, Task
+from descentlab.problems.regression.kernels.row_losses import ABSOLUTE, CROSS_ENTROPY, SHARPEST_BEND, SQUARED
+from descentlab.problems.regression.losses import LOSSES
+from descentlab.problems.regression.matrices import STANDARD, design_rows, design_triangle
+from descentlab.problems.regression.models.model import Predictor
+from descentlab.problems.regression.report import report
+from descentlab.problems.regression.selection import Part
+from descentlab.problems.regression.separation import Separation, find_separation
+from descentlab.problems.regression.spec import RegressionSpec
+from descentlab.tables.table import Table
+from descentlab.watch import Watch
+
+# So few rows cost no more than their triangle would, and round numbers stay round.
+_FEW_ROWS = 24
+_SAMPLE_ROWS = 1_000
+
+
+class Regression(Problem):
+    """For an export: `design.terms` says how each column is made, and `part.positions` which rows are used."""
+
+    request: RegressionSpec
+    bounded_below = True
+
+    def __init__(
+        self,
+        request: RegressionSpec,
+        seed: int,
+        table: Table,
+        predictor: Predictor,
+        watch: Watch,
+        part: Part | None = None,
+    ) -> None:
+        """On a `part` other than the training rows, the loss keeps the size that it has on those."""
+        self.request, self.seed, self.table, self.predictor, self.watch = (
+            request,
+            seed,
+            table,
+            predictor,
+            watch,
+        )
+        self.design, self.selection = predictor.design, predictor.design.selection
+        self.part = part or self.selection.training
+        self.loss = LOSSES[str(request.loss)]
+        self.parameters, self.rows, self.summed = predictor.parameters, self.part.size, self.loss.summed
+        self.classifies = self.loss.shape == CROSS_ENTROPY
+        self.least_squares = self.loss.shape == SQUARED
+        self.convex = predictor.affine
+        self.quadratic = predictor.affine and self.least_squares
+        self.smooth = predictor.smooth and self.loss.shape != ABSOLUTE
+        self.weight = self.loss.factor * (self.selection.training.size if self.summed else 1) / self.rows
+        size = len(self.parameters)
+        self.has_closed_form = predictor.linear and self.least_squares
+        self._compressed = self.has_closed_form and self.rows > max(_FEW_ROWS, size + 1)
+        passed = size + 1 if self._compressed else self.rows
+        self.row_cost = predictor.row_cost + 2 * self.classifies
+        self.gradient_cost = 20 + passed * self.row_cost
+        self.hessian_cost = 100 + size**2 + passed * predictor.hessian_row_cost
+
+    @cached_property
+    def design_rows(self) -> Matrix:
+        """For each row in use, its terms and then its target."""
+        return design_rows(self.table, self.design, self.part, self.watch)
+
+    @cached_property
+    def full_rows(self) -> Matrix:
+        """The fewest rows that give the same loss."""
+        if self._compressed:
+            return design_triangle(self.table, self.design, self.part, self.watch)
+        return self.design_rows
+
+    @cached_property
+    def held_out(self) -> "Regression | None":
+        """The loss on the rows set aside, without the penalty."""
+        if self.selection.holdout is None:
+            return None
+        unpenalised = self.request.model_copy(update={"l2": 0.0})
+        return Regression(
+            unpenalised, self.seed, self.table, self.predictor, self.watch, self.selection.holdout
+        )
+
+    def probe(self, lanes: int = 1) -> Probe:
+        return self._probe_on(self.full_rows, self.design_rows)
+
+    def _probe_on(self, full: Matrix, batches: Matrix, written: int = 0) -> Probe:
+        size, block = (
+            len(self.parameters),
+            min(self.predictor.block, max(len(full), len(batches), 1) + 7 & -8),
+        )
+        vectors = aligned(4, block)
+        task = Task(
+            rows=batches,
+            full=full,
+            shape=self.loss.shape,
+            delta=self.request.delta,
+            full_weight=self.weight,
+            batch_weight=self.loss.factor,
+            summed=int(self.summed),
+            l2=self.request.l2,
+            penalised=self.predictor.penalised,
+            block=block,
+            gathered=aligned(block, full.shape[1]),
+            targets=vectors[0],
+            predictions=vectors[1],
+            slopes=vectors[2],
+            bends=vectors[3],
+            columns=aligned(size + 1, block),
+            out=np.empty(written),
+        )
+        return new_probe(self.predictor.objective, self.predictor.context(task), size, 1, len(batches))
+
+    def _per_row(self, want: int, points: Matrix, rows: Matrix) -> Matrix:
+        probe = self._probe_on(rows, rows[:0], written=len(rows))
+        results = np.empty((len(points), len(rows)))
+        for w, result in zip(points, results, strict=True):
+            self.watch.proceed()
+            probe.w[:, 0] = w
+            evaluate_once(probe, want)
+            result[:] = vars(probe)["owner"].task.out
+        return results
+
+    def predict(self, points: Matrix, rows: Matrix) -> Matrix:
+        """For each of `points`, the prediction on each design row. A classifier's are log-odds."""
+        return self._per_row(PREDICTIONS, points, rows)
+
+    def margins(self, w: Vector) -> Vector:
+        """A classifier's log-odds for each row's own class."""
+        return self.predict(w[None], self.design_rows)[0] * (2 * self.design_rows[:, -1] - 1)
+
+    def random_start(self, generator: np.random.Generator) -> Vector:
+        return self.predictor.random_start(generator)
+
+    def default_start(self) -> Vector | None:
+        starts = self.predictor.starts(self.seed)
+        if starts is None or len(starts) == 1:
+            return None if starts is None else starts[0]
+        for w in starts[np.argsort(self.sample(_SAMPLE_ROWS // 4).losses(starts), kind="stable")[:8]]:
+            if all(np.isfinite(values).all() for values in self.gradients(w)):
+                return w
+        return None
+
+    def why_undefined(self, w: Vector) -> str:
+        rows = self.design_rows
+        for want in (PREDICTIONS, STEEPNESS):
+            for index in np.flatnonzero(~np.isfinite(self._per_row(want, w[None], rows)[0]))[:1]:
+                return self.predictor.why_undefined(w, rows[index], self.part.row_number(index))
+        return say("regression.overflow")
+
+    def sample(self, rows: int) -> "Regression":
+        if self._compressed or rows >= self.rows:
+            return self
+        part = remembered(
+            ("sample", self.selection.choice, self.part.name, rows),
+            lambda: self.part.within(rows, self.part.drawn(rows)),
+        )
+        return Regression(self.request, self.seed, self.table, self.predictor, self.watch, part)
+
+    def row_curvature(self, w: Vector) -> float:
+        def steepest(problem: Regression) -> np.float64:
+            return problem._per_row(STEEPNESS, w[None], problem.design_rows).max()
+
+        if self.predictor.linear:
+            squared = remembered(("steepest", self.design.key, self.part.name), lambda: steepest(self))
+        else:
+            squared = steepest(self.sample(_SAMPLE_ROWS))
+        penalty = 2 * self.request.l2 / (self.rows if self.summed else 1)
+        return self.loss.factor * SHARPEST_BEND[self.loss.shape] * float(squared) + penalty
+
+    def holdout_losses(self, points: Matrix) -> Vector | None:
+        return self.held_out.losses(points) if self.held_out else None
+
+    def separation(self, w: Vector) -> Separation:
+        """Of a classifier's training rows. A network is known to separate them only if it does at `w`."""
+        found = Separation.UNKNOWN
+        if self.predictor.linear:
+            found = remembered(
+                ("separation", self.selection.choice, self.design.layout.ones), self._separation
+            )
+        if found is Separation.UNKNOWN and self.margins(w).min() > 0:
+            return Separation.COMPLETE
+        return found
+
+    def _separation(self) -> Separation:
+        request = self.request.model_copy(update={"l2": 0.0})
+        predictor = request.model.predictor(self.design.scaled_by(STANDARD), self.table)
+        whole = Regression(request, self.seed, self.table, predictor, self.watch)
+        # Classes that overlap in every direction on a sample overlap on all rows.
+        sample = whole.sample(_SAMPLE_ROWS + 20 * len(self.parameters))
+        if sample is not whole and find_separation(sample, sample.margins) is Separation.NONE:
+            return Separation.NONE
+        return find_separation(whole, whole.margins)
+
+    def separates_classes(self, w: Vector) -> bool:
+        if not self.classifies or self.request.l2:
+            return False
+        return self.separation(w) in (Separation.COMPLETE, Separation.PARTIAL)
+
+    def scaling_cure(self) -> dict[str, Any] | None:
+        scaled = self.request.model.layout(STANDARD, self.request.intercept)
+        return (
+            {"scaling": STANDARD} if self.request.scaling == "none" and scaled != self.design.layout else None
+        )
+
+    def fit(self, w: Vector) -> Fit:
+        return report(self, w)

@@ -1,0 +1,109 @@
+"""What a regression amounts to at given parameters: its scores, its closed form and its notes."""
+
+import math
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from descentlab.arrays import Vector
+from descentlab.byte_cache import remembered
+from descentlab.messages import say
+from descentlab.problems.regression.closed_form import solve
+from descentlab.problems.regression.fit import Exact, Fit, Holdout
+from descentlab.problems.regression.matrices import standard_triangle
+from descentlab.problems.regression.models.linear import LinearPredictor
+from descentlab.problems.regression.scaling import Spread
+from descentlab.problems.regression.separation import Separation
+
+if TYPE_CHECKING:
+    from descentlab.problems.regression.regression import Regression
+
+
+def probability(log_odds: Any) -> Any:
+    return np.exp(-np.logaddexp(0.0, -log_odds))
+
+
+def report(problem: "Regression", w: Vector) -> Fit:
+    selection, held = problem.selection, problem.held_out
+    fit = Fit(
+        rows_used=problem.rows,
+        rows_dropped=selection.dropped,
+        classes=list(selection.classes) if selection.classes else None,
+        notes=[str(note) for note in (*problem.design.notes, *problem.predictor.notes)],
+        exact=exact(problem),
+        **_scores(problem, w, selection.target.spread),
+        **problem.predictor.describe(w),
+    )
+    if held and selection.holdout_target:
+        fit.holdout = Holdout(
+            rows=held.rows, loss=held.losses(w)[0], **_scores(held, w, selection.holdout_target)
+        )
+    if problem.classifies and problem.predictor.linear:
+        _tell_separation(fit, problem.separation(w), problem.request.l2)
+    elif selection.classes and not problem.classifies:
+        first, second = selection.classes
+        fit.notes.append(say("regression.coded", column=selection.target.column, first=first, second=second))
+    if fit.exact and not fit.exact.unique:
+        size = len(problem.parameters)
+        key = "regression.too_few_rows" if problem.rows < size else "regression.dependent"
+        fit.notes.append(say(key, rows=problem.rows, parameters=size, rank=fit.exact.rank))
+    elif problem.has_closed_form and not fit.exact:
+        fit.notes.append(say("regression.no_closed_form"))
+    return fit
+
+
+def _tell_separation(fit: Fit, found: Separation, l2: float) -> None:
+    fit.separable = None if found is Separation.UNKNOWN else found is Separation.COMPLETE
+    if found is Separation.COMPLETE:
+        fit.notes.append(say("regression.separable_with_l2" if l2 else "regression.separable"))
+    elif found is Separation.PARTIAL and not l2:
+        fit.notes.append(say("regression.partly_separable"))
+
+
+def _scores(problem: "Regression", w: Vector, target: Spread) -> dict[str, Any]:
+    rows = problem.full_rows
+    predicted, actual = problem.predict(w[None], rows)[0], rows[:, -1]
+    with np.errstate(over="ignore", invalid="ignore"):
+        errors = (probability(predicted) if problem.classifies else predicted) - actual
+        scores = _explained(float(errors @ errors), target)
+    if problem.classifies:
+        scores["accuracy"] = np.count_nonzero((predicted > 0) == actual) / len(actual)
+    return scores
+
+
+def _explained(squared_error: float, target: Spread) -> dict[str, Any]:
+    rmse = math.sqrt(squared_error / target.rows)
+    ratio = math.inf if target.constant or not target.deviation else rmse / target.deviation
+    scores = {"r2": 1 - ratio * ratio, "rmse": rmse}
+    return {name: value if math.isfinite(value) else None for name, value in scores.items()}
+
+
+class _Solved(NamedTuple):
+    exact: Exact | None
+    nbytes: int
+
+
+def exact(problem: "Regression") -> Exact | None:
+    predictor, design, l2 = problem.predictor, problem.design, problem.request.l2
+    if not (problem.has_closed_form and isinstance(predictor, LinearPredictor)):
+        return None
+
+    def prepare() -> _Solved:
+        triangle = standard_triangle(problem.table, design, problem.part, problem.watch)
+        found = solve(design, triangle, np.where(predictor.penalised, l2 / problem.weight, 0.0))
+        if found is None:
+            return _Solved(None, 0)
+        penalty = l2 * math.hypot(*(predictor.penalised * found.params)) ** 2 if l2 else 0.0
+        found.params.flags.writeable = False
+        answer = Exact(
+            params=found.params,
+            loss=problem.weight * found.squared_error + penalty,
+            unique=found.unique,
+            rank=found.rank,
+            condition_number=found.condition_number,
+            **_explained(found.squared_error, problem.selection.target.spread),
+            **predictor.describe_coefficients(found.coefficients),
+        )
+        return _Solved(answer, 500 * len(found.params))
+
+    return remembered(("exact", design.key, problem.weight, l2), prepare).exact

@@ -1,0 +1,194 @@
+"""Which rows of a table a regression uses, and how its columns become numbers."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from descentlab.arrays import Indices, Vector
+from descentlab.byte_cache import remembered
+from descentlab.errors import InputError
+from descentlab.formula.formula import Formula
+from descentlab.limits import limits
+from descentlab.problems.regression.scaling import Spread, spread_of
+from descentlab.tables.table import Column, Note, Table, note
+from descentlab.watch import Watch
+
+_HOLDOUT_STREAM = 0x401D  # Keeps the split apart from whatever else the seed decides.
+
+
+class Choice(NamedTuple):
+    """Everything that a selection depends on."""
+
+    table: str
+    target: str
+    features: tuple[str, ...]
+    classifies: bool
+    holdout: float
+    seed: int
+    transform: Formula | None = None  # Of the target, for a model such as log(y) = ….
+
+
+class Part(NamedTuple):
+    """Some of a table's rows."""
+
+    name: Hashable
+    size: int
+    positions: Indices | None = None  # In the table, ascending. None for all its rows.
+
+    @property
+    def nbytes(self) -> int:
+        return 0 if self.positions is None else self.positions.nbytes
+
+    def of(self, values: Vector, first: int = 0, end: int | None = None) -> Vector:
+        return values[first:end] if self.positions is None else values.take(self.positions[first:end])
+
+    def row_number(self, index: int) -> int:
+        """In the table, counting from 1."""
+        return 1 + int(index if self.positions is None else self.positions[index])
+
+    def within(self, name: Hashable, chosen: Indices) -> "Part":
+        return Part(
+            (self.name, name), len(chosen), chosen if self.positions is None else self.positions[chosen]
+        )
+
+    def drawn(self, most: int) -> Indices:
+        """At most `most` indices into this part, ascending, and the same every time."""
+        if self.size <= most:
+            return np.arange(self.size, dtype=np.uint32)
+        return np.sort(np.random.default_rng(0).choice(self.size, most, replace=False)).astype(np.uint32)
+
+
+class Source(NamedTuple):
+    """One number from each row: a column's value, or whether that value is `code`."""
+
+    column: str
+    level: str | float | None  # What `code` stands for.
+    code: float | None
+    spread: Spread  # Over the training rows.
+    transform: Formula | None = None
+
+    def read(self, values: Vector) -> Vector:
+        return _read(values, self.code, self.transform)
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    choice: Choice
+    training: Part
+    holdout: Part | None
+    dropped: int
+    features: dict[str, tuple[Source, ...]]  # A category has one source for each level in use.
+    target: Source
+    classes: tuple[str | float, ...] | None  # What the target's 0 and 1 stand for.
+    holdout_target: Spread | None
+    notes: tuple[Note, ...]
+
+    @property
+    def nbytes(self) -> int:
+        sources = sum(map(len, self.features.values()))
+        return self.training.nbytes + (self.holdout.nbytes if self.holdout else 0) + 500 * sources
+
+
+def select(table: Table, choice: Choice, watch: Watch) -> Selection:
+    return remembered(("selection", choice), lambda: _select(table, choice, watch))
+
+
+def _read(values: Vector, code: float | None, transform: Formula | None) -> Vector:
+    numbers = values if code is None else (values == code).astype(float)
+    return transform.values(numbers) if transform else numbers
+
+
+def _select(table: Table, choice: Choice, watch: Watch) -> Selection:
+    target, features = table.columns[choice.target], [table.columns[name] for name in choice.features]
+    complete = _complete_rows([target, *features])
+    training, holdout = _split(complete, choice)
+    codes = {c.name: _codes_in_use(complete.of(c.values)) for c in features if c.kind == "category"}
+    check_size(complete.size, len(features) + sum(len(used) - 2 for used in codes.values()))
+
+    def source(column: Column, code: float | None, transform: Formula | None = None) -> Source:
+        watch.proceed()
+        level = None if code is None else _label(column, code)
+        spread = spread_of(_read(training.of(column.values), code, transform))
+        return Source(column.name, level, code, spread, transform)
+
+    classes = _classes(target, complete) if choice.classifies or target.kind == "category" else None
+    code = classes[1] if classes else None
+    if choice.transform:
+        for index in np.flatnonzero(~np.isfinite(_read(complete.of(target.values), code, choice.transform)))[
+            :1
+        ]:
+            row = complete.row_number(index)
+            raise InputError("regression.undefined_target", ("problem", "model"), column=target.name, row=row)
+    predicted = source(target, code, choice.transform)
+    dropped = table.rows - complete.size
+    notes = [note("regression.dropped", dropped=dropped, rows=table.rows)] if dropped else []
+    notes += [note("regression.date", column=c.name) for c in (target, *features) if c.kind == "date"]
+    return Selection(
+        choice,
+        training,
+        holdout,
+        dropped,
+        {c.name: tuple(source(c, code) for code in codes.get(c.name, [None])) for c in features},
+        predicted,
+        tuple(_label(target, code) for code in classes) if classes else None,
+        spread_of(predicted.read(holdout.of(target.values))) if holdout else None,
+        tuple(notes),
+    )
+
+
+def check_size(rows: int, columns: int) -> None:
+    loc = ("problem", "features")
+    if columns > limits().max_parameters:
+        raise InputError("regression.too_many_columns", loc, count=columns, limit=limits().max_parameters)
+    if rows * columns > limits().max_design_numbers:
+        raise InputError(
+            "regression.too_large", loc, rows=rows, columns=columns, limit=limits().max_design_numbers
+        )
+
+
+def _complete_rows(columns: list[Column]) -> Part:
+    rows, gappy = columns[0].rows, [column for column in columns if column.missing]
+    if rows and not gappy:
+        return Part("complete", rows)
+    gaps = np.zeros(rows, bool)
+    for column in gappy:
+        gaps |= np.isnan(column.values)
+    if gaps.all():
+        worst = max(columns, key=lambda column: column.missing)
+        raise InputError(
+            "regression.no_rows", ("problem",), column=worst.name, missing=worst.missing, rows=rows
+        )
+    positions = np.flatnonzero(~gaps).astype(np.uint32)
+    return Part("complete", len(positions), positions)
+
+
+def _split(complete: Part, choice: Choice) -> tuple[Part, Part | None]:
+    if not choice.holdout:
+        return complete, None
+    count = max(1, round(choice.holdout * complete.size))
+    if count >= complete.size:
+        raise InputError("regression.all_held_out", ("problem", "holdout"), rows=complete.size)
+    generator = np.random.default_rng([choice.seed % 2**64, _HOLDOUT_STREAM])
+    held = np.zeros(complete.size, bool)
+    held[generator.choice(complete.size, count, replace=False, shuffle=False)] = True
+    kept, aside = (np.flatnonzero(mask).astype(np.uint32) for mask in (~held, held))
+    return complete.within("training", kept), complete.within("holdout", aside)
+
+
+def _codes_in_use(values: Vector) -> list[float | None]:
+    return np.flatnonzero(np.bincount(values.astype(np.intp))).astype(float).tolist()
+
+
+def _label(column: Column, code: float) -> str | float:
+    return column.levels[int(code)] if column.kind == "category" else code
+
+
+def _classes(target: Column, complete: Part) -> tuple[float, float]:
+    values = complete.of(target.values)
+    low, high = float(values.min()), float(values.max())
+    if low == high or not np.all((values == low) | (values == high)):
+        key = "regression.many_levels" if target.kind == "category" else "regression.not_two_classes"
+        raise InputError(key, ("problem", "target"), column=target.name, count=len(np.unique(values)))
+    return low, high
