@@ -13,6 +13,7 @@ class Limits(BaseSettings):
 
     max_body_bytes: PositiveInt = 16 * MEGABYTE
     max_seconds: PositiveFloat = 60
+    max_step_seconds: PositiveFloat = 3  # by estimate, for one update, which can't be interrupted
     max_cache_bytes: PositiveInt = 1_024 * MEGABYTE  # of prepared data, kept between requests
 
     max_formula_length: PositiveInt = 5_000

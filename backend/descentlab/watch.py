@@ -3,7 +3,10 @@
 import math
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_PROCESSORS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Watch:
@@ -15,7 +18,7 @@ class Watch:
     def __init__(self, seconds: float = math.inf, listener: Callable[[float], None] | None = None) -> None:
         self.deadline = time.monotonic() + seconds
         self.listener = listener
-        self.threads = os.cpu_count() or 1  # How many the work may use now. The listener may change it.
+        self.threads = _PROCESSORS  # How many the work may use now. The listener may change it.
         self.done = 0.0
 
     def proceed(self, done: float | None = None) -> bool:
@@ -25,3 +28,12 @@ class Watch:
         if self.listener:
             self.listener(self.done)
         return time.monotonic() < self.deadline
+
+    @contextmanager
+    def until(self, deadline: float) -> Iterator[None]:
+        """Another deadline for a part of the work: an earlier one, or none for what must be finished."""
+        before, self.deadline = self.deadline, deadline
+        try:
+            yield
+        finally:
+            self.deadline = before

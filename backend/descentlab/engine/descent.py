@@ -1,5 +1,6 @@
 """A single run, which can be advanced in pieces and read at any step."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,7 +12,9 @@ from descentlab.engine.loop import advance
 from descentlab.engine.plan import Plan, step_cost
 from descentlab.engine.rates import rates_at
 from descentlab.engine.state import Cells
-from descentlab.engine.stopping import REASONS, StoppedBy
+from descentlab.engine.stopping import NON_FINITE, REASONS, StoppedBy
+from descentlab.objective import BATCH
+from descentlab.problems.evaluation import evaluate_once
 from descentlab.problems.problem import CHUNK_NANOSECONDS
 
 LOOK_AHEAD = 200
@@ -24,6 +27,19 @@ class Path(NamedTuple):
     loss: Vector
     grad_norm: Vector
     rate: Vector
+
+    def chosen(self, points: slice | Integers) -> "Path":
+        return Path(*[array[points] for array in self])
+
+    def thinned(self, most: int) -> "Path":
+        """The early points, the last, and the rest at an odd stride, as the recorder itself thins."""
+        count = len(self.step)
+        if count <= most:
+            return self
+        head = max(1, most // 4)
+        room = most - head - 1
+        middle = range(head, count - 1, -(-(count - 1 - head) // room) | 1) if room else ()
+        return self.chosen(np.array([*range(head), *middle, count - 1]))
 
 
 class Ending(NamedTuple):
@@ -104,22 +120,24 @@ class Descent:
         rates_at(self.run, steps, self.plan.steps_per_epoch, rates)
         return rates
 
-    def path(self) -> Path:
-        """The kept points of a finished run, ending with its last finite one."""
+    def path(self, most: int = NEVER) -> Path:
+        """At most `most` of a finished run's kept points, ending with its last finite one."""
         recorder, ending = self.run.recorder, self.ending()
         count = recorder.count
-        count -= recorder.step[count - 1] > ending.steps
+        count -= recorder.step.item(count - 1) > ending.steps
         if recorder.step[count - 1] < ending.steps:
             count = min(count + 1, recorder.capacity)
             recorder.step[count - 1] = ending.steps
             recorder.params[count - 1] = ending.params
             recorder.loss[count - 1] = np.nan
             recorder.rate[count - 1] = self.rates(recorder.step[count - 1 : count])[0]
-        return self._recorded(0, count)
+        return self._completed(self._recorded(0, count).thinned(most))
 
     def look_ahead(self, steps: int) -> Path:
         """Up to LOOK_AHEAD points beyond a finite ending, with no stopping rule. It replaces the ending."""
         run, recorder = self.run, self.run.recorder
+        if run.stochastic:  # Ending the run put the full gradient in the batch's place.
+            evaluate_once(run.probe, BATCH)
         first = recorder.count = len(recorder.step) - LOOK_AHEAD
         recorder.capacity, recorder.stride, recorder.next_step = len(recorder.step), 1, run.steps + 1
         run.max_steps, run.max_epochs = run.steps + min(steps, LOOK_AHEAD), NEVER
@@ -128,14 +146,21 @@ class Descent:
         run.living = run.alive[0] = 1
         self.finished = False
         self.advance()
-        return self._recorded(first, recorder.count - (self.ending().stopped_by == "non_finite"))
+        overshot = run.cells.reason[0] == NON_FINITE
+        return self._completed(self._recorded(first, recorder.count - int(overshot)))
 
     def _recorded(self, first: int, end: int) -> Path:
         recorder = self.run.recorder
         arrays = recorder.step, recorder.params, recorder.loss, recorder.grad_norm, recorder.rate
-        path = Path(*(array[first:end] for array in arrays))
+        return Path(*[array[first:end] for array in arrays])
+
+    def _completed(self, path: Path) -> Path:
+        """With the losses that the loop didn't need, as far as they are finite."""
+        if not len(path.step) or not math.isnan(path.loss[-1]):
+            return path
         unknown = 0 if self.run.stochastic else -1
-        if end > first and np.isnan(path.loss[unknown]):
-            path.loss[unknown:], gradients = self.plan.problem.gradients(path.params[unknown:])
-            path.grad_norm[unknown:] = norms(gradients)
-        return path
+        path.loss[unknown:], gradients = self.plan.problem.gradients(path.params[unknown:])
+        path.grad_norm[unknown:] = norms(gradients)
+        # Batches can miss the rows on which a model is undefined.
+        undefined = np.flatnonzero(~np.isfinite(path.loss))
+        return path.chosen(slice(undefined[0])) if len(undefined) else path

@@ -69,7 +69,9 @@ def _copy_gradient(run: Run) -> None:
             draw = 0.0
             for lane in range(lanes):
                 if lane == 0 or run.seed[lane] != run.seed[lane - 1]:
-                    draw = randomness.normal(randomness.stream(run.seed[lane], randomness.NOISE, run.steps), i)
+                    draw = randomness.normal(
+                        randomness.stream(run.seed[lane], randomness.NOISE, run.steps), i
+                    )
                 step.gradient[i * lanes + lane] += noise * draw
 
 

@@ -34,10 +34,14 @@ class Stop(Request):
         None, Text("Stop when a step is shorter than this.", "스텝의 길이가 이보다 작으면 멈춥니다."), ge=0
     )
     loss_tol: float | None = parameter(
-        None, Text("Stop when the loss changes by less than this.", "손실의 변화가 이보다 작으면 멈춥니다."), ge=0
+        None,
+        Text("Stop when the loss changes by less than this.", "손실의 변화가 이보다 작으면 멈춥니다."),
+        ge=0,
     )
     grad_tol: float | None = parameter(
-        None, Text("Stop when the gradient's norm is below this.", "기울기의 크기가 이보다 작으면 멈춥니다."), ge=0
+        None,
+        Text("Stop when the gradient's norm is below this.", "기울기의 크기가 이보다 작으면 멈춥니다."),
+        ge=0,
     )
     converged: bool = parameter(
         False,

@@ -38,7 +38,9 @@ class Method(Request):
     variant: Variant = Field("batch", description="How many rows each update uses: all, one or `batch_size`.")
     batch_size: int = parameter(
         32,
-        Text("Rows in each update of the mini-batch variant.", "미니배치 방식에서 한 번에 쓰는 행의 수입니다."),
+        Text(
+            "Rows in each update of the mini-batch variant.", "미니배치 방식에서 한 번에 쓰는 행의 수입니다."
+        ),
         ge=1,
         le=10**9,
     )

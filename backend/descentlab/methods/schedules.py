@@ -32,7 +32,10 @@ class Schedule(Declaration):
     per: Per = _per("step")
     warmup: int = parameter(
         0,
-        Text("Updates over which the rate climbs from near zero.", "학습률을 0 근처에서부터 올리는 스텝 수입니다."),
+        Text(
+            "Updates over which the rate climbs from near zero.",
+            "학습률을 0 근처에서부터 올리는 스텝 수입니다.",
+        ),
         ge=0,
         le=_LONGEST,
     )
@@ -68,9 +71,14 @@ class StepDecay(Schedule):
     code = "first * factor ** (t // every)"
     per: Per = _per("epoch")
     factor: float = parameter(
-        0.5, Text("What each drop multiplies the rate by.", "한 번 줄일 때 학습률에 곱하는 값입니다."), gt=0, le=1
+        0.5,
+        Text("What each drop multiplies the rate by.", "한 번 줄일 때 학습률에 곱하는 값입니다."),
+        gt=0,
+        le=1,
     )
-    every: int = parameter(50, Text("The time between drops.", "학습률을 줄이는 간격입니다."), ge=1, le=_LONGEST)
+    every: int = parameter(
+        50, Text("The time between drops.", "학습률을 줄이는 간격입니다."), ge=1, le=_LONGEST
+    )
 
     @staticmethod
     @Callback
@@ -101,7 +109,10 @@ class Cosine(Schedule):
     code = "floor + (first - floor) * (1 + math.cos(math.pi * min(t, period) / period)) / 2"
     period: int | None = parameter(
         None,
-        Text("The time to reach the floor. Left out, the whole run.", "하한에 이르는 시간입니다. 비우면 실행 전체입니다."),
+        Text(
+            "The time to reach the floor. Left out, the whole run.",
+            "하한에 이르는 시간입니다. 비우면 실행 전체입니다.",
+        ),
         "T",
         ge=1,
         le=_LONGEST,

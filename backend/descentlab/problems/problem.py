@@ -85,6 +85,11 @@ class Problem(ABC):
         """The loss and the gradient at each row of `points`."""
         return self._evaluate(points, GRADIENT)
 
+    def at(self, w: Vector) -> tuple[float, Vector]:
+        """The loss and the gradient at one point."""
+        probe = self._at(w, GRADIENT)
+        return probe.loss.item(), probe.gradient[:, 0].copy()
+
     def batch_gradient(self, w: Vector, rows: ArrayLike) -> Vector:
         probe, chosen = self._probe, np.asarray(rows)
         probe.order[: len(chosen)] = chosen
@@ -101,9 +106,13 @@ class Problem(ABC):
     def _probe(self) -> Probe:
         return self.probe()
 
-    def _at(self, w: Vector, want: int) -> Probe:
+    def probe_at(self, w: Vector) -> Probe:
+        """The problem's own probe, moved to `w`. It is overwritten by the next evaluation."""
         self._probe.w[:, 0] = w
-        evaluate_once(self._probe, want)
+        return self._probe
+
+    def _at(self, w: Vector, want: int) -> Probe:
+        evaluate_once(self.probe_at(w), want)
         return self._probe
 
     def _evaluate(self, given: ArrayLike, want: int) -> tuple[Vector, Matrix]:

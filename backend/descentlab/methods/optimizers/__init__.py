@@ -7,7 +7,9 @@ from descentlab.methods.optimizer import Optimizer
 
 
 def _discover() -> dict[str, type[Optimizer]]:
-    modules = [importlib.import_module(found.name) for found in pkgutil.iter_modules(__path__, f"{__name__}.")]
+    modules = [
+        importlib.import_module(found.name) for found in pkgutil.iter_modules(__path__, f"{__name__}.")
+    ]
     declared = [
         value
         for module in modules

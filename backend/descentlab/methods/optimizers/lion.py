@@ -41,7 +41,10 @@ class Lion(Optimizer):
         return [
             ("c", r"$beta1 \cdot $m_old + \left(1 - $beta1\right) \cdot $g"),
             ("m", r"$beta2 \cdot $m_old + \left(1 - $beta2\right) \cdot $g"),
-            ("update", r"-$rate \cdot \left(\operatorname{sign}\left($c\right) + $weight_decay \cdot $w\right)"),
+            (
+                "update",
+                r"-$rate \cdot \left(\operatorname{sign}\left($c\right) + $weight_decay \cdot $w\right)",
+            ),
         ]
 
     def pull_to_zero(self) -> float:

@@ -1,0 +1,136 @@
+"""The learning rate for a request that gives none: a guess from the curvature, proved by short trial runs.
+
+Every quantity here scales as the rate must, so multiplying the loss by a constant leaves the run alone.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from descentlab.analysis.scouting import first_rise, scout
+from descentlab.analysis.site import SAMPLE_ROWS, Site, length
+from descentlab.arrays import Vector
+from descentlab.engine.descent import Descent
+from descentlab.engine.plan import Plan, step_cost
+from descentlab.engine.stopping import Stop
+from descentlab.methods.method import Method
+from descentlab.methods.optimizer import RateUnit
+from descentlab.methods.schedules import Constant
+from descentlab.problems.problem import Problem
+
+_ALLOWANCE = 3e7  # Nanoseconds for a Hessian.
+_TRIAL_COST = 3e6
+_TRIAL_STEPS = 2_000
+_OPEN_ENDED_TRIAL_STEPS = 100_000
+_MOST_TRIALS = 14
+_CLOSE_ENOUGH = 3e-5
+
+
+def rounded(rate: float) -> float:
+    return float(f"{min(max(rate, 1e-300), 1e300):.2g}")
+
+
+def batch_share(problem: Problem, method: Method) -> float:
+    """The curvature that a batch has, as a share of the full data's."""
+    return method.batch_rows(problem.rows) / problem.rows if problem.summed else 1.0
+
+
+def _downhill_distance(site: Site) -> float:
+    if site.steepness:
+        sample = Site(site.problem.sample(SAMPLE_ROWS), site.w, _ALLOWANCE)
+        if sample.steepness and (distance := first_rise(sample)):
+            return distance
+    return (length(site.w) or 1.0) / 2
+
+
+def _noise_ceiling(site: Site, method: Method) -> float:
+    """The rate at which no batch is unstable, and their noise adds under 1% to the loss."""
+    problem = site.problem
+    rows, size = method.batch_rows(problem.rows), len(site.w)
+    sharpest_row = problem.row_curvature(site.w)
+    if rows == problem.rows or not sharpest_row:
+        return math.inf
+    mean_row = sharpest_row
+    if site.hessian is not None:
+        mean_row = float(np.abs(site.hessian.diagonal()).sum()) / (problem.rows if problem.summed else 1)
+    noise_share = min(0.02, max(0.002, 500 * size / problem.rows))  # A long epoch has time for small steps.
+    return (
+        (1 if problem.summed else rows) / max(sharpest_row, mean_row / noise_share) / method.optimizer.gain()
+    )
+
+
+def _first_guess(site: Site, method: Method) -> float:
+    problem, optimizer = site.problem, method.optimizer
+    if optimizer.rate_unit is RateUnit.DISTANCE:
+        scouted = scout(Site(problem.sample(SAMPLE_ROWS), site.w, _TRIAL_COST))
+        travel = np.abs(scouted.ending.params - site.w).max() if scouted and scouted.arrived else 0.0
+        return optimizer.first_rate * (float(travel) or _downhill_distance(site))
+    curvature = site.sharpness
+    if not (problem.quadratic and curvature):
+        curvature = max(curvature, site.steepness / _downhill_distance(site))
+    rate = optimizer.first_rate / (curvature or 1.0) / batch_share(problem, method)
+    return rate if method.variant == "batch" else min(rate, _noise_ceiling(site, method))
+
+
+def _is_steady(descent: Descent, end: Site) -> bool:
+    """Whether theory calls the rate safe where the trial ended, and the path doesn't bounce."""
+    plan = descent.plan
+    stability = plan.method.optimizer.stability()
+    if stability is None:
+        return False
+    if plan.rate * end.curvatures[-1] * batch_share(plan.problem, plan.method) > 0.7 * stability:
+        return False
+    if plan.method.variant != "batch":
+        return plan.problem.smooth
+    moves = np.diff(descent.look_ahead(20).params, axis=0)
+    return len(moves) > 0 and bool(np.sum(moves[1:] * moves[:-1]) >= 0)
+
+
+def _try_rates(plan: Plan) -> float:
+    """Lowers the plan's rate until a trial arrives or is steady. Failing that, the one that ends lowest."""
+    problem = plan.problem
+    first_loss = problem.at(plan.start)[0]
+    best_loss, best_rate, worse = math.inf, plan.rate, 0
+    for _ in range(_MOST_TRIALS):
+        descent = Descent(plan, points=2)
+        descent.advance()
+        ending = descent.ending()
+        end = Site(problem, ending.params, _TRIAL_COST)
+        if ending.stopped_by == "non_finite":
+            if end.loss < min(first_loss, 0) - 1e50:  # The function has no floor, at any rate.
+                return plan.rate
+        elif end.loss <= first_loss:
+            if (end.newton(plan.start, _CLOSE_ENOUGH)[0] <= 1 and end.steepness) or _is_steady(descent, end):
+                return plan.rate
+            worse = 0 if end.loss < best_loss else worse + 1
+            best_loss, best_rate = min(
+                (best_loss, best_rate), (end.loss, plan.rate), key=lambda pair: pair[0]
+            )
+            if worse == 2 or ending.stopped_by == "converged":
+                break
+        plan = replace(plan, rate=rounded(plan.rate / (2 if plan.method.optimizer.stability() else 3)))
+        problem.watch.proceed()
+    return best_rate if best_loss < math.inf else plan.rate
+
+
+def default_rate(
+    problem: Problem, method: Method, start: Vector, seed: int, open_ended: bool = False
+) -> float:
+    """`open_ended` says that the run has no set length, which gives a method that never settles more time."""
+    optimizer = method.optimizer
+    if optimizer.rate_unit is RateUnit.SHARE:
+        return 1.0
+    with np.errstate(all="ignore"), problem.watch.until(math.inf):
+        guess = _first_guess(Site(problem, start, _ALLOWANCE), method)
+        if method.line_search != "none":  # Backtracking can only shorten the first trial.
+            return rounded(guess * (8 if method.line_search == "backtracking" else 1))
+        if problem.quadratic and optimizer.stability():
+            return rounded(guess)
+        sample = problem.sample(SAMPLE_ROWS)
+        plain = method.model_copy(update={"schedule": Constant(), "noise": 0.0})
+        steps = _OPEN_ENDED_TRIAL_STEPS if open_ended or optimizer.stability() else _TRIAL_STEPS
+        steps = max(50, min(steps, int(_TRIAL_COST / step_cost(sample, plain))))
+        return _try_rates(
+            Plan(sample, plain, rounded(guess), start, Stop(max_steps=steps, converged=True), seed)
+        )

@@ -1,0 +1,146 @@
+"""From a request to a plan: checks that the method fits the problem, and fills in every default."""
+
+import math
+
+import numpy as np
+
+from descentlab.analysis.default_rate import default_rate
+from descentlab.arrays import Vector
+from descentlab.engine.plan import Plan, most_steps, step_cost
+from descentlab.engine.stopping import Stop
+from descentlab.errors import InputError, Location
+from descentlab.limits import limits
+from descentlab.methods.method import Method
+from descentlab.problems.problem import Problem
+from descentlab.schema.runs import RunRequest, Start
+
+BUDGET_STEPS = 1_000_000
+_BUDGET_NANOSECONDS = 1e9
+_NOISY_BUDGET_STEPS = 20_000
+_RANDOM_DRAWS = 300
+
+
+def _is_defined(problem: Problem, w: Vector) -> bool:
+    loss, gradient = problem.at(w)
+    return math.isfinite(loss) and bool(np.isfinite(gradient).all())
+
+
+def _random_start(problem: Problem, seed: int) -> Vector:
+    generator = np.random.default_rng(seed % 2**64)
+    first = w = problem.random_start(generator)
+    for _ in range(_RANDOM_DRAWS):
+        if _is_defined(problem, w):
+            return w
+        if not problem.watch.proceed():
+            break
+        w = problem.random_start(generator)
+    raise InputError("run.no_start", ("start",), cause=problem.why_undefined(first))
+
+
+def _listed(names: tuple[str, ...] | list[str]) -> str:
+    return ", ".join(name[:40] for name in names[:12]) + (", …" if len(names) > 12 else "")
+
+
+def _given_start(problem: Problem, start: dict[str, float] | list[float]) -> Vector:
+    names = problem.parameters
+    if isinstance(start, dict):
+        if unknown := sorted(start.keys() - names):
+            raise InputError("run.start_unknown", ("start",), unknown=_listed(unknown), names=_listed(names))
+        if missing := [name for name in names if name not in start]:
+            raise InputError("run.start_missing", ("start",), missing=_listed(missing))
+        start = [start[name] for name in names]
+    if len(start) != len(names):
+        raise InputError(
+            "run.start_length", ("start",), given=len(start), count=len(names), names=_listed(names)
+        )
+    return np.array(start, float)
+
+
+def choose_start(problem: Problem, start: Start | None, seed: int) -> Vector:
+    w = (
+        problem.default_start()
+        if start is None
+        else None
+        if start == "random"
+        else _given_start(problem, start)
+    )
+    if w is None:
+        return _random_start(problem, seed)
+    if not _is_defined(problem, w):
+        raise InputError("run.start_undefined", ("start",), cause=problem.why_undefined(w))
+    return np.array(w, float)
+
+
+def check_fit(problem: Problem, method: Method, loc: Location) -> None:
+    """Refuses a method, with its line search filled in, that can't run on the problem."""
+    optimizer = method.optimizer
+    if method.variant != "batch" and not problem.rows:
+        raise InputError("run.variant_needs_data", (*loc, "variant"), variant=method.variant)
+    if optimizer.needs_least_squares and not problem.least_squares:
+        raise InputError("run.needs_least_squares", (*loc, "optimizer"), name=optimizer.name)
+    if method.variant != "batch" or method.noise:
+        field = "noise" if method.variant == "batch" else "variant"
+        if optimizer.second_order:
+            raise InputError("run.second_order_needs_exact", (*loc, field), name=optimizer.name)
+        if method.line_search != "none":
+            raise InputError("run.line_search_needs_exact", (*loc, field))
+    if step_cost(problem, method) > limits().max_step_seconds * 1e9:
+        key = "run.curvature_too_costly" if optimizer.uses_curvature else "run.step_too_costly"
+        raise InputError(key, (*loc, "optimizer"), name=optimizer.name, count=len(problem.parameters))
+
+
+def _budget(problem: Problem, method: Method) -> int:
+    steps = min(BUDGET_STEPS, max(100, int(float(f"{_BUDGET_NANOSECONDS / step_cost(problem, method):.1g}"))))
+    if method.variant == "batch" and not method.noise:
+        return steps
+    # A noisy run doesn't converge: it gets time to reach its floor, in whole epochs.
+    epoch = method.steps_per_epoch(problem.rows)
+    return epoch * max(3, min(steps // epoch, max(100, _NOISY_BUDGET_STEPS // epoch)))
+
+
+def plan_run(
+    problem: Problem,
+    method: Method,
+    start: Vector,
+    stop: Stop,
+    seed: int,
+    loc: Location = ("method",),
+    most_budget: int | None = None,
+) -> Plan:
+    """`loc` is where the method stands in the request. `most_budget` caps a budget that is filled in."""
+    if "batch_size" in method.model_fields_set and "variant" not in method.model_fields_set:
+        raise InputError("run.batch_size_needs_variant", (*loc, "batch_size"))
+    method = method.model_copy(update={"line_search": method.line_search or method.optimizer.line_search})
+    check_fit(problem, method, loc)
+    longest = limits().max_steps
+    open_ended = stop.max_steps is None and stop.max_epochs is None
+    if open_ended:
+        stop = stop.model_copy(
+            update={"max_steps": min(_budget(problem, method), most_budget or longest, longest)}
+        )
+    epoch = method.steps_per_epoch(problem.rows)
+    steps = most_steps(stop, epoch)
+    if steps > longest:
+        field = "max_steps" if steps == stop.max_steps else "max_epochs"
+        raise InputError("run.too_many_steps", ("stop", field), limit=longest)
+    rate = method.learning_rate or default_rate(problem, method, start, seed, open_ended and not most_budget)
+    schedule = method.schedule.for_run(-(-steps // epoch) if method.schedule.per == "epoch" else steps)
+    filled = method.model_copy(update={"learning_rate": rate, "schedule": schedule})
+    return Plan(problem, filled, rate, start, stop, seed)
+
+
+def plan_request(problem: Problem, request: RunRequest, most_budget: int | None = None) -> Plan:
+    start = choose_start(problem, request.start, request.seed)
+    return plan_run(problem, request.method, start, request.stop, request.seed, most_budget=most_budget)
+
+
+def filled_request(plan: Plan, max_points: int) -> RunRequest:
+    """The request that repeats the plan."""
+    return RunRequest(
+        problem=plan.problem.request,
+        start=dict(zip(plan.problem.parameters, plan.start.tolist(), strict=True)),
+        method=plan.method,
+        stop=plan.stop,
+        seed=plan.seed,
+        max_points=max_points,
+    )

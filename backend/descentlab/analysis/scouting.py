@@ -1,0 +1,45 @@
+"""Where the slope leads from a point, found by other means than the run's own."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from descentlab.analysis.site import Site, length
+from descentlab.arrays import Vector
+from descentlab.engine.descent import Descent, Ending
+from descentlab.engine.plan import Plan, step_cost
+from descentlab.engine.stopping import Stop
+from descentlab.methods.method import Method
+from descentlab.methods.optimizers.newton import Newton
+
+_SCOUT = Method(optimizer=Newton(safeguard="shift"), line_search="backtracking")
+_SCOUT_STOP = Stop(max_steps=60, converged=True)
+_HALF_OCTAVES = 2.0 ** np.arange(-40, 60, 0.5)
+
+
+class Scouted(NamedTuple):
+    ending: Ending
+    last_update: Vector
+
+    @property
+    def arrived(self) -> bool:
+        return self.ending.stopped_by == "converged"
+
+
+def scout(site: Site) -> Scouted | None:
+    """A few safeguarded Newton steps, if the site's allowance covers them."""
+    if 10 * step_cost(site.problem, _SCOUT) > site.allowance:
+        return None
+    descent = Descent(Plan(site.problem, _SCOUT, 1.0, site.w, _SCOUT_STOP))
+    descent.advance()
+    return Scouted(descent.ending(), descent.run.step.update)
+
+
+def first_rise(site: Site) -> float | None:
+    """About how far the loss falls straight downhill. None if it never rises."""
+    distances = _HALF_OCTAVES * (length(site.w) or 1.0)
+    losses = site.problem.losses(site.w - np.outer(distances, site.gradient / site.steepness))
+    rises = np.flatnonzero(~(losses[1:] <= losses[:-1] + 1e-12 * np.abs(losses[:-1])))
+    if not len(rises) or losses[rises[0] + 1] == -np.inf:
+        return None
+    return float(distances[rises[0]])

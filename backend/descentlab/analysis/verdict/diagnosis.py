@@ -1,0 +1,54 @@
+"""Puts the questions in order, and words the answer."""
+
+import math
+
+from descentlab.analysis.verdict.case import Case, Finding
+from descentlab.analysis.verdict.motion import motion_finding
+from descentlab.analysis.verdict.runaway import escape_finding, floorless_finding
+from descentlab.analysis.verdict.stationary import stationary_finding
+from descentlab.engine.descent import Descent, Ending, Path
+from descentlab.messages import say
+from descentlab.schema.runs import Diagnosis
+
+
+def _find(case: Case) -> Finding:
+    if case.ending.stopped_by == "non_finite":
+        return escape_finding(case, case.end.w)
+    stationary = stationary_finding(case)
+    # Where slope and curvature both fade, the loss may only be flattening out on its way down.
+    faded = stationary and (stationary.code == "flat" or stationary.sentence == "minimum_not_unique")
+    if stationary and not faded:
+        return stationary
+    descended = case.end.loss <= case.first_loss
+    on_a_point = faded and case.end.steepness and case.problem.smooth and not case.problem.rows
+    floorless = floorless_finding(case) if descended and not on_a_point else None
+    return floorless or stationary or motion_finding(case)
+
+
+def diagnose(descent: Descent, ending: Ending, path: Path) -> Diagnosis:
+    """The descent is spent afterwards: the verdict may run it on to see what comes."""
+    case = Case(descent, ending, path)
+    finding = _find(case)
+    evidence = {
+        "loss": case.end.loss,
+        "first_loss": case.first_loss,
+        "grad_norm": case.end.steepness,
+        "learning_rate": case.rate,
+        **finding.evidence,
+    }
+    message = say(f"verdict.{finding.sentence}", steps=ending.steps, limit=case.stability_limit, **evidence)
+    if finding.code in ("diverged", "oscillating") and case.problem.scaling_cure():
+        message += " " + say("verdict.unscaled")
+    if case.eps_dominates:
+        message += " " + say("verdict.eps_dominates", gradient=max(case.first_steepness, case.end.steepness))
+    return Diagnosis(
+        code=finding.code,
+        message=message,
+        stability_limit=case.stability_limit,
+        evidence={
+            name: value if math.isfinite(value) else None
+            for name, value in evidence.items()
+            if not isinstance(value, str)
+        },
+        cure=finding.cure,
+    )

@@ -1,0 +1,90 @@
+"""Runs that leave: through a rate too large, a function with no floor, or the edge of the domain."""
+
+import math
+
+import numpy as np
+
+from descentlab.analysis.site import SAMPLE_ROWS, Site, length
+from descentlab.analysis.verdict import cures
+from descentlab.analysis.verdict.case import Case, Finding
+from descentlab.arrays import Vector
+
+_OVERFLOWING = 1e100
+_RAY = 2.0 ** np.concatenate([np.arange(-6, 24, 0.25), np.arange(24, 900, 8.0)])
+_FRACTIONS = np.linspace(0, 1, 17)[:, None]
+
+
+def _edge_loss(case: Case, inside: Vector, outside: Vector) -> float:
+    """The last finite loss on the way from one point to the other."""
+    sample = case.problem.sample(SAMPLE_ROWS)
+    loss = sample.at(inside)[0]
+    for _ in range(5):
+        points = inside + _FRACTIONS * (outside - inside)
+        losses, gradients = sample.gradients(points)
+        beyond = np.flatnonzero(~np.isfinite(losses) | ~np.isfinite(gradients).all(axis=1))
+        if not len(beyond) or not beyond[0]:
+            break
+        inside, outside, loss = points[beyond[0] - 1], points[beyond[0]], losses[beyond[0] - 1]
+    return loss
+
+
+def diverged(case: Case) -> Finding:
+    sentence = "diverged_over_limit" if case.is_over_limit else "diverged"
+    if case.optimizer.second_order and case.method.line_search == "none":
+        sentence = "diverged_model"
+    return Finding("diverged", sentence, cure=cures.calm(case))
+
+
+def escape_finding(case: Case, inside: Vector) -> Finding:
+    """Why the engine's point, one step on from `inside`, isn't finite."""
+    outside = Site(case.problem, case.descent.run.w.copy(), 0)
+    loss = case.problem.at(inside)[0]
+    overflowed = not np.isfinite(outside.w).all()
+    if not overflowed:
+        loss = _edge_loss(case, inside, outside.w)
+        overflowed = abs(loss) > _OVERFLOWING or length(outside.w) > _OVERFLOWING
+    if not overflowed and not case.is_exploded(case.end.loss):
+        cause = case.problem.why_undefined(outside.w)
+        return Finding("left_domain", "left_domain", {"cause": cause}, cures.stay_inside(case))
+    if loss < case.first_loss and not case.problem.bounded_below and case.end.loss <= case.first_loss:
+        return Finding("unbounded", "unbounded")
+    return diverged(case)
+
+
+def _falls_for_ever(case: Case, origin: Vector, step: Vector) -> bool:
+    """Whether the loss never rises along a ray, however far it is followed."""
+    if not 0 < length(step) < math.inf:
+        return False
+    losses = case.problem.losses(origin + np.outer(_RAY, step))
+    undefined = np.flatnonzero(~np.isfinite(losses))
+    if len(undefined):
+        edge = undefined[0]
+        overflowed = losses[edge] == -np.inf or (edge and losses[edge - 1] < -_OVERFLOWING)
+        if not overflowed and _RAY[edge] * length(step) < 100 * max(length(origin), length(step)):
+            return False  # The domain ends.
+        if losses[edge] == np.inf and length(origin + _RAY[edge] * step) < _OVERFLOWING:
+            return False
+        losses = losses[:edge]
+    return bool((np.diff(losses) <= 1e-12 * np.abs(losses[:-1])).all())
+
+
+def floorless_finding(case: Case) -> Finding | None:
+    """For a run that is still finite. A way down for ever counts only if no minimum lies before it."""
+    problem, end = case.problem, case.end
+    if problem.separates_classes(end.w):
+        return Finding("unbounded", "separable", cure=cures.regularise(case))
+    if problem.bounded_below or (problem.quadratic and end.curvatures[0] > 0) or not case.scouted:
+        return None
+    goal = case.scouted.ending
+    if case.scouted.arrived or not end.steepness:
+        # Far along an asymptote the slope underflows, and passes for a plateau. Only kinks make real ones.
+        level = not problem.at(goal.params)[1].any() and not problem.hessian(goal.params).any()
+        heading = goal.params - case.plan.start
+        found = level and problem.smooth and goal.loss < case.first_loss
+        found = found and _falls_for_ever(case, goal.params, heading) and goal.loss > -_OVERFLOWING
+    else:
+        found = problem.at(goal.params)[0] < -_OVERFLOWING or any(
+            _falls_for_ever(case, goal.params, heading)
+            for heading in (case.scouted.last_update, goal.params - end.w)
+        )
+    return Finding("unbounded", "unbounded") if found else None

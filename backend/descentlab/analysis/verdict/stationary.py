@@ -1,0 +1,120 @@
+"""Whether the run ended at a stationary point, and of which kind."""
+
+import numpy as np
+
+from descentlab.analysis.site import Site, length
+from descentlab.analysis.verdict import cures
+from descentlab.analysis.verdict.case import ARRIVED_ERROR, Case, Finding
+from descentlab.arrays import Matrix, Vector
+from descentlab.schema.runs import Code
+
+_NO_CURVATURE = 1e-13  # Of a Hessian scaled to a unit diagonal.
+
+
+def _nearest_to_zero(gradients: Matrix) -> tuple[Vector, Matrix]:
+    """The shortest weighted mean of the rows, and the rows that it needs."""
+    while len(gradients) > 1:
+        shares = np.linalg.lstsq((gradients[:-1] - gradients[-1]).T, -gradients[-1])[0]
+        weights = np.append(shares, 1 - shares.sum())
+        if weights.min() >= 0:
+            return weights @ gradients, gradients
+        gradients = np.delete(gradients, weights.argmin(), axis=0)
+    return gradients[0], gradients
+
+
+def _is_at_kink(case: Case, radius: float) -> bool:
+    """Whether the gradients found within `radius` cancel, as they do around the bottom of |x|."""
+    end = case.end
+    mean, gradients = end.gradient, end.gradient[None]
+    for _ in range(min(10 * len(mean) + 10, int(5 * case.allowance / case.problem.gradient_cost))):
+        beyond = case.problem.at(end.w - radius * mean / length(mean))[1]
+        if not beyond @ mean < 0.5 * (mean @ mean):
+            return False
+        mean, gradients = _nearest_to_zero(np.vstack([gradients, beyond]))
+        if length(mean) <= 1e-7 * end.steepness:
+            return True
+    return False
+
+
+def _judge_by_neighbours(case: Case, radius: float) -> Finding:
+    """Where there may be a kink, the loss on a ring around the point says what curvature can't."""
+    end = case.end
+    directions = np.random.default_rng(0).standard_normal((32, len(end.w)))
+    directions = np.vstack(
+        [np.eye(len(end.w))[:32], directions / np.linalg.norm(directions, axis=1)[:, None]]
+    )
+    directions = np.vstack([directions, -directions])
+    rises = case.problem.losses(end.w + 30 * radius * directions) - end.loss
+    blur = end.steepness * radius + 1e-14 * abs(end.loss)
+    higher, lower = rises > blur, rises < -blur
+    if lower.any():
+        code: Code = "saddle" if higher.any() else "maximum"
+        return Finding(code, f"{code}_kink", cure=cures.nudge(case, directions[np.nanargmin(rises)]))
+    if higher.any() and (end.steepness or higher.all()):
+        return Finding("minimum", "minimum_kink")
+    return Finding("flat", "flat")
+
+
+def _scaled_curvatures(hessian: Matrix, scale: Vector) -> Vector:
+    return np.linalg.eigvalsh(hessian / scale / scale[:, None])
+
+
+def _trusted_curvatures(case: Case, hessian: Matrix) -> Vector | None:
+    """Curvatures at the stationary point itself, with 0 for those that vanish there.
+
+    Near the bottom of x⁴ the Hessian is positive, but each Newton step changes it by the same factor.
+    None if Newton's steps aren't closing in on anything.
+    """
+    scale = np.sqrt(np.abs(hessian.diagonal()))
+    scale[scale == 0] = scale.max() or 1.0
+    first_step = case.newton[1]
+    if case.problem.quadratic or first_step is None:
+        curvatures = _scaled_curvatures(hessian, scale)
+        return curvatures * (np.abs(curvatures) > _NO_CURVATURE)
+    nearer = Site(case.problem, case.end.w + first_step, case.end.allowance)
+    second_step = nearer.newton(case.plan.start, ARRIVED_ERROR)[1]
+    if nearer.hessian is None or second_step is None:
+        return np.zeros(len(scale))
+    nearest = case.problem.hessian(nearer.w + second_step)
+    before, after = (_scaled_curvatures(np.nan_to_num(each), scale) for each in (nearer.hessian, nearest))
+    steady = np.abs(after - before) <= 0.1 * np.abs(before)
+    if not steady.any() and length(second_step) > 0.95 * length(first_step):
+        return None
+    return after * steady * (np.abs(after) > _NO_CURVATURE)
+
+
+def _judge_by_curvature(case: Case) -> Finding | None:
+    end, problem = case.end, case.problem
+    if end.hessian is None:
+        return Finding("flat", "flat")
+    curvatures = _trusted_curvatures(case, end.hessian)
+    if curvatures is None:
+        return None
+    up, down = curvatures > 0, curvatures < 0
+    evidence = {"least_curvature": end.curvatures[0], "greatest_curvature": end.curvatures[-1]}
+    if up.all():
+        return Finding("minimum", "minimum", evidence)
+    if problem.convex or (problem.quadratic and up.any() and not down.any()):
+        return Finding("minimum", "minimum_not_unique", evidence)
+    if down.any() and (up.any() or down.all() or problem.quadratic):
+        code: Code = "saddle" if up.any() else "maximum"
+        return Finding(code, code, evidence, cures.nudge(case, np.linalg.eigh(end.hessian)[1][:, 0]))
+    return Finding("flat", "flat", evidence)
+
+
+def stationary_finding(case: Case) -> Finding | None:
+    end, problem = case.end, case.problem
+    if problem.bounded_below and 0 <= end.loss <= 1e-22 * case.first_loss and not problem.convex:
+        return Finding("minimum", "minimum_perfect_fit")
+    if case.newton[0] <= 1 and (problem.smooth or end.steepness):
+        return _judge_by_curvature(case)
+    if problem.smooth:
+        return None
+    near_zero = length(end.w) <= ARRIVED_ERROR * case.size
+    radius = ARRIVED_ERROR * (case.size if near_zero else length(end.w))
+    if end.steepness and not _is_at_kink(case, radius):
+        return None
+    if not end.steepness and end.hessian is not None and end.curvatures[0] > 0:
+        found = _judge_by_neighbours(case, radius)
+        return _judge_by_curvature(case) if found.code == "minimum" else found
+    return Finding("minimum", "minimum_kink") if problem.convex else _judge_by_neighbours(case, radius)

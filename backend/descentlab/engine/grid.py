@@ -1,0 +1,93 @@
+"""Many runs of one plan that differ in a setting or two, spread over lanes and threads."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from descentlab.arrays import IntegerMatrix, Integers, Matrix, Vector
+from descentlab.engine.assembly import assemble, makes_trials, new_recorder
+from descentlab.engine.loop import advance
+from descentlab.engine.plan import Plan, step_cost
+from descentlab.engine.state import NOISE, Cells
+from descentlab.problems.problem import CHUNK_NANOSECONDS
+
+_LANE_SAVING = 8  # Roughly how many lanes cost as much as a run on its own.
+_helpers = ThreadPoolExecutor(thread_name_prefix="sweep")
+
+
+class Axis(NamedTuple):
+    target: int  # As in `Cells.targets`.
+    values: Vector
+
+
+class Outcomes(NamedTuple):
+    """Shaped like the axes. A cell that time didn't allow has the reason TIME_LIMIT."""
+
+    steps: Integers
+    reason: Integers
+    loss: Vector
+    params: Matrix
+
+
+def _blocks(axes: list[Axis], most_lanes: int) -> IntegerMatrix:
+    """Groups cells into blocks whose lanes differ only in their start, rate or seed."""
+    shape = [len(axis.values) for axis in axes]
+    order = sorted(range(len(axes)), key=lambda axis: axes[axis].target < 0)
+    alike = math.prod(len(axis.values) for axis in axes if axis.target < 0)
+    groups = np.arange(math.prod(shape)).reshape(shape).transpose(order).reshape(-1, alike)
+    per_group = -(-alike // most_lanes)
+    lanes = -(-alike // per_group)
+    return np.ascontiguousarray(groups[:, np.minimum(np.arange(per_group * lanes), alike - 1)]).reshape(
+        -1, lanes
+    )
+
+
+def run_grid(plan: Plan, axes: list[Axis], with_params: bool, memory_rows: int = 0) -> Outcomes:
+    problem, watch = plan.problem, plan.problem.watch
+    shape = tuple(len(axis.values) for axis in axes)
+    count, size = math.prod(shape), len(plan.start)
+    blocks = _blocks(axes, 1 if makes_trials(plan.method) else problem.lanes)
+    outcomes = Outcomes(
+        np.zeros(count, np.int64),
+        np.zeros(count, np.int64),
+        np.full(count, np.nan),
+        np.full((count, size if with_params else 0), np.nan),
+    )
+    values = np.stack(np.meshgrid(*(axis.values for axis in axes), indexing="ij")).reshape(len(axes), -1)
+    cost = step_cost(problem, plan.method) * max(1, blocks.shape[1] / _LANE_SAVING)
+    workers = min(watch.threads, len(blocks)) if cost * len(blocks) * plan.most_steps > 5e5 else 1
+    runs = [
+        assemble(
+            plan,
+            Cells(
+                start=plan.start,
+                rate=plan.rate,
+                seed=plan.seed,
+                targets=np.array([axis.target for axis in axes]),
+                values=values,
+                blocks=blocks,
+                next_block=worker,
+                block_stride=workers,
+                **outcomes._asdict(),
+            ),
+            new_recorder(size, 0),
+            noisy=any(axis.target == NOISE for axis in axes),
+            memory_rows=memory_rows,
+        )
+        for worker in range(workers)
+    ]
+    chunk = max(1, int(2 * CHUNK_NANOSECONDS / cost))
+    while runs:
+        now, waiting = runs[: watch.threads], runs[watch.threads :]
+        others = [_helpers.submit(advance, run, chunk) for run in now[1:]]
+        done = [advance(now[0], chunk), *(other.result() for other in others)]
+        runs = waiting + [run for run, finished in zip(now, done, strict=True) if not finished]
+        if runs and not watch.proceed(
+            max(0, min(run.cells.next_block for run in runs) - workers) / len(blocks)
+        ):
+            for run in runs:
+                advance(run, -1)
+            break
+    return Outcomes(*(array.reshape(shape + array.shape[1:]) for array in outcomes))
