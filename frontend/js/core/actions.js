@@ -1,0 +1,75 @@
+// Every change to the state goes through one of these.
+
+import { mergePatch } from "./merge.js";
+
+/** What in the view belongs to one problem, and means nothing for the next. */
+const PROBLEM_VIEW = { window: null, axes: null, cursor: null, pinned: null };
+
+/** @param {Store} store */
+export function createActions(store) {
+  const actions = {
+    /** Replaces the request, and the view if one is given. @param {{request?: Json, view?: View}} next */
+    load({ request = store.get().request, view = store.get().view }) {
+      store.set({ request, view });
+    },
+
+    /** @param {Json} patch A JSON merge patch. */
+    patchRequest(patch) {
+      store.set({ request: mergePatch(store.get().request, patch) });
+    },
+
+    /** @param {Json} patch A JSON merge patch, such as `{ explore: { chord: null } }`. */
+    patchView(patch) {
+      store.set({ view: mergePatch(store.get().view, patch) });
+    },
+
+    /** Replaces the named results whole. @param {Partial<Results>} results */
+    setResults(results) {
+      store.set({ results: { ...store.get().results, ...results } });
+    },
+
+    /** @param {Partial<State["prefs"]>} prefs */
+    setPrefs(prefs) {
+      store.set({ prefs: { ...store.get().prefs, ...prefs } });
+    },
+
+    /** @param {Json[]} methods */
+    setMethods(methods) {
+      actions.patchRequest({ methods });
+    },
+
+    /** @param {number} index @param {Json} patch A JSON merge patch for that run's method. */
+    patchMethod(index, patch) {
+      /** @type {Json[]} */
+      const methods = store.get().request.methods;
+      actions.setMethods(methods.map((method, at) => (at === index ? mergePatch(method, patch) : method)));
+    },
+
+    /** @param {number[] | Json | "random" | null} start Null for the default. */
+    setStart(start) {
+      actions.patchRequest({ start: null });
+      actions.patchRequest({ start });
+    },
+
+    /**
+     * Moves to another problem. The runs stay; the start, the rates, the window and the ghosts go.
+     * To adjust the present problem and keep those, use `patchRequest`.
+     * @param {Json} problem
+     */
+    setProblem(problem) {
+      const { request } = store.get();
+      const withoutRows = { variant: null, batch_size: null, sampling: null };
+      const patch = { learning_rate: null, ...(problem.kind === "function" ? withoutRows : {}) };
+      const methods = request.methods.map((/** @type {Json} */ method) => mergePatch(method, patch));
+      store.set({ request: { ...request, problem, methods } });
+      actions.setStart(null);
+      actions.patchView(PROBLEM_VIEW);
+    },
+
+    /** @param {number | null} step Null shows the whole run. */
+    setCursor(step) {
+      actions.patchView({ cursor: step });
+    },
+  };
+  return actions;
+}

@@ -1,0 +1,86 @@
+// Elements are built, never parsed from strings, so a user's text stays text.
+
+/** @template {Element} E @param {E} element @param {Json} attributes @param {Child[]} children */
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === null || value === undefined || value === false) continue;
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    else element.setAttribute(name, value === true ? "" : value);
+  }
+  element.append(...present(children));
+  return element;
+}
+
+/** @param {Child[]} children */
+function present(children) {
+  return /** @type {(Node | string)[]} */ (children.filter(Boolean));
+}
+
+/**
+ * `h("button", { class: "quiet", onclick: undo }, "Undo")`. Null and false are left out.
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag
+ * @param {Json} [attributes]
+ * @param {...Child} children
+ */
+export function h(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+/**
+ * As `h`, for SVG.
+ * @template {keyof SVGElementTagNameMap} T
+ * @param {T} tag
+ * @param {Json} [attributes]
+ * @param {...Child} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** @param {Element} element @param {...Child} children */
+export function replace(element, ...children) {
+  element.replaceChildren(...present(children));
+}
+
+/** Leaves the element alone when nothing changes, which spares a layout. @param {Node} node @param {string} text */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/** @param {string} id */
+export function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+let idsMade = 0;
+
+export function uniqueId() {
+  return `control-${++idsMade}`;
+}
+
+/** A `<math>` element from the server's MathML, which may be a whole one or its inside. @param {string} markup */
+export function math(markup) {
+  const template = document.createElement("template");
+  template.innerHTML = markup.startsWith("<math") ? markup : `<math>${markup}</math>`;
+  return /** @type {MathMLElement} */ (document.importNode(template.content, true).firstElementChild);
+}
+
+/** A run's colour, as a dot. @param {string} colour */
+export function swatch(colour) {
+  return h("span", { class: "swatch", style: `--colour:${colour}`, "aria-hidden": "true" });
+}
+
+/** An SVG arrow between two pixels, in `currentColor`. @param {number[]} from @param {number[]} to @param {Json} [attributes] */
+export function arrow(from, to, attributes = {}) {
+  return svg("path", { d: arrowPath(from, to), class: "arrow", ...attributes });
+}
+
+/** @param {number[]} from @param {number[]} to @param {number} [head] The longest that the head may be. */
+export function arrowPath([x0, y0], [x1, y1], head = 8) {
+  const angle = Math.atan2(y1 - y0, x1 - x0);
+  const size = Math.min(head, Math.hypot(x1 - x0, y1 - y0) / 2);
+  const barb = (/** @type {number} */ turn) =>
+    `${x1 - size * Math.cos(angle + turn)},${y1 - size * Math.sin(angle + turn)}`;
+  return `M${x0},${y0}L${x1},${y1}M${barb(0.45)}L${x1},${y1}L${barb(-0.45)}`;
+}

@@ -1,0 +1,191 @@
+// The only module that talks to the server.
+
+import { language, t } from "./i18n.js";
+
+const API = "api/v1/";
+const RECONNECT_MILLISECONDS = 1000;
+
+/** A refusal. Its message is the server's sentence for the user. */
+export class ApiError extends Error {
+  /** @param {number} status @param {Json[]} detail */
+  constructor(status, detail) {
+    super(detail.map((item) => item.msg).join(" "));
+    this.status = status;
+    this.detail = detail;
+    /** @type {(string | number)[]} The path of the first fault within the request, without "body". */
+    this.loc = (detail[0]?.loc ?? []).slice(1);
+  }
+}
+
+/**
+ * @typedef {"lost" | "busy"} Obstacle
+ * @typedef {{signal?: AbortSignal, onProgress?: (share: number, event: Json) => void}} CallOptions
+ */
+
+let classCode = "";
+const waiting = { lost: 0, busy: 0 };
+/** @type {(obstacle: Obstacle | null) => void} */
+let announce = () => {};
+
+/** Tells `listener` what calls are waiting for, or null once none is. @param {typeof announce} listener */
+export function onWaiting(listener) {
+  announce = listener;
+}
+
+/** @type {(error: ApiError) => Promise<void>} */
+let unlock = (error) => Promise.reject(error);
+
+/** A call refused with 401 is repeated once `handler` resolves. @param {typeof unlock} handler */
+export function onLocked(handler) {
+  unlock = handler;
+}
+
+/** @param {string} code The class code, which every later call carries. */
+export function setClassCode(code) {
+  classCode = code;
+}
+
+/** @returns {Record<string, string>} */
+function commonHeaders() {
+  return {
+    "Accept-Language": language(),
+    ...(classCode && { "X-Class-Code": encodeURIComponent(classCode) }),
+  };
+}
+
+/** @param {Obstacle} obstacle @param {number} change */
+function countWaiting(obstacle, change) {
+  waiting[obstacle] += change;
+  announce(waiting.lost ? "lost" : waiting.busy ? "busy" : null);
+}
+
+/** @param {number} milliseconds @param {AbortSignal} [signal] */
+export function pause(milliseconds, signal) {
+  return new Promise((resolve) => {
+    setTimeout(resolve, milliseconds);
+    signal?.addEventListener("abort", resolve, { once: true });
+  });
+}
+
+/** @param {number} status @param {string} text */
+function refusal(status, text) {
+  try {
+    return new ApiError(status, JSON.parse(text).detail);
+  } catch {
+    return new ApiError(status, [{ msg: `HTTP ${status}` }]); // A proxy's own page.
+  }
+}
+
+/** @param {Response} response @param {NonNullable<CallOptions["onProgress"]>} onProgress */
+async function readEvents(response, onProgress) {
+  const reader = /** @type {ReadableStream} */ (response.body)
+    .pipeThrough(new TextDecoderStream())
+    .getReader();
+  let unread = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const blocks = (unread + chunk.value).split("\n\n");
+    unread = blocks.pop() ?? "";
+    for (const block of blocks) {
+      const name = /^event: ?(.*)$/m.exec(block)?.[1];
+      const data = name && JSON.parse(block.slice(block.indexOf("data:") + "data:".length));
+      if (name === "result") return data;
+      if (name === "error") throw new ApiError(data.status ?? 422, data.detail);
+      if (name === "progress") onProgress(data.done, data);
+    }
+  }
+  throw new TypeError("The stream ended before its result");
+}
+
+/** @param {string} path @param {unknown} body @param {CallOptions} options */
+function send(path, body, { signal, onProgress }) {
+  const headers = { ...commonHeaders(), Accept: onProgress ? "text/event-stream" : "application/json" };
+  if (body === undefined) return fetch(API + path, { headers, signal });
+  return fetch(API + path, {
+    method: "POST",
+    headers: { ...headers, "Content-Type": "application/json" },
+    body: typeof body === "string" ? body : JSON.stringify(body),
+    signal,
+  });
+}
+
+/**
+ * One try: the answer, or what stands in its way and how long to wait.
+ * @param {string} path @param {unknown} body @param {CallOptions} options
+ * @returns {Promise<{answer: any} | {obstacle: Obstacle, wait: number}>}
+ */
+async function attempt(path, body, options) {
+  const lost = /** @type {const} */ ({ obstacle: "lost", wait: RECONNECT_MILLISECONDS });
+  try {
+    const response = await send(path, body, options);
+    if (response.status === 502 || response.status === 504) return lost;
+    if (response.status === 429 || response.status === 503) {
+      return { obstacle: "busy", wait: 1000 * (Number(response.headers.get("Retry-After")) || 1) };
+    }
+    if (!response.ok) throw refusal(response.status, await response.text());
+    const type = response.headers.get("Content-Type") ?? "";
+    if (options.onProgress && type.includes("event-stream")) {
+      return { answer: await readEvents(response, options.onProgress) };
+    }
+    return { answer: await (type.includes("json") ? response.json() : response.blob()) };
+  } catch (error) {
+    if (error instanceof TypeError) return lost; // How fetch reports a network failure.
+    if (!(error instanceof ApiError) || error.status !== 401) throw error;
+    await unlock(error);
+    return attempt(path, body, options);
+  }
+}
+
+/**
+ * POSTs `body`, or GETs without one. Waits out a busy or absent server, and throws an ApiError on a refusal.
+ * @param {string} path Within /api/v1, such as "runs".
+ * @param {unknown} [body]
+ * @param {CallOptions} [options] With `onProgress`, the answer is streamed.
+ * @returns {Promise<any>} The JSON, or a Blob for any other type.
+ */
+export async function call(path, body, options = {}) {
+  /** @type {Obstacle | undefined} */
+  let obstacle;
+  try {
+    for (;;) {
+      const outcome = await attempt(path, body, options);
+      if ("answer" in outcome) return outcome.answer;
+      countWaiting(outcome.obstacle, +1);
+      if (obstacle) countWaiting(obstacle, -1);
+      obstacle = outcome.obstacle;
+      // The random part keeps a whole class from coming back at the same instant.
+      await pause(outcome.wait * (1 + Math.random() / 2), options.signal);
+    }
+  } finally {
+    if (obstacle) countWaiting(obstacle, -1);
+  }
+}
+
+/** What the server is still doing before it can answer runs, or null. */
+export async function startupMessage() {
+  const response = await send("health", undefined, {}).catch(() => null);
+  return response?.status === 503 ? refusal(response.status, await response.text()).message : null;
+}
+
+/**
+ * POSTs a form, and reports the share of it that has been sent. A network failure is an ApiError of status 0.
+ * @param {string} path
+ * @param {FormData} form
+ * @param {{signal?: AbortSignal, onProgress?: (share: number) => void}} [options]
+ * @returns {Promise<Json>}
+ */
+export function upload(path, form, { signal, onProgress } = {}) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest(); // fetch can't report an upload's progress.
+    request.open("POST", API + path);
+    for (const [name, value] of Object.entries(commonHeaders())) request.setRequestHeader(name, value);
+    request.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
+    request.onload = () =>
+      request.status < 300
+        ? resolve(JSON.parse(request.responseText))
+        : reject(refusal(request.status, request.responseText));
+    request.onerror = () => reject(new ApiError(0, [{ msg: t("page.upload_failed") }]));
+    request.onabort = () => reject(signal?.reason);
+    signal?.addEventListener("abort", () => request.abort());
+    request.send(form);
+  });
+}

@@ -1,0 +1,29 @@
+/** @param {unknown} value @returns {value is Json} */
+export function isRecord(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** @param {unknown} a @param {unknown} b */
+export function sameJson(a, b) {
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
+}
+
+/**
+ * Applies a JSON merge patch (RFC 7396): null deletes, and arrays are replaced whole.
+ * What the patch leaves as it was keeps its identity.
+ * @param {any} target
+ * @param {any} patch
+ * @returns {any}
+ */
+export function mergePatch(target, patch) {
+  if (!isRecord(patch)) return patch;
+  const merged = new Map(isRecord(target) ? Object.entries(target) : []);
+  let changed = !isRecord(target);
+  for (const [key, value] of Object.entries(patch)) {
+    const before = merged.get(key);
+    if (value === null || value === undefined) merged.delete(key);
+    else merged.set(key, mergePatch(before, value));
+    changed ||= merged.get(key) !== before;
+  }
+  return changed ? Object.fromEntries(merged) : target;
+}

@@ -1,0 +1,67 @@
+// Controls for the parameters that the catalog declares.
+
+import { checkbox, field, numberBox, select, slider, textBox } from "./controls.js";
+import { h, math } from "./dom.js";
+
+/** The share of a slider's length that is left off an end which the parameter mustn't reach. */
+const OPEN_END = 0.001;
+
+/** @param {string} text */
+function readIntegers(text) {
+  const values = text
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map(Number);
+  return values.every(Number.isInteger) ? values : undefined;
+}
+
+/**
+ * @param {Json} parameter
+ * @param {string} label
+ * @param {(value: any) => void} onChange
+ * @returns {{element: HTMLElement, set(value: any, fallback?: any): void}}
+ */
+function controlFor(parameter, label, onChange) {
+  const { kind, minimum, maximum } = parameter;
+  if (kind === "boolean") return checkbox({ label, onChange });
+  if (kind === "text") return textBox({ label, read: String, write: String, onChange });
+  if (kind === "integers")
+    return textBox({ label, read: readIntegers, write: (all) => all.join(", "), onChange });
+  if (kind === "choice") {
+    const options = parameter.choices.map((/** @type {string} */ name) => ({ name, label: name }));
+    return select({ label, options, onChange });
+  }
+  const integer = kind === "integer";
+  if (minimum === null || maximum === null || maximum - minimum > 100)
+    return numberBox({ label, integer, onChange });
+  const gap = integer ? 1 : OPEN_END * (maximum - minimum);
+  const min = minimum + (parameter.exclusive_minimum ? gap : 0);
+  const max = maximum - (parameter.exclusive_maximum ? gap : 0);
+  return slider({ label, min, max, integer, onChange });
+}
+
+/**
+ * A labelled control for each parameter. `onChange` gets a merge patch, in which null asks for the default.
+ * @param {Json[]} parameters From the catalog.
+ * @param {(patch: Json) => void} onChange
+ */
+export function parameterControls(parameters, onChange) {
+  const rows = parameters.map((parameter) => {
+    const { name, symbol, help, kind } = parameter;
+    const label = parameter.label ?? name.replaceAll("_", " ");
+    const control = controlFor(parameter, label, (value) => onChange({ [name]: value }));
+    const caption = h("span", {}, label, symbol && " ", symbol && math(symbol));
+    const row = kind === "boolean" ? control.element : field(caption, control.element);
+    row.title = help;
+    return { parameter, control, row };
+  });
+  return {
+    element: h("div", { class: "fields" }, ...rows.map(({ row }) => row)),
+    /** @param {Json} [chosen] What the request holds. @param {Json} [filled] What the server filled in. */
+    set(chosen = {}, filled = {}) {
+      for (const { parameter, control } of rows) {
+        control.set(chosen[parameter.name], filled[parameter.name] ?? parameter.default);
+      }
+    },
+  };
+}

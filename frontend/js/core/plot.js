@@ -1,0 +1,127 @@
+// The only module that calls Plotly.
+
+import { byId } from "./dom.js";
+import { mergePatch } from "./merge.js";
+import { onThemeChange, theme } from "./theme.js";
+
+/** @typedef {(theme: Theme) => {data: Json[], layout?: Json}} Build */
+
+// The mode bar has a button that sends the chart to an outside service.
+const CONFIG = { displayModeBar: false, displaylogo: false, showSendToCloud: false, showTips: false };
+/** The gap between redraws of a figure that needn't keep up with a drag. */
+const LAZY_MILLISECONDS = 150;
+
+/** @type {any} */
+let plotly = Reflect.get(window, "Plotly");
+const loaded = new Promise((resolve) => {
+  if (plotly) resolve(plotly);
+  byId("plotly").addEventListener("load", () => {
+    plotly = Reflect.get(window, "Plotly");
+    resolve(plotly);
+  });
+});
+
+/** Plotly renders HTML and expands %{…} in names, titles and hover text. This keeps text as text. @param {string} text */
+export function plainText(text) {
+  return text.replace(/[&<>%]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** @param {Theme} colours */
+function baseLayout({ font, scale, muted, ink, grid, rule, paper }) {
+  const axis = () => ({
+    gridcolor: grid,
+    linecolor: rule,
+    zeroline: false,
+    fixedrange: true,
+    exponentformat: "power",
+    title: { standoff: 4, font: { size: 11.5 * scale } },
+  });
+  return {
+    paper_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: "rgba(0,0,0,0)",
+    font: { family: font, size: 11 * scale, color: muted },
+    margin: { l: 48 * scale, r: 10, t: 6, b: 34 * scale },
+    showlegend: false,
+    hoverlabel: { bgcolor: paper, bordercolor: rule, font: { family: font, size: 12 * scale, color: ink } },
+    xaxis: axis(),
+    yaxis: axis(),
+  };
+}
+
+/**
+ * A figure that fills `element`, which CSS must give a size. It follows that size and the theme by itself,
+ * and does no work while hidden.
+ * @param {HTMLElement} element
+ * @param {{lazy?: boolean, config?: Json}} [options] `lazy` leaves a drag's time to the landscape.
+ */
+export function createFigure(element, { lazy = false, config = {} } = {}) {
+  /** @type {Build | undefined} */
+  let build;
+  let size = { width: 0, height: 0 };
+  let resting = false;
+  let stale = false;
+  /** @type {[string, (event: any) => void][]} */
+  const unbound = [];
+  const graph = /** @type {any} */ (element.appendChild(document.createElement("div")));
+  element.classList.add("figure");
+
+  function render() {
+    stale = true;
+    if (!plotly || !build || !size.width || !size.height || resting) return;
+    stale = false;
+    const { data, layout = {} } = build(theme());
+    plotly.react(
+      graph,
+      data,
+      { ...mergePatch(baseLayout(theme()), layout), ...size },
+      { ...CONFIG, ...config },
+    );
+    for (const [name, handler] of unbound.splice(0)) graph.on(name, handler);
+    if (lazy) rest();
+  }
+
+  function rest() {
+    resting = true;
+    setTimeout(() => {
+      resting = false;
+      if (stale) render();
+    }, LAZY_MILLISECONDS);
+  }
+
+  new ResizeObserver(([{ contentRect }]) => {
+    size = { width: Math.round(contentRect.width), height: Math.round(contentRect.height) };
+    render();
+  }).observe(element);
+  onThemeChange(render);
+  loaded.then(render);
+
+  return {
+    /** @param {Build} next Its layout is merged over the page's own. */
+    draw(next) {
+      build = next;
+      render();
+    },
+
+    /** @param {string} name Such as "plotly_click". @param {(event: any) => void} handler */
+    on(name, handler) {
+      if (graph.on) graph.on(name, handler);
+      else unbound.push([name, handler]);
+    },
+
+    /** Conversions between data and pixels within `element`, as last drawn. Null before that. */
+    geometry() {
+      const { xaxis: x, yaxis: y } = graph._fullLayout ?? {};
+      if (!x?._length || !y?._length) return null;
+      return {
+        box: { left: x._offset, top: y._offset, width: x._length, height: y._length },
+        /** @param {number[]} point @returns {Point} */
+        toPixel: (point) => [x._offset + x.c2p(point[0]), y._offset + y.c2p(point[1])],
+        /** @param {number[]} pixel @returns {Point} */
+        toData: (pixel) => [x.p2c(pixel[0] - x._offset), y.p2c(pixel[1] - y._offset)],
+      };
+    },
+
+    /** The figure as a data URL. @param {"png" | "svg"} format @returns {Promise<string>} */
+    image: (format) => plotly.toImage(graph, { format, ...size, scale: format === "png" ? 2 : 1 }),
+  };
+}

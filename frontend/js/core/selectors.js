@@ -1,0 +1,102 @@
+// What several panels read from the state.
+
+import { formatNumber } from "./format.js";
+import { derived } from "./store.js";
+import { theme } from "./theme.js";
+
+/** The catalog's entry of that name. @param {Json[]} entries @param {string | undefined} name */
+export function named(entries, name) {
+  return entries.find((entry) => entry.name === name);
+}
+
+/** @param {number} index */
+export function runColour(index) {
+  const { runs } = theme();
+  return runs[index % runs.length];
+}
+
+/** Each optimizer's name, with its variant or number where two runs would read the same. */
+function labelRuns(/** @type {Json[]} */ methods, /** @type {Json} */ catalog) {
+  const mixed = new Set(methods.map((method) => method.variant)).size > 1;
+  const names = methods.map(({ optimizer, variant }) => {
+    const name = named(catalog.optimizers, optimizer.name)?.label ?? optimizer.name;
+    return mixed ? `${name} · ${named(catalog.variants, variant)?.label}` : name;
+  });
+  return names.map((name, at) =>
+    names.indexOf(name) === names.lastIndexOf(name) ? name : `${name} ${at + 1}`,
+  );
+}
+
+/** @type {(state: State) => ShownRun[]} The runs of the last good answer. */
+export const shownRuns = derived(
+  (state) => [state.results.comparison, state.prefs.theme],
+  ({ results }) => {
+    const answers = results.comparison?.runs ?? [];
+    const methods = answers.map((answer) => answer.request.method);
+    const labels = labelRuns(methods, results.catalog);
+    return answers.map((answer, index) => ({
+      index,
+      answer,
+      label: labels[index],
+      colour: runColour(index),
+    }));
+  },
+);
+
+/** @param {State} state @returns {ShownRun | undefined} */
+export function selectedRun(state) {
+  const runs = shownRuns(state);
+  return runs[state.view.selected ?? 0] ?? runs[0];
+}
+
+/** The number of steps of the longest run. @param {State} state */
+export function lastStep(state) {
+  return Math.max(0, ...shownRuns(state).map((run) => run.answer.steps));
+}
+
+/**
+ * The index of the last recorded point at or before a step. Without a step, of the last point.
+ * @param {Json} trajectory
+ * @param {number | undefined} step
+ */
+export function pointAt(trajectory, step) {
+  /** @type {number[]} */
+  const steps = trajectory.step;
+  if (step === undefined) return steps.length - 1;
+  return Math.max(
+    0,
+    steps.findLastIndex((recorded) => recorded <= step),
+  );
+}
+
+/** Whether the runs on show are fits to data. @param {State} state */
+export function hasData(state) {
+  return state.results.comparison?.request.problem.kind === "regression";
+}
+
+/** @param {State} state */
+export function currentTab(state) {
+  if (state.view.tab === "lessons" || state.view.tab === "data") return state.view.tab;
+  return state.request.problem.kind === "regression" ? "data" : "function";
+}
+
+/** @type {(state: State) => ShownRun[]} The pinned runs. */
+export const shownGhosts = derived(
+  (state) => [state.results.ghosts, state.prefs.theme],
+  ({ results }) =>
+    (results.ghosts ?? []).map((/** @type {Json} */ answer, /** @type {number} */ index) => {
+      const { optimizer, learning_rate } = answer.request.method;
+      const label = `${named(results.catalog.optimizers, optimizer.name)?.label}, η = ${formatNumber(learning_rate, 3)}`;
+      return { index, answer, label, colour: theme().ghost };
+    }),
+);
+
+/** The start as a list. It is the request's, which may be ahead of the answer. @param {State} state @returns {number[] | undefined} */
+export function startPoint({ request, results }) {
+  const answer = results.comparison?.runs[0];
+  if (!answer) return undefined;
+  const asked = answer.parameters.map((/** @type {string} */ name, /** @type {number} */ at) =>
+    Array.isArray(request.start) ? request.start[at] : request.start?.[name],
+  );
+  return asked.every(Number.isFinite) ? asked : answer.trajectory.params[0];
+}

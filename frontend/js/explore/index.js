@@ -1,0 +1,2 @@
+/** Maps of many runs, stationary points and convexity. @param {App} _app */
+export function mount(_app) {}

@@ -1,0 +1,151 @@
+// The landscape panel: contours, a curve or a surface, with the paths on it and the start to drag.
+
+import { segmented } from "../core/controls.js";
+import { byId, h } from "../core/dom.js";
+import { t } from "../core/i18n.js";
+import { sameJson } from "../core/merge.js";
+import { createFigure } from "../core/plot.js";
+import { createMenu } from "../core/popups.js";
+import { shownGhosts, shownRuns, startPoint } from "../core/selectors.js";
+import { onThemeChange, theme } from "../core/theme.js";
+import { groundFigure, pathsFigure } from "./figures.js";
+import { createFrame, matchingFrame, plotBox } from "./frame.js";
+import { listenForGestures } from "./gestures.js";
+import { MARKS, startPosition } from "./marks.js";
+import { createOverlay } from "./overlay.js";
+import { solidFigure } from "./solid.js";
+import { followSurface } from "./surface.js";
+import { caption, planePicker, readout, zoomButtons } from "./toolbar.js";
+
+const STILL = { config: { staticPlot: true } };
+
+/** Keeps `results.box` and `results.frame` true to the stage's size. @param {HTMLElement} stage @param {Store} store @param {Actions} actions */
+function followGeometry(stage, store, actions) {
+  let size = { width: 0, height: 0 };
+  function measure() {
+    const box = plotBox(size, theme().scale);
+    if (box.width > 20 && box.height > 20 && !sameJson(box, store.get().results.box))
+      actions.setResults({ box });
+  }
+  new ResizeObserver(([{ contentRect }]) => {
+    size = { width: Math.round(contentRect.width), height: Math.round(contentRect.height) };
+    measure();
+  }).observe(stage);
+  onThemeChange(measure);
+  store.watch(
+    ({ results, view }) => [results.surface, results.box, view.window],
+    ({ results: { surface, box }, view }) =>
+      actions.setResults({ frame: surface && createFrame(surface, view.window, box) }),
+  );
+}
+
+/** @param {Store} store @param {Actions} actions */
+export function mountLandscape(store, actions) {
+  /** @type {Mode[]} */
+  const modes = [];
+  const [ground, paths, solid] = ["ground", "paths", "solid"].map((name) =>
+    h("div", { id: `landscape-${name}` }),
+  );
+  const overlay = createOverlay(store);
+  const flat = h("div", { class: "figure" }, ground, paths, overlay.element, readout(overlay.element, store));
+  const stage = h("div", { class: "figure stage" }, flat, solid);
+  const figures = {
+    ground: createFigure(ground, STILL),
+    paths: createFigure(paths, STILL),
+    solid: createFigure(solid),
+  };
+
+  /** @param {State} state @param {string} id */
+  const offers = (state, id) =>
+    id === "contour" ||
+    (id === "3d"
+      ? Boolean(state.results.surface?.grid)
+      : modes.some((mode) => mode.id === id && mode.available(state)));
+  const modeId = (/** @type {State} */ state) =>
+    state.view.mode && offers(state, state.view.mode) ? state.view.mode : "contour";
+  const addedMode = (/** @type {State} */ state) => modes.find((mode) => mode.id === modeId(state));
+  const picker = segmented({
+    label: t("page.landscape_mode"),
+    options: ["contour", "3d"].map((name) => ({ name, label: t(`page.mode_${name}`) })),
+    onChange: (mode) => actions.patchView({ mode: mode === "contour" ? null : mode }),
+  });
+
+  /** @param {Point} point @param {Frame} frame */
+  function moveStart(point, frame) {
+    if (frame !== matchingFrame(store.get())) return;
+    const params = frame.lift(point, startPoint(store.get()));
+    actions.setStart(Object.fromEntries(frame.parameters.map((name, at) => [name, params[at]])));
+  }
+
+  followGeometry(stage, store, actions);
+  followSurface(store, actions);
+  store.watch(
+    (state) => [modeId(state), state.results.frame?.kind, ...modes.map((mode) => mode.available(state))],
+    (state) => {
+      picker.set(modeId(state), (id) => offers(state, id));
+      picker.element.children[0].textContent = t(
+        state.results.surface?.curve ? "page.mode_curve" : "page.mode_contour",
+      );
+      solid.hidden = modeId(state) !== "3d";
+      flat.hidden = !solid.hidden || !state.results.frame;
+    },
+  );
+  store.watch(
+    (state) =>
+      [state.results.frame, modeId(state)].concat(/** @type {any} */ (addedMode(state)?.select(state))),
+    (state) => {
+      const { surface, frame } = state.results;
+      if (!surface || frame?.plane !== surface.plane || !frame) return;
+      figures.ground.draw((colours) =>
+        groundFigure(surface, frame, addedMode(state)?.traces(state, frame, colours), colours),
+      );
+    },
+  );
+  store.watch(
+    (state) => [matchingFrame(state), shownRuns(state), shownGhosts(state), state.view.cursor],
+    (state) => {
+      const { surface } = state.results;
+      const frame = matchingFrame(state);
+      if (!frame) return;
+      figures.paths.draw((colours) => pathsFigure(state, frame, colours));
+      if (surface?.grid) figures.solid.draw((colours) => solidFigure(state, surface, frame, colours));
+    },
+  );
+  MARKS.forEach(overlay.addLayer);
+  overlay.addHandle({
+    label: t("page.start_point"),
+    className: "start-handle",
+    select: (state) => [state.request.start, state.results.comparison],
+    position: startPosition,
+    move: moveStart,
+  });
+  listenForGestures(overlay.element, store, actions, moveStart);
+
+  const showMenu = createMenu(t("page.show"), store);
+  showMenu.add({
+    label: t("page.gradient_arrows"),
+    available: (state) => Boolean(state.results.surface?.grid),
+    checked: (state) => Boolean(state.view.arrows),
+    run: () => actions.patchView({ arrows: store.get().view.arrows ? null : true }),
+  });
+  const note = h("div");
+  const tools = h("span", { class: "landscape-tools" }, showMenu.element, ...zoomButtons(store, actions));
+  const panel = byId("landscape");
+  panel.ariaLabel = t("page.landscape");
+  panel.append(
+    h("header", {}, picker.element, planePicker(store, actions), tools),
+    stage,
+    h("footer", {}, caption(store), note),
+  );
+
+  /** @param {Mode} mode */
+  function addMode(mode) {
+    modes.push(mode);
+    picker.add({ name: mode.id, label: mode.label });
+    store.set({}); // Watchers look again, since the link may have asked for this mode.
+  }
+  return {
+    landscape: { addLayer: overlay.addLayer, addHandle: overlay.addHandle, addMode, showMenu },
+    landscapeNote: note,
+  };
+}

@@ -1,0 +1,163 @@
+// The landscape's own layers: arrows, minima, the dots and ends of paths, tangents and the start.
+
+import { arrowPath, svg } from "../core/dom.js";
+import { formatNumber } from "../core/format.js";
+import { t } from "../core/i18n.js";
+import { pointAt, selectedRun, shownRuns, startPoint } from "../core/selectors.js";
+import { theme } from "../core/theme.js";
+import { pathPoints } from "./figures.js";
+import { within } from "./frame.js";
+
+/** Dots closer than this would merge into a thick line. */
+const DOT_GAP_PIXELS = 6;
+const TANGENT_PIXELS = 70;
+const MOST_LABELLED_MINIMA = 4;
+
+/** Text beside a pixel, on the side that has room. @param {number[]} pixel @param {string} text @param {Frame} frame @param {number} rise In lines. @param {Json} [attributes] */
+function label([x, y], text, { box }, rise, attributes = {}) {
+  const { scale } = theme();
+  const flipped = x > box.left + box.width - (16 + 7 * text.length) * scale;
+  const baseline = Math.min(
+    box.top + box.height - 5,
+    Math.max(box.top + 13 * scale, y + (4 - 13 * rise) * scale),
+  );
+  const place = { x: x + (flipped ? -9 : 9) * scale, y: baseline, "text-anchor": flipped ? "end" : "start" };
+  return svg("text", { class: "label", ...place, ...attributes }, text);
+}
+
+/** @type {Layer} */
+const field = {
+  select: (state) => state.results.surface,
+  draw({ results }, frame) {
+    const { x = [], y, dx, dy } = results.surface?.arrows ?? {};
+    const strokes = x.map((/** @type {number} */ _, /** @type {number} */ at) =>
+      arrowPath(frame.toPixel([x[at], y[at]]), frame.toPixel([x[at] + dx[at], y[at] + dy[at]]), 5),
+    );
+    return [strokes.length > 0 && svg("path", { class: "field-arrows", d: strokes.join("") })];
+  },
+};
+
+/** @type {Layer} */
+const minima = {
+  select: (state) => state.results.surface,
+  draw({ results }, frame) {
+    /** @type {Json[]} */
+    const known = results.surface?.minima ?? [];
+    const arm = 5 * theme().scale;
+    return known.flatMap((minimum, rank) => {
+      const [x, y] = frame.toPixel([minimum.x, minimum.y ?? minimum.loss]);
+      if (!within([x, y], frame.box)) return [];
+      const name = t(minimum.source === "closed_form" ? "page.closed_form" : "page.minimum");
+      const text = minimum.in_plane ? name : t("page.projected", { name });
+      const d = `M${x - arm},${y - arm}l${2 * arm},${2 * arm}m0,${-2 * arm}l${-2 * arm},${2 * arm}`;
+      const labelled = rank === 0 || known.length <= MOST_LABELLED_MINIMA;
+      return [svg("path", { class: "minimum", d }), labelled && label([x, y], text, frame, -1)];
+    });
+  },
+};
+
+/** @param {Point[]} pixels @param {Frame["box"]} box */
+function dotsPath(pixels, box) {
+  let d = "";
+  let [lastX, lastY] = [Number.POSITIVE_INFINITY, 0];
+  for (const [x, y] of pixels) {
+    const apart = Math.abs(x - lastX) + Math.abs(y - lastY) >= DOT_GAP_PIXELS;
+    if (apart && within([x, y], box)) d += `M${x.toFixed(1)},${y.toFixed(1)}h0`;
+    [lastX, lastY] = [x, y];
+  }
+  return d;
+}
+
+/** An arrowhead where a path leaves the frame for the last time. @param {Point[]} pixels @param {Frame["box"]} box */
+function exitMarker(pixels, box) {
+  const at = pixels.findLastIndex((pixel) => within(pixel, box));
+  if (at < 0) return null;
+  const [x, y] = pixels[at];
+  const angle = Math.atan2(pixels[at + 1][1] - y, pixels[at + 1][0] - x) || 0;
+  const [dx, dy] = [Math.cos(angle), Math.sin(angle)];
+  const toSide = Math.abs((box.left + (dx > 0 ? box.width : 0) - x) / dx);
+  const toTop = Math.abs((box.top + (dy > 0 ? box.height : 0) - y) / dy);
+  const reach = Math.min(toSide, toTop) || 0;
+  const transform = `translate(${x + reach * dx},${y + reach * dy}) rotate(${(angle * 180) / Math.PI}) scale(${theme().scale})`;
+  return svg("path", { class: "exit", d: "M0,0l-14,6v-12z", transform });
+}
+
+/** Whether a pixel is far enough from all the others to carry a label. @param {Point} pixel @param {Point[]} taken */
+function isClear([x, y], taken) {
+  return taken.every((other) => Math.hypot(x - other[0], y - other[1]) > 30);
+}
+
+/** @type {Layer} */
+const steps = {
+  select: (state) => [shownRuns(state), state.view.cursor, state.results.surface],
+  draw(state, frame) {
+    const { cursor } = state.view;
+    const known = state.results.surface?.minima ?? [];
+    const taken = known.map((/** @type {Json} */ { x, y, loss }) => frame.toPixel([x, y ?? loss]));
+    return shownRuns(state).map(({ answer, colour }) => {
+      const at = pointAt(answer.trajectory, cursor);
+      const pixels = pathPoints(answer, frame)
+        .slice(0, at + 1)
+        .map(frame.toPixel);
+      const tip = pixels[at];
+      const inside = within(tip, frame.box);
+      const labelled = inside && cursor === undefined && isClear(tip, [...taken, pixels[0]]);
+      taken.push(tip);
+      return svg(
+        "g",
+        { style: `color:${colour}` },
+        svg("path", { class: "dots", d: dotsPath(pixels, frame.box) }),
+        inside
+          ? svg("circle", { class: "tip", cx: tip[0], cy: tip[1], r: 4.5 * theme().scale })
+          : exitMarker(pixels, frame.box),
+        labelled && label(tip, t("page.end"), frame, -1),
+      );
+    });
+  },
+};
+
+/** @type {Layer} */
+const tangent = {
+  select: (state) => [selectedRun(state), state.view.cursor, state.results.surface],
+  draw(state, frame) {
+    const { surface } = state.results;
+    const run = selectedRun(state);
+    // The slopes belong to the runs that the surface was asked for, which may be one answer behind.
+    const answer = run && surface?.runs[run.index];
+    if (frame.kind !== "curve" || !run || !answer) return [];
+    const at = pointAt(answer.trajectory, state.view.cursor ?? 0);
+    const path = surface?.paths[run.index];
+    const slope = path.slope[at];
+    const [x, y] = frame.toPixel([path.x[at], path.loss[at]]);
+    if (typeof slope !== "number" || !within([x, y], frame.box)) return [];
+    const rise = (slope * frame.box.height) / (frame.y[1] - frame.y[0]);
+    const angle = Math.atan2(-rise, frame.box.width / (frame.x[1] - frame.x[0]));
+    const [dx, dy] = [Math.cos(angle), Math.sin(angle)].map(
+      (share) => share * TANGENT_PIXELS * theme().scale,
+    );
+    return [
+      svg("line", { class: "tangent", x1: x - dx, y1: y - dy, x2: x + dx, y2: y + dy }),
+      label([x, y], t("page.slope", { slope: formatNumber(slope, 3) }), frame, -1.2),
+    ];
+  },
+};
+
+/** @param {State} state @param {Frame} frame */
+export function startPosition(state, frame) {
+  const start = startPoint(state);
+  return start ? frame.project(start, state.results.comparison?.runs[0].trajectory.loss[0]) : null;
+}
+
+/** @type {Layer} */
+const start = {
+  select: (state) => [state.request.start, state.results.comparison],
+  draw(state, frame) {
+    const point = startPosition(state, frame);
+    const pixel = point && frame.toPixel(point);
+    if (!pixel || !within(pixel, frame.box)) return [];
+    const ring = svg("circle", { class: "start", cx: pixel[0], cy: pixel[1], r: 6.5 * theme().scale });
+    return [ring, label(pixel, t("page.start_mark"), frame, 1)];
+  },
+};
+
+export const MARKS = [field, steps, minima, tangent, start];

@@ -1,0 +1,112 @@
+// The surface in three dimensions, at its true height, with the paths on it.
+
+import { t } from "../core/i18n.js";
+import { plainText } from "../core/plot.js";
+import { pointAt, shownRuns } from "../core/selectors.js";
+import { axisTitle, ghostsHere, pathPoints } from "./figures.js";
+
+/** Lifts a path by this share of the height, so that the surface doesn't hide it. */
+const CLEARANCE = 0.012;
+
+/** @param {Json} grid */
+function lossRange({ levels }) {
+  const [low, high] = [levels[0], levels.at(-1)];
+  return high > low ? [low, high] : [low - 1, low + 1];
+}
+
+/** @param {ShownRun} run @param {number} last The index of the last point to draw. @param {Frame} frame @param {number[]} heights @param {Theme} theme */
+function pathTrace({ answer, label, colour }, last, frame, [low, high], theme) {
+  const points = pathPoints(answer, frame).slice(0, last + 1);
+  const losses = answer.trajectory.loss.slice(0, last + 1);
+  // WebGL has single precision, so points far outside are left out, not clipped.
+  const near = (/** @type {number} */ value, /** @type {number[]} */ [from, to]) =>
+    Math.abs(value - from) < 100 * (to - from) ? value : null;
+  return {
+    type: "scatter3d",
+    mode: "lines+markers",
+    name: plainText(label),
+    x: points.map(([x]) => near(x, frame.x)),
+    y: points.map(([, y]) => near(y, frame.y)),
+    z: losses.map((/** @type {number} */ loss) => near(loss + CLEARANCE * (high - low), [low, high])),
+    customdata: losses,
+    hovertemplate: "%{x:.4~g}, %{y:.4~g}: %{customdata:.4~g}<extra></extra>",
+    line: { color: colour, width: 5 * theme.scale },
+    marker: {
+      color: colour,
+      opacity: 1,
+      line: { width: 0 },
+      size: points.map((_, at) => (at === 0 || at === last ? 13 : 5) * theme.scale),
+    },
+  };
+}
+
+/** @param {Json} grid @param {Theme} theme */
+function surfaceTrace(grid, theme) {
+  // Bands of colour stand for the contours.
+  const bands = grid.levels.length - 1;
+  const colorscale = Array.from({ length: bands }, (_, band) => {
+    const colour = mixed(theme.contour, theme.middle, band / bands + (band % 2 ? 0.06 : 0));
+    return [
+      [band / bands, colour],
+      [(band + 1) / bands, colour],
+    ];
+  }).flat();
+  const unlit = { highlight: false };
+  return {
+    type: "surface",
+    x: grid.x,
+    y: grid.y,
+    z: grid.loss,
+    surfacecolor: grid.height,
+    cmin: 0,
+    cmax: 1,
+    colorscale,
+    showscale: false,
+    opacity: 0.9,
+    lighting: { ambient: 0.85, diffuse: 0.3, specular: 0.03, fresnel: 0 },
+    contours: { x: unlit, y: unlit, z: unlit },
+    hovertemplate: "%{x:.4~g}, %{y:.4~g}: %{z:.4~g}<extra></extra>",
+  };
+}
+
+/** @param {string} from @param {string} to Both as #rrggbb. @param {number} share */
+function mixed(from, to, share) {
+  const channel = (/** @type {string} */ colour, /** @type {number} */ at) =>
+    Number.parseInt(colour.slice(at, at + 2), 16);
+  return `rgb(${[1, 3, 5].map((at) => Math.round(channel(from, at) + (channel(to, at) - channel(from, at)) * share))})`;
+}
+
+/** @param {State} state @param {Json} surface @param {Frame} frame @param {Theme} theme */
+export function solidFigure(state, { grid, plane, view }, frame, theme) {
+  const heights = lossRange(grid);
+  const axis = (/** @type {number[]} */ range, /** @type {string} */ text) => ({
+    range: [...range],
+    title: { text, font: { color: theme.ink } },
+    gridcolor: theme.rule,
+    zeroline: false,
+    showspikes: false,
+    nticks: 6,
+    exponentformat: "power",
+  });
+  const ghosts = ghostsHere(state).map((ghost) =>
+    pathTrace(ghost, pointAt(ghost.answer.trajectory, undefined), frame, heights, theme),
+  );
+  const runs = shownRuns(state).map((run) =>
+    pathTrace(run, pointAt(run.answer.trajectory, state.view.cursor), frame, heights, theme),
+  );
+  return {
+    data: [surfaceTrace(grid, theme), ...ghosts, ...runs],
+    layout: {
+      margin: { l: 0, r: 0, t: 0, b: 0 },
+      uirevision: "camera",
+      scene: {
+        xaxis: axis(view.x, axisTitle(plane, 0)),
+        yaxis: axis(view.y, axisTitle(plane, 1)),
+        zaxis: axis(heights, t("page.loss")),
+        aspectmode: "manual",
+        aspectratio: { x: 1, y: frame.box.height / frame.box.width, z: 0.6 },
+        camera: { eye: { x: 0.75, y: -1.35, z: 0.95 }, center: { x: 0, y: 0, z: -0.15 } },
+      },
+    },
+  };
+}

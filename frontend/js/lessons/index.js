@@ -1,0 +1,2 @@
+/** The Lessons tab. @param {App} _app */
+export function mount(_app) {}

@@ -1,0 +1,140 @@
+// The shapes that the page's modules share. What the server sends is described by /openapi.json.
+
+type Json = Record<string, any>;
+type Point = [number, number];
+type Child = Node | string | null | undefined | false;
+
+interface State {
+  /** The body of POST /comparisons, holding only what the user chose. */
+  request: Json;
+  view: View;
+  results: Results;
+  /** This browser's own. The link doesn't carry them. */
+  prefs: { theme: "light" | "dark"; projector: boolean };
+}
+
+/** Every field is optional, and may come from a link. A feature keeps its own under its name. */
+interface View {
+  tab?: string;
+  /** The id of the drawer's open page. */
+  drawer?: string;
+  /** The index of the selected run. */
+  selected?: number;
+  /** The step that playback shows. Absent for the whole run. */
+  cursor?: number;
+  mode?: string;
+  window?: { x: number[]; y?: number[] | null };
+  axes?: string[] | "principal";
+  arrows?: boolean;
+  /** Requests of single runs, drawn as ghosts. */
+  pinned?: Json[];
+  [feature: string]: any;
+}
+
+interface Results {
+  catalog: Json;
+  /** The last good answer, beside the request that it answers. */
+  comparison?: { request: Json; runs: Json[] };
+  /** Why the current request was refused. */
+  error?: import("./core/http.js").ApiError;
+  /** The share done of a long comparison. */
+  progress?: number;
+  /** The last good answer of POST /surfaces, with the `request` that it answers. */
+  surface?: Json;
+  frame?: Frame;
+  playing?: boolean;
+  /** A mouse button or a finger is down, anywhere on the page. */
+  dragging?: boolean;
+  [feature: string]: any;
+}
+
+/** A run as it is drawn. */
+interface ShownRun {
+  index: number;
+  label: string;
+  colour: string;
+  /** As POST /runs answers. `answer.request` repeats the run. */
+  answer: Json;
+}
+
+/** The landscape's geometry. A point is [x, y] in the picture's units. On a curve, y is the loss. */
+interface Frame {
+  kind: "curve" | "plane";
+  /** The surface's `plane`. */
+  plane: Json;
+  parameters: string[];
+  /** The parameters along the axes, or null for the principal plane. */
+  axes: string[] | null;
+  x: Point;
+  y: Point;
+  /** The plotting area within the overlay, in pixels. */
+  box: { left: number; top: number; width: number; height: number };
+  toPixel(point: number[]): Point;
+  toData(pixel: number[]): Point;
+  /** Where a parameter vector is drawn. On a curve, `loss` gives its height. */
+  project(params: number[], loss?: number): Point;
+  /** The parameters drawn at a point. Off the plane they are those of `base`, by default the plane's own. */
+  lift(point: number[], base?: number[]): number[];
+}
+
+interface Layer {
+  /** The slices that it depends on, besides the frame and the theme. */
+  select(state: State): unknown;
+  /** SVG elements in pixels, clipped to the plotting area. */
+  draw(state: State, frame: Frame): Child[];
+}
+
+interface Handle {
+  label: string;
+  className?: string;
+  select(state: State): unknown;
+  /** Null hides it. */
+  position(state: State, frame: Frame): number[] | null;
+  move(point: Point, frame: Frame): void;
+}
+
+/** Another ground for the flat landscape. Paths, layers, handles, pan and zoom stay as they are. */
+interface Mode {
+  id: string;
+  label: string;
+  available(state: State): boolean;
+  select(state: State): unknown;
+  /** Plotly traces, drawn under the contour lines. */
+  traces(state: State, frame: Frame, theme: Theme): Json[];
+}
+
+interface MenuEntry {
+  label: string;
+  run(): unknown;
+  /** Asked when the menu opens. */
+  available?(state: State): boolean;
+  /** Makes the entry a checkbox. */
+  checked?(state: State): boolean;
+}
+
+interface DrawerPage {
+  id: string;
+  label: string;
+  element: HTMLElement;
+}
+
+type Theme = ReturnType<typeof import("./core/theme.js").theme>;
+type Store = ReturnType<typeof import("./core/store.js").createStore>;
+type Actions = ReturnType<typeof import("./core/actions.js").createActions>;
+
+interface App {
+  store: Store;
+  actions: Actions;
+  /** The figure alone, at /embed. */
+  embedded: boolean;
+  slots: Record<"dataPane" | "lessonsPane" | "fit" | "step" | "landscapeNote", HTMLElement>;
+  drawer: { add(page: DrawerPage): void };
+  exportMenu: { element: HTMLElement; add(entry: MenuEntry): void };
+  landscape: {
+    addLayer(layer: Layer): void;
+    addHandle(handle: Handle): void;
+    addMode(mode: Mode): void;
+    /** The landscape's "Show" menu. */
+    showMenu: { add(entry: MenuEntry): void };
+  };
+}
