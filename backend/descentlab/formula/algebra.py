@@ -80,7 +80,7 @@ class _Algebra:
         self.work = 0
 
     def atom(self, kind: str, text: str = "", *arguments: Terms) -> Atom:
-        key: Hashable = (kind, text, *(frozenset(terms.items()) for terms in arguments))
+        key = (kind, text, tuple(frozenset(terms.items()) for terms in arguments))
         if key not in self.atoms:
             parts = tuple(map(self.tree, arguments))
             tree = parts[0] if kind == "bracket" else Node(kind, text, parts)  # type: ignore[arg-type]

@@ -207,5 +207,5 @@ def run(machine: Machine, first: int, last: int, count: int) -> None:
 
 
 @Kernel
-def run_from_python(machine: Machine, last: int, count: int) -> None:
-    run(machine, 0, last, count)
+def run_from_python(machine: Machine, first: int, last: int, count: int) -> None:
+    run(machine, first, last, count)

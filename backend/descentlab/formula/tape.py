@@ -67,7 +67,7 @@ class Tape:
         for first in range(0, points, lanes):
             count = min(lanes, points - first)
             machine.registers[: self.inputs, :count] = inputs[:, first : first + count]
-            run_from_python(machine, self.ends[-1], count)
+            run_from_python(machine, 0, self.ends[-1], count)
             results[:, first : first + count] = machine.registers[self.inputs :][: self.outputs, :count]
         return results
 
