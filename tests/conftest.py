@@ -1,5 +1,6 @@
 """Real servers for the tests that go through HTTP or a browser."""
 
+import os
 from contextlib import ExitStack, closing
 
 import pytest
@@ -36,3 +37,14 @@ def start_server(tmp_path_factory):
             return started.wait_until_ready() if wait else started
 
         yield start
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """CI installs Chromium, nginx and Node.js, so there a test that lacks one of them has failed."""
+    report = yield
+    needs_programs = item.nodeid.startswith(("tests/browser/", "tests/api/"))
+    if os.environ.get("CI") and needs_programs and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"Skipped, which CI doesn't allow: {report.longrepr}"
+    return report

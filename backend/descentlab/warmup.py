@@ -28,8 +28,7 @@ Report = Callable[[int, int], None]
 def import_operations() -> None:
     """The operations import, and so declare, every kernel that they use."""
     for module in pkgutil.walk_packages(analysis.__path__, f"{analysis.__name__}."):
-        with suppress(ModuleNotFoundError):
-            importlib.import_module(module.name)
+        importlib.import_module(module.name)
 
 
 def _source_name(kernel: Any) -> str:

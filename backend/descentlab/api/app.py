@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from types import FrameType
 
 from fastapi import FastAPI
@@ -69,8 +69,7 @@ def create_app() -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     for module in pkgutil.iter_modules(routes.__path__, f"{routes.__name__}."):
-        with suppress(ModuleNotFoundError):
-            app.include_router(importlib.import_module(module.name).router, prefix=PREFIX)
+        app.include_router(importlib.import_module(module.name).router, prefix=PREFIX)
 
     def openapi(_request: Request) -> Response:
         with _documenting:

@@ -123,7 +123,8 @@ class Job:
             self.watch.threads = self.turns.threads()
         if self.cancelled:
             raise Refusal(CLIENT_LEFT, "server.client_left")
-        self.watch.deadline = min(self.watch.deadline, self.turns.closing_time)
+        if self.turns.closing_time < self.watch.deadline < math.inf:  # Infinite while it writes its answer.
+            self.watch.deadline = self.turns.closing_time
 
 
 @cache

@@ -1,5 +1,6 @@
 """Uploading a table, and reading its summary."""
 
+from io import BytesIO
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Path, UploadFile
@@ -19,6 +20,7 @@ from descentlab.errors import InputError, StorageFullError
 from descentlab.limits import MEGABYTE, limits
 from descentlab.schema.datasets import DatasetSummary, Overrides
 from descentlab.schema.validation import validated_form
+from descentlab.watch import Watch
 
 router = APIRouter(tags=["Datasets"])
 
@@ -52,14 +54,13 @@ async def _upload(request: Request) -> Response:
         raise InputError("server.upload_needs_file", ("file",))
     overrides = validated_form(Overrides, fields)
     await startup.finished()
-    # The job holds the last reference to the temporary file, which goes with it.
-    content, size = (file.encode(), len(file)) if isinstance(file, str) else (file.file, file.size)
-    return await perform(
-        request,
-        lambda watch: upload(content, overrides, Context(dataset_store(), watch)),
-        status=201,
-        bulky=size > _BULKY_BYTES,
-    )
+    content, size = (BytesIO(file.encode()), len(file)) if isinstance(file, str) else (file.file, file.size)
+
+    def work(watch: Watch) -> DatasetSummary:
+        with content:  # Closed here, because a streamed answer outlives this handler.
+            return upload(content, overrides, Context(dataset_store(), watch))
+
+    return await perform(request, work, status=201, bulky=size > _BULKY_BYTES)
 
 
 add_post(

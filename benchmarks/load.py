@@ -1,0 +1,214 @@
+"""A class at work on a server that this script starts on loopback, and stops again. Linux only.
+
+    python -m benchmarks.load                 200 students, alone and then beside 8 heavy clients
+    python -m benchmarks.load --soak 600      the same, and then ten minutes of both, with the server's memory
+
+The exit code is 1 if a target is missed. The clients share the machine's cores with the server, so they
+speak HTTP over bare streams: a client library would cost more than the requests that it measures.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import random
+import tempfile
+import time
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tests.servers import Server
+
+Request = tuple[str, dict[str, Any]]
+
+OPTIMIZERS = ("gd", "momentum", "rmsprop", "adam")
+SURFACE_SHARE = 0.1
+TABLE_ROWS, TABLE_FEATURES = 200_000, 20
+
+
+def student_request(rng: random.Random) -> Request:
+    """A formula of the student's own now and then, so that no cache can hold them all."""
+    steepness = 100 if rng.random() < 0.8 else round(rng.uniform(5, 100), 4)
+    problem = {"kind": "function", "formula": f"(1-x)^2 + {steepness}(y-x^2)^2"}
+    if rng.random() < SURFACE_SHARE:
+        return "/surfaces", {"problem": problem}
+    return "/comparisons", {
+        "problem": problem,
+        "start": [rng.uniform(-1.5, 1.5), rng.uniform(-0.5, 1.5)],
+        "methods": [{"optimizer": {"name": name}, "learning_rate": 2e-4} for name in OPTIMIZERS],
+        "stop": {"max_steps": 500},
+    }
+
+
+def heaviest_sweep(limits: dict[str, float]) -> Request:
+    side = int(limits["max_cells"] ** 0.5)
+    return "/sweeps", {
+        "problem": {"kind": "function", "preset": "himmelblau"},
+        "method": {"optimizer": {"name": "adam"}, "learning_rate": 0.01},
+        "stop": {"max_steps": int(limits["max_sweep_steps"]) // side**2},
+        "axes": [{"vary": f"start.{name}", "from": -5, "to": 5, "count": side} for name in "xy"],
+    }
+
+
+def longest_fit(limits: dict[str, float], dataset: str, model: str) -> Request:
+    features = [f"x{index}" for index in range(TABLE_FEATURES)]
+    problem = {"kind": "regression", "dataset": dataset, "target": "y", "features": features}
+    return "/runs", {
+        "problem": problem | {"model": {"name": model}},
+        "method": {"optimizer": {"name": "adam"}, "learning_rate": 1e-3, "variant": "minibatch"},
+        "stop": {"max_steps": int(limits["max_steps"])},
+    }
+
+
+def upload_table(server: Server) -> str:
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(TABLE_ROWS, TABLE_FEATURES))
+    table = np.column_stack([features, np.tanh(features @ rng.normal(size=TABLE_FEATURES))])
+    header = ",".join([*(f"x{index}" for index in range(TABLE_FEATURES)), "y"])
+    with tempfile.TemporaryFile() as file:
+        np.savetxt(file, table, "%.4f", ",", header=header, comments="")
+        return server.client.post("/datasets", files={"file": file}).raise_for_status().json()["id"]
+
+
+def encoded(request: Request, accept: str = "application/json") -> bytes:
+    path, body = request[0], json.dumps(request[1])
+    head = (
+        f"POST /api/v1{path} HTTP/1.1\r\nHost: localhost\r\nAccept: {accept}\r\nContent-Length: {len(body)}"
+    )
+    return f"{head}\r\n\r\n{body}".encode()
+
+
+async def read_answer(reader: asyncio.StreamReader) -> tuple[int, dict[str, str]]:
+    status_line, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().lower().split("\r\n")
+    headers = dict(line.split(": ", 1) for line in lines)
+    await reader.readexactly(int(headers["content-length"]))
+    return int(status_line.split()[1]), headers
+
+
+@dataclass
+class Tally:
+    seconds: list[float] = field(default_factory=list)
+    statuses: Counter[int] = field(default_factory=Counter)
+
+    def milliseconds(self, percentile: float) -> float:
+        return 1000 * float(np.percentile(self.seconds, percentile))
+
+
+async def student(port: int, until: float, seed: str, tally: Tally) -> None:
+    """One request a second. Each is timed from when it was due, so a slow answer can't hide the next."""
+    rng = random.Random(seed)
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    with closing(writer):
+        due = time.monotonic() + 0.5 + rng.random()
+        while due < until:
+            await asyncio.sleep(due - time.monotonic())
+            writer.write(encoded(student_request(rng)))
+            status, _ = await read_answer(reader)
+            tally.statuses[status] += 1
+            tally.seconds.append(time.monotonic() - due)
+            due += 1
+
+
+async def heavy_client(port: int, until: float, request: Request, tally: Tally) -> None:
+    """Its last request is awaited, which the server's time limit bounds."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    with closing(writer):
+        while (began := time.monotonic()) < until:
+            writer.write(encoded(request))
+            status, headers = await read_answer(reader)
+            tally.statuses[status] += 1
+            tally.seconds.append(time.monotonic() - began)
+            if status != 200:
+                await asyncio.sleep(float(headers.get("retry-after", 1)))
+
+
+def process_status(server: Server) -> tuple[float, float]:
+    """Processor seconds so far, and resident megabytes."""
+    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
+    seconds = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return seconds, int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+async def sample_memory(server: Server, until: float, samples: list[float]) -> None:
+    while time.monotonic() < until:
+        await asyncio.sleep(1)
+        samples.append(process_status(server)[1])
+
+
+async def lecture(
+    server: Server, name: str, students: int, heavy: list[Request], seconds: float, target: float
+) -> bool:
+    until = time.monotonic() + seconds
+    light_tally, heavy_tally, memory = Tally(), Tally(), list[float]()
+    await asyncio.gather(
+        *(student(server.port, until, f"{name} {number}", light_tally) for number in range(students)),
+        *(heavy_client(server.port, until, request, heavy_tally) for request in heavy),
+        sample_memory(server, until, memory),
+    )
+    percentiles = ", ".join(f"p{each} {light_tally.milliseconds(each):.1f} ms" for each in (50, 95, 99))
+    print(f"{name}\n  students: {percentiles} (target: p95 < {target} ms); {dict(light_tally.statuses)}")
+    if heavy:
+        print(f"  heavy clients: median {np.median(heavy_tally.seconds):.1f} s; {dict(heavy_tally.statuses)}")
+    print("  memory by fifths, MB:", *(f"{np.median(part):.0f}" for part in np.array_split(memory, 5)))
+    heavy_done = not heavy or (heavy_tally.statuses[200] > 0 and set(heavy_tally.statuses) <= {200, 503})
+    return light_tally.milliseconds(95) < target and set(light_tally.statuses) == {200} and heavy_done
+
+
+async def leave(server: Server, request: Request, accept: str) -> bool:
+    """How long the server keeps computing after its client has gone."""
+    _, writer = await asyncio.open_connection("127.0.0.1", server.port)
+    writer.write(encoded(request, accept))
+    await asyncio.sleep(1)
+    writer.close()
+    left = last_busy = time.monotonic()
+    used = process_status(server)[0]
+    while time.monotonic() < left + 0.6:
+        await asyncio.sleep(0.03)
+        before, used = used, process_status(server)[0]
+        if used - before > 0.015:  # More than one tick of the clock, which an idle server can also make.
+            last_busy = time.monotonic()
+    print(f"Leaving {request[0]} ({accept}): idle after {1000 * (last_busy - left):.0f} ms (target: 200 ms)")
+    return last_busy - left < 0.2
+
+
+async def measure(server: Server, arguments: argparse.Namespace) -> bool:
+    limits, dataset = server.client.get("/catalog").json()["limits"], upload_table(server)
+    sweep, fit = heaviest_sweep(limits), longest_fit(limits, dataset, "network")
+    kinds = [sweep, fit, sweep, longest_fit(limits, dataset, "linear")]
+    heavy = [kinds[number % len(kinds)] for number in range(arguments.heavy)]
+    students, seconds = arguments.students, arguments.seconds
+
+    met = [await lecture(server, f"{students} students", students, [], seconds, 100)]
+    for request in (sweep, fit):
+        met += [await leave(server, request, accept) for accept in ("application/json", "text/event-stream")]
+    met.append(await lecture(server, f"With {len(heavy)} heavy clients", students, heavy, seconds, 250))
+    if arguments.soak:
+        met.append(await lecture(server, "Soak", students, heavy, arguments.soak, 250))
+    return all(met)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--students", type=int, default=200)
+    parser.add_argument("--heavy", type=int, default=8, help="clients that send the heaviest work")
+    parser.add_argument("--seconds", type=float, default=30, help="of each phase")
+    parser.add_argument("--soak", type=float, default=0, metavar="SECONDS")
+    parser.add_argument("--time-limit", type=float, default=60, help="the server's, for one request")
+    arguments = parser.parse_args()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Server(Path(folder), "--classroom", max_seconds=arguments.time_limit)) as server,
+    ):
+        longest = 2 * arguments.seconds + arguments.soak + 3 * arguments.time_limit + 120
+        met = asyncio.run(asyncio.wait_for(measure(server.wait_until_ready(), arguments), longest))
+    print("Every target is met." if met else "A target is missed.")
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

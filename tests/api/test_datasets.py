@@ -1,0 +1,120 @@
+"""Uploads through a real server: whatever goes wrong, nothing that was acknowledged is lost."""
+
+import resource
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.api.asking import eventually, fault, fit, line_table, posting, slope_of, upload
+
+FORM = "multipart/form-data; boundary=cut"
+FORM_START = b'--cut\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n'
+
+
+def stored(server):
+    """The files in the data folder that hold anything."""
+    return {path.name for path in server.data_dir.rglob("*") if path.is_file() and path.stat().st_size}
+
+
+def test_an_upload_is_described_and_can_be_fitted(client):
+    answer = upload(client, line_table(4))
+    assert answer.status_code == 201
+    assert answer.json()["rows"] == 20
+    assert client.get(f"/datasets/{answer.json()['id']}").json() == answer.json()
+    assert slope_of(client, answer.json()["id"]) == pytest.approx(4)
+
+
+def test_form_fields_override_the_reading(client):
+    answer = upload(client, b"1;2\n3;4\n5;7\n", separator=";", header_row="1", decimal="").json()
+    assert ([column["name"] for column in answer["columns"]], answer["rows"]) == (["1", "2"], 2)
+    assert "`separator`?" in fault(upload(client, line_table(1), seperator=";"))["msg"]
+    assert fault(upload(client, line_table(1), header_row="first"))["loc"] == ["body", "header_row"]
+
+
+def test_pasted_text_needs_no_file_name(client):
+    assert client.post("/datasets", files={"file": (None, line_table(5))}).json()["rows"] == 20
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        {},
+        {"json": {"file": "1,2"}},
+        {"files": {"table": ("a.csv", b"1,2")}},
+        {"files": [("file", ("a.csv", b"1,2")), ("file", ("b.csv", b"1,2"))]},
+        {"content": b"nonsense", "headers": {"Content-Type": FORM}},
+        {"content": b"nonsense", "headers": {"Content-Type": "multipart/form-data"}},
+        {"content": FORM_START + line_table(2), "headers": {"Content-Type": FORM}},
+    ],
+    ids=["nothing", "json", "other field", "two files", "nonsense", "no boundary", "no last boundary"],
+)
+def test_a_form_without_one_whole_file(client, request_):
+    assert fault(client.post("/datasets", **request_))["loc"] == ["body", "file"]
+
+
+def test_an_upload_that_is_cut_off_leaves_nothing(server):
+    before, mark = stored(server), len(server.log)
+    with posting(server.port, "/datasets", FORM_START + line_table(6, 200_000), 10**7, FORM):
+        pass
+    eventually(lambda: "/datasets 499" in server.log[mark:])
+    assert stored(server) == before
+
+
+def test_the_same_file_twice_at_once(server):
+    before, content = stored(server), line_table(7, 20_000)
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(lambda _: upload(server.client, content), range(4)))
+    assert {answer.status_code for answer in answers} == {201}
+    (dataset,) = {answer.json()["id"] for answer in answers}
+    assert len(stored(server) - before) == 1
+    assert slope_of(server.client, dataset) == pytest.approx(7)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda content: content[: len(content) // 2], lambda content: b"", lambda content: content.swapcase()],
+    ids=["truncated", "emptied", "altered"],
+)
+def test_a_damaged_file_spoils_that_dataset_alone_until_it_is_sent_again(server, damage):
+    client = server.client
+    spoilt, other = (upload(client, line_table(slope)).json()["id"] for slope in (8, 9))
+    assert slope_of(client, spoilt) == pytest.approx(8)
+    (file,) = server.data_dir.rglob(f"{spoilt}*")
+    file.write_bytes(damage(file.read_bytes()))
+
+    for answer in (client.get(f"/datasets/{spoilt}"), fit(client, spoilt)):
+        assert 400 <= answer.status_code < 500
+        assert "damaged" in answer.text
+    assert slope_of(client, other) == pytest.approx(9)
+    assert upload(client, line_table(8)).json()["id"] == spoilt
+    assert slope_of(client, spoilt) == pytest.approx(8)
+
+
+def test_kill_9_keeps_what_was_acknowledged_and_nothing_else(start_server):
+    first = start_server()
+    with posting(first.port, "/datasets", FORM_START + line_table(2, 200_000), 10**7, FORM):
+        dataset = upload(first.client, line_table(3)).json()["id"]
+        first.kill()
+    second = start_server(data_dir=first.data_dir, port=first.port)
+    assert slope_of(second.client, dataset) == pytest.approx(3)
+    assert [name.startswith(dataset) for name in stored(second)] == [True]
+
+
+def test_a_full_quota_or_disk_refuses_the_new_upload_and_keeps_the_old(start_server):
+    server = start_server(max_stored_bytes=1_000_000, max_upload_bytes=3_000_000)
+    client = server.client
+    old = upload(client, line_table(3)).json()["id"]
+    before = stored(server)
+
+    assert fault(upload(client, line_table(4, 300_000)), 413)["type"] == "server.upload_too_large"
+    assert fault(upload(client, line_table(4, 150_000)), 507)["type"] == "tables.quota"
+    if sys.platform == "linux":
+        # To the server, a cap on the size of its files is a disk that fills up in mid-write.
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (100_000, 100_000))
+        assert fault(upload(client, line_table(4, 20_000)), 507)["type"] == "tables.disk_full"
+        assert fault(upload(client, line_table(4, 150_000)), 507)["type"] == "server.upload_no_room"
+
+    assert stored(server) == before
+    assert slope_of(client, old) == pytest.approx(3)
+    assert upload(client, line_table(5)).status_code == 201

@@ -1,0 +1,87 @@
+"""The queue of heavy jobs, with jobs that do nothing but take their turns."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from descentlab.api import turns as scheduling
+from descentlab.api.errors import Refusal
+from descentlab.api.turns import CROWD, Job, Turns
+from tests.api.asking import eventually
+
+
+@pytest.fixture
+def pool():
+    with ThreadPoolExecutor(8) as threads:
+        yield threads
+
+
+def holding(pool, turns):
+    """A job that has a turn, and keeps it until the event is set."""
+    release, job = threading.Event(), Job(turns, bulky=True)
+    pool.submit(job.run, lambda _watch: release.wait(30))
+    eventually(lambda: job.heavy)
+    return release
+
+
+def test_heavy_jobs_alternate_and_never_exceed_the_cores(pool, monkeypatch):
+    monkeypatch.setattr(scheduling, "LIGHT_SECONDS", -1)
+    monkeypatch.setattr(scheduling, "TURN_SECONDS", -1)
+    turns, order, inside = Turns(cores=1, capacity=4), [], threading.Lock()
+
+    def work(name, watch):
+        for _ in range(5):
+            assert inside.acquire(blocking=False)
+            order.append(name)
+            time.sleep(0.001)
+            inside.release()
+            watch.proceed()
+
+    release, futures = holding(pool, turns), []
+    for name in "abc":
+        job = Job(turns)
+        futures.append(pool.submit(job.run, lambda watch, name=name: work(name, watch)))
+        eventually(lambda job=job: job.heavy)
+    release.set()
+    for future in futures:
+        future.result(30)
+    assert "".join(order) == "abc" * 5
+
+
+def test_a_full_queue_refuses_only_heavy_jobs(pool):
+    turns = Turns(cores=1, capacity=1)
+    release = holding(pool, turns)
+    with pytest.raises(Refusal) as refusal:
+        Job(turns, bulky=True).run(lambda _watch: None)
+    assert (refusal.value.status, list(refusal.value.headers)) == (503, ["Retry-After"])
+    assert Job(turns).run(lambda watch: watch.proceed())
+    release.set()
+
+
+def test_a_waiting_job_that_is_cancelled_gives_up_its_place(pool):
+    turns = Turns(cores=1, capacity=2)
+    release = holding(pool, turns)
+    for _ in range(2):
+        job = Job(turns, bulky=True)
+        waiting = pool.submit(job.run, lambda _watch: pytest.fail("It ran."))
+        eventually(lambda job=job: job.heavy)
+        job.cancel()
+        assert waiting.exception(30).key == "server.client_left"
+    release.set()
+
+
+def test_a_job_that_keeps_its_turn_too_long_is_passed(pool, monkeypatch):
+    turns = Turns(cores=1, capacity=2)
+    release = holding(pool, turns)
+    monkeypatch.setattr(scheduling, "LAPSE_SECONDS", 0)
+    assert pool.submit(Job(turns, bulky=True).run, lambda _watch: "done").result(20) == "done"
+    release.set()
+
+
+def test_a_crowd_of_light_jobs_keeps_a_core(monkeypatch):
+    monkeypatch.setattr(scheduling, "CROWD_SECONDS", 60)
+    turns = Turns(cores=4, capacity=2)
+    threads = [Job(turns).run(lambda watch: watch.threads) for _ in range(CROWD + 1)]
+    assert (threads[0], threads[-1]) == (4, 3)
