@@ -11,8 +11,11 @@ from descentlab.compiled.packs import (
     PACK,
     address_of,
     load,
+    Pack,
+    pair_sums,
     plus,
     plus_product,
+    prefetch,
     read,
     spread,
     store,
@@ -21,6 +24,7 @@ from descentlab.compiled.packs import (
 )
 
 CACHE_LINE = 64
+_AHEAD = 4096  # Bytes. The processor doesn't foresee four rows that are read side by side.
 
 
 def aligned(*shape: int) -> Any:
@@ -89,6 +93,12 @@ def transpose(out: Grid, source: Grid, rows: int, columns: int) -> None:
 
 
 @inlined
+def _four_totals(a: Pack, b: Pack, c: Pack, d: Pack) -> Pack:
+    totals = pair_sums(pair_sums(a, b), pair_sums(c, d))
+    return totals if PACK == 4 else pair_sums(totals, totals)
+
+
+@inlined
 def dot_rows(out: int, start: float, matrix: Grid, vector: int, rows: int, width: int) -> None:
     """out[i] = start + matrix[i, :]·vector. The matrix's rows are contiguous."""
     down = matrix.down
@@ -96,16 +106,14 @@ def dot_rows(out: int, start: float, matrix: Grid, vector: int, rows: int, width
         a = b = c = d = spread(0.0)
         for first in range(0, width, PACK):
             here, used = matrix.start + row * down + first * FLOAT, width - first
+            for line in range(4):
+                prefetch(matrix.start + row * down + 4 * first * FLOAT + line * PACK * FLOAT + _AHEAD)
             weights = load(vector + first * FLOAT, used)
             a = plus_product(a, load(here, used), weights)
             b = plus_product(b, load(here + down, used), weights)
             c = plus_product(c, load(here + 2 * down, used), weights)
             d = plus_product(d, load(here + 3 * down, used), weights)
-        to = out + row * FLOAT
-        write(to, start + total(a))
-        write(to + FLOAT, start + total(b))
-        write(to + 2 * FLOAT, start + total(c))
-        write(to + 3 * FLOAT, start + total(d))
+        store(out + row * FLOAT, 4, plus(spread(start), _four_totals(a, b, c, d)))
     for row in range(rows & -4, rows):
         a = spread(0.0)
         for first in range(0, width, PACK):
@@ -126,6 +134,8 @@ def add_rows(out: int, start: int, weights: int, step: int, matrix: Grid, rows: 
             b = plus_product(b, spread(read(weight + step)), load(here + down, used))
             c = plus_product(c, spread(read(weight + 2 * step)), load(here + 2 * down, used))
             d = plus_product(d, spread(read(weight + 3 * step)), load(here + 3 * down, used))
+            for row in range(4):  # This loop waits for no memory, so it can ask for the rows that follow.
+                prefetch(here + (rows + row) * down)
             here += 4 * down
             weight += 4 * step
         a = plus(plus(plus(a, b), plus(c, d)), load(start + first * FLOAT, used))

@@ -82,6 +82,17 @@ def write(_typing: Any, address: Any, value: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_typing: Any, address: Any) -> Any:
+    """Starts to bring an address into the processor's cache. Any address is harmless."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        pointer = builder.inttoptr(args[0], cgutils.voidptr_t)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _SHORT(0), _SHORT(3), _SHORT(1))
+
+    return types.void(types.int64), generate
+
+
+@intrinsic
 def load(_typing: Any, address: Any, count: Any) -> Any:
     """At most `count` floats, and then zeros."""
 
@@ -121,6 +132,17 @@ def plus_product(_typing: Any, start: Any, a: Any, b: Any) -> Any:
         return _call(builder, f"llvm.fmuladd.v{PACK}f64", _VECTOR, args[1], args[2], args[0])
 
     return _pack(_pack, _pack, _pack), generate
+
+
+@intrinsic
+def pair_sums(_typing: Any, a: Any, b: Any) -> Any:
+    """The sums of neighbours: a₀ + a₁, a₂ + a₃, …, and then those of b."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        picks = [ir.Constant(ir.VectorType(_SHORT, PACK), list(range(odd, 2 * PACK, 2))) for odd in (0, 1)]
+        return builder.fadd(*(builder.shuffle_vector(*args, pick) for pick in picks))
+
+    return _pack(_pack, _pack), generate
 
 
 @intrinsic

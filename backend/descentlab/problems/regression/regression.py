@@ -101,7 +101,7 @@ class Regression(Problem):
             len(self.parameters),
             min(self.predictor.block, max(len(full), len(batches), 1) + 7 & -8),
         )
-        vectors = aligned(4, block)
+        vectors = aligned(5, block)
         task = Task(
             rows=batches,
             full=full,
@@ -118,6 +118,7 @@ class Regression(Problem):
             predictions=vectors[1],
             slopes=vectors[2],
             bends=vectors[3],
+            odds=vectors[4],
             columns=aligned(size + 1, block),
             out=np.empty(written),
         )

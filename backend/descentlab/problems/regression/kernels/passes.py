@@ -11,10 +11,10 @@ import math
 from typing import Any
 
 from descentlab.arrays import Matrix, Vector
-from descentlab.compiled.dense import Grid, at, copy, fill, grid_of, moved
-from descentlab.compiled.intrinsics import prefetch
+from descentlab.compiled.dense import CACHE_LINE, Grid, at, copy, fill, grid_of, moved
+from descentlab.compiled.elementary import log1p
 from descentlab.compiled.kernels import inlined, routine, summing
-from descentlab.compiled.packs import address_of, read
+from descentlab.compiled.packs import FLOAT, PACK, address_of, load, plus, plus_product, prefetch, read, spread, store
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.triangle import absorb_rows
 from descentlab.objective import BATCH, FACTOR, GRADIENT, HESSIAN, LOSS, Probe
@@ -30,8 +30,8 @@ from descentlab.problems.regression.kernels.row_losses import (
 PREDICTIONS = 5
 STEEPNESS = 6  # The squared length of the prediction's gradient.
 
-_AHEAD = 24  # Rows of a shuffled epoch that are on their way from memory while one is in use.
-_FETCHED = 64  # Of a longer row, the processor fetches the rest by itself.
+_BURST = 128  # Rows of a shuffled epoch that are asked for together.
+_FETCHED = 1024  # Bytes. Of a longer row, the processor fetches the rest by itself.
 
 
 class Task(Struct):
@@ -52,6 +52,7 @@ class Task(Struct):
     predictions: Vector
     slopes: Vector
     bends: Vector
+    odds: Vector
     columns: Matrix  # (parameters + 1) × block
     out: Vector
 
@@ -61,10 +62,26 @@ def _score_as(shape: int, task: Task, count: int, weight: float) -> float:
     predictions, targets, slopes, delta = task.predictions, task.targets, task.slopes, task.delta
     total = 0.0
     for row in range(count):
-        loss, slope, _ = row_loss(shape, predictions[row], targets[row], delta)
+        plain, odds, slope, _ = row_loss(shape, predictions[row], targets[row], delta)
         slopes[row] = weight * slope
-        total += loss
+        total += plain
+        if shape == CROSS_ENTROPY:
+            task.odds[row] = odds
     return total
+
+
+@routine
+def _sum_of_logs(odds: Vector, count: int) -> float:
+    """Σ ln(1 + odds), from the product of the 1 + odds. Its 1 is left off, or tiny odds would be lost."""
+    excess = spread(0.0)
+    for first in range(0, count, PACK):
+        pack = load(address_of(odds) + first * FLOAT, count - first)
+        excess = plus_product(pack, excess, plus(spread(1.0), pack))
+    store(address_of(odds), PACK, excess)
+    whole = 0.0
+    for lane in range(PACK):
+        whole = whole * (1.0 + odds[lane]) + odds[lane]
+    return log1p(whole)
 
 
 @inlined
@@ -86,24 +103,28 @@ def _take_targets(task: Task, rows: Grid, count: int) -> None:
         task.targets[row] = read(here + row * rows.down)
 
 
-@inlined
-def _batch_row(task: Task, probe: Probe, position: int) -> Grid:
-    width = task.rows.shape[1]
-    if position + _AHEAD < len(probe.order):
-        later = probe.order[position + _AHEAD] * width
-        for column in range(0, min(width, _FETCHED), 8):
-            prefetch(task.rows, later + column)
-        prefetch(task.rows, later + width - 1)
-    return moved(grid_of(task.rows), probe.order[position], 0)
+@routine
+def _fetch_rows(task: Task, probe: Probe, first: int, end: int) -> None:
+    rows = grid_of(task.rows)
+    reach = min(rows.down, _FETCHED)
+    for position in range(first, min(end, len(probe.order))):
+        start = at(rows, probe.order[position], 0)
+        for offset in range(0, reach, CACHE_LINE):
+            prefetch(start + offset)
+        prefetch(start + rows.down - 1)
 
 
 @inlined
-def _gather(task: Task, probe: Probe, first: int, count: int) -> Grid:
-    gathered = grid_of(task.gathered)
+def _batch_rows(task: Task, probe: Probe, first: int, count: int) -> Grid:
+    """Later rows are asked for in bursts: one at a time, each would stall the work for its page's address."""
+    next_burst, last_burst = (first + _BURST - 1) & -_BURST, (first + count + _BURST - 1) & -_BURST
+    if next_burst < last_burst:
+        _fetch_rows(task, probe, next_burst + _BURST, last_burst + _BURST)
+    rows, gathered = grid_of(task.rows), grid_of(task.gathered)
+    if count == 1:
+        return moved(rows, probe.order[first], 0)
     for row in range(count):
-        copy(
-            at(gathered, row, 0), _batch_row(task, probe, probe.first + first + row).start, task.rows.shape[1]
-        )
+        copy(at(gathered, row, 0), at(rows, probe.order[first + row], 0), task.rows.shape[1])
     return gathered
 
 
@@ -127,7 +148,7 @@ def _penalty(task: Task, probe: Probe) -> float:
 @routine
 def _take_bends(task: Task, count: int) -> None:
     for row in range(count):
-        bend = row_loss(task.shape, task.predictions[row], task.targets[row], task.delta)[2]
+        bend = row_loss(task.shape, task.predictions[row], task.targets[row], task.delta).bend
         task.bends[row] = task.full_weight * bend
 
 
@@ -189,7 +210,7 @@ def run_pass(
         fill(address_of(probe.gradient), len(task.penalised), 0.0)
     if batch == 1:
         # With the count constant, no loop over rows is left in these.
-        rows = _batch_row(task, probe, probe.first)
+        rows = _batch_rows(task, probe, probe.first, 1)
         _take_targets(task, rows, 1)
         predict(model, probe, rows, 1, BATCH, 0)
         _score(task, 1, task.batch_weight)
@@ -203,11 +224,13 @@ def run_pass(
     loss, size = 0.0, batch if want == BATCH else len(task.full)
     for first in range(0, size, task.block):
         count = min(task.block, size - first)
-        rows = _gather(task, probe, first, count) if batch else moved(grid_of(task.full), first, 0)
+        rows = _batch_rows(task, probe, probe.first + first, count) if batch else moved(grid_of(task.full), first, 0)
         predict(model, probe, rows, count, want, first)
         _take_targets(task, rows, count)
         if want <= HESSIAN:
             loss += _score(task, count, weight)
+        if want <= GRADIENT and task.shape == CROSS_ENTROPY:
+            loss += _sum_of_logs(task.odds, count)
         if sloped:
             add_gradient(model, probe, rows, count)
         elif want == HESSIAN:

@@ -1,6 +1,8 @@
 """What each loss makes of one row, with its two derivatives by the prediction."""
 
-from descentlab.compiled.elementary import exp, log1p
+from typing import NamedTuple
+
+from descentlab.compiled.elementary import exp
 from descentlab.compiled.floats import choose
 from descentlab.compiled.kernels import inlined
 
@@ -8,21 +10,30 @@ SQUARED, ABSOLUTE, HUBER, CROSS_ENTROPY = range(4)
 SHARPEST_BEND = {SQUARED: 2.0, ABSOLUTE: 0.0, HUBER: 1.0, CROSS_ENTROPY: 0.25}
 
 
+class RowLoss(NamedTuple):
+    """The loss is plain + ln(1 + odds). One logarithm then serves many rows."""
+
+    plain: float
+    odds: float
+    slope: float
+    bend: float
+
+
 @inlined
-def row_loss(shape: int, prediction: float, target: float, delta: float) -> tuple[float, float, float]:
-    """The loss, its slope and its bend. For cross-entropy, log-odds are predicted and the target is 0 or 1."""
+def row_loss(shape: int, prediction: float, target: float, delta: float) -> RowLoss:
+    """For cross-entropy, the prediction is log-odds and the target is 0 or 1."""
     error = prediction - target
     if shape == SQUARED:
-        return error * error, 2.0 * error, 2.0
+        return RowLoss(error * error, 0.0, 2.0 * error, 2.0)
     if shape == ABSOLUTE:
-        return abs(error), choose(error > 0.0, 1.0, choose(error < 0.0, -1.0, error)), 0.0
+        return RowLoss(abs(error), 0.0, choose(error > 0.0, 1.0, choose(error < 0.0, -1.0, error)), 0.0)
     if shape == HUBER:
         held = choose(error > delta, delta, choose(error < -delta, -delta, error))
-        return held * (error - 0.5 * held), held, choose(abs(error) <= delta, 1.0, 0.0)
+        return RowLoss(held * (error - 0.5 * held), 0.0, held, choose(abs(error) <= delta, 1.0, 0.0))
     # In terms of the odds against the true class, so that a confident row keeps all its digits.
     sign = 1.0 - 2.0 * target
     against = sign * prediction
-    small = exp(-abs(prediction))
-    large = 1.0 / (1.0 + small)
-    slope = sign * choose(against > 0.0, 1.0, small) * large
-    return choose(against > 0.0, against, 0.0) + log1p(small), slope, small * large * large
+    odds = exp(-abs(prediction))
+    likelier = 1.0 / (1.0 + odds)
+    slope = sign * choose(against > 0.0, 1.0, odds) * likelier
+    return RowLoss(choose(against > 0.0, against, 0.0), odds, slope, odds * likelier * likelier)
