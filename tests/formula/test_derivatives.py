@@ -8,16 +8,21 @@ from descentlab.formula.formula import parse_function
 from descentlab.formula.functions import ALL_FUNCTIONS
 from descentlab.formula.graph import Graph
 from descentlab.formula.tape import assemble
+from descentlab.problems.function import FunctionProblem, FunctionSpec
+from descentlab.watch import Watch
 from tests.formula import generated
 
 
 def at(text, *point):
-    """The value, the gradient and the Hessian."""
+    """The value, the gradient and the Hessian, on which the tapes for models and for functions agree."""
     tape, pairs = parse_function(text).model_tape()
     outputs = tape.evaluate(np.array(point, float)[:, None], lanes=1)[:, 0]
     size = len(point)
     hessian = np.zeros((size, size))
     hessian[pairs[:, 0], pairs[:, 1]] = hessian[pairs[:, 1], pairs[:, 0]] = outputs[size + 1 :]
+    problem = FunctionProblem(FunctionSpec(formula=text), Watch())
+    np.testing.assert_array_equal(np.append(*problem.gradients(point)), outputs[: size + 1])
+    np.testing.assert_allclose(problem.hessian(point), hessian, rtol=1e-12, atol=1e-13)
     return outputs[0], outputs[1 : size + 1], hessian
 
 

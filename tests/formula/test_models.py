@@ -22,6 +22,7 @@ from descentlab.formula.printing import formula_text
         ("a cost + b beta + c e", ["cost", "beta", "e"], "a b c", ["cost", "beta", "e"]),
         ("x1 x + x2", ["x"], "x1 x2", ["x"]),
         ("w1x1x2 + w_2 x_{1}", ["x1", "x2"], "w1 w2", ["x1", "x2"]),
+        ("a x1 + b", ["x_1", "b_"], "a b", ["x_1"]),
         ("2a + `2`", ["2"], "a", ["2"]),
         ("a `u=v` + b", ["u=v"], "a b", ["u=v"]),
         ("f(x; b, a) = a x + b", ["x"], "b a", ["x"]),
@@ -49,7 +50,9 @@ def test_a_statistical_model_ends_in_an_error_term(text, spelt_out):
     assert (model.target, model.transform) == ("y", None)
 
 
-@pytest.mark.parametrize("head", ["log[y]", "ln y", "lny", r"\ln(y)", "log(`y`)"])
+@pytest.mark.parametrize(
+    "head", ["log[y]", "ln y", "lny", r"\ln(y)", "log(`y`)", r"\log\left(y\right)", r"\frac{ln y}{1}"]
+)
 def test_a_head_may_transform_the_target(head):
     model = parse_model(f"{head} = b1 - b2*x1 * exp[-b3*x2] + e", ["y", "x1", "x2"])
     assert (model.parameters, model.features, model.target) == (("b1", "b2", "b3"), ("x1", "x2"), "y")
@@ -71,6 +74,7 @@ def test_a_head_names_the_target_only_if_it_is_a_column(head, target):
         ("a `body mass`", "unknown_column", "Body Mass (g)"),
         ("a `area", "unclosed_backtick", None),
         ("2 area", "no_parameter", None),
+        ("rank(y) = a area", "head_of_model", None),
         ("y/area = a", "head_of_model", None),
     ],
 )

@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from descentlab.errors import InputError
-from descentlab.formula.formula import parse_function, parse_model
+from descentlab.formula.formula import parse_function, parse_model, variable_name
 from descentlab.formula.printing import formula_text
 from descentlab.formula.typesetting import formula_mathml, gradient_mathml
 from descentlab.messages import speaking
@@ -32,6 +32,7 @@ READINGS = {
     "log x + log2 x + log10(x) + log_2 x + log₁₀ x": "ln(x) + log2(x) + log10(x) + log2(x) + log10(x)",
     "log_3 x + log 2x": "ln(x)/ln(3) + ln(2*x)",
     "xe^x + xyz + cos(2pix)": "x*e^x + x*y*z + cos(2*pi*x)",
+    "xye^(x + y)": "x*y*e^(x + y)",
     "abc + a + b + c": "a*b*c + a + b + c",
     "x² − w₁·π + θ×λ ÷ 2": "x^2 - w1*pi + theta*lambda/2",
     "eˣ + x⁻¹ + ½x + √x + 𝑥 + （x）": "e^x + x^(-1) + 1/2*x + sqrt(x) + x + x",
@@ -107,6 +108,7 @@ def test_parameters(text, parameters):
         (r"\farc{x}{2}", "misspelt", 0, 5, "frac"),
         ("2 weight", "unknown_word", 2, 6, None),
         ("abc + a + b", "misspelt", 0, 3, "abs"),
+        ("x + size^2", "misspelt", 4, 4, "sin"),
         ("x + 키", "unknown_word", 4, 1, None),
         ("x!", "character", 1, 1, None),
         ("x + \ud800", "character", 4, 1, None),
@@ -177,10 +179,16 @@ def test_the_longest_and_deepest_formulas_work(text, value):
     assert len(formula_mathml(formula) + gradient_mathml(formula)[0]) < 100_000
 
 
-PIECES = (
-    r"x y w1 e pi θ 0 1 2 .5 1e308 + - * / ^ ^ ( ( ) ) [ ] { } | , = _ ² ₁ ` $ \ sin ln sqrt max log abs "
-    r"\frac \left \right \sqrt f(x)= y= area ½ ;"
-).split()
+def test_other_spellings_of_a_name():
+    assert [variable_name(text) for text in ("w_1", "w_{1}", "w₁", "θ")] == ["w1", "w1", "w1", "theta"]
+    assert not any(variable_name(text) for text in ("", "xy", "pi", "weight", "x + 1"))
+
+
+PIECES = [
+    *"xyeθ012+-*/^^(())[]{}|,=_²₁`$\\½;",
+    *("w1", "pi", ".5", "1e308", "sin", "ln", "sqrt", "max", "log", "abs", "f(x)=", "y=", "area"),
+    *(r"\frac", r"\left", r"\right", r"\sqrt"),
+]
 
 
 def test_any_text_is_read_or_refused():

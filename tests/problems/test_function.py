@@ -52,7 +52,9 @@ def test_each_request_writes_its_own_outputs_only():
         ("x^3/x", False, True, False),
         ("x^2 + 0 ln x", False, True, False),
         ("2^x + 0.5^y", False, True, True),
-        ("-ln x - sqrt(y) + x^-0.5", False, True, True),
+        ("-ln x - sqrt(y) + x^-0.5", False, False, True),
+        ("(x^2 + y^2)^0.3", False, False, False),
+        ("x^20 - ln x", False, True, True),
         ("x^4 + (x^2 + y^2)^2 + exp(x^2) + softplus(-y)", False, True, True),
         ("|x| + max(x, y^2) - min(x, 1) + relu(x)^3", False, False, True),
         *[

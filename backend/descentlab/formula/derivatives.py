@@ -54,6 +54,14 @@ class Differentiator:
             if entry != ZERO
         }
 
+    def hessian_times(self, gradient: list[int], direction: list[int]) -> list[int]:
+        """H·direction. Unlike all the entries of H, it takes only a few times the gradient's operations."""
+        along = ZERO
+        for slope, component in zip(gradient, direction, strict=True):
+            if slope not in self.graph.numbers:
+                along = self.graph.add(along, self.graph.multiply(slope, component))
+        return self.gradient(along)
+
     def _total(self, terms: dict[int, float]) -> Term:
         if len(terms) == 1:
             ((node, factor),) = terms.items()

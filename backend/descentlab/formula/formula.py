@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 
 from descentlab.arrays import IndexMatrix, Vector
 from descentlab.byte_cache import remembered
-from descentlab.errors import Location
+from descentlab.errors import InputError, Location
 from descentlab.formula.derivatives import Differentiator
 from descentlab.formula.functions import FUNCTIONS
 from descentlab.formula.graph import NONE, Graph
 from descentlab.formula.reading import Reading, read
+from descentlab.formula.scanner import Scanner
 from descentlab.formula.tape import Tape, assemble
 from descentlab.formula.tree import Source
 from descentlab.formula.undefined import CheckedLowering, why_undefined
@@ -21,24 +22,20 @@ from descentlab.formula.undefined import CheckedLowering, why_undefined
 FUNCTION_LOC = ("problem", "formula")
 MODEL_LOC = ("problem", "model", "formula")
 _BYTES_PER_CHARACTER = 600  # Of the tree and the graph, generously.
+_LONGEST_NAME = 100
 _KINKS = frozenset(name for name, function in FUNCTIONS.items() if not function.smooth)
 
 
-class Derivatives(NamedTuple):
-    """Nodes of a graph that the caller owns."""
-
-    graph: Graph
-    value: int
-    gradient: list[int]
-    second: list[int]
-    pairs: IndexMatrix  # The parameters (i, j) of each node of `second`. j ≤ i, and other entries are 0.
+class FunctionTapes(NamedTuple):
+    slope: Tape  # Inputs: the parameters. Stages: the value, its gradient.
+    curvature: Tape  # Inputs: the parameters, then a direction. Outputs: the Hessian times that direction.
 
 
 class ModelTape(NamedTuple):
     """Inputs: parameters, then features. Stages: the value, its gradient, an entry for each of `pairs`."""
 
     tape: Tape
-    pairs: IndexMatrix
+    pairs: IndexMatrix  # The parameters (i, j) of a second derivative. j ≤ i, and the others are 0.
 
     @property
     def nbytes(self) -> int:
@@ -69,10 +66,16 @@ class Formula:
 
     @property
     def smooth(self) -> bool:
-        """No kink depends on a parameter."""
-        varying = (1 << len(self.parameters)) - 1
-        nodes = zip(self.graph.operations, self.graph.depends, strict=True)
-        return not any(name in _KINKS and depends & varying for (name, _, _), depends in nodes)
+        """No kink or cone, as of |x| or √(x² + y²), can arise from the parameters."""
+        graph, varying = self.graph, (1 << len(self.parameters)) - 1
+        for (name, base, exponent), depends in zip(graph.operations, graph.depends, strict=True):
+            if name == "power" and not graph.numbers.get(exponent, math.nan).is_integer():
+                depends = graph.depends[base]
+            elif name not in _KINKS:
+                continue
+            if depends & varying:
+                return False
+        return True
 
     @property
     def quadratic(self) -> bool:
@@ -96,18 +99,24 @@ class Formula:
                 degrees.append(math.inf if first or second else 0.0)
         return degrees[self.value]
 
-    def derivatives(self) -> Derivatives:
+    def function_tapes(self) -> FunctionTapes:
         graph = self.graph.copy()
         differentiator = Differentiator(graph, len(self.parameters))
         gradient = differentiator.gradient(self.value)
-        hessian = differentiator.hessian(gradient)
-        pairs = np.array(list(hessian), np.uint32).reshape(-1, 2)
-        return Derivatives(graph, self.value, gradient, list(hessian.values()), pairs)
+        direction = [graph.new_input() for _ in gradient]
+        product = differentiator.hessian_times(gradient, direction)
+        return FunctionTapes(
+            assemble(graph, [[self.value], gradient]), assemble(graph, [product], more_inputs=direction)
+        )
 
     def model_tape(self) -> ModelTape:
         def prepare() -> ModelTape:
-            graph, value, gradient, second, pairs = self.derivatives()
-            return ModelTape(assemble(graph, [[value], gradient, second], len(self.parameters)), pairs)
+            graph = self.graph.copy()
+            differentiator = Differentiator(graph, len(self.parameters))
+            gradient = differentiator.gradient(self.value)
+            second = differentiator.hessian(gradient)
+            tape = assemble(graph, [[self.value], gradient, list(second.values())], len(self.parameters))
+            return ModelTape(tape, np.array(list(second), np.uint32).reshape(-1, 2))
 
         return remembered(("model tape", self), prepare)
 
@@ -135,3 +144,15 @@ def parse_function(text: str, loc: Location = FUNCTION_LOC) -> Formula:
 def parse_model(text: str, columns: Sequence[str], loc: Location = MODEL_LOC) -> Formula:
     """The columns that it names are its `features`, and every other variable is a parameter."""
     return _remembered(text, tuple(columns), loc)
+
+
+def variable_name(text: str) -> str | None:
+    """The name that stands in `parameters` for a spelling such as `w_1` or `θ`, if it is one variable."""
+    if len(text) > _LONGEST_NAME:
+        return None
+    scanner = Scanner(Source(text, ()))
+    try:
+        tokens = scanner.scan(0, len(scanner.text))
+    except InputError:
+        return None
+    return tokens[0].text if [token.kind for token in tokens] == ["variable", "end"] else None

@@ -42,8 +42,10 @@ FUNCTIONS = {
     "ln": Function(math.log, ("1/u",), "torch.log({})", "not_positive"),
     "log2": Function(math.log2, ("1/(u ln(2))",), "torch.log2({})", "not_positive"),
     "log10": Function(math.log10, ("1/(u ln(10))",), "torch.log10({})", "not_positive"),
-    "sqrt": Function(math.sqrt, ("1/(2 sqrt(u))",), "torch.sqrt({})", "negative_root"),
-    "cbrt": Function(math.cbrt, ("1/(3 cbrt(u)^2)",), "(lambda u: torch.sign(u) * abs(u) ** (1 / 3))({})"),
+    "sqrt": Function(math.sqrt, ("1/(2 sqrt(u))",), "torch.sqrt({})", "negative_root", smooth=False),
+    "cbrt": Function(
+        math.cbrt, ("1/(3 cbrt(u)^2)",), "(lambda u: torch.sign(u) * abs(u) ** (1 / 3))({})", smooth=False
+    ),
     "abs": Function(abs, ("sign(u)",), "torch.abs({})", smooth=False),
     "relu": Function(lambda u: max(u, 0.0), ("step(u)",), "torch.relu({})", smooth=False),
     # At a tie each argument gets half, as in PyTorch.

@@ -55,6 +55,12 @@ class Graph:
         vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
         return twin
 
+    def new_input(self) -> int:
+        """An input beyond `inputs`, by which nothing is differentiated."""
+        self.operations.append(("input", NONE, NONE))
+        self.depends.append(1 << len(self.inputs))
+        return len(self.operations) - 1
+
     def number(self, value: float) -> int:
         node = self._known.get(value)
         if node is None:

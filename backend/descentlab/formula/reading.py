@@ -8,7 +8,7 @@ from typing import NamedTuple
 from descentlab.formula.parser import parse
 from descentlab.formula.scanner import NUMBER, Scanner, Token
 from descentlab.formula.tree import Node, Source, walk
-from descentlab.formula.words import FUNCTION_NAMES, VOCABULARY, natural_order
+from descentlab.formula.words import FUNCTION_NAMES, natural_order
 from descentlab.limits import limits
 
 _OPENING = re.compile(r"\s*(?:\$+|\\[(\[])?")
@@ -16,6 +16,7 @@ _CLOSINGS = ("\\)", "\\]")
 _PI_DEFINED = re.compile(rf"\s*pi\s*=\s*({NUMBER})[^\S\n]*[\n; ]")
 _HEAD = re.compile(r"(?:[^=`]|`[^`]*`)*+=")
 _LABEL = re.compile(r"\s*+(?![0-9.])([^\s=()\[\]+\-*/^|`:]++)\s*+(?:[(\[]([^()\[\]]*+)[)\]])?\s*+:?=")
+_TRANSFORM = re.compile(r"[√∛]|\\[dt]?frac|\\?(?:log|ln|sqrt)")
 _ERROR_TERMS = ("e", "epsilon")
 
 
@@ -48,11 +49,10 @@ def _bounds(text: str) -> tuple[int, int]:
 
 
 def _is_label(name: str, columns: Sequence[str] | None) -> bool:
-    """False for the `log` of `log[y] =`, and for `lny =` where y is a column."""
-    if name.lstrip("\\").partition("_")[0].partition("{")[0] in FUNCTION_NAMES:
-        return name in (columns or ())
-    first, *rest = VOCABULARY.split(name)
-    return not (columns and first in FUNCTION_NAMES and name not in columns and "".join(rest) in columns)
+    """False for the `log` of `log[y] =`, and for a model's `lny =` and `√y =`."""
+    if columns is not None and name not in columns and _TRANSFORM.match(name):
+        return False
+    return name.lstrip("\\").partition("{")[0].removesuffix("\\left") not in FUNCTION_NAMES
 
 
 def _read_head(scanner: Scanner, start: int, end: int, columns: Sequence[str] | None) -> _Head:
@@ -155,4 +155,8 @@ def read(source: Source, columns: Sequence[str] | None) -> Reading:
     if columns is None:
         return Reading(tree, parameters, label=head.label)
     features = tuple(dict.fromkeys(token.text for token in tokens if token.kind == "column"))
+    stems = {*features, *parameters, *(name.rstrip("0123456789") for name in (*features, *parameters))}
+    if head.listed and stems.isdisjoint(token.text for token in head.listed):
+        # Such as `rank(y) =`, which must not pass for `y =`.
+        raise source.error("head_of_model", 0, head.listed[-1].end + 1)
     return Reading(tree, parameters, features, head.label, *_target(source, head, columns), error_term)

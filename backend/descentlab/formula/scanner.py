@@ -32,6 +32,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _INDEX = re.compile(r"([0-9]+)|_(?:([0-9]+|[A-Za-z]+?(?=[A-Za-z]_|[^A-Za-z]|$))|\{\s*([A-Za-z0-9]+)\s*\})")
+_INDEX_MARK = re.compile(r"_(?=[0-9]+$)")
 _LOG_BASE = re.compile(r"(2|10)(?![0-9.])|_(?:(10|[0-9]|e)|\{\s*([0-9]+(?:\.[0-9]+)?|e)\s*\})")
 _NUMBERED_FUNCTION = re.compile(r"[0-9]+p?(?=\()")  # As in exp2(x) and log1p(x).
 _BRACKET = re.compile(r"(\s*)(?:\\left)?[(\[{]")
@@ -55,7 +56,9 @@ class Scanner:
         self.text, self._origins = respell(source.text)
         self._words = words
         self._columns = columns
-        self._spellings = {name.replace("_", ""): name for name in columns} | {name: name for name in columns}
+        self._spellings = {_INDEX_MARK.sub("", name): name for name in columns} | {
+            name: name for name in columns
+        }
         self._by_initial: dict[str, list[tuple[str, str]]] = {}
         for name in sorted(columns, key=len, reverse=True):
             if name[:1].isalpha() or name[:1] == "_":
@@ -186,7 +189,8 @@ class Scanner:
         # With a space between, `sinx (1 + x)` is as likely to be meant.
         before_bracket = bracket and not (bracket[1] and pieces[-1] in self._alone)
         is_slip = before_bracket and self._words.has_stray_letter(pieces)
-        if is_slip or not self._words.is_product(pieces, self._alone):
+        alone = self._alone | {"e"} if self.text.startswith("e^", end - 1) else self._alone  # xye^(x + y)
+        if is_slip or not self._words.is_product(pieces, alone):
             raise self._unknown("".join(pieces), start, end)
 
     def _unknown(self, word: str, start: int, end: int, also: Sequence[str] = ()) -> InputError:

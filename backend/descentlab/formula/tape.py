@@ -16,11 +16,11 @@ _MERGED = {
     "subtract": ("product_minus", "minus_product"),
     "multiply": ("product_times", "product_times"),
 }
-# Rough nanoseconds on one lane. Any other instruction counts as a call to libm.
-_COSTS = np.full(len(Code), 15.0)
-_COSTS[: Code.EXP] = 1.5
-_COSTS[[Code.DIVIDE, Code.SQRT]] = 4.0
-_COSTS[Code.POWER] = 35.0
+# Rough nanoseconds on one lane. Those from EXP on cost about what a call to libm does.
+_COSTS = [
+    {Code.DIVIDE: 4.0, Code.SQRT: 4.0, Code.POWER: 30.0}.get(code, 1.5 if code < Code.EXP else 12.0)
+    for code in Code
+]
 _LINE = 64  # Bytes in a cache line, and in the widest vector.
 
 
@@ -46,18 +46,20 @@ class Tape:
 
     def cost(self, stage: int) -> float:
         """Rough nanoseconds to run one lane through `stage`."""
-        return 5.0 + float(_COSTS[self.code[: self.ends[stage], 0]].sum())
+        return 5.0 + sum(map(_COSTS.__getitem__, self.code[: self.ends[stage], 0].tolist()))
 
     def machine(self, lanes: int) -> Machine:
         """A machine of one lane runs a version of the interpreter that has no loops over lanes."""
-        if lanes == 1:
-            return Machine(runner=run_one_lane.address, code=self.code, registers=self.initial.copy())
-        size = len(self.initial) * lanes
-        memory = np.empty(size + _LINE // 8)
-        skipped = -memory.ctypes.data % _LINE // 8
-        registers = memory[skipped : skipped + size].reshape(-1, lanes)
-        registers[:] = self.initial
-        return Machine(runner=run_lanes.address, code=self.code, registers=registers)
+        if lanes < _LINE // 8:
+            registers = self.initial.repeat(lanes, axis=1)
+        else:
+            size = len(self.initial) * lanes
+            memory = np.empty(size + _LINE // 8)
+            skipped = -memory.ctypes.data % _LINE // 8
+            registers = memory[skipped : skipped + size].reshape(-1, lanes)
+            registers[:] = self.initial
+        runner = run_one_lane if lanes == 1 else run_lanes
+        return Machine(runner=runner.address, code=self.code, registers=registers)
 
     def evaluate(self, inputs: Matrix, lanes: int = 1024) -> Matrix:
         """Every output, as outputs × points, from inputs × points."""
@@ -73,11 +75,11 @@ class Tape:
 
 
 class _Assembler:
-    def __init__(self, graph: Graph, outputs: int) -> None:
+    def __init__(self, graph: Graph, inputs: list[int], outputs: int) -> None:
         self.graph = graph
         self.uses = [0] * (len(graph.operations) + 1)  # The last entry takes the counts of NONE.
-        self.registers = {node: position for position, node in enumerate(graph.inputs)} | {NONE: 0}
-        self.initial = [0.0] * (len(graph.inputs) + outputs)
+        self.registers = {node: position for position, node in enumerate(inputs)} | {NONE: 0}
+        self.initial = [0.0] * (len(inputs) + outputs)
         self.scratch: set[int] = set()  # Nodes whose register is free after their last use.
         self.free: list[int] = []
         self.code: list[int] = []
@@ -143,10 +145,15 @@ class _Assembler:
         return len(self.code) // 5
 
 
-def assemble(graph: Graph, stages: Sequence[Sequence[int]], parameters: int | None = None) -> Tape:
+def assemble(
+    graph: Graph,
+    stages: Sequence[Sequence[int]],
+    parameters: int | None = None,
+    more_inputs: Sequence[int] = (),
+) -> Tape:
     """A tape for these outputs. With `parameters`, the inputs after that many are a model's columns."""
-    outputs = sum(map(len, stages))
-    assembler = _Assembler(graph, outputs)
+    inputs, outputs = [*graph.inputs, *more_inputs], sum(map(len, stages))
+    assembler = _Assembler(graph, inputs, outputs)
     needed = [assembler.discover(stage) for stage in stages]
     shared = 0
     if parameters is not None:
@@ -154,7 +161,7 @@ def assemble(graph: Graph, stages: Sequence[Sequence[int]], parameters: int | No
         fixed = {node for nodes in needed[:2] for node in nodes if not graph.depends[node] >> parameters}
         shared = assembler.emit(sorted(fixed), {}, keep=True)
         needed = [[node for node in nodes if node not in fixed] for nodes in needed]
-    ends, first = [], len(graph.inputs)
+    ends, first = [], len(inputs)
     for stage, nodes in zip(stages, needed, strict=True):
         assembler.emit(nodes, {node: place for place, node in enumerate(stage, first)})
         for place, node in enumerate(stage, first):
@@ -163,4 +170,4 @@ def assemble(graph: Graph, stages: Sequence[Sequence[int]], parameters: int | No
         ends.append(len(assembler.code) // 5)
         first += len(stage)
     code = np.array(assembler.code, np.uint32).reshape(-1, 5)
-    return Tape(code, np.array(assembler.initial)[:, None], len(graph.inputs), outputs, tuple(ends), shared)
+    return Tape(code, np.array(assembler.initial)[:, None], len(inputs), outputs, tuple(ends), shared)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ConfigDict, Field
 
-from descentlab.arrays import IndexMatrix, Matrix, Vector
+from descentlab.arrays import Matrix, Vector
 from descentlab.byte_cache import remembered
 from descentlab.compiled.kernels import Callback
 from descentlab.compiled.structs import Struct
@@ -15,7 +15,6 @@ from descentlab.errors import InputError
 from descentlab.formula.convexity import is_convex_by_rules
 from descentlab.formula.formula import Formula, parse_function
 from descentlab.formula.interpreter import Machine, run
-from descentlab.formula.tape import assemble
 from descentlab.modelling import Request
 from descentlab.objective import HESSIAN, LOSS, Probe
 from descentlab.problems.presets import find_preset
@@ -49,8 +48,7 @@ class FunctionContext(Struct):
     machine: Machine
     loss_end: int
     gradient_end: int
-    hessian: Machine
-    pairs: IndexMatrix
+    hessian: Machine  # A lane for each parameter, which gives that column of the Hessian.
 
 
 @Callback
@@ -60,13 +58,13 @@ def function_objective(context: FunctionContext, probe: Probe, want: int) -> Non
         return
     size, registers = len(probe.w), context.hessian.registers
     for i in range(size):
-        registers[i, 0] = probe.w[i, probe.lane]
         for j in range(size):
-            probe.curvature[i, j] = 0.0
-    run(context.hessian, 0, len(context.hessian.code), 1)
-    for entry in range(len(context.pairs)):
-        i, j = context.pairs[entry, 0], context.pairs[entry, 1]
-        probe.curvature[i, j] = probe.curvature[j, i] = registers[size + entry, 0]
+            registers[i, j] = probe.w[i, probe.lane]
+            registers[size + i, j] = i == j
+    run(context.hessian, 0, len(context.hessian.code), size)
+    for i in range(size):
+        for j in range(i + 1):
+            probe.curvature[i, j] = probe.curvature[j, i] = registers[2 * size + i, j]
 
 
 def _is_semidefinite(matrix: Matrix) -> bool:
@@ -82,17 +80,16 @@ def _is_semidefinite(matrix: Matrix) -> bool:
 class _Prepared:
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
-        graph, value, gradient, second, self.pairs = formula.derivatives()
-        self.tape = assemble(graph, [[value], gradient])
-        self.hessian = assemble(graph, [second])
+        self.tape, self.hessian = formula.function_tapes()
         self.quadratic = formula.quadratic
         self.smooth = formula.smooth
         self.gradient_cost = self.tape.cost(1)
-        self.hessian_cost = self.hessian.cost(0) + len(gradient) ** 2
+        size = len(formula.parameters)
+        self.hessian_cost = self.hessian.cost(0) * (2 + size / 12) + size**2
         self.lanes = _MOST_LANES
         while self.lanes > 8 and self.lanes * self.tape.initial.nbytes > _REGISTER_BYTES:
             self.lanes //= 2
-        self.nbytes = formula.nbytes + self.tape.nbytes + self.hessian.nbytes + self.pairs.nbytes
+        self.nbytes = formula.nbytes + self.tape.nbytes + self.hessian.nbytes
 
 
 class FunctionProblem(Problem):
@@ -125,8 +122,7 @@ class FunctionProblem(Problem):
             machine=machine,
             loss_end=prepared.tape.ends[0],
             gradient_end=prepared.tape.ends[1],
-            hessian=prepared.hessian.machine(1),
-            pairs=prepared.pairs,
+            hessian=prepared.hessian.machine(size),
         )
         probe = Probe(
             function=function_objective.address,
