@@ -33,7 +33,9 @@ def fit(data: dict[str, Any], model: dict[str, Any], problem: dict[str, Any], **
 
 
 def linear(header: str, data: dict[str, Any]) -> str:
-    certified = {name: float(value) for name, value in re.findall(r"^\s+(B\d+)\s+(\S+)", header, re.MULTILINE)}
+    certified = {
+        name: float(value) for name, value in re.findall(r"^\s+(B\d+)\s+(\S+)", header, re.MULTILINE)
+    }
     intercept = "B0" in certified
     degree = len(certified) - intercept if len(data) == 2 else 1
     model = {"name": "polynomial", "degree": degree} if degree > 1 else {"name": "linear"}

@@ -28,7 +28,12 @@ def put(body, vary, value):
     [
         (request(HIMMELBLAU, [0, 0], rate=0.02), [axis("start.x", -6, 6, 23), axis("start.y", -5, 5, 13)]),
         (
-            request(HIMMELBLAU, [1, 1], {"max_steps": 300, "loss_tol": 1e-7, "step_tol": 1e-5}, optimizer="momentum"),
+            request(
+                HIMMELBLAU,
+                [1, 1],
+                {"max_steps": 300, "loss_tol": 1e-7, "step_tol": 1e-5},
+                optimizer="momentum",
+            ),
             [axis("learning_rate", 1e-4, 1, 9, "log"), axis("optimizer.momentum", 0, 0.95, 4)],
         ),
         (
@@ -38,10 +43,19 @@ def put(body, vary, value):
         (request(HIMMELBLAU, [0, 0], 60, rate=0.01), [axis("seed", 0, 4, 5), axis("noise", 0, 3, 3)]),
         (request("x - ln x", [1], {"grad_tol": 1e-5}, rate=0.4), [axis("start.x", 0.1, 4, 7)]),
         (
-            request(LINE, None, {"max_epochs": 90}, variant="minibatch", schedule={"name": "constant", "warmup": 3}),
+            request(
+                LINE,
+                None,
+                {"max_epochs": 90},
+                variant="minibatch",
+                schedule={"name": "constant", "warmup": 3},
+            ),
             [axis("batch_size", 1, 9, 5), axis("learning_rate", 0.01, 30, 3, "log")],
         ),
-        (request(HIMMELBLAU, [0, 0], optimizer="lbfgs"), [axis("optimizer.history", 1, 31, 3), axis("start.y", -4, 4, 2)]),
+        (
+            request(HIMMELBLAU, [0, 0], optimizer="lbfgs"),
+            [axis("optimizer.history", 1, 31, 3), axis("start.y", -4, 4, 2)],
+        ),
     ],
 )
 def test_each_cell_equals_its_single_run(body, axes):
@@ -54,7 +68,9 @@ def test_each_cell_equals_its_single_run(body, axes):
         run = post(single)
         assert (answer.steps[cell], answer.stopped_by[cell]) == (run.steps, run.stopped_by)
         np.testing.assert_array_equal(answer.final_params[cell], run.final.params)
-        np.testing.assert_equal(answer.final_loss[cell], np.nan if run.stopped_by == "non_finite" else run.final.loss)
+        np.testing.assert_equal(
+            answer.final_loss[cell], np.nan if run.stopped_by == "non_finite" else run.final.loss
+        )
 
 
 def test_a_start_outside_the_domain_spoils_its_cell_alone():

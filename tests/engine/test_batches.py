@@ -18,7 +18,9 @@ def descent_of(*args, **kwargs):
 
 
 def batches(sampling, steps, seed=0):
-    descent = descent_of(TABLE, None, steps, seed, rate=0.05, variant="minibatch", batch_size=4, sampling=sampling)
+    descent = descent_of(
+        TABLE, None, steps, seed, rate=0.05, variant="minibatch", batch_size=4, sampling=sampling
+    )
     drawn = []
     for step in range(steps):
         drawn.append(descent.batch())
@@ -72,7 +74,9 @@ def test_recorded_losses_are_on_all_rows():
     path = descend(TABLE, None, 30, rate=0.05, variant="stochastic").trajectory
     residuals = path.params[:, :1] + path.params[:, 1:] * X - Y
     np.testing.assert_allclose(path.loss, (residuals**2).mean(axis=1))
-    np.testing.assert_allclose(path.grad_norm, 2 * np.hypot(residuals.mean(axis=1), (residuals * X).mean(axis=1)))
+    np.testing.assert_allclose(
+        path.grad_norm, 2 * np.hypot(residuals.mean(axis=1), (residuals * X).mean(axis=1))
+    )
 
 
 def test_tolerances_are_tested_on_the_change_over_an_epoch():
@@ -92,7 +96,8 @@ def test_chunks_never_change_a_number(seed):
         {"optimizer": "gd", "line_search": "backtracking", "rate": 0.01},
     ]
     whole, pieces = (
-        descent_of(TABLE, None, {"max_steps": 400, "converged": True}, seed, **methods[seed % 3]) for _ in range(2)
+        descent_of(TABLE, None, {"max_steps": 400, "converged": True}, seed, **methods[seed % 3])
+        for _ in range(2)
     )
     whole.advance()
     while not pieces.finished:

@@ -32,7 +32,11 @@ CASES = [
 ]
 SCHEDULES = [
     ({"name": "constant"}, optim.lr_scheduler.ConstantLR, {"factor": 1.0}),
-    ({"name": "step", "factor": 0.7, "every": 25}, optim.lr_scheduler.StepLR, {"step_size": 25, "gamma": 0.7}),
+    (
+        {"name": "step", "factor": 0.7, "every": 25},
+        optim.lr_scheduler.StepLR,
+        {"step_size": 25, "gamma": 0.7},
+    ),
     ({"name": "cosine", "period": 300}, optim.lr_scheduler.CosineAnnealingLR, {"T_max": 300}),
 ]
 

@@ -28,7 +28,9 @@ DROP = {"name": "step", "factor": 0.1, "every": 1}
     ],
 )
 def test_two_steps_at_rates_0_1_and_0_01(optimizer, expected):
-    assert descend("x^2", [1], 2, rate=0.1, optimizer=optimizer, schedule=DROP).final.params[0] == pytest.approx(expected)
+    assert descend("x^2", [1], 2, rate=0.1, optimizer=optimizer, schedule=DROP).final.params[
+        0
+    ] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("name", "square"), [("adagrad", 4.0), ("rmsprop", 0.04)])
@@ -66,7 +68,9 @@ def test_newton_follows_the_exact_hessian():
 
 def test_plain_newton_climbs_and_the_safeguard_does_not():
     assert descend("cos x", [0.5], optimizer="newton").final.params[0] == pytest.approx(0, abs=1e-8)
-    guarded = descend("cos x", [0.5], optimizer={"name": "newton", "safeguard": "shift"}, line_search="backtracking")
+    guarded = descend(
+        "cos x", [0.5], optimizer={"name": "newton", "safeguard": "shift"}, line_search="backtracking"
+    )
     assert guarded.final.loss == pytest.approx(-1)
 
 
@@ -122,7 +126,9 @@ def test_curve_fits_agree_with_scipy(name):
     x = np.linspace(1, 9, 30)
     y = 4 * (1 - np.exp(-0.4 * x)) + 0.05 * np.random.default_rng(0).normal(size=30)
     problem = regression({"x": x, "y": y}, model={"name": "formula", "formula": "a(1 - exp(-b x))"})
-    fit = optimize.least_squares(lambda w: w[0] * (1 - np.exp(-w[1] * x)) - y, [3, 0.5], jac="cs", xtol=1e-15, ftol=1e-15)
+    fit = optimize.least_squares(
+        lambda w: w[0] * (1 - np.exp(-w[1] * x)) - y, [3, 0.5], jac="cs", xtol=1e-15, ftol=1e-15
+    )
     answer = descend(problem, [3, 0.5], optimizer=name)
     assert (answer.stopped_by, answer.diagnosis.code) == ("converged", "minimum")
     np.testing.assert_allclose(answer.final.params, fit.x, rtol=1e-7)

@@ -62,7 +62,17 @@ def test_cells_of_a_sweep_equal_single_runs(name):
 def test_the_equation_names_only_what_the_engine_keeps(name):
     declared = OPTIMIZERS[name]
     kept = [*declared.state, *declared.scalars]
-    known = [*kept, *(f"{each}_old" for each in kept), *declared.model_fields, "w", "g", "rate", "t", "H", "JJ"]
+    known = [
+        *kept,
+        *(f"{each}_old" for each in kept),
+        *declared.model_fields,
+        "w",
+        "g",
+        "rate",
+        "t",
+        "H",
+        "JJ",
+    ]
     lines = declared().equation()
     assert lines[-1][0] == "update"
     for target, latex in lines:

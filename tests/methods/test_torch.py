@@ -10,7 +10,9 @@ FIGURES = json.loads(Path(__file__).with_name("torch_figures.json").read_text())
 
 
 @pytest.mark.parametrize(
-    "run", FIGURES["runs"], ids=lambda run: "-".join(map(str, [*run["optimizer"].values(), run["schedule"]["name"]]))
+    "run",
+    FIGURES["runs"],
+    ids=lambda run: "-".join(map(str, [*run["optimizer"].values(), run["schedule"]["name"]])),
 )
 def test_follows_torch(run):
     method = {key: run[key] for key in ("optimizer", "rate", "schedule")}

@@ -22,7 +22,7 @@ from descentlab.problems.problem import Problem
 _ALLOWANCE = 3e7  # Nanoseconds for a Hessian.
 _TRIAL_COST = 3e6
 _TRIAL_STEPS = 2_000
-_OPEN_ENDED_TRIAL_STEPS = 100_000
+_STEADY_TRIAL_STEPS = 20_000
 _MOST_TRIALS = 14
 _CLOSE_ENOUGH = 3e-5
 
@@ -114,10 +114,8 @@ def _try_rates(plan: Plan) -> float:
     return best_rate if best_loss < math.inf else plan.rate
 
 
-def default_rate(
-    problem: Problem, method: Method, start: Vector, seed: int, open_ended: bool = False
-) -> float:
-    """`open_ended` says that the run has no set length, which gives a method that never settles more time."""
+def default_rate(problem: Problem, method: Method, start: Vector, seed: int, budget: int = 0) -> float:
+    """The `budget` of a run with no set length gives a method that never settles time for smaller steps."""
     optimizer = method.optimizer
     if optimizer.rate_unit is RateUnit.SHARE:
         return 1.0
@@ -129,7 +127,7 @@ def default_rate(
             return rounded(guess)
         sample = problem.sample(SAMPLE_ROWS)
         plain = method.model_copy(update={"schedule": Constant(), "noise": 0.0})
-        steps = _OPEN_ENDED_TRIAL_STEPS if open_ended or optimizer.stability() else _TRIAL_STEPS
+        steps = _STEADY_TRIAL_STEPS if optimizer.stability() else max(_TRIAL_STEPS, budget // 10)
         steps = max(50, min(steps, int(_TRIAL_COST / step_cost(sample, plain))))
         return _try_rates(
             Plan(sample, plain, rounded(guess), start, Stop(max_steps=steps, converged=True), seed)

@@ -123,7 +123,9 @@ def plan_run(
     if steps > longest:
         field = "max_steps" if steps == stop.max_steps else "max_epochs"
         raise InputError("run.too_many_steps", ("stop", field), limit=longest)
-    rate = method.learning_rate or default_rate(problem, method, start, seed, open_ended and not most_budget)
+    rate = method.learning_rate or default_rate(
+        problem, method, start, seed, steps * (open_ended and not most_budget)
+    )
     schedule = method.schedule.for_run(-(-steps // epoch) if method.schedule.per == "epoch" else steps)
     filled = method.model_copy(update={"learning_rate": rate, "schedule": schedule})
     return Plan(problem, filled, rate, start, stop, seed)

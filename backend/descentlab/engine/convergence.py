@@ -39,7 +39,9 @@ def shortfall(system: NewtonSystem, probe: Probe, form: int, start: Matrix, erro
         goal, reach = abs(w + system.step[i]), max(abs(w), abs(start[i, lane]))
         # A parameter on its way to zero has no digits of its own: the distance it came stands in.
         size_of_i = reach if goal <= 0.01 * step else max(goal, min(reach, extent / system.scale[i]))
-        allowed = max(error * size_of_i, error * math.sqrt(error) * reach, rounding / system.scale[i])
+        if goal <= 20.0 * step:  # Where the curvature vanishes too, as for x⁴, the step falls short of zero.
+            size_of_i = max(size_of_i, 1e-4 * reach)
+        allowed = max(error * size_of_i, rounding / system.scale[i])
         if step != 0.0 and not step <= worst * allowed:
             worst = step / allowed
     return math.inf if math.isnan(worst) else worst

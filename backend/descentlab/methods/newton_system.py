@@ -26,7 +26,7 @@ class NewtonSystem(Struct):
 def new_newton_system(size: int) -> NewtonSystem:
     return NewtonSystem(
         columns=np.empty((size + 1, size)),
-        triangle=np.empty((size, size + 1)),
+        triangle=np.empty((size + 1, size + 1)),
         pivots=np.empty(size, np.int64),
         scale=np.empty(size),
         step=np.empty(size),

@@ -76,15 +76,17 @@ def floorless_finding(case: Case) -> Finding | None:
     if problem.bounded_below or (problem.quadratic and end.curvatures[0] > 0) or not case.scouted:
         return None
     goal = case.scouted.ending
-    if case.scouted.arrived or not end.steepness:
+    if case.scouted.arrived and problem.at(goal.params)[1].any():
+        return None
+    if case.scouted.arrived:
         # Far along an asymptote the slope underflows, and passes for a plateau. Only kinks make real ones.
-        level = not problem.at(goal.params)[1].any() and not problem.hessian(goal.params).any()
+        level = not problem.hessian(goal.params).any()
         heading = goal.params - case.plan.start
         found = level and problem.smooth and goal.loss < case.first_loss
         found = found and _falls_for_ever(case, goal.params, heading) and goal.loss > -_OVERFLOWING
     else:
         found = problem.at(goal.params)[0] < -_OVERFLOWING or any(
             _falls_for_ever(case, goal.params, heading)
-            for heading in (case.scouted.last_update, goal.params - end.w)
+            for heading in (case.scouted.last_update, goal.params - end.w, goal.params - case.plan.start)
         )
     return Finding("unbounded", "unbounded") if found else None

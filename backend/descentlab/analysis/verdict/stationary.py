@@ -31,7 +31,7 @@ def _is_at_kink(case: Case, radius: float) -> bool:
         if not beyond @ mean < 0.5 * (mean @ mean):
             return False
         mean, gradients = _nearest_to_zero(np.vstack([gradients, beyond]))
-        if length(mean) <= 1e-7 * end.steepness:
+        if length(mean) <= 1e-5 * end.steepness:
             return True
     return False
 
@@ -94,7 +94,8 @@ def _judge_by_curvature(case: Case) -> Finding | None:
     evidence = {"least_curvature": end.curvatures[0], "greatest_curvature": end.curvatures[-1]}
     if up.all():
         return Finding("minimum", "minimum", evidence)
-    if problem.convex or (problem.quadratic and up.any() and not down.any()):
+    # Level directions are part of the minimum only where the loss is known to be convex.
+    if (problem.convex and problem.rows) or (problem.quadratic and up.any() and not down.any()):
         return Finding("minimum", "minimum_not_unique", evidence)
     if down.any() and (up.any() or down.all() or problem.quadratic):
         code: Code = "saddle" if up.any() else "maximum"

@@ -5,7 +5,7 @@ from typing import Literal
 
 from descentlab.compiled.kernels import Callback, routine
 from descentlab.compiled.triangle import absorb_rows
-from descentlab.compiled.vectors import column_norm, dot, fill
+from descentlab.compiled.vectors import column_norm, copy, dot, fill
 from descentlab.messages import Text
 from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
 from descentlab.methods.step import Step, try_update
@@ -16,6 +16,23 @@ _LEAST_DAMPING = 1e-40
 
 
 @routine
+def _set_scale(step: Step) -> None:
+    """Marquardt's diagonal, raised so that equal relative changes of the parameters are damped equally.
+
+    On its own, that diagonal lets a parameter with little effect leap to where it has none at all.
+    """
+    scale, largest = step.state[0], step.state[2]
+    for i in range(len(scale)):
+        scale[i] = 2.0 * column_norm(step.probe.curvature, i) ** 2
+        largest[i] = max(largest[i], abs(step.w[i]))
+        if step.number == 1:
+            step.scalars[2] = max(step.scalars[2], scale[i] * largest[i] ** 2)
+    for i in range(len(scale)):
+        if largest[i] ** 2 > 0.0:
+            scale[i] = max(scale[i], min(step.scalars[2] / largest[i] ** 2, 1e30 * scale[i]))
+
+
+@routine
 def _damped_step(step: Step, damping: float) -> None:
     """Minimises ‖R·[d, 1]‖² + damping·‖Dd‖² by adding rows to R, and so never forms JᵀJ."""
     factor, scale, direction = step.probe.curvature, step.state[0], step.state[1]
@@ -23,10 +40,9 @@ def _damped_step(step: Step, damping: float) -> None:
     size = len(scale)
     for i in range(size + 1):
         fill(added[i], 0.0)
+        copy(triangle[i], factor[i])
     for i in range(size):
         added[i, i] = math.sqrt(damping * scale[i] / 2.0) if scale[i] > 0.0 else 1.0
-        for j in range(size + 1):
-            triangle[i, j] = factor[i, j]
     absorb_rows(triangle, added, size)
     for i in range(size - 1, -1, -1):
         known = dot(triangle[i, i + 1 : size], direction[i + 1 : size])
@@ -52,12 +68,12 @@ class LevenbergMarquardt(Optimizer):
         "손실이 줄어들 때까지 스텝을 감쇠시키는 가우스-뉴턴법으로, 곡선 적합의 표준입니다.",
     )
     authors, year = "Levenberg; Marquardt", 1944
-    state = {"scale": "D", "d": "d"}
-    scalars = {"used": r"\lambda", "next": r"\lambda'"}
+    state = {"scale": "D", "d": "d", "largest": r"|w|_{\max}"}
+    scalars = {"used": r"\lambda", "next": r"\lambda'", "unit": "u"}
     rate_unit = RateUnit.SHARE
     second_order = uses_curvature = needs_least_squares = True
     damping: float = parameter(
-        1e-3,
+        0.1,
         Text("The first damping, relative to the curvature.", "곡률에 대한 첫 감쇠의 비율입니다."),
         r"\lambda_0",
         gt=0,
@@ -68,19 +84,20 @@ class LevenbergMarquardt(Optimizer):
     def rule(step: Step) -> None:
         evaluate(step.probe, FACTOR)
         step.curvatures += 1
-        scale = step.state[0]
-        for i in range(len(scale)):
-            scale[i] = max(scale[i], 2.0 * column_norm(step.probe.curvature, i) ** 2)
+        _set_scale(step)
         damping = step.scalars[1] if step.number > 1 else step.settings[0]
         growth = 2.0
         while damping < math.inf:
             _damped_step(step, damping)
             change = try_update(step, 1.0)
-            if math.isnan(change):
-                break
+            if math.isnan(change):  # Too short to move anything.
+                if growth > 2.0 or damping <= _LEAST_DAMPING:
+                    break
+                damping *= 1e-3
+                continue
             if change < 0.0:
                 agreement = change / _predicted_change(step)
-                easing = min(2.0, max(1.0 / 3.0, 1.0 - (2.0 * agreement - 1.0) ** 3))
+                easing = min(2.0, max(0.1, 1.0 - (2.0 * agreement - 1.0) ** 3))
                 step.scalars[0], step.scalars[1] = damping, max(damping * easing, _LEAST_DAMPING)
                 step.trial_gradients += 1
                 step.tried = 1

@@ -26,7 +26,7 @@ def _step_to_model(step: Step, form: int) -> None:
 def _is_positive_definite(step: Step, shift: float) -> bool:
     """Whether Cholesky's factorisation of H + shift·I exists."""
     hessian, lower = step.probe.curvature, step.system.triangle
-    for i in range(len(lower)):
+    for i in range(len(step.update)):
         for j in range(i + 1):
             rest = hessian[i, j] + (shift if i == j else 0.0) - dot(lower[i, :j], lower[j, :j])
             if i == j and not rest > 1e-12 * (hessian[i, i] + shift):
