@@ -108,7 +108,7 @@ def test_parameters(text, parameters):
         (r"\farc{x}{2}", "misspelt", 0, 5, "frac"),
         ("2 weight", "unknown_word", 2, 6, None),
         ("abc + a + b", "misspelt", 0, 3, "abs"),
-        ("x + size^2", "misspelt", 4, 4, "sin"),
+        ("x + size^2", "unknown_word", 4, 4, None),
         ("x + 키", "unknown_word", 4, 1, None),
         ("x!", "character", 1, 1, None),
         ("x + \ud800", "character", 4, 1, None),

@@ -137,6 +137,9 @@ class Differentiator:
             seen.add(node)
             if name == "relu" or not graph.depends[node] & self._varying:
                 moved = graph.add(moved, graph.apply("is_zero", node))
+            elif name in ("min", "max") and ZERO in (a, b):
+                beyond = graph.scale(1.0 if name == "min" else -1.0, b if a == ZERO else a)
+                moved = graph.add(moved, graph.apply("step", beyond))
             elif name == "multiply":
                 waiting += (a, b)
             elif name in ("divide", "power", "sqrt", "abs"):
