@@ -1,1 +1,54 @@
-"""Descent Lab: a playground for gradient descent."""
+"""Descent Lab: a playground for gradient descent.
+
+>>> import descentlab
+>>> descentlab.run("x^2 + 10y^2", start=[3, 1], optimizer="adam")
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from descentlab.errors import InputError
+from descentlab.version import VERSION
+
+if TYPE_CHECKING:
+    from descentlab.analysis.catalog import catalog
+    from descentlab.library.calls import compare, run, sweep
+    from descentlab.library.data import Dataset, load
+    from descentlab.library.results import Comparison, Run, Sweep
+    from descentlab.messages import speaking
+
+__version__ = VERSION
+__all__ = [
+    "Comparison",
+    "Dataset",
+    "InputError",
+    "Run",
+    "Sweep",
+    "catalog",
+    "compare",
+    "load",
+    "run",
+    "speaking",
+    "sweep",
+]
+
+# Imported on first use, since the engine takes a while to load and `descentlab --help` doesn't need it.
+_MODULES = {
+    **dict.fromkeys(("run", "compare", "sweep"), "library.calls"),
+    **dict.fromkeys(("Dataset", "load"), "library.data"),
+    **dict.fromkeys(("Run", "Comparison", "Sweep"), "library.results"),
+    "catalog": "analysis.catalog",
+    "speaking": "messages",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,219 @@
+"""Descend on a formula, a table or a saved request."""
+
+import json
+import os
+import re
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from pathlib import Path
+from typing import Any
+
+import descentlab
+from descentlab.errors import InputError
+from descentlab.messages import LANGUAGES, say
+
+NOT_WRITTEN, BAD_INPUT, RAN_AWAY, OUT_OF_TIME = 1, 2, 3, 4
+
+_EXAMPLES = """examples:
+  descentlab run "x^2 + 10y^2" --start 3,1 --optimizer adam
+  descentlab run rosenbrock --optimizer gd,momentum,bfgs --html figure.html
+  descentlab run houses.csv --target price --variant minibatch --schedule step,factor=0.5,every=10
+  descentlab run request.json --json
+
+exit codes:
+  0 done, 1 an output can't be written, 2 bad input, 3 a run diverged, fell for ever or left the
+  function's domain, 4 out of time, 130 interrupted"""
+_FILE_NAME = re.compile(r".*\.[A-Za-z]{2,7}")
+
+
+def _value(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return float(text) if re.fullmatch(r"[-+]?\.?\d+\.?", text) else text
+
+
+def _pair(text: str) -> tuple[str, Any]:
+    name, equals, value = text.rpartition("=")
+    if not equals:
+        raise ArgumentTypeError("write it as NAME=VALUE")
+    return name.strip(), _value(value.strip())
+
+
+def _start(text: str) -> Any:
+    parts = text.strip("()[] ").split(",")
+    if text == "random":
+        return text
+    return dict(map(_pair, parts)) if "=" in text else [_value(part.strip()) for part in parts]
+
+
+def _optimizers(text: str) -> list[dict[str, Any]]:
+    """Each name begins a method, and each NAME=VALUE belongs to the one before it."""
+    methods: list[dict[str, Any]] = []
+    for part in text.split(","):
+        if methods and "=" in part:
+            methods[-1].update([_pair(part)])
+        else:
+            methods.append({"optimizer": part.strip()})
+    return methods
+
+
+def _schedule(text: str) -> dict[str, Any]:
+    name, *parameters = text.split(",")
+    return {"name": name, **dict(map(_pair, parameters))}
+
+
+def _axis(text: str) -> tuple[str, tuple[Any, ...]]:
+    name, span = _pair(text)
+    return name, tuple(map(_value, str(span).split(":")))
+
+
+# Group → option → (type, placeholder, help). Each is the Python interface's keyword of that name.
+_SETTINGS: dict[str, dict[str, tuple[Any, str, str]]] = {
+    "method": {
+        "start": (_start, "POINT", "3,1 or x=3,y=1 or random"),
+        "learning-rate": (float, "RATE", "by default, chosen for the problem"),
+        "schedule": (_schedule, "NAME", "with its parameters, as in step,factor=0.5,every=20"),
+        "variant": (str, "NAME", "batch, stochastic or minibatch"),
+        "batch-size": (int, "N", "rows in a mini-batch"),
+        "line-search": (str, "NAME", "none, backtracking, wolfe or exact"),
+        "seed": (int, "N", "fixes everything that is random"),
+    },
+    "data": {
+        "data": (str, "FILE", "the table for a model's formula or a saved request"),
+        "dataset": (str, "ID", "a sample, such as houses, or an upload"),
+        "target": (str, "COLUMN", "the column to predict"),
+        "features": (lambda text: text.split(","), "A,B", "the columns to predict from"),
+        "model": (str, "MODEL", 'linear, polynomial, logistic, network, or a formula such as "a e^(b x)"'),
+        "degree": (int, "N", "of a polynomial"),
+        "loss": (str, "NAME", "such as mse, sse, mae or huber"),
+        "scaling": (str, "NAME", "such as standardize, minmax or none"),
+        "l2": (float, "WEIGHT", "of the ridge penalty"),
+        "holdout": (float, "SHARE", "of the rows, to set aside"),
+    },
+    "reading a file (worked out from it by default)": {
+        "separator": (str, "MARK", "a character, or comma, semicolon, tab or space"),
+        "decimal": (str, "MARK", "point or comma"),
+        "header-row": (int, "N", "the line that holds the names; 0 for none"),
+        "encoding": (str, "NAME", "such as cp949"),
+        "sheet": (str, "NAME", "of a workbook"),
+        "date-order": (str, "ORDER", "dmy, mdy or ymd"),
+    },
+    "stopping (by default, once converged)": {
+        "max-steps": (int, "N", "updates"),
+        "max-epochs": (int, "N", "passes over the data"),
+        "grad-tol": (float, "SIZE", "when the gradient is smaller"),
+        "step-tol": (float, "SIZE", "when a step is shorter"),
+        "loss-tol": (float, "SIZE", "when the loss changes by less"),
+        "time-limit": (float, "SECONDS", "none by default"),
+    },
+}
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s [PROBLEM] [options]"
+    parser.epilog, parser.formatter_class = _EXAMPLES, RawDescriptionHelpFormatter
+    # Or argparse would take "-x^2" and "-1,2" for options.
+    parser._negative_number_matcher = re.compile(r"-[^-]")
+    add = parser.add_argument
+    add("problem", nargs="?", metavar="PROBLEM", help="a formula, a preset, a table, a .json request, or -")
+    add("--optimizer", type=_optimizers, action="extend", metavar="NAMES", help="gd,adam,beta1=0.8 compares two")
+    add("--set", type=_pair, action="append", metavar="NAME=VALUE", help="any other setting: noise=0.1")
+    add("--vary", type=_axis, action="append", metavar="AXIS", help="sweep, as in learning_rate=0.01:1:50:log")
+    for title, options in _SETTINGS.items():
+        group = parser.add_argument_group(title)
+        for name, (kind, placeholder, text) in options.items():
+            flags = [f"--{name}", "--lr"] if name == "learning-rate" else [f"--{name}"]
+            group.add_argument(*flags, type=kind, metavar=placeholder, help=text)
+    add = parser.add_argument_group("output (a FILE of - is standard output)").add_argument
+    add("--json", nargs="?", const="-", metavar="FILE", help="the answer, as the REST API gives it")
+    add("--csv", metavar="FILE", help="the trajectories, or a sweep's cells")
+    add("--html", metavar="FILE", help="an interactive figure that needs no network")
+    add("--link", action="store_true", help="add the address that opens the run in the playground")
+    add("--language", choices=LANGUAGES, default="en", help="of messages")
+
+
+def _problem(text: str | None, settings: dict[str, Any]) -> Any:
+    """A table goes among the settings."""
+    from descentlab.library.data import file_bytes
+    from descentlab.library.settings import saved_request
+
+    if settings["data"] == "-":
+        settings["data"] = sys.stdin.buffer
+    if text is None or not (text == "-" or os.path.isfile(text) or _FILE_NAME.fullmatch(text)):
+        return text
+    content = file_bytes(sys.stdin.buffer if text == "-" else text)
+    if text.lower().endswith(".json") or re.match(rb"(\xef\xbb\xbf)?\s*\{", content):
+        return saved_request(content)
+    if settings["data"] is not None:
+        raise InputError("library.two_tables")
+    settings["data"] = content
+    return None
+
+
+def _perform(arguments: Namespace) -> Any:
+    names = [name.replace("-", "_") for options in _SETTINGS.values() for name in options]
+    settings = {name: getattr(arguments, name) for name in names} | dict(arguments.set or ())
+    problem = _problem(arguments.problem, settings)
+    saved = problem if isinstance(problem, dict) else {}
+    methods = arguments.optimizer or []
+    settings["progress"] = True
+    if len(methods) > 1 or "methods" in saved:
+        if arguments.vary:
+            raise InputError("library.sweep_of_one")
+        return descentlab.compare(problem, **({"methods": methods or None} | settings))
+    settings |= methods[0] if methods else {}
+    if arguments.vary or "axes" in saved:
+        return descentlab.sweep(problem, **({"axes": dict(arguments.vary or ()) or None} | settings))
+    return descentlab.run(problem, **settings)
+
+
+def _exit_code(result: Any) -> int:
+    if isinstance(result, descentlab.Sweep):
+        return 0 if result.answer.complete else OUT_OF_TIME
+    runs = result.runs if isinstance(result, descentlab.Comparison) else [result]
+    if any(run.diagnosis.code in ("diverged", "unbounded", "left_domain") for run in runs):
+        return RAN_AWAY
+    return OUT_OF_TIME if any(run.stopped_by == "time_limit" for run in runs) else 0
+
+
+def _outputs(arguments: Namespace) -> dict[str, str]:
+    """Format → file. None may be an input, or another output."""
+    outputs = {kind: file for kind in ("json", "csv", "html") if (file := getattr(arguments, kind))}
+    taken = {os.path.realpath(file) for file in (arguments.problem, arguments.data) if file and file != "-"}
+    for file in outputs.values():
+        if os.path.realpath(file) in taken:
+            raise InputError("library.same_file", path=file)
+        taken.add(os.path.realpath(file))
+    return outputs
+
+
+def _write(result: Any, outputs: dict[str, str]) -> bool:
+    written = True
+    for kind, file in outputs.items():
+        content = getattr(result, f"to_{kind}")().encode() + b"\n" * (kind == "json")
+        try:
+            (sys.stdout.buffer.write if file == "-" else Path(file).write_bytes)(content)
+        except OSError as error:
+            print(f"descentlab: {say('library.unwritable', path=file, reason=error.strerror)}", file=sys.stderr)
+            written = False
+    return written
+
+
+def execute(arguments: Namespace) -> int:
+    from descentlab.library.display import harmless
+
+    with descentlab.speaking(arguments.language):
+        try:
+            outputs = _outputs(arguments)
+            result = _perform(arguments)
+            piped = "-" in outputs.values()
+            lines = [repr(result)] * (not piped) + ([result.link()] if arguments.link else [])
+            stream = sys.stderr if piped else sys.stdout
+            for line in lines:
+                print(line.encode(stream.encoding, "replace").decode(stream.encoding), file=stream)
+            return _exit_code(result) if _write(result, outputs) else NOT_WRITTEN
+        except InputError as error:
+            for line in str(error).split("\n"):
+                print(f"descentlab: {harmless(line)}", file=sys.stderr)
+            return BAD_INPUT

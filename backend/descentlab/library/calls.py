@@ -1,0 +1,112 @@
+"""`run`, `compare` and `sweep`: the server's operations, called in this process."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from descentlab.analysis import runs, sweeps
+from descentlab.analysis.context import Context
+from descentlab.errors import InputError
+from descentlab.library.data import store_with
+from descentlab.library.progress import Progress, announce_compiling, reporting
+from descentlab.library.results import Comparison, Run, Sweep
+from descentlab.library.settings import Body, Problem, axis_list, request_body, with_methods
+from descentlab.schema.runs import ComparisonRequest, RunRequest
+from descentlab.schema.sweeps import SweepRequest
+from descentlab.schema.validation import validated
+from descentlab.tables.table import Table
+from descentlab.watch import Watch
+
+announce_compiling()
+
+
+def _perform(
+    operation: Callable[[Any, Context], Any],
+    model: Any,
+    body: Body,
+    time_limit: float | None,
+    progress: Progress,
+) -> tuple[Any, Table | None]:
+    """The answer, and the table that it is about."""
+    if time_limit is not None and not time_limit > 0:
+        raise InputError("library.time_limit", ("time_limit",))
+    request = validated(model, body)
+    dataset = body["problem"].get("dataset")
+    store = store_with(dataset)
+    with reporting(progress) as listener:
+        answer = operation(request, Context(store, Watch(time_limit or math.inf, listener)))
+    return answer, store.get(dataset) if dataset else None
+
+
+def run(
+    problem: Problem | None = None,
+    /,
+    *,
+    time_limit: float | None = None,
+    progress: Progress = False,
+    **settings: Any,
+) -> Run:
+    """One descent.
+
+        run("x^2 + 10y^2", start=[3, 1], optimizer="adam")
+        run("rosenbrock", optimizer="momentum", momentum=0.95, learning_rate=1e-4, max_steps=5000)
+        run(data="houses.csv", target="price", variant="minibatch", schedule="step", factor=0.5, every=10)
+        run("a(1 - exp(-b x))", data=(x, y), optimizer="levenberg_marquardt")
+
+    `problem` is a formula, a preset's name, a whole request as a dict, or the `Path` of a saved one.
+    Each setting is a field of the request, wherever it stands there:
+
+    - `data` (see `load`) or `dataset`, `target`, `features`, `model`, `loss`, `scaling`, `intercept`, `l2`,
+      `holdout`, and the model's parameters, such as `degree`
+    - `optimizer`, `learning_rate`, `schedule`, `variant`, `batch_size`, `sampling`, `noise`, `line_search`,
+      and the optimizer's and the schedule's parameters, such as `beta1` and `decay`
+    - `max_steps`, `max_epochs`, `step_tol`, `loss_tol`, `grad_tol`, `converged`
+    - `start`, `seed`, `max_points`
+
+    `time_limit` is in seconds. `progress` is True for a bar on a terminal, or a function of the share done.
+    Bad input raises `InputError`. A run that diverges is a result like any other.
+    """
+    body, _kept = request_body(problem, settings)
+    return Run(*_perform(runs.run, RunRequest, body, time_limit, progress))
+
+
+def compare(
+    problem: Problem | None = None,
+    /,
+    methods: Sequence[str | Mapping[str, Any]] | None = None,
+    *,
+    time_limit: float | None = None,
+    progress: Progress = False,
+    **settings: Any,
+) -> Comparison:
+    """Several descents from the same start, with the same seed.
+
+        compare("rosenbrock", ["gd", "adam", {"optimizer": "momentum", "momentum": 0.99}], max_steps=2000)
+
+    A method is an optimizer's name, or a dict of its own settings. The others are shared, and as for `run`.
+    """
+    body, _kept = request_body(problem, settings)
+    if methods is not None:
+        with_methods(body, methods)
+    answer, table = _perform(runs.compare, ComparisonRequest, body, time_limit, progress)
+    return Comparison(answer, table)
+
+
+def sweep(
+    problem: Problem | None = None,
+    /,
+    axes: Mapping[str, tuple[Any, ...]] | Sequence[Mapping[str, Any]] | None = None,
+    *,
+    time_limit: float | None = None,
+    progress: Progress = False,
+    **settings: Any,
+) -> Sweep:
+    """A descent for each cell of a grid of one or two settings.
+
+        sweep("himmelblau", {"start.x": (-5, 5, 200), "start.y": (-5, 5, 200)}, include=["final_params"])
+        sweep("x^2 + 10y^2", {"learning_rate": (1e-3, 1, 50, "log")}, max_steps=100)
+
+    An axis is `(from, to, count)` or `(from, to, count, "log")`. The settings are as for `run`.
+    """
+    body, _kept = request_body(problem, {**settings, "axes": axis_list(axes)})
+    return Sweep(*_perform(sweeps.sweep, SweepRequest, body, time_limit, progress))

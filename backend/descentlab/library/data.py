@@ -1,0 +1,152 @@
+"""From a path, arrays or a frame to a table in memory."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from descentlab.analysis.datasets import describe
+from descentlab.errors import InputError
+from descentlab.library.display import Shown, Summary
+from descentlab.limits import limits
+from descentlab.messages import say
+from descentlab.places import data_folder
+from descentlab.schema.datasets import DatasetSummary, Overrides
+from descentlab.schema.validation import validated_form
+from descentlab.tables.inline import table_from_columns
+from descentlab.tables.store import DatasetStore
+from descentlab.tables.table import Reading, Table
+
+_DATA = ("problem", "data")
+
+# A result's `request` names its table by id, and can be run again for as long as the result is kept.
+_in_use: WeakValueDictionary[str, Table] = WeakValueDictionary()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset(Shown):
+    """A table that has been read. Give it as `data` to any number of runs."""
+
+    table: Table
+    # Where X and y were given apart.
+    target: str | None = None
+    features: tuple[str, ...] | None = None
+
+    @cached_property
+    def summary(self) -> DatasetSummary:
+        """As `POST /datasets` answers: columns, preview, notes and suggestions."""
+        return describe(self.table)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        """A column's numbers, read-only, with NaN where missing."""
+        return self.table.columns[name].values
+
+    def _shown(self) -> Summary:
+        header = [say("library.column"), say("library.kind"), say("library.missing")]
+        rows = [[column.name, column.kind, f"{column.missing:,}"] for column in self.summary.columns]
+        title = say("library.table", rows=self.table.rows, columns=len(rows))
+        return Summary(title, [header, *rows], self.summary.notes, headed=True)
+
+
+def load(data: Any, **reading: Any) -> Dataset:
+    """Reads a path, an open binary file, `(X, y)`, an array, a dict of columns or a data frame.
+
+    A file takes the overrides of an upload: `separator`, `decimal`, `header_row`, `encoding`, `sheet` and
+    `date_order`. Nothing is written to disk, and later changes to the caller's arrays don't reach the table.
+    """
+    if isinstance(data, str | os.PathLike | bytes) or hasattr(data, "readinto"):
+        dataset = Dataset(_read(data, reading))
+    elif reading:
+        raise InputError("library.reading_needs_file", _DATA, name=next(iter(reading)))
+    elif isinstance(data, Dataset):
+        dataset = data
+    elif isinstance(data, tuple) and len(data) == 2:
+        dataset = _features_and_target(*data)
+    else:
+        dataset = Dataset(table_from_columns(columns_of(data, "c")))
+    _in_use[dataset.table.id] = dataset.table
+    return dataset
+
+
+def store_with(dataset: object) -> DatasetStore:
+    """Where a problem's `dataset` is found: in memory, or else among this computer's uploads."""
+    if not isinstance(dataset, str):
+        return DatasetStore()
+    if (table := _in_use.get(dataset)) is None:
+        return DatasetStore(data_folder())
+    store = DatasetStore()
+    store.hold(table)
+    return store
+
+
+def file_bytes(source: Any) -> bytes:
+    """Of a path or an open binary file."""
+    limit = limits().max_upload_bytes
+    try:
+        if isinstance(source, str | os.PathLike):
+            with Path(source).expanduser().open("rb") as file:
+                return file_bytes(file)
+        content = source.read(limit + 1)
+    except OSError as error:
+        raise InputError("library.unreadable", ("file",), path=source, reason=error.strerror) from error
+    if len(content) > limit:
+        raise InputError("library.file_too_large", ("file",), megabytes=limit / 2**20)
+    return content
+
+
+def _read(source: Any, reading: dict[str, Any]) -> Table:
+    from descentlab.tables.reader import read_table  # Arrays don't need its libraries.
+
+    if isinstance(reading.get("sheet"), int):
+        reading["sheet"] = str(reading["sheet"])
+    overrides = Reading(**validated_form(Overrides, reading).model_dump())
+    return read_table(source if isinstance(source, bytes) else file_bytes(source), overrides)
+
+
+def _named(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    for name, cells in pairs:
+        if str(name) in columns:
+            raise InputError("library.repeated_column", _DATA, name=name)
+        columns[str(name)] = cells
+    return columns
+
+
+def has_names(data: Any) -> bool:
+    structured = getattr(getattr(data, "dtype", None), "names", None)
+    return isinstance(data, Mapping) or hasattr(data, "columns") or bool(structured)
+
+
+def columns_of(data: Any, prefix: str) -> dict[str, Any]:
+    """Columns that have no names are numbered after `prefix`."""
+    if hasattr(data, "get_columns"):
+        return _named((series.name, series) for series in data.get_columns())
+    if isinstance(data, Mapping) or (hasattr(data, "columns") and hasattr(data, "items")):
+        return _named(data.items())
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return {name: data[name] for name in data.dtype.names}
+    if getattr(data, "name", None):
+        return {str(data.name): data}
+    array = np.asarray(data, object) if isinstance(data, list | tuple | range) else np.asanyarray(data)
+    if array.ndim == 1 and not any(isinstance(cell, list | tuple | dict) for cell in array[:1]):
+        return {prefix: array}
+    if array.ndim != 2:
+        raise InputError("library.not_a_table", _DATA, type=type(data).__name__)
+    if isinstance(array, np.matrix):
+        array = np.asarray(array)
+    return {f"{prefix}{index}": cells for index, cells in enumerate(array.T, 1)}
+
+
+def _features_and_target(features: Any, target: Any) -> Dataset:
+    columns, targets = columns_of(features, "x"), columns_of(target, "y")
+    if len(targets) != 1:
+        raise InputError("library.one_target", _DATA, count=len(targets))
+    [(name, values)] = targets.items()
+    if not has_names(target) and not getattr(target, "name", None):
+        name = "target" if "y" in columns else "y"
+    return Dataset(table_from_columns(_named([*columns.items(), (name, values)])), name, tuple(columns))

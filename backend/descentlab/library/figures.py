@@ -1,0 +1,215 @@
+"""Plotly figures in the playground's colours."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from descentlab.library.summaries import problem_title, run_labels
+from descentlab.messages import say
+from descentlab.places import frontend_folder
+from descentlab.schema.runs import RunAnswer
+from descentlab.schema.surfaces import SurfaceAnswer
+from descentlab.schema.sweeps import SweepAnswer, SweptAxis
+
+Trace = dict[str, Any]
+
+# The mode bar has a button that sends the chart to an outside service.
+CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
+ASPECT = 1.2  # Of the landscape.
+_MOST_DOTS = 120
+_WIDE_RANGE = 100  # Losses that differ by this factor get a logarithmic axis.
+
+
+def plain_text(text: str) -> str:
+    """Plotly renders HTML, expands %{…} and typesets $…$. This keeps text as text."""
+    return re.sub(r"[&<>%$]", lambda mark: f"&#{ord(mark[0])};", text)
+
+
+@cache
+def _colours() -> dict[str, str]:
+    light_theme = (frontend_folder() / "css" / "tokens.css").read_text(encoding="utf-8").partition("}")[0]
+    return dict(re.findall(r"--([\w-]+): (#\w{6});", light_theme))
+
+
+def _run_colour(index: int) -> str:
+    colours = [colour for name, colour in _colours().items() if name.startswith("run-")]
+    return colours[index % len(colours)]
+
+
+def _axis(title: str, **more: Any) -> dict[str, Any]:
+    colours = _colours()
+    return {
+        "title": {"text": plain_text(title), "standoff": 6, "font": {"color": colours["ink"]}},
+        "gridcolor": colours["grid"],
+        "linecolor": colours["rule"],
+        "tickcolor": colours["rule"],
+        "ticks": "outside",
+        "showline": True,
+        "zeroline": False,
+        "exponentformat": "power",
+        "automargin": True,
+        **more,
+    }
+
+
+def _figure(title: str, traces: list[Trace], **layout: Any) -> go.Figure:
+    colours = _colours()
+    shared = {
+        "template": "none",
+        "title": {"text": plain_text(title), "x": 0.01, "font": {"size": 17, "color": colours["ink"]}},
+        "font": {"family": "system-ui, sans-serif", "size": 12, "color": colours["muted"]},
+        "paper_bgcolor": colours["paper"],
+        "plot_bgcolor": colours["paper"],
+        "margin": {"l": 60, "r": 20, "t": 56, "b": 50},
+        "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
+        "modebar": {"remove": ["sendChartToCloud", "select", "lasso"]},
+        "height": 520,
+    }
+    return go.Figure(traces, shared | layout)
+
+
+def _ground(surface: SurfaceAnswer) -> Trace:
+    colours, grid = _colours(), surface.grid
+    if surface.curve:
+        line = {"color": colours["contour"], "width": 2.5}
+        return {"x": surface.curve.x, "y": surface.curve.loss, "line": line, "name": "", "showlegend": False}
+    assert grid
+    size = 1 / (len(grid.levels) - 1)
+    shades = [colours[f"ground-{name}"] for name in ("low", "middle", "high")]
+    return {
+        "type": "contour",
+        "x": grid.x,
+        "y": grid.y,
+        "z": grid.height.astype(np.float32),
+        "customdata": grid.loss,
+        "hovertemplate": f"(%{{x:.4g}}, %{{y:.4g}})<br>{say('library.loss')} %{{customdata:.5g}}<extra></extra>",
+        "contours": {"start": size, "end": 1 - size / 2, "size": size},
+        "colorscale": list(zip((0, 0.45, 1), shades, strict=True)),
+        "line": {"color": colours["contour"], "width": 0.5},
+        "showscale": False,
+    }
+
+
+def _marks(x: Any, y: Any, label: str, symbol: str, position: str) -> Trace:
+    colours = _colours()
+    marker = {"symbol": symbol, "size": 9, "color": colours["paper"]}
+    return {
+        "x": x,
+        "y": y,
+        "name": label,
+        "mode": "markers+text",
+        "text": [label],
+        "textposition": position,
+        "textfont": {"color": colours["ink"]},
+        "marker": marker | {"line": {"color": colours["ink"], "width": 1.75}},
+        "showlegend": False,
+    }
+
+
+def _landscape(surface: SurfaceAnswer, answers: Sequence[RunAnswer], labels: list[str]) -> list[Trace]:
+    traces = [_ground(surface)]
+    for index, (path, answer) in enumerate(zip(surface.paths, answers, strict=True)):
+        count = len(path.x)
+        sizes = np.append(np.full(count - 1, 4 if count <= _MOST_DOTS else 0), 9)
+        traces.append(
+            {
+                "x": path.x,
+                "y": path.loss if path.y is None else path.y,
+                "name": labels[index],
+                "legendgroup": str(index),
+                "mode": "lines+markers",
+                "line": {"color": _run_colour(index), "width": 1.75},
+                "marker": {"size": sizes, "opacity": 1, "line": {"width": 0}},
+                "customdata": answer.trajectory.step,
+                "hovertemplate": f"{say('library.step')} %{{customdata}}: (%{{x:.5g}}, %{{y:.5g}})",
+            }
+        )
+    first = traces[1]
+    traces.append(_marks(first["x"][:1], first["y"][:1], say("library.start"), "circle", "top right"))
+    if minima := surface.minima:
+        name = say("library.closed_form" if minima[0].source == "closed_form" else "library.minimum")
+        heights = [minimum.loss if minimum.y is None else minimum.y for minimum in minima]
+        traces.append(_marks([minimum.x for minimum in minima], heights, name, "x-thin", "bottom right"))
+    return traces
+
+
+def _loss_curves(answers: Sequence[RunAnswer], labels: list[str]) -> list[Trace]:
+    return [
+        {
+            "x": answer.trajectory.step,
+            "y": losses,
+            "xaxis": "x2",
+            "yaxis": "y2",
+            "name": f"{labels[index]} ({say('library.holdout')})" if held else labels[index],
+            "legendgroup": str(index),
+            "showlegend": bool(held),
+            "mode": "lines" if len(losses) > 1 else "markers",
+            "line": {"color": _run_colour(index), "width": 1.75, "dash": "dot" if held else "solid"},
+        }
+        for index, answer in enumerate(answers)
+        for held, losses in enumerate((answer.trajectory.loss, answer.trajectory.holdout_loss))
+        if losses is not None
+    ]
+
+
+def _suits_log(losses: Any) -> bool:
+    """A logarithmic axis would drop zero and negative values."""
+    finite = losses[np.isfinite(losses)]
+    return bool(len(finite) and 0 < finite.min() < finite.max() / _WIDE_RANGE)
+
+
+def runs_figure(answers: Sequence[RunAnswer], surface: SurfaceAnswer) -> go.Figure:
+    """The landscape with the paths on it, beside the loss curves."""
+    labels = [plain_text(label) for label in run_labels(answers)]
+    curves = _loss_curves(answers, labels)
+    logarithmic = _suits_log(np.concatenate([curve["y"] for curve in curves]))
+    framed = {"mirror": True, "showgrid": bool(surface.curve), "constrain": "domain"}
+    titles = [*surface.plane.labels, say("library.loss")]
+    upright = _axis(titles[1], range=surface.curve.loss_range if surface.curve else surface.view.y, **framed)
+    figure = _figure(
+        problem_title(answers[0].request),
+        _landscape(surface, answers, labels) + curves,
+        xaxis=_axis(titles[0], range=surface.view.x, domain=[0, 0.5], **framed),
+        yaxis=upright | ({"scaleanchor": "x"} if surface.equal_scale and surface.grid else {}),
+        xaxis2=_axis(say("library.step"), domain=[0.6, 1], anchor="y2"),
+        yaxis2=_axis(say("library.loss"), anchor="x2", type="log" if logarithmic else "linear"),
+        showlegend=True,
+    )
+    return figure.update_layout(title_subtitle_text=plain_text(" ".join(surface.notes)) or None)
+
+
+def _swept(axis: SweptAxis) -> dict[str, Any]:
+    return _axis(axis.vary, type=axis.scale)
+
+
+def sweep_figure(answer: SweepAnswer, show: str) -> go.Figure:
+    """A curve for one axis, and a map for two. Runs that were lost are gaps."""
+    lost = np.isnan(answer.final_loss)
+    values = np.where(lost, np.nan, getattr(answer, show))
+    name = say("library.steps" if show == "steps" else "library.final_loss")
+    title, logarithmic = problem_title(answer.request), _suits_log(values)
+    if len(answer.axes) == 1:
+        [axis] = answer.axes
+        line = {"x": axis.values, "y": values, "mode": "lines+markers", "marker": {"color": _run_colour(1)}}
+        return _figure(title, [line], xaxis=_swept(axis), yaxis=_axis(name, type="log" if logarithmic else "-"))
+    across, up = answer.axes
+    heatmap = {
+        "type": "heatmap",
+        "x": across.values,
+        "y": up.values,
+        "z": (np.log10(values) if logarithmic else values).T,
+        "customdata": values.T,
+        "hovertemplate": "(%{x:.4g}, %{y:.4g})<br>%{customdata:.5g}<extra></extra>",
+        "colorscale": "Cividis",
+        "colorbar": {"title": {"text": f"log₁₀ {name}" if logarithmic else name}, "outlinewidth": 0},
+    }
+    return _figure(title, [heatmap], xaxis=_swept(across), yaxis=_swept(up))
+
+
+def page_of(figure: go.Figure) -> str:
+    """A web page that holds all that it needs."""
+    return figure.to_html(config=CONFIG, include_plotlyjs=True, include_mathjax=False)

@@ -1,0 +1,224 @@
+"""What `run`, `compare` and `sweep` return."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from descentlab.analysis.context import Context
+from descentlab.engine.stopping import StoppedBy
+from descentlab.library import summaries
+from descentlab.library.display import Shown, Summary
+from descentlab.library.links import link_to
+from descentlab.modelling import to_json
+from descentlab.problems.regression.fit import Fit
+from descentlab.schema.runs import ComparisonAnswer, Diagnosis, Final, RunAnswer, Trajectory
+from descentlab.schema.sweeps import SweepAnswer
+from descentlab.tables.store import DatasetStore
+from descentlab.tables.table import Table
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+A = TypeVar("A", RunAnswer, ComparisonAnswer, SweepAnswer)
+Floats = NDArray[np.float64]
+Axes = Sequence[str] | Literal["principal"] | None
+
+
+class _Result(Shown, Generic[A]):
+    def __init__(self, answer: A, table: Table | None) -> None:
+        self.answer: A = answer  # As the REST API answers, with NumPy arrays for its lists of numbers.
+        self._table = table
+
+    @property
+    def request(self) -> dict[str, Any]:
+        """With every default filled in. Passing or posting it repeats the work."""
+        raise NotImplementedError
+
+    def plot(self) -> "Figure":
+        raise NotImplementedError
+
+    def to_json(self) -> str:
+        """The answer as the REST API sends it."""
+        return to_json(self.answer).decode()
+
+    def to_html(self) -> str:
+        """The figure as a web page that needs no network."""
+        from descentlab.library.figures import page_of
+
+        return page_of(self.plot())
+
+    def link(self, server: str | None = None, *, store: bool = False) -> str:
+        """The address that opens this in the playground at `server`, by default `descentlab serve`'s own.
+
+        A small table travels in the link. A larger one must be on the server: upload the same file there,
+        or pass `store=True` to save it among this computer's datasets.
+        """
+        request = {name: value for name, value in self.request.items() if name not in ("axes", "include")}
+        return link_to(request, self._table, server, store)
+
+    def _context(self) -> Context:
+        store = DatasetStore()
+        if self._table:
+            store.hold(self._table)
+        return Context(store)
+
+    def _plot_runs(self, answers: list[RunAnswer], axes: Axes) -> "Figure":
+        from descentlab.analysis.surface.surface import surface
+        from descentlab.library.figures import ASPECT, runs_figure
+        from descentlab.schema.surfaces import SurfaceRequest
+        from descentlab.schema.validation import validated
+
+        first = answers[0]
+        if axes is None and len(first.parameters) > 2 and first.steps:
+            axes = "principal"
+        asked = {
+            "problem": first.request.problem,
+            "seed": first.request.seed,
+            "axes": axes if axes is None or isinstance(axes, str) else list(axes),
+            "paths": [answer.trajectory.params.tolist() for answer in answers],
+            "aspect": ASPECT,
+        }
+        return runs_figure(answers, surface(validated(SurfaceRequest, asked), self._context()))
+
+
+class Run(_Result[RunAnswer]):
+    """One descent."""
+
+    @property
+    def parameters(self) -> list[str]:
+        return self.answer.parameters
+
+    @property
+    def params(self) -> Floats:
+        """The end point, in the order of `parameters`. A fit's original units are in `fit`."""
+        return self.answer.final.params
+
+    @property
+    def loss(self) -> float:
+        """At the end point."""
+        return self.answer.final.loss
+
+    @property
+    def final(self) -> Final:
+        return self.answer.final
+
+    @property
+    def steps(self) -> int:
+        return self.answer.steps
+
+    @property
+    def stopped_by(self) -> StoppedBy:
+        return self.answer.stopped_by
+
+    @property
+    def diagnosis(self) -> Diagnosis:
+        return self.answer.diagnosis
+
+    @property
+    def trajectory(self) -> Trajectory:
+        return self.answer.trajectory
+
+    @property
+    def fit(self) -> Fit | None:
+        return self.answer.fit
+
+    @property
+    def request(self) -> dict[str, Any]:
+        return self.answer.request.model_dump(mode="json")
+
+    def plot(self, axes: Axes = None) -> "Figure":
+        """The path on the landscape, and the loss curve. `axes` names the parameters of a slice."""
+        return self._plot_runs([self.answer], axes)
+
+    def _shown(self) -> Summary:
+        return summaries.run_summary(self.answer, self._table)
+
+
+class Comparison(_Result[ComparisonAnswer]):
+    """A sequence of runs, one for each method."""
+
+    @property
+    def runs(self) -> list[Run]:
+        return [Run(answer, self._table) for answer in self.answer.runs]
+
+    def __len__(self) -> int:
+        return len(self.answer.runs)
+
+    def __iter__(self) -> Iterator[Run]:
+        return iter(self.runs)
+
+    def __getitem__(self, index: int) -> Run:
+        return self.runs[index]
+
+    @property
+    def request(self) -> dict[str, Any]:
+        requests = [run.request for run in self]
+        methods = [request.pop("method") for request in requests]
+        return {**requests[0], "methods": methods}
+
+    def plot(self, axes: Axes = None) -> "Figure":
+        """The paths on the landscape, and the loss curves. `axes` names the parameters of a slice."""
+        return self._plot_runs(self.answer.runs, axes)
+
+    def _shown(self) -> Summary:
+        return summaries.comparison_summary(self.answer.runs, self._table)
+
+
+class Sweep(_Result[SweepAnswer]):
+    """How each run of a grid ended. Arrays are indexed by the first axis, then the second."""
+
+    @property
+    def axes(self) -> dict[str, Floats]:
+        return {axis.vary: axis.values for axis in self.answer.axes}
+
+    @property
+    def final_loss(self) -> Floats:
+        """NaN where the run's numbers stopped being finite."""
+        return self.answer.final_loss
+
+    @property
+    def steps(self) -> NDArray[np.int64]:
+        return self.answer.steps
+
+    @property
+    def final_params(self) -> Floats | None:
+        """Asked for with `include=["final_params"]`."""
+        return self.answer.final_params
+
+    @property
+    def best(self) -> dict[str, float] | None:
+        """The values of the cell with the lowest final loss."""
+        if (cell := summaries.best_cell(self.answer)) is None:
+            return None
+        return {name: values.item(at) for (name, values), at in zip(self.axes.items(), cell, strict=True)}
+
+    @property
+    def request(self) -> dict[str, Any]:
+        answer = self.answer
+        axes = [axis.model_dump(exclude={"values"}) for axis in answer.axes]
+        include = [name for name in ("final_params", "stopped_by") if getattr(answer, name) is not None]
+        return {**answer.request.model_dump(mode="json"), "axes": axes, "include": include}
+
+    def plot(self, show: Literal["final_loss", "steps"] = "final_loss") -> "Figure":
+        from descentlab.library.figures import sweep_figure
+
+        return sweep_figure(self.answer, show)
+
+    def to_csv(self) -> str:
+        """A line for each cell."""
+        grids = [*np.meshgrid(*self.axes.values(), indexing="ij"), self.steps, self.final_loss]
+        names = [*self.axes, "steps", "final_loss"]
+        if self.final_params is not None:
+            grids += list(np.moveaxis(self.final_params, -1, 0))
+            names += [f"final.{name}" for name in self.answer.parameters]
+        columns = [np.where(np.isfinite(grid), grid, None).ravel().tolist() for grid in grids]  # type: ignore[call-overload]
+        text = io.StringIO()
+        csv.writer(text).writerows([names, *zip(*columns, strict=True)])
+        return text.getvalue()
+
+    def _shown(self) -> Summary:
+        return summaries.sweep_summary(self.answer)

@@ -1,0 +1,199 @@
+"""From a call's keywords to the body of a request. Each keyword is the name of a field somewhere in it."""
+
+import os
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from functools import cache
+from typing import Any
+
+import numpy as np
+import orjson
+from pydantic import BaseModel
+
+from descentlab.engine.stopping import Stop
+from descentlab.errors import InputError
+from descentlab.library.data import Dataset, file_bytes, load
+from descentlab.messages import say
+from descentlab.methods.method import Method
+from descentlab.methods.optimizers import OPTIMIZERS
+from descentlab.methods.schedules import SCHEDULES
+from descentlab.problems.presets import presets
+from descentlab.problems.regression.models import MODELS
+from descentlab.problems.regression.spec import RegressionSpec
+from descentlab.schema.datasets import Overrides
+from descentlab.schema.sweeps import SweepRequest
+
+Body = dict[str, Any]
+Problem = str | Mapping[str, Any] | BaseModel | os.PathLike[str]
+
+_AXIS_FIELDS = ("from", "to", "count", "scale")
+_DEFAULT_CHOICES = {
+    "optimizer": Method().optimizer.name,
+    "schedule": Method().schedule.name,
+    "model": RegressionSpec().model.name,
+}
+
+
+@cache
+def _places() -> dict[str, tuple[str, ...]]:
+    """Where each keyword belongs. Of two fields with one name, the later of these has it."""
+    owners: list[tuple[tuple[str, ...], Iterable[type[BaseModel]]]] = [
+        (("problem", "model"), MODELS.values()),
+        (("method", "schedule"), SCHEDULES.values()),
+        (("method", "optimizer"), OPTIMIZERS.values()),
+        (("problem",), [RegressionSpec]),
+        (("method",), [Method]),
+        (("stop",), [Stop]),
+        ((), [SweepRequest]),
+    ]
+    places = {name: place for place, models in owners for model in models for name in model.model_fields}
+    return {name: place for name, place in places.items() if name not in ("name", "kind", "problem")}
+
+
+def _plain(value: Any) -> Any:
+    """A copy as JSON would give it, so that NumPy's numbers and tuples do, and the caller's dicts stay."""
+    if type(value) in (str, float, int, bool):
+        return value
+    if isinstance(value, BaseModel):
+        return value.model_dump(exclude_unset=False)
+    if isinstance(value, Mapping):
+        return {key: _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(inner) for inner in value]
+    return np.asarray(value).tolist() if hasattr(value, "__array__") else value
+
+
+def _unknown(name: str) -> InputError:
+    known = [*_places(), *Overrides.model_fields, "preset", "time_limit", "progress"]
+    nearest = ["learning_rate"] if name == "lr" else get_close_matches(name, known, n=1)
+    hint = say("validation.nearest", name=nearest[0]) if nearest else say("library.see_settings")
+    return InputError("library.unknown_setting", (name,), name=name, hint=hint)
+
+
+def _put(body: Body, settings: Mapping[str, Any]) -> None:
+    places = _places()
+    for name in settings:
+        if name not in places:
+            raise _unknown(name)
+    # An optimizer is chosen before its parameters are set.
+    for name in sorted(settings, key=lambda name: len(places[name])):
+        owner = body
+        for step in places[name]:
+            inner = owner.get(step) or _DEFAULT_CHOICES.get(step, {})
+            owner[step] = {"name": inner} if isinstance(inner, str) else inner
+            if not isinstance(owner := owner[step], dict):
+                raise InputError("library.not_a_dict", places[name], name=step)
+        owner[name] = _plain(settings[name])
+
+
+def saved_request(content: bytes) -> Body:
+    """The request in a JSON file, which may also hold the answer to one."""
+    try:
+        saved = orjson.loads(content.removeprefix(b"\xef\xbb\xbf"))
+        if "runs" in saved:
+            requests = [run["request"] for run in saved["runs"]]
+            methods = [request.pop("method") for request in requests]
+            return {**requests[0], "methods": methods}
+        body = saved.get("request", saved)
+        body["problem"]
+    except (orjson.JSONDecodeError, LookupError, TypeError, AttributeError):
+        raise InputError("library.not_a_request") from None
+    if "request" in saved and "axes" in saved:
+        body["axes"] = [{key: axis[key] for key in ("vary", *_AXIS_FIELDS)} for axis in saved["axes"]]
+    return body
+
+
+def _opening(problem: Problem | None, settings: Body) -> Body:
+    """The request so far. A text is left among the settings."""
+    if isinstance(problem, str):
+        settings.setdefault("preset" if problem in presets() else "formula", problem)
+        return {"problem": {}}
+    if isinstance(problem, os.PathLike):
+        problem = saved_request(file_bytes(problem))
+    if isinstance(problem, BaseModel):
+        problem = problem.model_dump()
+    if not isinstance(problem, Mapping | None):
+        raise InputError("library.not_a_problem", ("problem",), type=type(problem).__name__)
+    body = dict(problem) if problem and "problem" in problem else {"problem": problem or {}}
+    if not isinstance(body["problem"], Mapping):
+        raise InputError("library.not_a_dict", ("problem",), name="problem")
+    body["problem"] = spec = dict(body["problem"])
+    if (inline := spec.pop("data", None)) is not None and "dataset" not in settings:
+        settings.setdefault("data", inline)
+    return _plain(body)
+
+
+def _choose_problem(spec: Body, settings: Body) -> Dataset | None:
+    reading = {name: settings.pop(name) for name in Overrides.model_fields if name in settings}
+    dataset = load(settings.pop("data", None), **reading) if reading or "data" in settings else None
+    if dataset:
+        spec["dataset"] = dataset.table.id
+        if dataset.target and "target" not in settings:
+            spec |= {"target": dataset.target, "features": list(dataset.features or ())}
+    if not (spec.get("dataset") or "dataset" in settings):
+        spec |= {name: settings.pop(name) for name in ("formula", "preset") if name in settings}
+        if not spec:
+            raise InputError("library.no_problem", ("problem",))
+        if needless := [name for name in settings if _places().get(name, ())[:1] == ("problem",)]:
+            raise InputError("library.needs_data", ("problem",), name=needless[0])
+        spec.setdefault("kind", "function")
+        return None
+    spec.setdefault("kind", "regression")
+    if isinstance(settings.get("features"), str):
+        settings["features"] = [settings["features"]]
+    # With data, a text is the model: a single word is its name, and anything else its formula.
+    model = settings.pop("preset", None) or settings.pop("formula", None) or settings.get("model")
+    if isinstance(model, str):
+        settings["model"] = model if model.isidentifier() else {"name": "formula", "formula": model}
+    return dataset
+
+
+def request_body(problem: Problem | None, given: Mapping[str, Any]) -> tuple[Body, Dataset | None]:
+    """The dataset must be kept for as long as the body is in use. None leaves a setting as it is."""
+    settings = {name: value for name, value in given.items() if value is not None}
+    body = _opening(problem, settings)
+    dataset = _choose_problem(body["problem"], settings)
+    if np.isscalar(start := settings.get("start")) and not isinstance(start, str):
+        settings["start"] = [start]
+    if "methods" in body:
+        shared = {name: settings.pop(name) for name in list(settings) if _is_of_method(name)}
+        body["methods"] = with_methods({}, body["methods"], after=shared)["methods"]
+    _put(body, settings)
+    return body, dataset
+
+
+def _is_of_method(name: str) -> bool:
+    return _places().get(name, ())[:1] == ("method",)
+
+
+def with_methods(body: Body, methods: Any, after: Mapping[str, Any] | None = None) -> Body:
+    """Each of `methods`, an optimizer's name or some settings, is laid over the body's one `method`."""
+    if not isinstance(methods, list | tuple):
+        raise InputError("library.not_methods", ("methods",))
+    shared = body.pop("method", {})
+    body["methods"] = []
+    for index, method in enumerate(methods):
+        settings = {"optimizer": method} if isinstance(method, str) else _plain(method)
+        if not isinstance(settings, dict):
+            raise InputError("library.not_methods", ("methods", index))
+        for name in settings:
+            if name in _places() and not _is_of_method(name):
+                raise InputError("library.shared_setting", ("methods", index), name=name)
+        own = {"method": _plain(shared)}
+        _put(own, settings)
+        _put(own, after or {})
+        body["methods"].append(own["method"])
+    return body
+
+
+def axis_list(axes: Any) -> Any:
+    """`{"learning_rate": (0.01, 1, 50, "log")}` as the request's list of axes."""
+    if not isinstance(axes, Mapping):
+        return _plain(axes)
+    listed = []
+    for name, span in axes.items():
+        if not isinstance(span, tuple) or len(span) not in (3, 4):
+            raise InputError("library.not_an_axis", ("axes", len(listed)), name=name)
+        owner = _places().get(name, ())[1:]
+        listed.append({"vary": ".".join((*owner, name)), **dict(zip(_AXIS_FIELDS, _plain(span), strict=False))})
+    return listed

@@ -1,0 +1,117 @@
+"""What is said of a run, a comparison and a sweep."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from descentlab.library.display import Summary, assignments, number
+from descentlab.messages import say
+from descentlab.methods.method import Method
+from descentlab.problems.function import FunctionSpec
+from descentlab.problems.presets import find_preset
+from descentlab.problems.regression.fit import Fit, Scores
+from descentlab.schema.runs import RunAnswer, RunRequest
+from descentlab.schema.sweeps import SweepAnswer
+from descentlab.tables.table import Table
+
+_LONGEST_TITLE = 90
+
+
+def problem_title(request: RunRequest) -> str:
+    problem = request.problem
+    if isinstance(problem, FunctionSpec):
+        title = str(find_preset(problem.preset).label) if problem.preset else str(problem.formula)
+    else:
+        features = ", ".join(problem.features or ())
+        title = say("library.model", model=problem.model.label, target=problem.target, features=features)
+    return title[:_LONGEST_TITLE] + "…" * (len(title) > _LONGEST_TITLE)
+
+
+def _method_name(method: Method, with_variant: bool) -> str:
+    return str(method.optimizer.label) + f" · {say(f'choices.{method.variant}')}" * with_variant
+
+
+def run_labels(answers: Sequence[RunAnswer]) -> list[str]:
+    """As on the page: the optimizer's name, with its variant or number where two would read the same."""
+    methods = [answer.request.method for answer in answers]
+    mixed = len({method.variant for method in methods}) > 1
+    names = [_method_name(method, mixed) for method in methods]
+    return [f"{name} {place}" if names.count(name) > 1 else name for place, name in enumerate(names, 1)]
+
+
+def _method(method: Method) -> str:
+    parts = [_method_name(method, method.variant != "batch"), f"η = {number(method.learning_rate)}"]
+    return ", ".join(parts + [str(method.schedule.label)] * bool(method.schedule.rate))
+
+
+def _scores(scores: Scores) -> str:
+    if scores.accuracy is not None:
+        return say("library.accuracy", accuracy=scores.accuracy)
+    return assignments([("R²", scores.r2), ("RMSE", scores.rmse)])
+
+
+def _fit_rows(fit: Fit) -> list[tuple[str, str]]:
+    rows = [("fit", fit.equation.text)] if fit.equation else []
+    if fit.exact and fit.exact.equation:
+        rows.append(("closed_form", fit.exact.equation.text))
+    rows.append(("training", say("library.on_rows", scores=_scores(fit), rows=fit.rows_used)))
+    if fit.holdout:
+        rows.append(("holdout", say("library.on_rows", scores=_scores(fit.holdout), rows=fit.holdout.rows)))
+    return rows
+
+
+def _notes(answer: RunAnswer, table: Table | None) -> list[str]:
+    return [*map(str, table.notes if table else ()), *(answer.fit.notes if answer.fit else ())]
+
+
+def _verdict(answer: RunAnswer) -> str:
+    cure = answer.diagnosis.cure
+    return answer.diagnosis.message + (f" → {cure.message}" if cure else "")
+
+
+def run_summary(answer: RunAnswer, table: Table | None) -> Summary:
+    rows = [
+        ("method", _method(answer.request.method)),
+        ("steps", f"{answer.steps:,} ({answer.stopped_by})"),
+        ("loss", number(answer.final.loss)),
+    ]
+    # A fit's equation is in original units, which its parameters needn't be.
+    if not (answer.fit and answer.fit.equation) or answer.fit.values:
+        rows.append(("end", assignments(zip(answer.parameters, answer.final.params, strict=True))))
+    rows += _fit_rows(answer.fit) if answer.fit else []
+    labelled = [(say(f"library.{key}"), text) for key, text in rows]
+    return Summary(problem_title(answer.request), labelled, [_verdict(answer), *_notes(answer, table)])
+
+
+def comparison_summary(answers: Sequence[RunAnswer], table: Table | None) -> Summary:
+    labels = run_labels(answers)
+    header = [say(f"library.{key}") for key in ("method", "rate", "steps", "loss", "verdict")]
+    rows = [
+        [label, number(a.request.method.learning_rate), f"{a.steps:,}", number(a.final.loss), a.diagnosis.code]
+        for label, a in zip(labels, answers, strict=True)
+    ]
+    verdicts = [f"{label}: {_verdict(answer)}" for label, answer in zip(labels, answers, strict=True)]
+    title = problem_title(answers[0].request)
+    return Summary(title, [header, *rows], verdicts + _notes(answers[0], table), headed=True)
+
+
+def best_cell(answer: SweepAnswer) -> tuple[int, ...] | None:
+    if np.isnan(answer.final_loss).all():
+        return None
+    return tuple(map(int, np.unravel_index(np.nanargmin(answer.final_loss), answer.final_loss.shape)))
+
+
+def sweep_summary(answer: SweepAnswer) -> Summary:
+    method = answer.request.method
+    rows = [(say("library.method"), _method_name(method, method.variant != "batch"))]
+    rows += [
+        (axis.vary, say("library.axis", count=axis.count, first=number(axis.first), last=number(axis.to)))
+        for axis in answer.axes
+    ]
+    if (cell := best_cell(answer)) is not None:
+        where = assignments((axis.vary, axis.values[at]) for axis, at in zip(answer.axes, cell, strict=True))
+        rows.append((say("library.lowest_loss"), f"{number(answer.final_loss[cell])} ({where})"))
+    lost, cells = int(np.isnan(answer.final_loss).sum()), answer.final_loss.size
+    sentences = [say("library.cells_lost", lost=lost, cells=cells)] * bool(lost)
+    sentences += [say("library.incomplete")] * (not answer.complete)
+    return Summary(problem_title(answer.request), rows, sentences)

@@ -1,0 +1,17 @@
+"""Folders that the server and the Python interface both use."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("DESCENTLAB_DATA_DIR") or platformdirs.user_data_dir("descentlab"))
+
+
+def frontend_folder() -> Path:
+    """Inside the package once it is installed, and beside `backend` in a checkout."""
+    package = Path(__file__).parent
+    packaged = package / "frontend"
+    return packaged if packaged.is_dir() else package.parents[1] / "frontend"
