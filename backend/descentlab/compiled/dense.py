@@ -9,9 +9,9 @@ from descentlab.compiled.kernels import inlined, routine
 from descentlab.compiled.packs import (
     FLOAT,
     PACK,
+    Pack,
     address_of,
     load,
-    Pack,
     pair_sums,
     plus,
     plus_product,

@@ -14,7 +14,18 @@ from descentlab.arrays import Matrix, Vector
 from descentlab.compiled.dense import CACHE_LINE, Grid, at, copy, fill, grid_of, moved
 from descentlab.compiled.elementary import log1p
 from descentlab.compiled.kernels import inlined, routine, summing
-from descentlab.compiled.packs import FLOAT, PACK, address_of, load, plus, plus_product, prefetch, read, spread, store
+from descentlab.compiled.packs import (
+    FLOAT,
+    PACK,
+    address_of,
+    load,
+    plus,
+    plus_product,
+    prefetch,
+    read,
+    spread,
+    store,
+)
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.triangle import absorb_rows
 from descentlab.objective import BATCH, FACTOR, GRADIENT, HESSIAN, LOSS, Probe
@@ -30,7 +41,7 @@ from descentlab.problems.regression.kernels.row_losses import (
 PREDICTIONS = 5
 STEEPNESS = 6  # The squared length of the prediction's gradient.
 
-_BURST = 128  # Rows of a shuffled epoch that are asked for together.
+_AHEAD = 16  # Rows of a shuffled epoch that are on their way from memory while one is in use.
 _FETCHED = 1024  # Bytes. Of a longer row, the processor fetches the rest by itself.
 
 
@@ -103,28 +114,25 @@ def _take_targets(task: Task, rows: Grid, count: int) -> None:
         task.targets[row] = read(here + row * rows.down)
 
 
-@routine
-def _fetch_rows(task: Task, probe: Probe, first: int, end: int) -> None:
+@inlined
+def _batch_row(task: Task, probe: Probe, position: int, ahead: int) -> Grid:
+    """The row at this position of the epoch. A later one is sent for meanwhile."""
     rows = grid_of(task.rows)
-    reach = min(rows.down, _FETCHED)
-    for position in range(first, min(end, len(probe.order))):
-        start = at(rows, probe.order[position], 0)
-        for offset in range(0, reach, CACHE_LINE):
-            prefetch(start + offset)
-        prefetch(start + rows.down - 1)
+    later = at(rows, probe.order[min(position + ahead, len(probe.order) - 1)], 0)
+    offset = min(rows.down - 1, _FETCHED)
+    while offset > 0:
+        prefetch(later + offset)
+        offset -= CACHE_LINE
+    prefetch(later)
+    return moved(rows, probe.order[position], 0)
 
 
 @inlined
-def _batch_rows(task: Task, probe: Probe, first: int, count: int) -> Grid:
-    """Later rows are asked for in bursts: one at a time, each would stall the work for its page's address."""
-    next_burst, last_burst = (first + _BURST - 1) & -_BURST, (first + count + _BURST - 1) & -_BURST
-    if next_burst < last_burst:
-        _fetch_rows(task, probe, next_burst + _BURST, last_burst + _BURST)
-    rows, gathered = grid_of(task.rows), grid_of(task.gathered)
-    if count == 1:
-        return moved(rows, probe.order[first], 0)
+def _gather(task: Task, probe: Probe, first: int, count: int) -> Grid:
+    gathered = grid_of(task.gathered)
     for row in range(count):
-        copy(at(gathered, row, 0), at(rows, probe.order[first + row], 0), task.rows.shape[1])
+        source = _batch_row(task, probe, probe.first + first + row, _AHEAD + count)
+        copy(at(gathered, row, 0), source.start, task.rows.shape[1])
     return gathered
 
 
@@ -210,7 +218,7 @@ def run_pass(
         fill(address_of(probe.gradient), len(task.penalised), 0.0)
     if batch == 1:
         # With the count constant, no loop over rows is left in these.
-        rows = _batch_rows(task, probe, probe.first, 1)
+        rows = _batch_row(task, probe, probe.first, _AHEAD)
         _take_targets(task, rows, 1)
         predict(model, probe, rows, 1, BATCH, 0)
         _score(task, 1, task.batch_weight)
@@ -224,7 +232,7 @@ def run_pass(
     loss, size = 0.0, batch if want == BATCH else len(task.full)
     for first in range(0, size, task.block):
         count = min(task.block, size - first)
-        rows = _batch_rows(task, probe, probe.first + first, count) if batch else moved(grid_of(task.full), first, 0)
+        rows = _gather(task, probe, first, count) if batch else moved(grid_of(task.full), first, 0)
         predict(model, probe, rows, count, want, first)
         _take_targets(task, rows, count)
         if want <= HESSIAN:
