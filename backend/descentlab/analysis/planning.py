@@ -9,6 +9,7 @@ from descentlab.arrays import Vector
 from descentlab.engine.plan import Plan, most_steps, step_cost
 from descentlab.engine.stopping import Stop
 from descentlab.errors import InputError, Location
+from descentlab.formula.formula import variable_name
 from descentlab.limits import limits
 from descentlab.methods.method import Method
 from descentlab.problems.problem import Problem
@@ -43,7 +44,10 @@ def _listed(names: tuple[str, ...] | list[str]) -> str:
 
 def _given_start(problem: Problem, start: dict[str, float] | list[float]) -> Vector:
     names = problem.parameters
-    if isinstance(start, dict):
+    if isinstance(start, dict) and len(start) <= 2 * len(names):
+        start = {
+            name if name in names else variable_name(name) or name: value for name, value in start.items()
+        }
         if unknown := sorted(start.keys() - names):
             raise InputError("run.start_unknown", ("start",), unknown=_listed(unknown), names=_listed(names))
         if missing := [name for name in names if name not in start]:

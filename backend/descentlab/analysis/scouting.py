@@ -11,6 +11,7 @@ from descentlab.engine.plan import Plan, step_cost
 from descentlab.engine.stopping import Stop
 from descentlab.methods.method import Method
 from descentlab.methods.optimizers.newton import Newton
+from descentlab.problems.problem import Problem
 
 _SCOUT = Method(optimizer=Newton(safeguard="shift"), line_search="backtracking")
 _SCOUT_STOP = Stop(max_steps=60, converged=True)
@@ -26,11 +27,15 @@ class Scouted(NamedTuple):
         return self.ending.stopped_by == "converged"
 
 
+def scout_plan(problem: Problem, w: Vector) -> Plan:
+    return Plan(problem, _SCOUT, 1.0, w, _SCOUT_STOP)
+
+
 def scout(site: Site) -> Scouted | None:
     """A few safeguarded Newton steps, if the site's allowance covers them."""
     if 10 * step_cost(site.problem, _SCOUT) > site.allowance:
         return None
-    descent = Descent(Plan(site.problem, _SCOUT, 1.0, site.w, _SCOUT_STOP))
+    descent = Descent(scout_plan(site.problem, site.w))
     descent.advance()
     return Scouted(descent.ending(), descent.run.step.update)
 

@@ -71,6 +71,11 @@ class KernelCache(caching.FunctionCache):
     class _impl_class(caching.CompileResultCacheImpl):
         _locator_classes = (_SourceLocator,)
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Unlike Numba's, doesn't set up the compiler, which takes longer than loading every kernel."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
         try:
             super().save_overload(signature, compiled)

@@ -86,7 +86,11 @@ class Callback:
 
 
 def _internal(function: F, **options: Any) -> F:
-    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS, **options)(function)
+    dispatcher = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS, **options)(function)
+    # Numba would compile it afresh for each literal argument. LLVM folds constants without that.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, names: template(tuple(map(types.unliteral, args)), names)
+    return dispatcher
 
 
 def routine(function: F) -> F:

@@ -62,13 +62,27 @@ def _field_pointer(context: Any, builder: Any, kind: StructType, struct: Any, fi
     return builder.bitcast(word, context.get_value_type(kind.fields[field]).as_pointer())
 
 
+def _load_fixed(builder: Any, pointer: Any, kind: Any) -> Any:
+    """Arrays and inner structs are never replaced. Saying so, word by word, lets loops vectorise."""
+    if not isinstance(kind, ir.Aggregate):
+        word = builder.load(pointer)
+        word.set_metadata("invariant.load", builder.module.add_metadata([]))
+        if kind == _WORD:  # A size, so no index below it needs a test for being negative.
+            word.set_metadata("range", builder.module.add_metadata([_WORD(0), _WORD(2**40)]))
+        return word
+    value = kind(None)
+    for place, part in enumerate(kind.elements):
+        loaded = _load_fixed(builder, cgutils.gep_inbounds(builder, pointer, 0, place), part)
+        value = builder.insert_value(value, loaded, place)
+    return value
+
+
 @lower_getattr_generic(StructType)
 def _load_field(context: Any, builder: Any, kind: StructType, struct: Any, field: str) -> Any:
-    value = builder.load(_field_pointer(context, builder, kind, struct, field))
-    if not isinstance(kind.fields[field], types.Number):
-        # Arrays and inner structs are never replaced. Saying so lets loops over them vectorise.
-        value.set_metadata("invariant.load", builder.module.add_metadata([]))
-    return value
+    pointer = _field_pointer(context, builder, kind, struct, field)
+    if isinstance(kind.fields[field], types.Number):
+        return builder.load(pointer)
+    return _load_fixed(builder, pointer, context.get_value_type(kind.fields[field]))
 
 
 @lower_setattr_generic(StructType)

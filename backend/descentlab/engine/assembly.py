@@ -50,7 +50,7 @@ def assemble(plan: Plan, cells: Cells, recorder: Recorder, noisy: bool = False, 
     problem, method, stop = plan.problem, plan.method, plan.stop
     optimizer, schedule = method.optimizer, method.schedule
     size, lanes = len(problem.parameters), cells.blocks.shape[1]
-    probe = problem.probe(lanes)
+    probe = problem.probe(lanes) if method.variant == "batch" else problem.batch_probe()
     w, gradient = probe.w.reshape(-1), probe.gradient.reshape(-1)
     trials = makes_trials(method)
     copies_gradient = trials or noisy or method.noise > 0

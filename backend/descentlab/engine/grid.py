@@ -10,7 +10,7 @@ from descentlab.arrays import IntegerMatrix, Integers, Matrix, Vector
 from descentlab.engine.assembly import assemble, makes_trials, new_recorder
 from descentlab.engine.loop import advance
 from descentlab.engine.plan import Plan, step_cost
-from descentlab.engine.state import NOISE, Cells
+from descentlab.engine.state import FIRST_START, NOISE, Cells
 from descentlab.problems.problem import CHUNK_NANOSECONDS
 
 _LANE_SAVING = 8  # Roughly how many lanes cost as much as a run on its own.
@@ -44,18 +44,35 @@ def _blocks(axes: list[Axis], most_lanes: int) -> IntegerMatrix:
     )
 
 
+def _most_lanes(plan: Plan) -> int:
+    return 1 if makes_trials(plan.method) else plan.problem.lanes
+
+
 def run_grid(plan: Plan, axes: list[Axis], with_params: bool, memory_rows: int = 0) -> Outcomes:
+    """One run for each combination of the axes' values."""
+    values = np.stack(np.meshgrid(*(axis.values for axis in axes), indexing="ij"))
+    targets, blocks = np.array([axis.target for axis in axes]), _blocks(axes, _most_lanes(plan))
+    outcomes = _run_cells(plan, targets, values.reshape(len(axes), -1), blocks, with_params, memory_rows)
+    return Outcomes(*(array.reshape(values.shape[1:] + array.shape[1:]) for array in outcomes))
+
+
+def run_starts(plan: Plan, starts: Matrix) -> Outcomes:
+    """One run from each row of `starts`."""
+    blocks = _blocks([Axis(FIRST_START, starts[:, 0])], _most_lanes(plan))
+    return _run_cells(plan, FIRST_START - np.arange(starts.shape[1]), starts.T.copy(), blocks, True, 0)
+
+
+def _run_cells(
+    plan: Plan, targets: Integers, values: Matrix, blocks: IntegerMatrix, with_params: bool, memory_rows: int
+) -> Outcomes:
     problem, watch = plan.problem, plan.problem.watch
-    shape = tuple(len(axis.values) for axis in axes)
-    count, size = math.prod(shape), len(plan.start)
-    blocks = _blocks(axes, 1 if makes_trials(plan.method) else problem.lanes)
+    count, size = values.shape[1], len(plan.start)
     outcomes = Outcomes(
         np.zeros(count, np.int64),
         np.zeros(count, np.int64),
         np.full(count, np.nan),
         np.full((count, size if with_params else 0), np.nan),
     )
-    values = np.stack(np.meshgrid(*(axis.values for axis in axes), indexing="ij")).reshape(len(axes), -1)
     cost = step_cost(problem, plan.method) * max(1, blocks.shape[1] / _LANE_SAVING)
     workers = min(watch.threads, len(blocks)) if cost * len(blocks) * plan.most_steps > 5e5 else 1
     runs = [
@@ -65,7 +82,7 @@ def run_grid(plan: Plan, axes: list[Axis], with_params: bool, memory_rows: int =
                 start=plan.start,
                 rate=plan.rate,
                 seed=plan.seed,
-                targets=np.array([axis.target for axis in axes]),
+                targets=targets,
                 values=values,
                 blocks=blocks,
                 next_block=worker,
@@ -73,7 +90,7 @@ def run_grid(plan: Plan, axes: list[Axis], with_params: bool, memory_rows: int =
                 **outcomes._asdict(),
             ),
             new_recorder(size, 0),
-            noisy=any(axis.target == NOISE for axis in axes),
+            noisy=NOISE in targets,
             memory_rows=memory_rows,
         )
         for worker in range(workers)
@@ -90,4 +107,4 @@ def run_grid(plan: Plan, axes: list[Axis], with_params: bool, memory_rows: int =
             for run in runs:
                 advance(run, -1)
             break
-    return Outcomes(*(array.reshape(shape + array.shape[1:]) for array in outcomes))
+    return outcomes

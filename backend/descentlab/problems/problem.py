@@ -47,6 +47,10 @@ class Problem(ABC):
     def why_undefined(self, w: Vector) -> str:
         """A sentence that names what makes the loss or gradient not finite at `w`."""
 
+    def batch_probe(self) -> Probe:
+        """A new probe that also answers BATCH."""
+        return self.probe()
+
     def default_start(self) -> Vector | None:
         """None where the default is a random start."""
         return None
@@ -91,10 +95,12 @@ class Problem(ABC):
         return probe.loss.item(), probe.gradient[:, 0].copy()
 
     def batch_gradient(self, w: Vector, rows: ArrayLike) -> Vector:
-        probe, chosen = self._probe, np.asarray(rows)
+        probe, chosen = self._batch_probe, np.asarray(rows)
         probe.order[: len(chosen)] = chosen
         probe.first, probe.count = 0, len(chosen)
-        return self._at(w, BATCH).gradient[:, 0].copy()
+        probe.w[:, 0] = w
+        evaluate_once(probe, BATCH)
+        return probe.gradient[:, 0].copy()
 
     def hessian(self, w: Vector) -> Matrix:
         return self._at(w, HESSIAN).curvature[:-1, :-1].copy()
@@ -105,6 +111,10 @@ class Problem(ABC):
     @cached_property
     def _probe(self) -> Probe:
         return self.probe()
+
+    @cached_property
+    def _batch_probe(self) -> Probe:
+        return self.batch_probe()
 
     def probe_at(self, w: Vector) -> Probe:
         """The problem's own probe, moved to `w`. It is overwritten by the next evaluation."""
