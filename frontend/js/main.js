@@ -6,7 +6,15 @@ import { call } from "./core/http.js";
 import { setMessages, t } from "./core/i18n.js";
 import { createMenu } from "./core/popups.js";
 import { createStore } from "./core/store.js";
+import { mountCurves } from "./curves/index.js";
 import { mountLandscape } from "./landscape/index.js";
+import { mountPlayback } from "./playback/index.js";
+import { mountFunctionPane } from "./problem/index.js";
+import { followGhosts } from "./runs/ghosts.js";
+import { mountRuns } from "./runs/index.js";
+import { mountSummary } from "./runs/summary.js";
+import { mountVerdicts } from "./runs/verdicts.js";
+import { mountPictures } from "./sharing/pictures.js";
 import { enterClass } from "./shell/classroom.js";
 import { followRequest } from "./shell/comparison.js";
 import { mountDrawer } from "./shell/drawer.js";
@@ -19,10 +27,12 @@ const FEATURES = ["data", "step", "explore", "lessons"];
 
 /** @param {Actions} actions */
 function trackDragging(actions) {
-  addEventListener("pointerdown", () => actions.setResults({ dragging: true }), true);
-  for (const end of ["pointerup", "pointercancel", "contextmenu", "change"]) {
-    addEventListener(end, () => actions.setResults({ dragging: false }), true);
-  }
+  /** @param {boolean} dragging */
+  const set = (dragging) => actions.setResults({ dragging });
+  // A select's own popup swallows the release.
+  addEventListener("pointerdown", (event) => set(!(event.target instanceof HTMLSelectElement)), true);
+  for (const end of ["pointerup", "pointercancel", "contextmenu"])
+    addEventListener(end, () => set(false), true);
 }
 
 /** @returns {Promise<App>} */
@@ -56,7 +66,9 @@ async function createApp() {
 
 const app = await createApp();
 trackDragging(app.actions);
-for (const mount of [followRequest, followHistory, keepPrefs, watchServer, mountMasthead]) mount(app);
+for (const follow of [followRequest, followGhosts, followHistory, keepPrefs, watchServer]) follow(app);
+for (const mount of [mountMasthead, mountFunctionPane, mountRuns, mountVerdicts, mountSummary]) mount(app);
+for (const mount of [mountCurves, mountPlayback, mountPictures]) mount(app);
 
 // Features load side by side, and mount in order so that their menu entries keep their places.
 for (const loading of FEATURES.map((name) => import(`./${name}/index.js`))) {

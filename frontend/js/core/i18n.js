@@ -17,3 +17,8 @@ export function t(key, values = {}) {
   if (!(key in messages)) console.error(`No message has the key ${key}`);
   return (messages[key] ?? key).replace(/\{(\w+)\}/g, (whole, name) => String(values[name] ?? whole));
 }
+
+/** For a name that the page may have no words for, such as a new optimizer's parameter. @param {string} prefix @param {string} name */
+export function nameOf(prefix, name) {
+  return messages[`${prefix}_${name}`] ?? name.replaceAll("_", " ");
+}

@@ -2,6 +2,7 @@
 
 import { checkbox, field, numberBox, select, slider, textBox } from "./controls.js";
 import { h, math } from "./dom.js";
+import { nameOf } from "./i18n.js";
 
 /** The share of a slider's length that is left off an end which the parameter mustn't reach. */
 const OPEN_END = 0.001;
@@ -28,7 +29,10 @@ function controlFor(parameter, label, onChange) {
   if (kind === "integers")
     return textBox({ label, read: readIntegers, write: (all) => all.join(", "), onChange });
   if (kind === "choice") {
-    const options = parameter.choices.map((/** @type {string} */ name) => ({ name, label: name }));
+    const options = parameter.choices.map((/** @type {string} */ name) => ({
+      name,
+      label: nameOf("page.choice", name),
+    }));
     return select({ label, options, onChange });
   }
   const integer = kind === "integer";
@@ -48,7 +52,7 @@ function controlFor(parameter, label, onChange) {
 export function parameterControls(parameters, onChange) {
   const rows = parameters.map((parameter) => {
     const { name, symbol, help, kind } = parameter;
-    const label = parameter.label ?? name.replaceAll("_", " ");
+    const label = nameOf("page.parameter", name);
     const control = controlFor(parameter, label, (value) => onChange({ [name]: value }));
     const caption = h("span", {}, label, symbol && " ", symbol && math(symbol));
     const row = kind === "boolean" ? control.element : field(caption, control.element);

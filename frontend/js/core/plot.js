@@ -52,9 +52,9 @@ function baseLayout({ font, scale, muted, ink, grid, rule, paper }) {
  * A figure that fills `element`, which CSS must give a size. It follows that size and the theme by itself,
  * and does no work while hidden.
  * @param {HTMLElement} element
- * @param {{lazy?: boolean, config?: Json}} [options] `lazy` leaves a drag's time to the landscape.
+ * @param {{lazy?: boolean, config?: Json, onDrawn?: () => void}} [options] `lazy` leaves a drag's time to the landscape.
  */
-export function createFigure(element, { lazy = false, config = {} } = {}) {
+export function createFigure(element, { lazy = false, config = {}, onDrawn } = {}) {
   /** @type {Build | undefined} */
   let build;
   let size = { width: 0, height: 0 };
@@ -77,6 +77,7 @@ export function createFigure(element, { lazy = false, config = {} } = {}) {
       { ...CONFIG, ...config },
     );
     for (const [name, handler] of unbound.splice(0)) graph.on(name, handler);
+    onDrawn?.();
     if (lazy) rest();
   }
 
@@ -120,8 +121,16 @@ export function createFigure(element, { lazy = false, config = {} } = {}) {
         toData: (pixel) => [x.p2c(pixel[0] - x._offset), y.p2c(pixel[1] - y._offset)],
       };
     },
-
-    /** The figure as a data URL. @param {"png" | "svg"} format @returns {Promise<string>} */
-    image: (format) => plotly.toImage(graph, { format, ...size, scale: format === "png" ? 2 : 1 }),
   };
+}
+
+/** A drawn figure as a self-contained SVG element. @param {Element} graph */
+export async function imageOf(graph) {
+  const markup = await plotly.toImage(graph, {
+    format: "svg",
+    width: null,
+    height: null,
+    imageDataOnly: true,
+  });
+  return new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;
 }

@@ -48,8 +48,18 @@ export function onThemeChange(listener) {
   listeners.add(listener);
 }
 
+/** @param {string} colour As #rrggbb. */
+function channels(colour) {
+  return [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
+}
+
 /** @param {string} colour As #rrggbb. @param {number} opacity */
 export function faded(colour, opacity) {
-  const [red, green, blue] = [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
-  return `rgba(${red},${green},${blue},${opacity})`;
+  return `rgba(${channels(colour)},${opacity})`;
+}
+
+/** Red, green and blue, `share` of the way between two colours. @param {string} from @param {string} to @param {number} share */
+export function mixed(from, to, share) {
+  const end = channels(to);
+  return channels(from).map((value, at) => Math.round(value + (end[at] - value) * share));
 }

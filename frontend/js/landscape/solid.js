@@ -3,6 +3,7 @@
 import { t } from "../core/i18n.js";
 import { plainText } from "../core/plot.js";
 import { pointAt, shownRuns } from "../core/selectors.js";
+import { mixed } from "../core/theme.js";
 import { axisTitle, ghostsHere, pathPoints } from "./figures.js";
 
 /** Lifts a path by this share of the height, so that the surface doesn't hide it. */
@@ -45,7 +46,7 @@ function surfaceTrace(grid, theme) {
   // Bands of colour stand for the contours.
   const bands = grid.levels.length - 1;
   const colorscale = Array.from({ length: bands }, (_, band) => {
-    const colour = mixed(theme.contour, theme.middle, band / bands + (band % 2 ? 0.06 : 0));
+    const colour = `rgb(${mixed(theme.contour, theme.middle, band / bands + (band % 2 ? 0.06 : 0))})`;
     return [
       [band / bands, colour],
       [(band + 1) / bands, colour],
@@ -67,13 +68,6 @@ function surfaceTrace(grid, theme) {
     contours: { x: unlit, y: unlit, z: unlit },
     hovertemplate: "%{x:.4~g}, %{y:.4~g}: %{z:.4~g}<extra></extra>",
   };
-}
-
-/** @param {string} from @param {string} to Both as #rrggbb. @param {number} share */
-function mixed(from, to, share) {
-  const channel = (/** @type {string} */ colour, /** @type {number} */ at) =>
-    Number.parseInt(colour.slice(at, at + 2), 16);
-  return `rgb(${[1, 3, 5].map((at) => Math.round(channel(from, at) + (channel(to, at) - channel(from, at)) * share))})`;
 }
 
 /** @param {State} state @param {Json} surface @param {Frame} frame @param {Theme} theme */

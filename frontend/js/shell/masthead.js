@@ -8,6 +8,7 @@ import { iconButton } from "../core/icons.js";
 import { encodeLink } from "../core/link.js";
 import { currentTab } from "../core/selectors.js";
 import { remember } from "../core/storage.js";
+import { openShareDialog } from "../sharing/dialog.js";
 import { choosePref } from "./prefs.js";
 
 const TABS = ["function", "data", "lessons"];
@@ -75,6 +76,11 @@ export function mountMasthead(app) {
       dark.ariaPressed = String(state.prefs.theme === "dark");
     },
   );
-  const tools = [explore, app.exportMenu.element, languageButton(store), projector, dark];
+  const share = h(
+    "button",
+    { type: "button", class: "quiet", onclick: () => openShareDialog(store) },
+    t("page.share"),
+  );
+  const tools = [explore, share, app.exportMenu.element, languageButton(store), projector, dark];
   byId("masthead").append(createTabs(app), h("div", { id: "tools", class: "row" }, ...tools));
 }

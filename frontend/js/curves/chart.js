@@ -1,0 +1,217 @@
+// One chart of the runs against time, with playback's cursor over it.
+
+import { select } from "../core/controls.js";
+import { h, replace, setText, svg } from "../core/dom.js";
+import { t } from "../core/i18n.js";
+import { createFigure, plainText } from "../core/plot.js";
+import { hasData, pointAt, selectedRun, shownGhosts, shownRuns } from "../core/selectors.js";
+import { derived } from "../core/store.js";
+import { faded } from "../core/theme.js";
+import { CLOCKS, extent, linesOf, QUANTITIES, verticalRange } from "./series.js";
+
+const DASHES = ["solid", "6px,3px", "2px,3px", "8px,3px,2px,3px"];
+
+/** @param {State} state */
+export function clockOf(state) {
+  const clock = String(state.view.curves?.clock);
+  const offered = Object.hasOwn(CLOCKS, clock) && (hasData(state) || clock.endsWith("steps"));
+  if (offered) return clock;
+  // A step of SGD and a step of batch descent are very different amounts of work.
+  return shownRuns(state).some((run) => run.answer.steps_per_epoch > 1) ? "epochs" : "steps";
+}
+
+/** The lowest known loss, if the surface in hand is this problem's. @param {State} state @returns {number | undefined} */
+function bestLoss({ results }) {
+  return results.surface?.best_loss ?? undefined;
+}
+
+/** @param {State} state @param {string} quantity @param {unknown} scale The user's choice, if any. */
+function describeChart(state, quantity, scale) {
+  const runs =
+    quantity === "params" ? shownRuns(state).filter((run) => run === selectedRun(state)) : shownRuns(state);
+  const best = bestLoss(state) ?? 0;
+  const ghosts = ["params", "excess"].includes(quantity) ? [] : shownGhosts(state);
+  const lines = [
+    ...ghosts.map((ghost) => ({
+      ...linesOf(quantity, ghost, best)[0],
+      role: /** @type {const} */ ("ghost"),
+    })),
+    ...runs.flatMap((run) => linesOf(quantity, run, best)),
+  ];
+  const [low, high] = extent(lines);
+  const wantsLog =
+    quantity !== "params" && (scale ? scale === "log" : quantity !== "learning_rate" || high > 100 * low);
+  const mustBeLinear = low <= 0 && (quantity === "loss" || quantity === "learning_rate" || high <= 0);
+  const log = wantsLog && !mustBeLinear;
+  const notes = [
+    wantsLog && !log && t("page.went_linear"),
+    log && low <= 0 && t(quantity === "excess" ? "page.excess_ends" : "page.zero_ends"),
+    lines.some((line) => line.role === "holdout") && t("page.holdout_dashed"),
+    quantity === "params" &&
+      runs[0]?.answer.parameters.length > lines.length &&
+      t("page.first_parameters", { count: lines.length }),
+  ];
+  return { quantity, lines, log, wantsLog, clock: clockOf(state), note: notes.filter(Boolean).join(" ") };
+}
+
+/** @param {ReturnType<typeof describeChart>} chart @param {Theme} theme */
+function chartFigure({ lines, log, clock }, theme) {
+  const data = lines.map(({ run, name, values, role }, at) => ({
+    x: CLOCKS[clock](run.answer),
+    y: values,
+    name: plainText(name),
+    meta: role,
+    mode: values.length <= 25 ? "lines+markers" : "lines",
+    marker: { size: 4.5 * theme.scale },
+    line: {
+      color: role === "ghost" ? faded(run.colour, 0.7) : run.colour,
+      width: (role === "ghost" ? 1.25 : 1.75) * theme.scale,
+      dash: DASHES[role === "holdout" ? 1 : role === "parameter" ? at % DASHES.length : 0],
+    },
+    hovertemplate: `${plainText(name)}<br>%{x:,.6~g}: %{y:.5~g}<extra></extra>`,
+  }));
+  const end = Math.max(...data.map((trace) => trace.x[trace.x.length - 1])) || 1;
+  const logClock = clock === "log_steps";
+  const tagged = lines.some((line) => line.tag);
+  return {
+    data,
+    layout: {
+      margin: {
+        l: 46 * theme.scale,
+        r: (tagged ? 44 : 10) * theme.scale,
+        t: 4,
+        b: 34 * theme.scale,
+        autoexpand: false,
+      },
+      hovermode: "closest",
+      xaxis: {
+        type: logClock ? "log" : "linear",
+        range: logClock ? [0, Math.log10(end + 1) * 1.02] : [-0.012 * end, 1.012 * end],
+        title: { text: t(`page.clock_${clock}`) },
+        showline: true,
+        showgrid: false,
+        nticks: 7,
+        exponentformat: "SI",
+      },
+      yaxis: {
+        type: log ? "log" : "linear",
+        range: verticalRange(lines, log),
+        nticks: 6,
+        minorloglabels: "complete",
+      },
+    },
+  };
+}
+
+/**
+ * @param {App} app
+ * @param {HTMLElement} panel
+ * @param {string} name Its place in `view.curves`.
+ * @param {(state: State) => string} usualQuantity
+ * @param {HTMLElement} [tool] Goes in its header.
+ */
+export function mountChart({ store, actions }, panel, name, usualQuantity, tool) {
+  const choose = (/** @type {Json} */ patch) => actions.patchView({ curves: { [name]: patch } });
+  /** @param {State} state */
+  function quantityOf(state) {
+    const chosen = state.view.curves?.[name]?.quantity;
+    const offered = QUANTITIES.includes(chosen) && (chosen !== "excess" || bestLoss(state) !== undefined);
+    return offered ? chosen : usualQuantity(state);
+  }
+  const chartOf = derived(
+    (state) => [
+      shownRuns(state),
+      shownGhosts(state),
+      state.view.curves,
+      quantityOf(state) === "params" && selectedRun(state),
+      quantityOf(state) === "excess" && bestLoss(state),
+    ],
+    (state) => describeChart(state, quantityOf(state), state.view.curves?.[name]?.scale),
+  );
+
+  const picker = select({
+    label: t(`page.${name}_chart`),
+    options: [],
+    onChange: (quantity) => choose({ quantity, scale: null }),
+  });
+  const toggleScale = () => choose({ scale: chartOf(store.get()).wantsLog ? "linear" : "log" });
+  const logButton = h(
+    "button",
+    { type: "button", class: "quiet small", title: t("page.log_help"), onclick: toggleScale },
+    t("page.log"),
+  );
+  const offer = h(
+    "button",
+    { type: "button", class: "quiet link small", onclick: () => choose({ quantity: "excess", scale: null }) },
+    t("page.offer_excess"),
+  );
+  const note = h("span");
+  const [plot, marks] = [h("div"), svg("svg", { class: "overlay", "aria-hidden": "true" })];
+  const figure = createFigure(plot, { lazy: name !== "top", onDrawn: () => drawCursor(store.get()) });
+  const footer = h("p", { class: "note" }, note, offer);
+  picker.element.className = "quiet title";
+  plot.append(marks);
+  panel.ariaLabel = t(`page.${name}_chart`);
+  panel.append(h("header", {}, picker.element, logButton, tool ?? ""), plot, footer);
+
+  /** @param {State} state */
+  function drawCursor(state) {
+    const geometry = figure.geometry();
+    if (!geometry) return;
+    const { lines, clock } = chartOf(state);
+    const { cursor } = state.view;
+    const { top, height, left, width } = geometry.box;
+    /** @param {import("./series.js").Line} line @param {number | undefined} step */
+    function pixelAt({ run, values }, step) {
+      const at = pointAt(run.answer.trajectory, step);
+      const [x, y] = geometry?.toPixel([CLOCKS[clock](run.answer)[at], values[at] ?? Number.NaN]) ?? [0, 0];
+      return { x: Math.max(left, x || 0), y, visible: y >= top && y <= top + height };
+    }
+    const live = lines.filter((line) => line.role !== "ghost");
+    const dots = live.map((line) => {
+      const { x, y, visible } = pixelAt(line, cursor);
+      return (
+        visible && svg("circle", { class: "tip", cx: x, cy: y, r: 3.5, style: `color:${line.run.colour}` })
+      );
+    });
+    const tags = live.map((line) => {
+      const { y, visible } = pixelAt(line, undefined);
+      return line.tag && visible && svg("text", { class: "label", x: left + width + 4, y: y + 4 }, line.tag);
+    });
+    const now = cursor !== undefined && Math.max(left, ...live.map((line) => pixelAt(line, cursor).x));
+    const rule =
+      now !== false && svg("line", { class: "cursor", x1: now, x2: now, y1: top, y2: top + height });
+    replace(marks, rule, ...dots, ...tags);
+  }
+
+  figure.on("plotly_click", ({ points: [point] }) => {
+    const { run } = chartOf(store.get()).lines[point.curveNumber];
+    actions.setCursor(run.answer.trajectory.step[point.pointIndex]);
+    if (point.data.meta !== "ghost") actions.patchView({ selected: run.index || null });
+  });
+  store.watch((state) => state.view.cursor, drawCursor);
+  store.watch(
+    (state) => [chartOf(state), bestLoss(state) === undefined],
+    (state) => {
+      const chart = chartOf(state);
+      const known = bestLoss(state) !== undefined;
+      picker.setOptions(
+        QUANTITIES.map((quantity) => ({
+          name: quantity,
+          label: t(`page.${quantity}`),
+          disabled: quantity === "excess" && !known,
+        })),
+      );
+      picker.set(chart.quantity);
+      logButton.hidden = chart.quantity === "params";
+      logButton.ariaPressed = String(chart.wantsLog);
+      setText(note, chart.note);
+      offer.hidden = !(known && chart.quantity === "loss" && chart.wantsLog && !chart.log);
+      footer.hidden = !chart.note;
+    },
+  );
+  store.watch(chartOf, (state) => {
+    const chart = chartOf(state);
+    if (chart.lines.length) figure.draw((theme) => chartFigure(chart, theme));
+  });
+}

@@ -1,0 +1,41 @@
+// The charts in the right column.
+
+import { select } from "../core/controls.js";
+import { byId } from "../core/dom.js";
+import { t } from "../core/i18n.js";
+import { hasData, shownRuns } from "../core/selectors.js";
+import { clockOf, mountChart } from "./chart.js";
+import { CLOCKS } from "./series.js";
+
+/** The rate where it changes; else what the landscape can't show. @param {State} state */
+function mostTelling(state) {
+  const answers = shownRuns(state).map((run) => run.answer);
+  const scheduled = answers.some(
+    ({ request }) => request.method.schedule.name !== "constant" || request.method.schedule.warmup,
+  );
+  if (scheduled) return "learning_rate";
+  return answers[0]?.parameters.length > 2 ? "params" : "grad_norm";
+}
+
+/** @param {App} app */
+export function mountCurves(app) {
+  const { store, actions } = app;
+  const clock = select({
+    label: t("page.clock"),
+    options: [],
+    onChange: (name) => actions.patchView({ curves: { clock: name } }),
+  });
+  clock.element.className = "quiet small";
+  store.watch(
+    (state) => [clockOf(state), hasData(state)],
+    (state) => {
+      const offered = Object.keys(CLOCKS).filter((name) => hasData(state) || name.endsWith("steps"));
+      clock.setOptions(offered.map((name) => ({ name, label: t(`page.clock_${name}`) })));
+      clock.set(clockOf(state));
+      byId("fit").hidden = !hasData(state);
+      byId("second-curve").hidden = hasData(state);
+    },
+  );
+  mountChart(app, byId("curves"), "top", () => "loss", clock.element);
+  mountChart(app, byId("second-curve"), "bottom", mostTelling);
+}

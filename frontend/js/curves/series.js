@@ -1,0 +1,81 @@
+// What a chart of the runs shows: its lines, its scale and its range.
+
+import { formatName } from "../core/format.js";
+import { t } from "../core/i18n.js";
+
+/**
+ * @typedef {object} Line
+ * @property {ShownRun} run
+ * @property {string} name
+ * @property {(number | null)[]} values One for each point of the run's trajectory.
+ * @property {"run" | "holdout" | "parameter" | "ghost"} role
+ * @property {string} [tag] Written at its end.
+ */
+
+const MOST_PARAMETER_LINES = 12;
+/** A run that blows up leaves the chart this many decades above its start, so that the others stay readable. */
+const DECADES_ABOVE_START = 6;
+
+/** @type {Record<string, (answer: Json) => number[]>} */
+export const CLOCKS = {
+  steps: ({ trajectory }) => trajectory.step,
+  log_steps: ({ trajectory }) => trajectory.step,
+  epochs: ({ trajectory, steps_per_epoch }) =>
+    trajectory.step.map((/** @type {number} */ step) => step / steps_per_epoch),
+  rows: ({ trajectory }) => trajectory.rows_seen ?? trajectory.step,
+};
+
+export const QUANTITIES = ["loss", "excess", "grad_norm", "learning_rate", "params"];
+
+/** @param {string} quantity @param {ShownRun} run @param {number} best The lowest known loss. @returns {Line[]} */
+export function linesOf(quantity, run, best) {
+  const { trajectory, parameters } = run.answer;
+  if (quantity === "params") {
+    return parameters
+      .slice(0, MOST_PARAMETER_LINES)
+      .map((/** @type {string} */ name, /** @type {number} */ at) => {
+        const values = trajectory.params.map((/** @type {number[]} */ point) => point[at]);
+        return { run, name: `${run.label}: ${name}`, tag: formatName(name), values, role: "parameter" };
+      });
+  }
+  const values =
+    quantity === "excess"
+      ? trajectory.loss.map((/** @type {number} */ loss) => loss - best)
+      : trajectory[quantity];
+  /** @type {Line} */
+  const line = { run, name: run.label, values, role: "run" };
+  if (quantity !== "loss" || !trajectory.holdout_loss) return [line];
+  return [
+    line,
+    { run, name: t("page.holdout_of", { run: run.label }), values: trajectory.holdout_loss, role: "holdout" },
+  ];
+}
+
+/** @param {Line[]} lines @param {(value: number) => boolean} [counts] */
+export function extent(lines, counts = () => true) {
+  let [low, high] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+  for (const { values } of lines) {
+    for (const value of values) {
+      if (value === null || !counts(value)) continue;
+      if (value < low) low = value;
+      if (value > high) high = value;
+    }
+  }
+  return [low, high];
+}
+
+/** The vertical range, in decades if `log`. @param {Line[]} lines @param {boolean} log */
+export function verticalRange(lines, log) {
+  const counts = (/** @type {number} */ value) => !log || value > 0;
+  const isWild = (/** @type {Line} */ line) =>
+    ["diverged", "unbounded"].includes(line.run.answer.diagnosis.code);
+  const tame = lines.map((line) => (isWild(line) ? { ...line, values: line.values.slice(0, 3) } : line));
+  const [all, calm] = [lines, tame].map((some) =>
+    extent(some, counts).map((value) => (log ? Math.log10(value) : value)),
+  );
+  if (!Number.isFinite(all[0]) || !Number.isFinite(calm[0])) return [0, 1];
+  const room = log ? DECADES_ABOVE_START : (calm[1] - calm[0]) * (lines.every(isWild) ? 10 : 0.25);
+  const [low, high] = [Math.max(all[0], calm[0] - room), Math.min(all[1], calm[1] + room)];
+  const margin = 0.05 * (high - low) || (log ? 0.5 : Math.abs(high) / 2 || 1);
+  return [low - margin, high + margin];
+}

@@ -1,0 +1,55 @@
+// Small pictures of the presets, painted from the server's coarse grids.
+
+import { h } from "../core/dom.js";
+import { mixed, theme } from "../core/theme.js";
+
+const PIXELS = 96;
+const BANDS = 8;
+
+/** The height between grid points, both from 0 to 1. NaN where it is undefined. @param {(number | null)[][]} rows @param {number} across @param {number} up */
+function heightAt(rows, across, up) {
+  const [x, y] = [across * (rows[0].length - 1), up * (rows.length - 1)];
+  const [column, row] = [Math.floor(x), Math.floor(y)];
+  /** @param {(number | null)[]} line */
+  const along = (line) =>
+    (line[column] ?? Number.NaN) * (column + 1 - x) + (line[column + 1] ?? Number.NaN) * (x - column);
+  return along(rows[row]) * (row + 1 - y) + along(rows[row + 1]) * (y - row);
+}
+
+/** @param {CanvasRenderingContext2D} context @param {(number | null)[][]} rows */
+function paintBands(context, rows) {
+  const { contour, high } = theme();
+  const shades = Array.from({ length: BANDS }, (_, band) => [
+    ...mixed(contour, high, band / (BANDS - 1)),
+    255,
+  ]);
+  const image = context.createImageData(PIXELS, PIXELS);
+  for (let pixel = 0; pixel < PIXELS * PIXELS; pixel++) {
+    const height = heightAt(
+      rows,
+      ((pixel % PIXELS) + 0.5) / PIXELS,
+      1 - (Math.floor(pixel / PIXELS) + 0.5) / PIXELS,
+    );
+    image.data.set(shades[Math.min(BANDS - 1, Math.floor(height * BANDS))] ?? [], 4 * pixel);
+  }
+  context.putImageData(image, 0, 0);
+}
+
+/** @param {CanvasRenderingContext2D} context @param {(number | null)[]} heights */
+function paintCurve(context, heights) {
+  Object.assign(context, { strokeStyle: theme().contour, lineWidth: 5, lineJoin: "round", lineCap: "round" });
+  heights.forEach((height, at) => {
+    if (height !== null)
+      context.lineTo(PIXELS * (0.1 + (0.8 * at) / (heights.length - 1)), PIXELS * (0.85 - 0.7 * height));
+  });
+  context.stroke();
+}
+
+/** @param {(number | null)[][] | undefined} rows From the bottom up. A curve is a single row. */
+export function thumbnail(rows) {
+  const canvas = h("canvas", { class: "thumbnail", width: PIXELS, height: PIXELS });
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  if (rows?.length === 1) paintCurve(context, rows[0]);
+  else if (rows) paintBands(context, rows);
+  return canvas;
+}

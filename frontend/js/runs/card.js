@@ -1,0 +1,165 @@
+// One run's controls.
+
+import { field, select } from "../core/controls.js";
+import { h, replace, setText } from "../core/dom.js";
+import { t } from "../core/i18n.js";
+import { iconButton } from "../core/icons.js";
+import { mergePatch } from "../core/merge.js";
+import { parameterControls } from "../core/parameters.js";
+import { named, runColour, shownRuns } from "../core/selectors.js";
+import { pinRun } from "./ghosts.js";
+import { createRate } from "./rate.js";
+
+/** Controls for the parameters of whichever entry is chosen. @param {Json[]} entries @param {(patch: Json) => void} onChange */
+function declaredControls(entries, onChange) {
+  const element = h("div", { class: "fields" });
+  /** @type {{name: string, controls: ReturnType<typeof parameterControls>} | undefined} */
+  let shown;
+  return {
+    element,
+    /** @param {string} name @param {Json | undefined} chosen @param {Json | undefined} filled */
+    set(name, chosen, filled) {
+      if (!shown || shown.name !== name) {
+        shown = {
+          name,
+          controls: parameterControls(named(entries, name)?.parameters ?? [], (patch) =>
+            onChange({ name, ...patch }),
+          ),
+        };
+        replace(element, shown.controls.element);
+      }
+      shown.controls.set(chosen ?? {}, filled?.name === name ? filled : {});
+    },
+  };
+}
+
+/** @param {App} app @param {number} index */
+export function createCard(app, index) {
+  const { store, actions } = app;
+  const { catalog } = store.get().results;
+  const change = (/** @type {Json} */ patch) => actions.patchMethod(index, patch);
+
+  /** Unlike a patch, this leaves nothing of the old optimizer or schedule. @param {Json} fields */
+  function replaceFields(fields) {
+    const { methods } = store.get().request;
+    const cleared = mergePatch(
+      methods[index],
+      Object.fromEntries(Object.keys(fields).map((name) => [name, null])),
+    );
+    actions.setMethods(methods.with(index, mergePatch(cleared, fields)));
+  }
+
+  /** A rate or a line search that suited one optimizer rarely suits the next. @param {string} name */
+  function chooseOptimizer(name) {
+    const exact = named(catalog.optimizers, name)?.second_order
+      ? { variant: null, batch_size: null, noise: null }
+      : {};
+    replaceFields({ optimizer: { name }, learning_rate: null, line_search: null, ...exact });
+  }
+
+  /** @param {string} label @param {Json[]} options @param {(name: string) => void} onChange */
+  const choice = (label, options, onChange) =>
+    select({ label: t(`page.${label}`), options: /** @type {any} */ (options), onChange });
+  const plain = (/** @type {string} */ name) =>
+    parameterControls([/** @type {Json} */ (named(catalog.method, name))], change);
+  const optimizer = choice("optimizer", catalog.optimizers, chooseOptimizer);
+  const variant = choice("variant", catalog.variants, (name) => change({ variant: name }));
+  const schedule = choice("schedule", catalog.schedules, (name) => replaceFields({ schedule: { name } }));
+  const sampling = choice("sampling", catalog.samplings, (name) => change({ sampling: name }));
+  const lineSearch = choice("line_search", catalog.line_searches, (name) => change({ line_search: name }));
+  const [batchSize, noise] = [plain("batch_size"), plain("noise")];
+  const optimizerFields = declaredControls(catalog.optimizers, (patch) => change({ optimizer: patch }));
+  const scheduleFields = declaredControls(catalog.schedules, (patch) => change({ schedule: patch }));
+  const rate = createRate((learning_rate) => change({ learning_rate }));
+  const about = h("p", { class: "note" });
+  const samplingRow = field(t("page.sampling"), sampling.element);
+
+  const settings = h(
+    "div",
+    { class: "settings fields", hidden: true },
+    about,
+    optimizerFields.element,
+    batchSize.element,
+    samplingRow,
+    scheduleFields.element,
+    field(t("page.line_search"), lineSearch.element),
+    noise.element,
+  );
+  /** @param {boolean} open */
+  function expand(open) {
+    settings.hidden = !open;
+    more.ariaExpanded = String(open);
+    render(store.get());
+  }
+  const more = iconButton("settings", t("page.run_settings"), () => expand(more.ariaExpanded !== "true"));
+  const pin = iconButton("pin", t("page.pin"), () => pinRun(app, index));
+  const remove = iconButton("close", t("page.remove_run"), () => {
+    actions.setMethods(store.get().request.methods.toSpliced(index, 1));
+    actions.patchView({ selected: null });
+  });
+  for (const control of [optimizer, variant, schedule]) control.element.className = "quiet";
+  const selectRun = () => actions.patchView({ selected: index || null });
+  const element = h(
+    "li",
+    {
+      class: "run",
+      "aria-label": t("page.run_number", { number: index + 1 }),
+      onfocusin: selectRun,
+      onclick: (/** @type {Event} */ event) =>
+        remove.contains(/** @type {Node} */ (event.target)) || selectRun(),
+    },
+    h("div", { class: "run-title" }, h("span", { class: "swatch" }), optimizer.element, more, pin, remove),
+    rate.element,
+    h("div", { class: "run-choices" }, variant.element, schedule.element),
+    settings,
+  );
+
+  /** @param {State} state */
+  function render(state) {
+    const { request, results, view } = state;
+    const method = request.methods[index];
+    const answer = shownRuns(state)[index]?.answer;
+    const filled = answer?.request.method ?? {};
+    // What the request leaves out is the catalog's first entry until an answer says otherwise.
+    const name = method.optimizer?.name ?? catalog.optimizers[0].name;
+    const scheduleName = method.schedule?.name ?? catalog.schedules[0].name;
+    const variantName = method.variant ?? catalog.variants[0].name;
+    const entry = named(catalog.optimizers, name);
+    const hasRows = request.problem.kind === "regression";
+
+    element.style.setProperty("--colour", runColour(index));
+    element.ariaCurrent = String(request.methods.length > 1 && (view.selected ?? 0) === index);
+    element.classList.toggle(
+      "refused",
+      results.error?.loc[0] === "methods" && results.error.loc[1] === index,
+    );
+    remove.disabled = request.methods.length === 1;
+    pin.disabled = !answer;
+    optimizer.setOptions(
+      catalog.optimizers.map((/** @type {Json} */ option) => ({
+        ...option,
+        disabled: option.needs_least_squares && !hasRows,
+      })),
+    );
+    optimizer.set(name);
+    rate.set(method.learning_rate, answer);
+    variant.set(variantName);
+    variant.element.hidden = !hasRows && variantName === "batch";
+    schedule.set(scheduleName);
+    if (settings.hidden) return;
+    setText(about, entry ? `${entry.summary} (${entry.citation})` : "");
+    optimizerFields.set(name, method.optimizer, filled.optimizer);
+    scheduleFields.set(scheduleName, method.schedule, filled.schedule);
+    batchSize.element.hidden = variantName !== "minibatch";
+    samplingRow.hidden = variantName === "batch";
+    sampling.set(method.sampling, catalog.samplings[0].name);
+    lineSearch.set(method.line_search, entry?.line_search);
+    for (const fields of [batchSize, noise]) fields.set(method);
+  }
+
+  more.ariaExpanded = "false";
+  // A schedule or a batch has numbers to set, so choosing one brings them into sight.
+  schedule.element.addEventListener("change", () => schedule.element.selectedIndex > 0 && expand(true));
+  variant.element.addEventListener("change", () => variant.element.value === "minibatch" && expand(true));
+  return { element, render };
+}

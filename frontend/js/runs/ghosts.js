@@ -1,0 +1,70 @@
+// A pinned run stays as a ghost while the settings change. The link holds its request, not its points.
+
+import { h, replace, swatch } from "../core/dom.js";
+import { ApiError, call } from "../core/http.js";
+import { t } from "../core/i18n.js";
+import { iconButton } from "../core/icons.js";
+import { sameJson } from "../core/merge.js";
+import { shownGhosts, shownRuns } from "../core/selectors.js";
+
+/** @param {App} app @param {number} index */
+export function pinRun({ store, actions }, index) {
+  const state = store.get();
+  const { request } = shownRuns(state)[index].answer;
+  const others = (state.view.pinned ?? []).filter((pinned) => !sameJson(pinned, request));
+  actions.patchView({ pinned: [...others, request].slice(-state.results.catalog.limits.max_runs) });
+}
+
+/** @param {App} app */
+export function followGhosts({ store, actions }) {
+  /** @type {Map<string, Promise<Json | null>>} */
+  let answers = new Map();
+
+  /** @param {Json} request @param {State} state */
+  function answerTo(request, state) {
+    const live = shownRuns(state).find((run) => run.answer.request === request);
+    if (live) return Promise.resolve(live.answer);
+    // A ghost from a link may need a dataset that this server lacks. The runs themselves report that.
+    return call("runs", request).catch((error) => (error instanceof ApiError ? null : Promise.reject(error)));
+  }
+
+  store.watch(
+    (state) => state.view.pinned,
+    async (state) => {
+      const pinned = (state.view.pinned ?? []).slice(0, state.results.catalog.limits.max_runs);
+      const wanted = new Map(
+        pinned.map((request) => [
+          JSON.stringify(request),
+          answers.get(JSON.stringify(request)) ?? answerTo(request, state),
+        ]),
+      );
+      answers = wanted;
+      const ghosts = await Promise.all(wanted.values());
+      if (answers === wanted) actions.setResults({ ghosts: ghosts.filter(Boolean) });
+    },
+  );
+}
+
+/** @param {App} app */
+export function ghostList({ store, actions }) {
+  const list = h("ul", { class: "ghosts", "aria-label": t("page.pinned") });
+  store.watch(shownGhosts, (state) => {
+    const ghosts = shownGhosts(state);
+    /** @param {ShownRun} ghost */
+    function unpin(ghost) {
+      const kept = ghosts.filter((other) => other !== ghost).map((other) => other.answer.request);
+      actions.patchView({ pinned: kept.length ? kept : null });
+    }
+    const item = (/** @type {ShownRun} */ ghost) =>
+      h(
+        "li",
+        {},
+        swatch(ghost.colour),
+        h("span", {}, ghost.label),
+        iconButton("close", t("page.unpin"), () => unpin(ghost)),
+      );
+    replace(list, ...ghosts.map(item));
+    list.hidden = ghosts.length === 0;
+  });
+  return list;
+}

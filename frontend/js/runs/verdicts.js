@@ -1,0 +1,100 @@
+// How each run ended, in one sentence, with a button for the cure. Refusals and progress show here too.
+
+import { byId, h, setText } from "../core/dom.js";
+import { t } from "../core/i18n.js";
+import { mergePatch } from "../core/merge.js";
+import { shownRuns } from "../core/selectors.js";
+
+/** The patch is for the request as the server filled it in, so what it touches is taken from there. @param {App} app @param {ShownRun} run */
+function applyCure({ store, actions }, { index, answer }) {
+  const { patch } = answer.diagnosis.cure;
+  const cured = mergePatch(answer.request, patch);
+  const { request } = store.get();
+  const shared = Object.keys(patch).filter((name) => name !== "method");
+  const methods = patch.method ? request.methods.with(index, cured.method) : request.methods;
+  actions.load({
+    request: { ...request, ...Object.fromEntries(shared.map((name) => [name, cured[name]])), methods },
+  });
+  actions.patchView({ cursor: null, ...(patch.problem && { window: null }) });
+}
+
+/** @param {App} app @param {number} index */
+function createVerdict(app, index) {
+  const [name, sentence] = [h("b"), h("span")];
+  const onclick = () => applyCure(app, shownRuns(app.store.get())[index]);
+  const cure = h("button", { type: "button", class: "cure", onclick });
+  const element = h("li", {}, h("span", { class: "swatch" }), h("p", {}, name, " ", sentence), cure);
+  return {
+    element,
+    /** @param {ShownRun} run */
+    render({ label, colour, answer: { diagnosis, stopped_by } }) {
+      element.style.setProperty("--colour", colour);
+      element.dataset.code = diagnosis.code;
+      setText(name, label);
+      setText(
+        sentence,
+        stopped_by === "time_limit" ? `${t("page.out_of_time")} ${diagnosis.message}` : diagnosis.message,
+      );
+      setText(cure, diagnosis.cure?.message ?? "");
+      cure.hidden = !diagnosis.cure;
+    },
+  };
+}
+
+/** @param {App} app */
+function createProgress({ store, actions }) {
+  const bar = h("progress", { max: 1, "aria-label": t("page.running") });
+  const text = h("span");
+  const button = h("button", {
+    type: "button",
+    onclick: () => actions.setResults({ cancelled: !store.get().results.cancelled }),
+  });
+  const element = h("div", { class: "row", id: "progress" }, text, bar, button);
+  store.watch(
+    ({ results }) => [results.progress, results.cancelled],
+    ({ results: { progress, cancelled } }) => {
+      element.hidden = progress === undefined && !cancelled;
+      bar.hidden = Boolean(cancelled);
+      bar.value = progress ?? 0;
+      setText(text, t(cancelled ? "page.cancelled" : "page.running"));
+      setText(button, t(cancelled ? "page.run_again" : "page.cancel"));
+    },
+  );
+  return element;
+}
+
+/** @param {App} app */
+export function mountVerdicts(app) {
+  const { store } = app;
+  /** @type {ReturnType<typeof createVerdict>[]} */
+  const verdicts = [];
+  const list = h("ul", { tabindex: 0, "aria-label": t("page.verdicts") });
+  const refusal = h("p", { class: "error", id: "refusal", role: "alert" });
+  const panel = byId("verdicts");
+  panel.append(refusal, createProgress(app), list);
+
+  store.watch(shownRuns, (state) => {
+    const runs = shownRuns(state);
+    for (const verdict of verdicts.splice(runs.length)) verdict.element.remove();
+    for (const run of runs) {
+      if (!verdicts[run.index]) {
+        verdicts.push(createVerdict(app, run.index));
+        list.append(verdicts[run.index].element);
+      }
+      verdicts[run.index].render(run);
+    }
+  });
+  // The height follows the number of runs alone. If it followed the sentences, a drag would resize the landscape.
+  store.watch(
+    (state) => state.request.methods.length,
+    (state) => panel.style.setProperty("--runs", String(state.request.methods.length)),
+  );
+  store.watch(
+    ({ results }) => [results.error, results.progress === undefined, results.cancelled],
+    ({ results: { error, progress, cancelled } }) => {
+      setText(refusal, error?.message ?? "");
+      list.hidden = Boolean(error || cancelled) || progress !== undefined;
+      byId("playground").toggleAttribute("data-stale", list.hidden);
+    },
+  );
+}
