@@ -19,7 +19,7 @@ lint: .venv/.lint node_modules/.package-lock.json
 	npm run --silent lint
 	npm run --silent typecheck
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-cache
 
 # The browser tests use the system's Chromium or Chrome, or else Playwright's, and axe-core from npm.
 browser: .venv/.test $(if $(shell command -v npm),node_modules/.package-lock.json)

@@ -71,11 +71,12 @@ def create_app() -> FastAPI:
     for module in pkgutil.iter_modules(routes.__path__, f"{routes.__name__}."):
         app.include_router(importlib.import_module(module.name).router, prefix=PREFIX)
 
+    documenting = threading.Lock()
+
     def openapi(_request: Request) -> Response:
-        with _documenting:
+        with documenting:
             return json_response(app.openapi())
 
-    _documenting = threading.Lock()
     for path in ("/openapi.json", f"{PREFIX}/openapi.json"):
         app.add_route(path, openapi, include_in_schema=False)
     serve_static_files(app)

@@ -5,9 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated
 
-import platformdirs
 from pydantic import AnyHttpUrl, BeforeValidator, Field, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from descentlab.places import data_folder
 
 PREFIX = "/api/v1"
 
@@ -29,7 +30,7 @@ class Settings(BaseSettings):
 
     host: str | None = None
     port: int = Field(8000, ge=0, le=65535)
-    data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("descentlab"))
+    data_dir: Path = Field(default_factory=data_folder)
     workers: PositiveInt = 1
     cores: PositiveInt = Field(default_factory=_usable_cores)
 

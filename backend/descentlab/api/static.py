@@ -15,14 +15,7 @@ from starlette.types import Receive, Scope, Send
 
 from descentlab.api.envelope import EMBED_PATH
 from descentlab.api.settings import PREFIX
-
-_HERE = Path(__file__).parent
-
-
-def frontend_folder() -> Path:
-    """Inside the package in a wheel, and beside the backend in a checkout."""
-    packaged = _HERE.parent / "frontend"
-    return packaged if packaged.is_dir() else _HERE.parents[2] / "frontend"
+from descentlab.places import frontend_folder
 
 
 def _package_folder(name: str) -> Path:
@@ -66,8 +59,8 @@ def serve_static_files(app: FastAPI) -> None:
     # Windows takes these from its registry, where scripts are often text/plain, which browsers refuse.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
-    page = _Files(directory=frontend_folder(), check_dir=False)
-    docs = _Files(directory=_HERE / "docs")
+    page = _Files(directory=frontend_folder())
+    docs = _Files(directory=Path(__file__).parent / "docs")
 
     async def embed(request: Request) -> Response:
         return await page.get_response("index.html", request.scope)
