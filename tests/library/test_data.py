@@ -1,0 +1,125 @@
+import gc
+import io
+
+import numpy as np
+import polars as pl
+import pytest
+
+from descentlab import InputError, load, run
+
+GENERATOR = np.random.default_rng(0)
+X = GENERATOR.normal(size=(50, 2)) * [1, 100]
+Y = 3 + X @ [2, -0.05] + GENERATOR.normal(size=50)
+COLUMNS = {"a": X[:, 0], "b": X[:, 1], "y": Y}
+EXPECTED = np.linalg.lstsq(np.column_stack([np.ones(50), X]), Y)[0]
+TEXT = "a,b,y\n" + "".join(f"{a!r},{b!r},{y!r}\n" for a, b, y in np.column_stack([X, Y]).tolist())
+
+
+def pandas():
+    return pytest.importorskip("pandas")
+
+
+def solution(result):
+    return [result.fit.intercept, *result.fit.coefficients.values()]
+
+
+FORMS = {
+    "arrays": lambda: (X, Y),
+    "a column for y": lambda: (np.asfortranarray(X), Y[:, None]),
+    "lists": lambda: (X.tolist(), Y.tolist()),
+    "one array": lambda: np.column_stack([X, Y]),
+    "records": lambda: np.rec.fromarrays(list(COLUMNS.values()), names=list(COLUMNS)),
+    "dict": lambda: COLUMNS,
+    "polars": lambda: pl.DataFrame(COLUMNS),
+    "polars apart": lambda: (pl.DataFrame(COLUMNS).drop("y"), pl.Series("y", Y)),
+    "pandas": lambda: pandas().DataFrame(COLUMNS),
+    "pandas apart": lambda: (pandas().DataFrame(X), pandas().Series(Y)),
+    "bytes": TEXT.encode,
+    "open file": lambda: io.BytesIO(TEXT.encode()),
+    "loaded": lambda: load((X, Y)),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_of_data_gives_the_least_squares_fit(form):
+    assert solution(run(data=FORMS[form]())) == pytest.approx(EXPECTED, rel=1e-6)
+
+
+def test_a_file_is_read_with_its_overrides_and_nothing_is_stored(tmp_path, monkeypatch):
+    monkeypatch.setenv("DESCENTLAB_DATA_DIR", str(tmp_path / "data"))
+    path = tmp_path / "table.csv"
+    path.write_text("x;y\n1,000;2\n2,000;4\n3,500;7\n")
+    assert run(data=path, decimal="comma").fit.coefficients == pytest.approx({"x": 2})
+    assert run(data=str(path), decimal=".").fit.coefficients == pytest.approx({"x": 0.002})
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_all_of_x_is_used_even_what_looks_like_row_numbers():
+    rows = np.arange(1.0, 51)
+    result = run(data=(np.column_stack([rows, X[:, 0]]), 2 * rows + X[:, 0]))
+    assert result.fit.coefficients == pytest.approx({"x1": 2, "x2": 1})
+
+
+def test_a_formula_with_data_is_the_model():
+    x = np.linspace(0.2, 5, 20)
+    result = run("a(1 - exp(-b x))", data=(x, 2 * (1 - np.exp(-0.7 * x))), optimizer="levenberg_marquardt")
+    assert result.fit.values == pytest.approx({"a": 2, "b": 0.7})
+
+
+def test_a_model_takes_its_parameters():
+    x = np.linspace(-1, 2, 9)
+    result = run(data=(x, 1 + 3 * x**2), model="polynomial", degree=2)
+    assert solution(result) == pytest.approx([1, 0, 3], abs=1e-6)
+
+
+def test_the_callers_arrays_are_neither_changed_nor_followed():
+    x, y = np.array([0, 1, 2, np.inf]), np.array([1.0, 3, 5, 7])
+    first = run(data=(x, y))
+    assert x[3] == np.inf and x.flags.writeable
+    y *= 2
+    assert solution(run(data=(x, y))) == pytest.approx([2, 4])
+    gc.collect()
+    assert solution(run(first.request)) == pytest.approx([1, 2])
+
+
+def test_masked_and_absent_cells_are_missing():
+    masked = np.ma.masked_equal([0.0, 1, 2, -999], -999)
+    for x in (masked, [0, 1, 2, None], pl.Series([0, 1, 2, None])):
+        result = run(data=(x, [1, 3, 5, 100]))
+        assert (result.fit.rows_dropped, solution(result)) == (1, pytest.approx([1, 2]))
+
+
+def test_a_pandas_frame_keeps_its_kinds():
+    pd = pandas()
+    frame = pd.DataFrame(
+        {
+            "count": pd.array([1, None, 3, 4], "Int64"),
+            "town": pd.Categorical(["a", "b", None, "a"]),
+            "day": pd.to_datetime(["2020-01-01", "2020-01-03", None, "2020-01-09"]),
+        }
+    )
+    columns = load(frame).summary.columns
+    assert [(each.kind, each.missing) for each in columns] == [("number", 1), ("category", 1), ("date", 1)]
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        ("no such file.csv", "Can't read no such file.csv"),
+        (3.5, "isn't a table"),
+        ([[1, 2], [3]], "isn't a table"),
+        (np.zeros((2, 2, 2)), "isn't a table"),
+        ((X, X), "one column"),
+        ({1: [1], "1": [2]}, "Two columns"),
+    ],
+)
+def test_what_is_no_table_is_refused(data, words):
+    with pytest.raises(InputError, match=words):
+        run(data=data)
+
+
+def test_names_stay_text_in_a_terminal_and_a_notebook():
+    name = "<a href=x>%{y}</a>\x1b[2J"
+    result = run(data={name: X[:, 0], "y": Y})
+    assert "<a href=x>%{y}</a>" in repr(result) and "\x1b" not in repr(result)
+    assert "<a" not in result._repr_html_() and "&lt;a href=x&gt;" in result._repr_html_()
