@@ -1,4 +1,4 @@
-"""Machine operations that Numba has no function for."""
+"""Calls from compiled code to a `Callback`, by its address."""
 
 from typing import Any
 
@@ -24,19 +24,3 @@ def _indirect_call(result: Any) -> Any:
 # invoke(callback_address, (argument, ...)). The arguments must match the callback's annotations.
 invoke = _indirect_call(types.void)
 invoke_for_float = _indirect_call(types.float64)
-
-
-@intrinsic
-def prefetch(_typing: Any, array: Any, flat_index: Any) -> Any:
-    """Starts to bring an element into the processor's cache. An index out of range is harmless."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = cgutils.create_struct_proxy(array)(context, builder, value=args[0]).data
-        pointer = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
-        flag = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
-        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [pointer, flag(0), flag(3), flag(1)])
-        return context.get_dummy_value()
-
-    return types.void(array, types.int64), generate

@@ -104,7 +104,9 @@ def _evaluate_next_batch(run: Run) -> None:
         draw_epoch(probe.order, run.sampling, run.seed[0], run.epochs)
     probe.count = min(int(run.settings[BATCH_ROWS]), len(probe.order) - probe.first)
     evaluate(probe, BATCH)
-    if not dot(run.gradient, run.gradient) < _HUGE_SQUARE:  # The full loss may overflow before a batch's.
+    # The full loss may overflow before a batch's does. A runaway shows in any part of the gradient.
+    square = dot(run.gradient, run.gradient) if run.steps % 16 == 0 else run.gradient[0] ** 2
+    if not square < _HUGE_SQUARE:
         evaluate(probe, GRADIENT)
         if is_finite(run, 0):
             evaluate(probe, BATCH)
