@@ -57,6 +57,7 @@ export function groundFigure(surface, frame, underlay, theme) {
     range: [...range],
     title: { text, font: { size: 13 * theme.scale, color: theme.ink } },
     showgrid: Boolean(curve),
+    scaleanchor: false, // An image trace would otherwise take over the ranges.
     showline: true,
     mirror: true,
     ticks: "outside",
