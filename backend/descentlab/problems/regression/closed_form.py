@@ -46,7 +46,7 @@ def solve(design: Design, triangle: Matrix, ridge: Vector) -> Solution | None:
     if not np.isfinite(params).all():
         return None
     return Solution(
-        params, coefficients, float(errors @ errors), rank, ridge.any() or not idle.size, condition
+        params, coefficients, float(errors @ errors), rank, bool(ridge.any()) or not idle.size, condition
     )
 
 
@@ -75,7 +75,7 @@ def _least_squares(factor: Matrix, projected: Vector, blur: Vector) -> tuple[Vec
             # Columns that take no part get exact zeros, or a change of units could magnify their noise.
             idle[np.abs(idle) < np.sqrt(EPSILON) * 1e-4] = 0.0
             return weights / units, idle / units[:, None]
-    return np.linalg.solve(factor, projected), np.empty((len(factor), 0))
+    return np.asarray(np.linalg.solve(factor, projected), float), np.empty((len(factor), 0))
 
 
 def _shortest(weights: Vector, params: Vector, idle: Matrix, from_standard: Matrix) -> tuple[Vector, Vector]:
@@ -89,7 +89,7 @@ def _shortest(weights: Vector, params: Vector, idle: Matrix, from_standard: Matr
 def _ridge(factor: Matrix, projected: Vector, ridge: Vector) -> tuple[Vector, float | None]:
     stacked = np.vstack([factor, np.diag(np.sqrt(ridge))])
     params = _fit_evenly(stacked, np.append(projected, np.zeros(len(ridge))))
-    square = np.linalg.qr(stacked, "r")
+    square = np.asarray(np.linalg.qr(stacked, "r"))
     return params, _condition(square, np.linalg.inv(square)) if square.diagonal().all() else None
 
 

@@ -96,7 +96,7 @@ def _design(selection: Selection, layout: Layout) -> Design:
             sources, covered = sources[covered:], True
         for source in sources:
             terms += _powers(source, layout)
-    check_size(selection.training.size + (selection.holdout.size if selection.holdout else 0), len(terms))
+    check_size(selection.size, len(terms))
     _check_magnitudes(selection.target, terms if layout.squared else [], layout)
     named = [term._replace(name=name) for term, name in zip(terms, _distinct(terms), strict=True)]
     return Design(selection, layout, tuple(named), tuple(notes))

@@ -1,8 +1,12 @@
 """A fitted equation as text and as MathML. Column names are the user's, and stay text."""
 
 import math
+import re
 from html import escape
 
+from descentlab.formula.formula import Formula
+from descentlab.formula.printing import formula_text
+from descentlab.formula.typesetting import formula_mathml, name_mathml
 from descentlab.problems.regression.design import Design, Term
 from descentlab.problems.regression.fit import Equation
 
@@ -21,21 +25,24 @@ def _number_mathml(text: str) -> str:
     return f"<mn>{digits}</mn><mo>×</mo><msup><mn>10</mn><mn>{int(exponent)}</mn></msup>".replace("-", "−")
 
 
-def _name_mathml(name: str) -> str:
-    return f"<mi>{escape(name)}</mi>"
+def written(formula: Formula, values: dict[str, float] | None = None) -> tuple[str, str]:
+    """As text, and as MathML to go inside other markup."""
+    return formula_text(formula, values), re.sub(r"</?math\b[^>]*>", "", formula_mathml(formula, values))
 
 
 def _is(column: str, level: str | float, left: str, right: str) -> tuple[str, str]:
     label = level if isinstance(level, str) else f"{level:.15g}"
-    inside = f"{_name_mathml(column)}<mo>=</mo><mtext>{escape(label)}</mtext>"
+    inside = f"{name_mathml(column)}<mo>=</mo><mtext>{escape(label)}</mtext>"
     return f"{left}{column} = {label}{right}", f"<mrow><mo>{left}</mo>{inside}<mo>{right}</mo></mrow>"
 
 
 def predicted_side(design: Design) -> tuple[str, str]:
     """What stands before the equals sign, as text and as MathML."""
     target = design.selection.target
+    if target.transform:
+        return written(target.transform)
     if target.level is None:
-        return target.column, _name_mathml(target.column)
+        return target.column, name_mathml(target.column)
     if not design.selection.choice.classifies:
         return _is(target.column, target.level, "[", "]")
     text, mathml = _is(target.column, target.level, "(", ")")
@@ -43,15 +50,16 @@ def predicted_side(design: Design) -> tuple[str, str]:
 
 
 def equation_of(left: tuple[str, str], text: str, mathml: str) -> Equation:
-    tag = '<math xmlns="http://www.w3.org/1998/Math/MathML">'
-    return Equation(text=f"{left[0]} = {text}", mathml=f"{tag}{left[1]}<mo>=</mo>{mathml}</math>")
+    return Equation(
+        text=f"{left[0]} = {text}", mathml=f'<math displaystyle="true">{left[1]}<mo>=</mo>{mathml}</math>'
+    )
 
 
 def _factor(term: Term) -> tuple[str, str]:
     source = term.source
     if source is None:
         return "", ""
-    text, mathml = source.column, _name_mathml(source.column)
+    text, mathml = source.column, name_mathml(source.column)
     if source.level is not None:
         text, mathml = _is(source.column, source.level, "[", "]")
     elif term.power > 1:

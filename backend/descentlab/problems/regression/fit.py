@@ -22,15 +22,16 @@ class Scores(Answer):
     )
 
 
-class Coefficients(Answer):
+class Description(Answer):
     intercept: float | None = Field(None, description="In original units. 0 for a fit without an intercept.")
     coefficients: dict[str, float | None] | None = Field(
         None, description="In original units and `parameters` order. A logistic model's are log-odds."
     )
+    values: dict[str, float] | None = Field(None, description="A formula model's parameters.")
     equation: Equation | None = Field(None, description="Null for a network.")
 
 
-class Exact(Scores, Coefficients):
+class Exact(Scores, Description):
     """The closed-form minimum of the same objective on the same rows."""
 
     params: Numbers = Field(description="In the space that the descent runs in.")
@@ -47,10 +48,9 @@ class Holdout(Scores):
     loss: float | None = Field(description="On the scale of the training loss.")
 
 
-class Fit(Scores, Coefficients):
+class Fit(Scores, Description):
     rows_used: int = Field(description="Training rows: those held out aren't among them.")
     rows_dropped: int = Field(description="Rows with a missing value in a used column.")
-    values: dict[str, float] | None = Field(None, description="A formula model's parameters.")
     classes: list[str | float] | None = Field(
         None, description="A classifier gives the second's probability."
     )

@@ -31,7 +31,7 @@ _SAMPLE_ROWS = 1_000
 
 
 class Regression(Problem):
-    """For an export: `design.terms` says how each column is made, and `part.positions` which rows are used."""
+    """`design.terms` says how each column is made, and `part.positions` which rows are used."""
 
     request: RegressionSpec
     bounded_below = True
@@ -94,6 +94,9 @@ class Regression(Problem):
         )
 
     def probe(self, lanes: int = 1) -> Probe:
+        return self._probe_on(self.full_rows, self.full_rows[:0])
+
+    def batch_probe(self) -> Probe:
         return self._probe_on(self.full_rows, self.design_rows)
 
     def _probe_on(self, full: Matrix, batches: Matrix, written: int = 0) -> Probe:
@@ -158,7 +161,7 @@ class Regression(Problem):
         rows = self.design_rows
         for want in (PREDICTIONS, STEEPNESS):
             for index in np.flatnonzero(~np.isfinite(self._per_row(want, w[None], rows)[0]))[:1]:
-                return self.predictor.why_undefined(w, rows[index], self.part.row_number(index))
+                return self.predictor.why_undefined(w, rows[index], int(self.part.in_table(index)) + 1)
         return say("regression.overflow")
 
     def sample(self, rows: int) -> "Regression":

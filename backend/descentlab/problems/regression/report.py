@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 
 def probability(log_odds: Any) -> Any:
-    return np.exp(-np.logaddexp(0.0, -log_odds))
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-log_odds))
 
 
 def report(problem: "Regression", w: Vector) -> Fit:
@@ -62,12 +63,18 @@ def _tell_separation(fit: Fit, found: Separation, l2: float) -> None:
 
 def _scores(problem: "Regression", w: Vector, target: Spread) -> dict[str, Any]:
     rows = problem.full_rows
-    predicted, actual = problem.predict(w[None], rows)[0], rows[:, -1]
+    predicted = problem.predict(w[None], rows)[0]
+    return scores_of(
+        probability(predicted) if problem.classifies else predicted, rows[:, -1], target, problem.classifies
+    )
+
+
+def scores_of(predicted: Vector, actual: Vector, target: Spread, classifies: bool) -> dict[str, Any]:
     with np.errstate(over="ignore", invalid="ignore"):
-        errors = (probability(predicted) if problem.classifies else predicted) - actual
-        scores = _explained(float(errors @ errors), target)
-    if problem.classifies:
-        scores["accuracy"] = np.count_nonzero((predicted > 0) == actual) / len(actual)
+        errors = predicted - actual
+        scores = _explained(float(np.square(errors).sum()), target)
+    if classifies:
+        scores["accuracy"] = np.count_nonzero((predicted > 0.5) == actual) / len(actual)
     return scores
 
 

@@ -42,7 +42,9 @@ def spread_of(values: Vector) -> Spread:
     centred = values * (1 / unit)
     mean = float(centred.mean())
     centred -= mean
-    return Spread(len(values), low, high, mean * unit, math.sqrt(centred @ centred / len(values)) * unit)
+    return Spread(
+        len(values), low, high, mean * unit, math.sqrt(np.square(centred, out=centred).mean()) * unit
+    )
 
 
 class Scaling(NamedTuple):

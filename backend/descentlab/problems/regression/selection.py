@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,14 +44,11 @@ class Part(NamedTuple):
     def of(self, values: Vector, first: int = 0, end: int | None = None) -> Vector:
         return values[first:end] if self.positions is None else values.take(self.positions[first:end])
 
-    def row_number(self, index: int) -> int:
-        """In the table, counting from 1."""
-        return 1 + int(index if self.positions is None else self.positions[index])
+    def in_table(self, indices: Any) -> Any:
+        return indices if self.positions is None else self.positions[indices]
 
     def within(self, name: Hashable, chosen: Indices) -> "Part":
-        return Part(
-            (self.name, name), len(chosen), chosen if self.positions is None else self.positions[chosen]
-        )
+        return Part((self.name, name), len(chosen), self.in_table(chosen))
 
     def drawn(self, most: int) -> Indices:
         """At most `most` indices into this part, ascending, and the same every time."""
@@ -84,6 +81,10 @@ class Selection:
     classes: tuple[str | float, ...] | None  # What the target's 0 and 1 stand for.
     holdout_target: Spread | None
     notes: tuple[Note, ...]
+
+    @property
+    def size(self) -> int:
+        return self.training.size + (self.holdout.size if self.holdout else 0)
 
     @property
     def nbytes(self) -> int:
@@ -119,7 +120,7 @@ def _select(table: Table, choice: Choice, watch: Watch) -> Selection:
         for index in np.flatnonzero(~np.isfinite(_read(complete.of(target.values), code, choice.transform)))[
             :1
         ]:
-            row = complete.row_number(index)
+            row = int(complete.in_table(index)) + 1
             raise InputError("regression.undefined_target", ("problem", "model"), column=target.name, row=row)
     predicted = source(target, code, choice.transform)
     dropped = table.rows - complete.size

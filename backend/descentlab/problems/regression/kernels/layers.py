@@ -219,7 +219,7 @@ def _move_unit(net: Layers, probe: Probe, first: int, unit: int, count: int) -> 
 
 @routine
 def _add_hessian(net: Layers, probe: Probe, rows: Grid, count: int) -> None:
-    """A unit's weights all act through its input, so one move of that serves all their rows of the Hessian."""
+    """A unit's weights all act through its input, so one move of that gives all their rows."""
     _propagate(net, probe, count)
     size, curvature = len(probe.w), grid_of(probe.curvature)
     for first in range(len(net.units)):

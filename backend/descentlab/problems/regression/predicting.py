@@ -1,0 +1,58 @@
+"""Predictions for rows that are given in original units."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from descentlab.arrays import Matrix, Vector
+from descentlab.errors import InputError, Location
+from descentlab.problems.regression.regression import Regression
+from descentlab.problems.regression.report import probability
+from descentlab.tables.table import Column, Table
+
+_CHUNK_NUMBERS = 250_000
+_ROWS: Location = ("rows",)
+
+
+def predict_values(problem: Regression, points: Matrix, values: Mapping[str, Vector], count: int) -> Matrix:
+    """Points × rows, from features coded as in the problem's table. A classifier gives probabilities."""
+    width = len(problem.design.terms) + 1
+    step, results = max(1, _CHUNK_NUMBERS // width), np.empty((len(points), count))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for first in range(0, count, step):
+            part = {name: column[first : first + step] for name, column in values.items()}
+            columns = np.zeros((width, min(step, count - first)))
+            problem.design.spell_out(part.__getitem__, columns)
+            results[:, first : first + step] = problem.predict(points, np.ascontiguousarray(columns.T))
+        return probability(results) if problem.classifies else results
+
+
+def predict_table(problem: Regression, w: Vector, table: Table) -> Vector:
+    """A number or a probability for each row. NaN where a feature is missing or the model is undefined."""
+    values = {}
+    for name in problem.selection.features:
+        if name not in table.columns:
+            raise InputError("regression.feature_missing", _ROWS, column=name)
+        values[name] = _recoded(problem, table.columns[name])
+    predicted = predict_values(problem, w[None], values, table.rows)[0]
+    for column in (*values.values(), predicted):
+        predicted[~np.isfinite(column)] = np.nan
+    return predicted
+
+
+def _recoded(problem: Regression, column: Column) -> Vector:
+    kind, loc = problem.table.columns[column.name].kind, (*_ROWS, column.name)
+    if column.missing == column.rows or (kind != "category" and column.kind in (kind, "number")):
+        return column.values
+    if kind != "category":
+        raise InputError(f"regression.needs_{kind}", loc, column=column.name)
+    known = {source.level: source.code for source in problem.selection.features[column.name]}
+    cells = column.cells(column.rows)
+    labels = {cell: f"{cell:.15g}" if isinstance(cell, float) else cell for cell in dict.fromkeys(cells)}
+    for label in labels.values():
+        if label is not None and label not in known:
+            shown = ", ".join(f"“{level}”" for level in list(known)[:12]) + ", …" * (len(known) > 12)
+            raise InputError(
+                "regression.unknown_level", loc, column=column.name, level=label[:100], known=shown
+            )
+    return np.array([known.get(labels[cell]) for cell in cells], float)
