@@ -79,7 +79,8 @@ def serve() -> int:
         Multiprocess(config, [listener]).run()
         return 0
     # Uvicorn raises the signal again once it has drained, which would count as a failure.
-    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: os._exit(0))
     server = uvicorn.Server(config)
     server.run([listener])
     return 0 if server.started else 1
