@@ -58,9 +58,7 @@ def nonlinear(header: str, data: dict[str, Any]) -> str:
             method={"optimizer": "levenberg_marquardt"},
         )
         agreement = digits(answer.final.params, [float(row[3]) for row in rows])
-        results.append(
-            f"start {column} {agreement:4.1f} ({answer.steps:>5} steps, {answer.stopped_by}, {answer.diagnosis.code})"
-        )
+        results.append(f"start {column} {agreement:4.1f} ({answer.steps:>3} steps, {answer.diagnosis.code})")
     return "   ".join(results)
 
 

@@ -9,7 +9,8 @@ from cachetools import LRUCache
 
 from descentlab.limits import limits
 
-_ENTRY_OVERHEAD = 65_536  # Python's own objects, generously, so that many small entries are bounded too.
+# Bounds the number of small entries too: their many objects would lengthen every garbage collection.
+_ENTRY_OVERHEAD = 1 << 20
 
 
 class Sized(Protocol):

@@ -81,7 +81,7 @@ def sweep_plan(plan: Plan, axes: list[Axis], with_params: bool) -> tuple[list[Ve
         if index and axis.vary == axes[0].vary:
             raise InputError("run.same_axis", (*loc, "vary"))
         target, kind = targets[axis.vary]
-        if target == SEED and getattr(problem.request, "holdout", 0):
+        if target == SEED and getattr(problem.request, "holdout", None):
             raise InputError("run.seed_moves_holdout", (*loc, "vary"))
         values = _values(axis, kind is int, loc)
         if target >= RATE:

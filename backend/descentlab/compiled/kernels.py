@@ -73,7 +73,7 @@ class Callback:
     @cached_property
     def compiled(self) -> Any:
         signature = _signature(self.function)
-        compiled = CFunc(
+        compiled: Any = CFunc(
             self.function, (signature.args, signature.return_type), {}, {**_OPTIONS, "forceinline": True}
         )
         compiled._cache = KernelCache(self.function)

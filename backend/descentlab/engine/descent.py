@@ -29,7 +29,7 @@ class Path(NamedTuple):
     rate: Vector
 
     def chosen(self, points: slice | Integers) -> "Path":
-        return Path(*[array[points] for array in self])
+        return Path._make([array[points] for array in self])
 
     def thinned(self, most: int) -> "Path":
         """The early points, the last, and the rest at an odd stride, as the recorder itself thins."""
@@ -152,7 +152,7 @@ class Descent:
     def _recorded(self, first: int, end: int) -> Path:
         recorder = self.run.recorder
         arrays = recorder.step, recorder.params, recorder.loss, recorder.grad_norm, recorder.rate
-        return Path(*[array[first:end] for array in arrays])
+        return Path._make([array[first:end] for array in arrays])
 
     def _completed(self, path: Path) -> Path:
         """With the losses that the loop didn't need, as far as they are finite."""

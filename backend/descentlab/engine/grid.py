@@ -53,7 +53,7 @@ def run_grid(plan: Plan, axes: list[Axis], with_params: bool, memory_rows: int =
     values = np.stack(np.meshgrid(*(axis.values for axis in axes), indexing="ij"))
     targets, blocks = np.array([axis.target for axis in axes]), _blocks(axes, _most_lanes(plan))
     outcomes = _run_cells(plan, targets, values.reshape(len(axes), -1), blocks, with_params, memory_rows)
-    return Outcomes(*(array.reshape(values.shape[1:] + array.shape[1:]) for array in outcomes))
+    return Outcomes._make(array.reshape(values.shape[1:] + array.shape[1:]) for array in outcomes)
 
 
 def run_starts(plan: Plan, starts: Matrix) -> Outcomes:

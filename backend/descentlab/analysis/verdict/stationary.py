@@ -56,7 +56,7 @@ def _judge_by_neighbours(case: Case, radius: float) -> Finding:
 
 
 def _scaled_curvatures(hessian: Matrix, scale: Vector) -> Vector:
-    return np.linalg.eigvalsh(hessian / scale / scale[:, None])
+    return np.asarray(np.linalg.eigvalsh(hessian / scale / scale[:, None]), np.float64)
 
 
 def _trusted_curvatures(case: Case, hessian: Matrix) -> Vector | None:
