@@ -1,0 +1,1 @@
+"""Maps of many runs, and the shape of the landscape that explains them."""
