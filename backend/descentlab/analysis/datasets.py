@@ -15,7 +15,7 @@ def upload(file: bytes | BinaryIO, overrides: Overrides, context: Context) -> Da
     """Reads and stores a table. Once this returns, the dataset is safely on disk."""
     from descentlab.tables.reader import read_table  # Its libraries would slow the server's start.
 
-    table = read_table(file if isinstance(file, bytes) else file.read(), Reading(**overrides.model_dump()))
+    table = read_table(file, Reading(**overrides.model_dump()), context.watch)
     context.store.add(table)
     return describe(table)
 

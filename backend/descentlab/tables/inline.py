@@ -1,25 +1,87 @@
 """Tables given as columns of values: a request's `data`, or a Python caller's arrays and frames."""
 
 from collections.abc import Mapping
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from descentlab.errors import InputError, Location
-from descentlab.tables.table import Column, Table, make_column, make_table
+from descentlab.tables.notes import excerpt
+from descentlab.tables.size import check_size
+from descentlab.tables.table import MILLISECONDS_A_DAY, Column, Note, Table, make_column, make_table
 
 
 def table_from_columns(columns: Mapping[str, Any], loc: Location = ("problem", "data")) -> Table:
     """Each column is a list, an array or a series. None and NaN are missing. `loc` is given to errors."""
-    if not columns or len({len(cells) for cells in columns.values()}) != 1:
-        raise InputError("tables.unequal_columns", loc)
-    return make_table([_column(str(name), cells) for name, cells in columns.items()])
-
-
-def _column(name: str, cells: Any) -> Column:
+    names = [str(name) for name in columns]
     try:
-        return make_column(name, "number", np.array(cells, dtype=np.float64))
-    except ValueError:
-        levels = sorted({str(cell) for cell in cells if cell is not None})
-        codes = [None if cell is None else levels.index(str(cell)) for cell in cells]
-        return make_column(name, "category", np.array(codes, dtype=np.float64), levels)
+        arrays = [_array(name, cells) for name, cells in zip(names, columns.values(), strict=True)]
+        _check_shapes(names, arrays)
+        typed, notes = _typed(names, arrays)
+        return make_table(typed, notes)
+    except UnicodeEncodeError:
+        raise InputError("tables.not_unicode", loc) from None
+    except InputError as error:
+        error.loc = loc
+        raise
+
+
+def _array(name: str, cells: Any) -> NDArray[Any]:
+    name.encode()
+    # NumPy would pad every string of a list to the longest, and turn the numbers among them into strings.
+    listed = isinstance(cells, list | tuple)
+    array = np.fromiter(cells, object, len(cells)) if listed else np.asarray(cells)
+    if array.ndim != 1 or array.dtype.kind in "cV":
+        raise InputError("tables.not_a_column", column=excerpt(name))
+    if array.dtype == object:
+        types = set(map(type, array)) - {type(None)}
+        if any(issubclass(kind, list | tuple | dict | np.ndarray) for kind in types):
+            raise InputError("tables.not_a_column", column=excerpt(name))
+        if all(issubclass(kind, Real | Decimal) for kind in types) and bool not in types:
+            try:
+                return array.astype(np.float64)
+            except OverflowError:
+                raise InputError("tables.not_a_column", column=excerpt(name)) from None
+    return array
+
+
+def _check_shapes(names: list[str], arrays: list[NDArray[Any]]) -> None:
+    if not arrays or not len(arrays[0]):
+        raise InputError("tables.no_data")
+    if len(set(names)) < len(names):
+        raise InputError("tables.repeated_names")
+    for name, array in zip(names, arrays, strict=True):
+        if len(array) != len(arrays[0]):
+            raise InputError(
+                "tables.unequal_columns",
+                first=excerpt(names[0]),
+                expected=len(arrays[0]),
+                column=excerpt(name),
+                found=len(array),
+            )
+    check_size(len(arrays[0]), len(arrays))
+
+
+def _typed(names: list[str], arrays: list[NDArray[Any]]) -> tuple[list[Column], list[Note]]:
+    columns: dict[str, Column] = {}
+    texts: dict[str, list[str | None]] = {}
+    for name, array in zip(names, arrays, strict=True):
+        if array.dtype.kind in "iuf":
+            columns[name] = make_column(name, "number", array.astype(np.float64))
+        elif array.dtype.kind == "M":
+            since = array.astype("datetime64[ms]") - np.datetime64(0, "ms")
+            columns[name] = make_column(name, "date", since / np.timedelta64(MILLISECONDS_A_DAY, "ms"))
+        elif array.dtype.kind == "m":
+            columns[name] = make_column(name, "number", array / np.timedelta64(1, "s"))
+        else:
+            texts[name] = [None if cell is None else str(cell) for cell in array.tolist()]
+    notes: list[Note] = []
+    if texts:  # Numbers alone never pay for importing polars.
+        from descentlab.tables.kinds import columns_from_texts
+
+        typed, notes = columns_from_texts(texts)
+        columns |= {column.name: column for column in typed}
+    return [columns[name] for name in names], notes

@@ -1,10 +1,27 @@
 """Which column to predict, and from which others, when the user doesn't say."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from descentlab.tables.table import Table
+from descentlab.tables.table import Column, Table
+
+_MOST_LEVELS = 20
+_SAMPLE = 2_000
+_IDENTIFIER = re.compile(
+    r"(?i:(?:.*[ _.-])?(?:id|uuid|guid|zip|zip ?code|postcode|postal[ _]code|phone)|id[ _.-].*|unnamed: ?\d+"
+    r"|.*(?:아이디|우편번호|학번|코드))|.*[a-z](?:Id|ID)"
+)
+_COUNTER = re.compile(
+    r"#|n[or°]\.?|num|number|index|idx|rows?(?:[ _.]?(?:names?|no|num|number))?|obs|observation|case|record|seq|"
+    r"s(?:erial|l|r)?[ ._]*no\.?|instant|.*번호|순번|연번",
+    re.IGNORECASE,
+)
+_UNNAMED = re.compile(r"c\d+")
+_TARGET = re.compile(r"y|target|label|class|outcome|response|output|survived|타깃|목표", re.IGNORECASE)
+_SPLIT = re.compile(r"(?:is_?)?(?:train|test|training)|split|fold", re.IGNORECASE)
 
 
 class Suggestion(NamedTuple):
@@ -14,11 +31,91 @@ class Suggestion(NamedTuple):
 
 def suggest(table: Table, target: str | None = None) -> Suggestion:
     """With `target`, the features that suit it."""
-    usable = [
-        column
-        for column in table.columns.values()
-        if column.kind != "text" and np.nanmin(column.values) < np.nanmax(column.values)
-    ]
+    key = ("suggestion", target if target in table.columns else target is None)
+    if key not in table.derived:
+        table.derived[key] = _suggest(table, target)
+    found: Suggestion = table.derived[key]
+    return found._replace(target=target or found.target)
+
+
+def _suggest(table: Table, target: str | None) -> Suggestion:
+    varying = [column for column in table.columns.values() if _varies(column)]
+    informative = [c for c in varying if not _is_identifier(c) and not _SPLIT.fullmatch(c.name)]
     if target is None:
-        target = next((c.name for c in reversed(usable) if c.kind == "number" or len(c.levels) == 2), None)
-    return Suggestion(target, tuple(column.name for column in usable if column.name != target))
+        target = _target(informative) or _target(varying)
+    others = [column for column in varying if column.name != target]
+    candidates = [column for column in informative if column.name != target]
+    # Each is a last resort for the one before: x = 1, 2, 3 looks like row numbers, but may be all there is.
+    choices = (
+        [c for c in candidates if c.kind != "date" and _has_few_levels(c) and not _counts_rows(c)],
+        [c for c in candidates if c.kind == "date"][:1],
+        [c for c in candidates if c.kind == "number"],
+        [c for c in others if c.kind == "number" or _has_few_levels(c)][:1],
+        candidates[:1],
+    )
+    features = next((choice for choice in choices if choice), [])
+    return Suggestion(target, _keeping_rows(table, target, features))
+
+
+def _target(columns: list[Column]) -> str | None:
+    """One that is named as such, or else the last, passing over those that are mostly missing."""
+    possible = [column for column in columns if column.kind == "number" or len(column.levels) == 2]
+    possible = [column for column in possible if 2 * column.missing <= column.rows] or possible
+    named = [column for column in possible if _TARGET.fullmatch(column.name)]
+    if possible and possible[-1].name.lower() == "z":  # Here y is a coordinate.
+        named = []
+    return (named or possible)[-1].name if possible else None
+
+
+def _varies(column: Column) -> bool:
+    if column.kind != "number" and column.kind != "date":
+        return len(column.levels) > 1
+    values = column.values
+    return any(np.fmin.reduce(part) < np.fmax.reduce(part) for part in (values[:_SAMPLE], values))
+
+
+def _has_few_levels(column: Column) -> bool:
+    return len(column.levels) <= min(_MOST_LEVELS, max(2, column.rows // 2))
+
+
+def _is_whole(values: NDArray[np.float64]) -> bool:
+    return not np.any(np.floor(values) < values)
+
+
+def _is_identifier(column: Column) -> bool:
+    if _IDENTIFIER.fullmatch(column.name[-80:]):
+        return column.kind == "category" or _is_whole(column.values[:_SAMPLE])
+    if column.kind != "number" or not _COUNTER.fullmatch(column.name[-80:]):
+        return False
+    values = column.values[:_SAMPLE]
+    return _is_whole(values) and len(np.unique(values)) == len(values)
+
+
+def _counts_rows(column: Column) -> bool:
+    """1, 2, 3, … Without a name, any whole numbers that mostly rise by one, as in a filtered frame."""
+    values = column.values[:_SAMPLE]
+    if column.kind != "number" or column.missing or not _is_whole(values) or np.abs(values).max() > 1e15:
+        return False
+    steps = np.diff(values)
+    if _UNNAMED.fullmatch(column.name) and len(values) > 5:
+        shuffled = (
+            len(values) == column.rows > 20 and (np.diff(np.sort(values)) == 1).all() and values.min() <= 1
+        )
+        return bool(shuffled or (steps.min() >= 1 and np.median(steps) == 1))
+    return bool(values[0] in (0, 1) and (steps == 1).all()) and not re.fullmatch(
+        r"[xt]\d*", column.name.lower()
+    )
+
+
+def _keeping_rows(table: Table, target: str | None, features: list[Column]) -> tuple[str, ...]:
+    """A row with a gap is dropped, so the features with the most gaps go before half the rows would."""
+    complete = np.ones(table.rows, np.bool_)
+    if target in table.columns and table.columns[target].missing:
+        complete = ~np.isnan(table.columns[target].values)
+    enough, kept = np.count_nonzero(complete) / 2, set[str]()
+    for column in sorted(features, key=lambda column: column.missing):
+        remaining = complete & ~np.isnan(column.values) if column.missing else complete
+        if remaining is complete or not kept or np.count_nonzero(remaining) >= enough:
+            complete = remaining
+            kept.add(column.name)
+    return tuple(column.name for column in features if column.name in kept)

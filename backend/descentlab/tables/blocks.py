@@ -1,0 +1,159 @@
+"""Splitting and converting a block of lines in one call, which only regular blocks allow.
+
+A block is regular if every line is a row of data with the right number of cells. Any other is left to the
+rules in `sorting`, row by row. polars is told each column's type, and guesses nothing.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from descentlab.tables.numbers import bare_numbers
+from descentlab.tables.rows import COMMENT_MARKS, SPACES
+
+_NEWLINE, _SPACE, _TAB, _QUOTE = b'\n \t"'
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Float64 is for columns of bare numbers. Text waits, as String or Categorical, for the rules in `kinds`."""
+
+    separator: str
+    types: list[pl.DataType]
+    mark: (
+        str  # The decimal mark of bare numbers. Empty while it is unknown, so that only whole ones are bare.
+    )
+    markers: dict[int, str]  # By column, the usual spelling of a missing number.
+    first_name: str  # By which a repeated header is known.
+
+    @cached_property
+    def schema(self) -> dict[str, pl.DataType]:
+        return {str(index): kind for index, kind in enumerate(self.types)}
+
+    @cached_property
+    def as_text(self) -> dict[str, pl.DataType]:
+        return {name: pl.String() if kind == pl.Float64 else kind for name, kind in self.schema.items()}
+
+    def converted(self, series: pl.Series) -> pl.Series:
+        """In the planned type, but still text if bare numbers were planned and some cell is none."""
+        kind = self.schema[series.name]
+        if series.dtype == kind or kind != pl.Float64:
+            return series.cast(kind)
+        numbers = bare_numbers(series, self.mark)
+        return series if numbers is None else numbers
+
+
+class Block(NamedTuple):
+    columns: list[pl.Series]
+    lines: NDArray[np.int64] | range  # Of each row, counted from 0 within the block.
+
+
+def count(data: bytes, mark: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(mark)))
+
+
+def regular_block(data: bytes, lines: int, plan: Plan) -> Block | None:
+    if plan.separator == SPACES:
+        data = _single_spaced(data)
+    elif b'"' in data and _has_loose_quotes(data, plan.separator):
+        return None
+    frame = _split(data, plan, plan.schema)
+    if frame is not None and plan.mark != "." and b"." in data and _within(frame, ".") < count(data, "."):
+        frame = None  # polars has taken a point for the decimal mark, but it might separate thousands.
+    if frame is None:
+        frame = _split(data, plan, plan.as_text)
+    if frame is None or _has_remarks(frame.to_series(0), plan):
+        return None
+    block_lines: NDArray[np.int64] | range = range(lines)
+    if frame.height != lines:
+        spans = 1 + sum(_texts(frame, "\n"), np.zeros(frame.height, np.int64))
+        block_lines = np.cumsum(spans) - spans
+    empty = _empty_rows(frame)
+    if empty is not None:
+        # polars pads a short row in silence, so the separators are counted.
+        newlines = np.flatnonzero(np.frombuffer(data, np.uint8) == _NEWLINE)
+        blank = (np.diff(newlines, prepend=-1) == 1)[block_lines]
+        separators = count(data, plan.separator) - _within(frame, plan.separator)
+        if (empty != blank).any() or separators != np.count_nonzero(~blank) * (frame.width - 1):
+            return None
+        if blank.any():
+            frame, block_lines = frame.filter(~blank), np.asarray(block_lines)[~blank]
+    columns = [plan.converted(series) for series in frame]
+    return Block(columns, block_lines) if [series.dtype for series in columns] == plan.types else None
+
+
+def _split(data: bytes, plan: Plan, schema: dict[str, pl.DataType]) -> pl.DataFrame | None:
+    typed = schema is plan.schema
+    try:
+        return pl.read_csv(
+            data,
+            has_header=False,
+            schema=schema,
+            separator=plan.separator,
+            decimal_comma=plan.mark == ",",
+            null_values={str(index): marker for index, marker in plan.markers.items()}
+            if typed and plan.markers
+            else None,
+            missing_columns="insert" if data.startswith(b"\n") else "raise",
+        )
+    except pl.exceptions.PolarsError:
+        return None
+
+
+def _single_spaced(data: bytes) -> bytes:
+    """One space between cells, and none at the ends of a line."""
+    characters = np.frombuffer(data.replace(b"\t", b" "), np.uint8)
+    spaces = characters == _SPACE
+    if b'"' in data:
+        spaces &= ~np.logical_xor.accumulate(characters == _QUOTE)
+    needless = spaces.copy()
+    needless[1:] &= spaces[:-1] | (characters[:-1] == _NEWLINE)
+    characters = characters[~needless] if needless.any() else characters
+    last = np.append((characters[:-1] == _SPACE) & (characters[1:] == _NEWLINE), False)
+    return (characters[~last] if last.any() else characters).tobytes()
+
+
+def _has_loose_quotes(data: bytes, separator: str) -> bool:
+    """Whether some quote is neither at the edge of a cell nor doubled inside one."""
+    characters = np.frombuffer(data, np.uint8)
+    quotes = np.flatnonzero(characters == _QUOTE)
+    neighbours = np.concatenate([characters[quotes[::2] - 1], characters[quotes[1::2] + 1]])
+    edges = (neighbours == ord(separator)) | (neighbours == _NEWLINE) | (neighbours == _QUOTE)
+    return len(quotes) % 2 == 1 or not edges.all()
+
+
+def _texts(frame: pl.DataFrame, mark: str) -> list[NDArray[np.int64]]:
+    texts = (series.cast(pl.String) for series in frame if series.dtype != pl.Float64)
+    return [series.str.count_matches(mark, literal=True).fill_null(0).to_numpy() for series in texts]
+
+
+def _within(frame: pl.DataFrame, mark: str) -> int:
+    return sum(int(counts.sum()) for counts in _texts(frame, mark))
+
+
+def _has_remarks(first: pl.Series, plan: Plan) -> bool:
+    """Where the first column is text, a comment or a repeated header can have the right number of cells."""
+    if first.dtype == pl.Float64:
+        return False
+    texts = (first if first.dtype == pl.String else first.unique().cast(pl.String)).str.strip_chars()
+    marked = texts.str.contains("^(?:" + "|".join(COMMENT_MARKS) + "|[-:]--)").any()
+    return marked or bool(plan.first_name and (texts == plan.first_name).any())
+
+
+def _empty_rows(frame: pl.DataFrame) -> NDArray[np.bool_] | None:
+    """Which rows have no cell filled, or None if the last cell of every row is."""
+    empty = np.ones(frame.height, np.bool_)
+    for position, series in enumerate(reversed(frame.get_columns())):
+        unfilled = series.is_null()
+        if series.dtype != pl.Float64:
+            unfilled = unfilled | (series.cast(pl.String).str.strip_chars() == "")
+        if not unfilled.any():
+            return None if position == 0 else np.zeros(frame.height, np.bool_)
+        empty &= unfilled.to_numpy()
+        if not empty.any():
+            break
+    return empty

@@ -1,0 +1,122 @@
+"""Reading the rows below the header into columns, a block at a time so that memory stays small."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TextIO
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from descentlab.limits import MEGABYTE
+from descentlab.tables.blocks import Block, Plan, count, regular_block
+from descentlab.tables.cells import Setting
+from descentlab.tables.decoding import read_lines
+from descentlab.tables.header import Layout
+from descentlab.tables.kinds import Raw
+from descentlab.tables.numbers import bare_numbers, proven_marks
+from descentlab.tables.rows import SPACES, split_rows
+from descentlab.tables.size import check_size
+from descentlab.tables.sorting import Sorter
+from descentlab.tables.spellings import MISSING, spelling_of
+
+BLOCK_SIZE = 2 * MEGABYTE
+FIRST_BLOCK_SIZE = 1 << 14
+
+
+@dataclass
+class Body:
+    columns: list[Raw]
+    lines: NDArray[np.int64]  # Where each row is in the file.
+
+
+def plan_for(layout: Layout, setting: Setting) -> Plan:
+    """What the sample suggests. A column that later proves it wrong is read again."""
+    profile = layout.profile
+    rows = [row.cells for row in layout.data if profile.spans(row) and profile.is_data(row)]
+    columns = [[cells[index] for cells in rows if index < len(cells)] for index in range(profile.width)]
+    for index in profile.typed:
+        setting.marks |= proven_marks(map(spelling_of, columns[index]))
+    mark = setting.decimal or (min(setting.marks) if len(setting.marks) == 1 else "")
+    if not mark and not setting.marks and layout.separator in (",", SPACES):
+        mark = "."
+
+    types: list[pl.DataType] = []
+    markers = {}
+    for index, cells in enumerate(columns):
+        numeric = index in profile.typed or not any(cells)
+        if numeric and bare_numbers(pl.Series(cells, dtype=pl.String), mark) is not None:
+            types.append(pl.Float64())
+            if spellings := Counter(cell for cell in cells if cell and cell in MISSING):
+                markers[index] = spellings.most_common(1)[0][0]
+        else:
+            repetitive = 2 * len(set(cells)) <= len(cells)
+            types.append(pl.Categorical(pl.Categories.random()) if repetitive else pl.String())
+    return Plan(layout.separator, types, mark, markers, layout.header.cells[0] if layout.header else "")
+
+
+def read_body(text: TextIO, layout: Layout, plan: Plan, setting: Setting, pause: Callable[[], None]) -> Body:
+    while True:
+        text.seek(0)
+        numbers = {index: bytearray() for index, kind in enumerate(plan.types) if kind == pl.Float64}
+        texts: dict[int, list[pl.Series]] = {i: [] for i in range(len(plan.types)) if i not in numbers}
+        lines, rows, misjudged = [], 0, set()
+        for first_line, block in _blocks(text, layout, plan, setting):
+            pause()
+            rows += len(block.lines)
+            check_size(rows=rows)
+            lines.append(
+                first_line + (np.arange(len(block.lines)) if isinstance(block.lines, range) else block.lines)
+            )
+            for index, series in enumerate(block.columns):
+                if index in texts:
+                    texts[index].append(series)
+                elif series.dtype == pl.Float64:
+                    numbers[index] += series.to_numpy().data
+                else:
+                    misjudged.add(index)
+        if not misjudged:
+            break
+        plan = replace(
+            plan, types=[pl.String() if i in misjudged else kind for i, kind in enumerate(plan.types)]
+        )
+    if not rows:
+        return Body([], np.zeros(0, np.int64))
+    columns: list[Raw] = [
+        np.frombuffer(numbers[index]) if index in numbers else pl.concat(texts[index], rechunk=False)
+        for index in range(len(plan.types))
+    ]
+    return Body(columns, np.concatenate(lines))
+
+
+def _blocks(text: TextIO, layout: Layout, plan: Plan, setting: Setting) -> Iterator[tuple[int, Block]]:
+    sorter = Sorter(layout, setting.notes)
+    if layout.misfit:
+        raise sorter.ragged([layout.misfit])
+    if layout.start >= len(layout.rows):
+        return
+    line = layout.rows[layout.start].line
+    for _ in range(line - 1):
+        text.readline()
+    size = FIRST_BLOCK_SIZE
+    while not sorter.ended and (piece := read_lines(text, size)):
+        data = piece.encode()
+        lines = count(data, "\n")
+        # Spreadsheets export up to a million empty rows below the data.
+        if data.lstrip(b" \t\n" + plan.separator.encode()):
+            # The first block, which is all of a small file, gets the rules in full.
+            block = regular_block(data, lines, plan) if size != FIRST_BLOCK_SIZE else None
+            yield line, block or _sorted_block(piece, line, sorter, plan)
+        line, size = line + lines, BLOCK_SIZE
+        check_size(rows=line // 4)
+
+
+def _sorted_block(piece: str, line: int, sorter: Sorter, plan: Plan) -> Block:
+    rows = list(sorter.data(split_rows(piece, plan.separator, line)))
+    cells = zip(*(row.cells for row in rows), strict=True) if rows else [()] * len(plan.types)
+    columns = [
+        plan.converted(pl.Series(name, column, pl.String))
+        for name, column in zip(plan.schema, cells, strict=True)
+    ]
+    return Block(columns, np.array([row.line - line for row in rows], np.int64))

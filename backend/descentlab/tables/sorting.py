@@ -1,0 +1,120 @@
+"""Sorting the rows below the header into data, what is skipped with a note, and what is ragged."""
+
+from collections.abc import Iterable, Iterator
+
+from descentlab.errors import InputError
+from descentlab.tables.header import Layout
+from descentlab.tables.notes import Notes, excerpt, line_ranges
+from descentlab.tables.profile import REMARK, STATISTIC, TOTAL
+from descentlab.tables.rows import SPACES, Row
+from descentlab.tables.spellings import MISSING, NUMBER, TEXT
+
+_NUMBER_STARTS = frozenset("0123456789")
+
+
+class Sorter:
+    def __init__(self, layout: Layout, notes: Notes) -> None:
+        self.layout = layout
+        self.profile = layout.profile
+        self.notes = notes
+        self.ended = False  # Another table has begun.
+        self._apart = False  # No data has come since the last empty row.
+        self._gaps_matter = not all(row.after_gap for row in layout.rows[1:]) and any(
+            before.line + before.lines == row.line
+            for before, row in zip(layout.rows, layout.rows[1:], strict=False)
+        )
+
+    def data(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """The rows of data, each with a cell for every column."""
+        width, ragged = self.profile.width, list[Row]()
+        for row in rows:
+            row.check_quotes()
+            self._apart = self._apart or (row.after_gap and self._gaps_matter)
+            verdict = None if self._is_ordinary(row) else self._verdict(row)
+            if verdict == "ragged":
+                ragged.append(row)
+                continue
+            if verdict:
+                self.notes.on_line(verdict, row.line, row.cells)
+            if verdict == "second_table":
+                self.ended = True
+                break
+            if verdict in (None, "short_rows"):
+                self._apart = False
+                row.cells = (row.cells + [""] * width)[:width] if len(row.cells) != width else row.cells
+                yield row
+        if ragged:
+            raise self.ragged(ragged)
+
+    def ragged(self, rows: list[Row]) -> InputError:
+        first = rows[0]
+        return InputError(
+            "reading.ragged",
+            ("file",),
+            line=first.line,
+            found=first.extent if first.extent > self.profile.width else len(first.cells),
+            expected=self.profile.extent,
+            text=excerpt(self.layout.separator.join(first.cells)),
+            lines=line_ranges([row.line for row in rows]),
+        )
+
+    def _is_ordinary(self, row: Row) -> bool:
+        """A quick test that spares most rows the rest."""
+        cells = row.cells
+        if len(cells) != self.profile.width or (self.layout.header and cells == self.layout.header.cells):
+            return False
+        return cells[0][-1:] in _NUMBER_STARTS and cells[0][0] in "0123456789-+."
+
+    def _verdict(self, row: Row) -> str | None:
+        """None for data, "ragged", or the key of a note."""
+        profile, header = self.profile, self.layout.header
+        if header and row.filled == header.filled:
+            return None if row.values and profile.is_data(row) else "repeated_header"
+        if profile.is_comment(row):
+            return "comments"
+        if row.is_rule and (
+            len(row.filled) == 1 or any(cell not in MISSING for cell in row.filled) or row.filled[0] == "---"
+        ):
+            return "remarks"
+        if self._apart and self._begins_table(row):
+            return "second_table"
+        label = row.filled[0]
+        position = row.cells.index(label)
+        misplaced = position in profile.typed and row.sorts[position] == TEXT
+        summary = TOTAL.fullmatch(label) or STATISTIC.fullmatch(label)
+        if summary and row.values and (misplaced or not profile.spans(row)):
+            return "totals"
+        fit = profile.fit(row)
+        if profile.spans(row):
+            wordy = (
+                misplaced and profile.extent > 1 and (not fit.matches or self._apart or REMARK.match(label))
+            )
+            return "remarks" if wordy or (fit.clashes > fit.matches and REMARK.match(label)) else None
+        if self._lacks_only_text(row) and fit.matches and not fit.clashes:
+            return "short_rows"
+        if len(row.filled) == 1 and not row.values:
+            return "remarks"
+        prose = (
+            (misplaced and fit.matches <= fit.clashes)
+            or REMARK.match(label)
+            or (profile.typed and not row.values)
+        )
+        wordy = 2 * row.values <= len(row.filled) and (
+            self._apart or self.layout.separator == SPACES and not profile.is_data(row)
+        )
+        return "remarks" if prose or wordy else "ragged"
+
+    def _begins_table(self, row: Row) -> bool:
+        if row.values or len(set(row.filled)) < 2 or REMARK.match(row.filled[0]) or row.sorts.count(TEXT) < 2:
+            return False
+        return (
+            self.profile.is_heading(row)
+            and len(self.profile.typed) > 1
+            or (bool(self.profile.typed) and not self.profile.spans(row))
+        )
+
+    def _lacks_only_text(self, row: Row) -> bool:
+        """People leave off an empty last cell such as a remark. Where a number is absent, it could be any."""
+        numbers = [index for index, sort in self.profile.typed.items() if sort == NUMBER]
+        short = len(row.cells) < self.profile.extent and self.layout.separator != SPACES
+        return short and bool(numbers) and len(row.cells) > max(self.profile.typed)
