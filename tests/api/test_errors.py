@@ -122,6 +122,13 @@ def test_large_input_is_not_echoed(client, fields):
     assert fault(run_with(client, **fields))["msg"]
 
 
+def test_a_long_list_is_refused_at_its_first_fault(client):
+    answer = run_with(client, start=[1.0] + [None] * 100_000)
+    assert [entry["loc"] for entry in answer.json()["detail"]] == [["body", "start", 1]]
+    answer = client.post("/comparisons", json={"problem": BOWL, "methods": [{}] * 100_000})
+    assert fault(answer)["type"] == "too_many_objects"
+
+
 def test_a_formula_error_says_where(client):
     entry = fault(run_with(client, problem={"kind": "function", "formula": "x + sinn(x)"}))
     assert entry["loc"] == ["body", "problem", "formula"]

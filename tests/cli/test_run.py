@@ -44,7 +44,9 @@ def test_a_formula_and_a_start_may_begin_with_a_minus(command, start):
 def test_a_table_is_fitted(command):
     fit = answer(command, "line.csv")["fit"]
     assert (fit["intercept"], fit["coefficients"]["x"]) == pytest.approx((1, 2))
-    assert answer(command, "a x + b", "--data", "line.csv")["fit"]["values"] == pytest.approx({"a": 2, "b": 1})
+    assert answer(command, "a x + b", "--data", "line.csv")["fit"]["values"] == pytest.approx(
+        {"a": 2, "b": 1}
+    )
 
 
 def test_a_table_may_come_through_a_pipe(command, monkeypatch):
@@ -59,7 +61,9 @@ def test_optimizers_and_schedules_take_their_parameters(command):
     assert [run["final"]["params"][0] for run in runs] == pytest.approx([0.766, 0.604])
 
 
-@pytest.mark.parametrize("kind", [(), ("--optimizer", "gd,adam"), ("--vary", "learning_rate=0.001:0.01:3:log")])
+@pytest.mark.parametrize(
+    "kind", [(), ("--optimizer", "gd,adam"), ("--vary", "learning_rate=0.001:0.01:3:log")]
+)
 def test_a_saved_answer_repeats_its_work(command, kind):
     command("himmelblau", "--set", "noise=0.1", "--max-steps", "20", "--json", "saved.json", *kind)
     with open("saved.json") as saved:

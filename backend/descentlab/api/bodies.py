@@ -9,6 +9,8 @@ from starlette.types import Message
 from descentlab.errors import InputError, TooLargeError
 from descentlab.limits import MEGABYTE
 
+_MOST_OBJECTS = 20_000  # Three bytes of `{},` can become a model of 700. No real request has a hundred.
+
 
 def limited(request: Request, limit: int, key: str, allowance: int = 0) -> Request:
     """The same request, whose body raises the sentence `key` once it is known to pass `limit` bytes."""
@@ -32,6 +34,8 @@ def limited(request: Request, limit: int, key: str, allowance: int = 0) -> Reque
 
 def parse_json(body: bytes) -> Any:
     """orjson refuses NaN, 1e999, lone surrogates, bytes that aren't UTF-8 and very deep nesting."""
+    if body.count(b"{") > _MOST_OBJECTS:
+        raise InputError("validation.too_many_objects", limit=_MOST_OBJECTS)
     try:
         return orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
     except orjson.JSONDecodeError as error:

@@ -73,6 +73,8 @@ def _as_refusal(error: Exception) -> Refusal:
         return Refusal(422, "server.bad_request", tuple(error.errors()[0]["loc"]))
     if isinstance(error, ClientDisconnect):
         return Refusal(CLIENT_LEFT, "server.client_left")
+    if isinstance(error, MemoryError):
+        return Refusal(413, "server.out_of_memory")
     return Refusal(500, "server.internal")
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
+from pydantic_core import SchemaValidator
 
 from descentlab.errors import InputError, Location
 from descentlab.messages import area, say
@@ -16,7 +17,8 @@ from descentlab.schema.locating import Spot, locate
 M = TypeVar("M", bound=BaseModel)
 
 MAX_REPORTED = 10
-_MAX_READ = 2_000  # Listing millions of faults, one for each entry of a long list, would take seconds.
+_MAX_READ = 2_000  # Reading out a million unknown fields would take seconds.
+_PLAIN = {int, float, type(None)}
 
 # What pydantic's errors about a value's type were expecting.
 _EXPECTED = {
@@ -161,15 +163,32 @@ def _coercions(given: Any, taken: Any, loc: Location) -> Iterator[InputError]:
                 if key in taken:
                     yield from _coercions(value, taken[key], (*loc, key))
     elif isinstance(given, list) and isinstance(taken, list | tuple | np.ndarray):
-        plain = set(map(type, given)) <= {int, float, type(None)}
-        for index, pair in enumerate(() if plain else zip(given, taken, strict=False)):
-            yield from _coercions(*pair, (*loc, index))
+        if set(map(type, given)) <= _PLAIN:
+            return
+        for index, (entry, result) in enumerate(zip(given, taken, strict=False)):
+            if entry is not result and type(entry) not in _PLAIN:
+                yield from _coercions(entry, result, (*loc, index))
+
+
+def _failing_fast(node: Any) -> Any:
+    if isinstance(node, list | tuple):
+        return type(node)(map(_failing_fast, node))
+    if not isinstance(node, dict):
+        return node
+    copy = {key: _failing_fast(value) for key, value in node.items()}
+    return copy | {"fail_fast": True} if node.get("type") in ("list", "tuple", "dict") else copy
+
+
+@cache
+def _validator(model: type[BaseModel]) -> SchemaValidator:
+    """The model's own, except that each list stops at its first fault. Millions would take gigabytes."""
+    return SchemaValidator(_failing_fast(model.__pydantic_core_schema__), _use_prebuilt=False)
 
 
 def validated_form(model: type[M], given: Any) -> M:
     """As `validated`, for a form, where numbers come as text."""
     try:
-        return model.model_validate(given)
+        return _validator(model).validate_python(given)
     except ValidationError as error:
         raise InvalidRequestError(input_errors(model, error)) from None
 
