@@ -20,6 +20,8 @@ interface View {
   drawer?: string;
   /** The index of the selected run. */
   selected?: number;
+  /** Each run's place in the palette, where that isn't its index. */
+  colours?: number[];
   /** The step that playback shows. Absent for the whole run. */
   cursor?: number;
   mode?: string;

@@ -21,6 +21,7 @@ const VIEW_FIELDS = {
   mode: isText,
   selected: isCount,
   cursor: isCount,
+  colours: (value) => Array.isArray(value) && value.every(isCount),
   arrows: (value) => value === true,
   window: (value) => isRange(value?.x) && (value.y == null || isRange(value.y)),
   axes: (value) =>

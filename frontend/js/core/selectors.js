@@ -9,10 +9,17 @@ export function named(entries, name) {
   return entries.find((entry) => entry.name === name);
 }
 
-/** @param {number} index */
-export function runColour(index) {
+/** Each run's place in the palette. Removing a run doesn't change the others'. @param {State} state @param {number} count */
+export function palettePlaces({ view }, count) {
+  const places = [...new Set(view.colours)].slice(0, count);
+  for (let place = 0; places.length < count; place++) if (!places.includes(place)) places.push(place);
+  return places;
+}
+
+/** @param {State} state @param {number} index */
+export function runColour(state, index) {
   const { runs } = theme();
-  return runs[index % runs.length];
+  return runs[palettePlaces(state, index + 1)[index] % runs.length];
 }
 
 /** Each optimizer's name, with its variant or number where two runs would read the same. */
@@ -29,8 +36,9 @@ function labelRuns(/** @type {Json[]} */ methods, /** @type {Json} */ catalog) {
 
 /** @type {(state: State) => ShownRun[]} The runs of the last good answer. */
 export const shownRuns = derived(
-  (state) => [state.results.comparison, state.prefs.theme],
-  ({ results }) => {
+  (state) => [state.results.comparison, state.prefs.theme, state.view.colours],
+  (state) => {
+    const { results } = state;
     const answers = results.comparison?.runs ?? [];
     const methods = answers.map((answer) => answer.request.method);
     const labels = labelRuns(methods, results.catalog);
@@ -38,7 +46,7 @@ export const shownRuns = derived(
       index,
       answer,
       label: labels[index],
-      colour: runColour(index),
+      colour: runColour(state, index),
     }));
   },
 );

@@ -6,7 +6,7 @@ import { t } from "../core/i18n.js";
 import { iconButton } from "../core/icons.js";
 import { mergePatch } from "../core/merge.js";
 import { parameterControls } from "../core/parameters.js";
-import { named, runColour, shownRuns } from "../core/selectors.js";
+import { named, palettePlaces, runColour, shownRuns } from "../core/selectors.js";
 import { pinRun } from "./ghosts.js";
 import { createRate } from "./rate.js";
 
@@ -94,8 +94,12 @@ export function createCard(app, index) {
   const more = iconButton("settings", t("page.run_settings"), () => expand(more.ariaExpanded !== "true"));
   const pin = iconButton("pin", t("page.pin"), () => pinRun(app, index));
   const remove = iconButton("close", t("page.remove_run"), () => {
-    actions.setMethods(store.get().request.methods.toSpliced(index, 1));
-    actions.patchView({ selected: null });
+    const { methods } = store.get().request;
+    actions.patchView({
+      selected: null,
+      colours: palettePlaces(store.get(), methods.length).toSpliced(index, 1),
+    });
+    actions.setMethods(methods.toSpliced(index, 1));
   });
   for (const control of [optimizer, variant, schedule]) control.element.className = "quiet";
   const selectRun = () => actions.patchView({ selected: index || null });
@@ -127,7 +131,7 @@ export function createCard(app, index) {
     const entry = named(catalog.optimizers, name);
     const hasRows = request.problem.kind === "regression";
 
-    element.style.setProperty("--colour", runColour(index));
+    element.style.setProperty("--colour", runColour(state, index));
     element.ariaCurrent = String(request.methods.length > 1 && (view.selected ?? 0) === index);
     element.classList.toggle(
       "refused",
