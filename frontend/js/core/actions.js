@@ -66,6 +66,11 @@ export function createActions(store) {
       actions.patchView(PROBLEM_VIEW);
     },
 
+    /** Sends a refused request again, as when the dataset that it lacked has arrived. */
+    retry() {
+      store.set({ request: { ...store.get().request } });
+    },
+
     /** @param {number | null} step Null shows the whole run. */
     setCursor(step) {
       actions.patchView({ cursor: step });

@@ -7,7 +7,7 @@ const PATIENCE_MILLISECONDS = 150;
 
 /**
  * Keeps one request in flight, then sends the newest. Answers therefore arrive in order, and a late one can't
- * overwrite a newer one. Sending the same body twice in a row does nothing.
+ * overwrite a newer one. Sending the same body twice in a row does nothing, unless it was refused.
  * @param {string} path
  * @param {object} handlers
  * @param {(answer: any, body: any) => void} handlers.onAnswer
@@ -38,7 +38,10 @@ export function createChannel(path, { onAnswer, onError, onProgress }) {
     if (signal.aborted) return;
     if (!outcome.error) onAnswer(outcome.answer, body);
     else if (!(outcome.error instanceof ApiError)) throw outcome.error;
-    else if (!superseded) onError(outcome.error, body);
+    else if (!superseded) {
+      newest = "";
+      onError(outcome.error, body);
+    }
   }
 
   return {

@@ -13,11 +13,6 @@ export function plotBox({ width, height }, scale) {
   return { left: l, top: t, width: width - l - r, height: height - t - b };
 }
 
-/** @param {number[]} pixel @param {Frame["box"]} box @param {number} [slack] */
-export function within([x, y], { left, top, width, height }, slack = 0.5) {
-  return x >= left - slack && x <= left + width + slack && y >= top - slack && y <= top + height + slack;
-}
-
 /** @param {Json} plane @param {number[]} params @returns {number[]} */
 export function coordinatesIn({ origin, directions }, params) {
   return directions.map((/** @type {number[]} */ direction) =>
@@ -68,17 +63,6 @@ export function createFrame(surface, window, box) {
       );
     },
   };
-}
-
-/** The point at a pixel, with no more digits than a pixel can tell apart. @param {Frame} frame @param {number[]} pixel @returns {Point} */
-export function roundPointAt(frame, pixel) {
-  const [x, y] = frame.toData(pixel);
-  /** @param {number} value @param {Point} range @param {number} pixels */
-  function round(value, [low, high], pixels) {
-    const unit = 10 ** Math.floor(Math.log10((1.5 * (high - low)) / pixels));
-    return Number((Math.round(value / unit) * unit).toPrecision(15));
-  }
-  return [round(x, frame.x, frame.box.width), round(y, frame.y, frame.box.height)];
 }
 
 /** The frame, unless the runs have moved on to other parameters than its surface has. @param {State} state */

@@ -1,7 +1,6 @@
 // Pan, zoom and click on the flat landscape.
 
-import { roundPointAt, within } from "./frame.js";
-import { pixelOf } from "./overlay.js";
+import { pixelOf, roundPointAt, within } from "../core/geometry.js";
 
 /** A press that moves less than this is a click. */
 const CLICK_PIXELS = 4;

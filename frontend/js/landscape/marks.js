@@ -2,11 +2,11 @@
 
 import { arrowPath, svg } from "../core/dom.js";
 import { formatNumber } from "../core/format.js";
+import { within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
 import { pointAt, selectedRun, shownRuns, startPoint } from "../core/selectors.js";
 import { theme } from "../core/theme.js";
 import { pathPoints } from "./figures.js";
-import { within } from "./frame.js";
 
 /** Dots closer than this would merge into a thick line. */
 const DOT_GAP_PIXELS = 6;

@@ -1,18 +1,13 @@
 // What lies over the figures: layers of SVG, and handles to drag.
 
 import { h, replace, svg } from "../core/dom.js";
-import { matchingFrame, roundPointAt, within } from "./frame.js";
+import { roundPointAt, within } from "../core/geometry.js";
+import { matchingFrame } from "./frame.js";
 
 /** @type {Record<string, Point>} */
 const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const KEY_PIXELS = 5;
 const SHIFT_KEY_PIXELS = 30;
-
-/** @param {Element} element @param {{clientX: number, clientY: number}} event @returns {Point} */
-export function pixelOf(element, { clientX, clientY }) {
-  const { left, top } = element.getBoundingClientRect();
-  return [clientX - left, clientY - top];
-}
 
 /** @param {Store} store */
 export function createOverlay(store) {

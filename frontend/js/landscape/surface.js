@@ -1,8 +1,9 @@
 // Fetches the surface when it has to change, and keeps the view still when it doesn't.
 
 import { createChannel } from "../core/channel.js";
+import { within } from "../core/geometry.js";
 import { sameJson } from "../core/merge.js";
-import { matchingFrame, within } from "./frame.js";
+import { matchingFrame } from "./frame.js";
 
 const PIXELS_PER_CELL = 4;
 const MOST_CELLS_ACROSS = 180;

@@ -3,11 +3,10 @@
 import { select } from "../core/controls.js";
 import { h, setText } from "../core/dom.js";
 import { formatName, formatNumber } from "../core/format.js";
+import { pixelOf, within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
 import { iconButton } from "../core/icons.js";
-import { within } from "./frame.js";
 import { moveWindow } from "./gestures.js";
-import { pixelOf } from "./overlay.js";
 
 const ZOOM_STEP = 1.6;
 

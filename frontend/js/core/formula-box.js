@@ -1,0 +1,86 @@
+// A box for a formula, with the place of a fault marked in it and the formula typeset under it.
+
+import { createChannel } from "./channel.js";
+import { h, math, replace, setText } from "./dom.js";
+import { t } from "./i18n.js";
+
+const TYPING_MILLISECONDS = 90;
+
+/** The text with the fault marked, to lie behind the box. @param {string} text @param {Json | undefined} place */
+function marked(text, place) {
+  if (typeof place?.position !== "number") return [];
+  const characters = [...text]; // The server counts code points.
+  const end = place.position + Math.max(1, place.length ?? 1);
+  const fault = characters.slice(place.position, end).join("") || "\u00a0";
+  return [characters.slice(0, place.position).join(""), h("mark", {}, fault), characters.slice(end).join("")];
+}
+
+/**
+ * @param {object} options
+ * @param {string} options.id
+ * @param {string} options.label
+ * @param {string} options.placeholder
+ * @param {(text: string) => Json} options.body The request for POST /formulas.
+ * @param {(text: string, answer: Json) => void} options.onRead Only for text that the server could read.
+ */
+export function createFormulaBox({ id, label, placeholder, body, onRead }) {
+  const error = h("p", { class: "error", id: `${id}-error`, role: "status" });
+  const input = h("textarea", {
+    id,
+    rows: 1,
+    placeholder,
+    "aria-label": label,
+    "aria-describedby": error.id,
+    autocapitalize: "off",
+    autocomplete: "off",
+    spellcheck: "false",
+  });
+  const backdrop = h("div", { class: "backdrop", "aria-hidden": "true" });
+  const echo = h("div", { class: "echo", tabindex: 0, role: "group", "aria-label": t("page.echo") });
+  let timer = 0;
+
+  /** @param {import("./http.js").ApiError} [fault] */
+  function showFault(fault) {
+    setText(error, fault?.message ?? "");
+    replace(backdrop, ...marked(input.value, fault?.detail[0].ctx));
+    input.ariaInvalid = String(Boolean(fault));
+    echo.classList.toggle("stale", Boolean(fault));
+  }
+
+  const channel = createChannel("formulas", {
+    onAnswer(answer, { formula }) {
+      if (formula !== input.value) return;
+      showFault();
+      replace(echo, ...[answer.mathml, ...answer.gradient_mathml].map((line) => h("div", {}, math(line))));
+      onRead(formula, answer);
+    },
+    onError: (fault, { formula }) => formula === input.value && showFault(fault),
+  });
+
+  function check() {
+    clearTimeout(timer);
+    channel.cancel(); // The same text may have been sent before, and its answer passed over.
+    channel.send(body(input.value));
+  }
+
+  input.addEventListener("input", () => {
+    replace(backdrop);
+    clearTimeout(timer);
+    timer = setTimeout(check, TYPING_MILLISECONDS);
+  });
+  input.addEventListener("keydown", (event) => {
+    if (event.key === "Enter") event.preventDefault();
+  });
+
+  return {
+    box: h("div", { class: "formula-box" }, backdrop, input),
+    error,
+    echo,
+    /** @param {string} text */
+    set(text) {
+      if (text === input.value) return;
+      input.value = text;
+      if (text) check();
+    },
+  };
+}
