@@ -28,6 +28,7 @@ CASES = [
     ("minimum", request("|x|", [1], 10, rate=0.25), None),
     ("minimum", request("|x - 1| + 2|y|", [3, 1], 3000, rate=0.1, schedule="cosine"), None),
     ("minimum", request("sqrt(x^2 + y^2)", [3, 1], 3000, rate=0.1, schedule="cosine"), None),
+    ("minimum", request("relu(x)", [1]), None),
     ("minimum", request(TWINS), None),
     ("saddle", request("x^2 - y^2", [1, 1], optimizer="newton"), "unbounded"),
     ("saddle", request("x^2 + (y^2 - 1)^2", [1, 0]), "minimum"),
@@ -44,6 +45,9 @@ CASES = [
     ("still_descending", request("x^2", [1], 5, rate=0.95), "minimum"),
     ("still_descending", request("x^2", [1], {"step_tol": 1e-6}, rate=1e-9), "minimum"),
     ("still_descending", request("x^2", [1], 100, rate=1e-5), "minimum"),
+    ("still_descending", request("(x - 1e6)^2", [1e6 + 50], 1, rate=0.1), "minimum"),
+    ("still_descending", request("|x - 1e6|", [1e6 + 50], 1, rate=1), "minimum"),
+    ("flat", request("-exp(-x^2)", [0.5], 50, rate=1000), "minimum"),
     ("still_descending", request("x^3 - 3x", [3], 2, rate=0.01), "minimum"),
     ("still_descending", request(ROSENBROCK, [-1.2, 1], 1000, rate=0.001), "minimum"),
     ("still_descending", request(ROSENBROCK, [-1.2, 1], 100, rate=0.05, optimizer="adam"), "minimum"),
@@ -63,6 +67,8 @@ CASES = [
     ("stalled", request("(x - 500)^2", [0], 20_000, rate=0.5, optimizer="adamw"), "minimum"),
     ("oscillating", request("x^2", [10], 50, rate=1), "minimum"),
     ("oscillating", request("(x^2 - 1)^2", [1.1], 300, rate=0.3), "minimum"),
+    ("oscillating", request("x^2", [1], 20, rate=1.895, optimizer="momentum"), "still_descending"),
+    ("oscillating", request("x^2", [1], 5, rate=100, optimizer="adam"), "still_descending"),
     ("oscillating", request("|x|", [1], 200, rate=0.3), "minimum"),
     ("oscillating", request("x^2", [1], 1000, rate=0.07, optimizer="rmsprop"), "minimum"),
     ("oscillating", request("x^4/4 - x^2 + 2x", [0], 40, optimizer="newton"), "minimum"),
@@ -78,6 +84,8 @@ CASES = [
     ("unbounded", request("x1^2+x1x2+x2x3+x3^3", [1, 1, 1], 100, rate=0.1), None),
     ("unbounded", request("x^3", [-1], 3, rate=0.01), None),
     ("unbounded", request("x^2 - y^2", [1, 0.1], 50, rate=0.1), None),
+    ("unbounded", request("tanh x", [0], 100), None),
+    ("unbounded", request("tanh x + y^2", [0, 1], optimizer="lbfgs"), None),
     ("unbounded", request("3x", [0], 10), None),
     ("unbounded", request("2^x", [1]), None),
     ("unbounded", request("2^x", [1], optimizer="newton"), None),
@@ -103,6 +111,7 @@ def label(case):
 def test_verdict_and_cure(code, body, after):
     answer = post(body)
     assert answer.diagnosis.code == code, answer.diagnosis.message
+    assert not (code == "unbounded" and answer.stopped_by == "converged")
     if after is None:
         assert answer.diagnosis.cure is None
         return

@@ -28,7 +28,7 @@ _CLOSE_ENOUGH = 3e-5
 
 
 def rounded(rate: float) -> float:
-    return float(f"{min(max(rate, 1e-300), 1e300):.2g}")
+    return float(f"{min(max(rate, 1e-307), 1e307):.2g}")
 
 
 def batch_share(problem: Problem, method: Method) -> float:
@@ -87,10 +87,10 @@ def _is_steady(descent: Descent, end: Site) -> bool:
     return len(moves) > 0 and bool(np.sum(moves[1:] * moves[:-1]) >= 0)
 
 
-def _try_rates(plan: Plan) -> float:
+def _try_rates(plan: Plan, budget: int) -> float:
     """Lowers the plan's rate until a trial arrives or is steady. Failing that, the one that ends lowest."""
     problem = plan.problem
-    first_loss = problem.at(plan.start)[0]
+    first_rate, first_loss = plan.rate, problem.at(plan.start)[0]
     best_loss, best_rate, worse = math.inf, plan.rate, 0
     for _ in range(_MOST_TRIALS):
         descent = Descent(plan, points=2)
@@ -111,7 +111,11 @@ def _try_rates(plan: Plan) -> float:
                 break
         plan = replace(plan, rate=rounded(plan.rate / (2 if plan.method.optimizer.stability() else 3)))
         problem.watch.proceed()
-    return best_rate if best_loss < math.inf else plan.rate
+    if best_loss == math.inf:
+        return plan.rate
+    # Steps that can't settle bounce by the size of the rate, and a longer run has time for smaller ones.
+    bounces = problem.convex and best_rate < first_rate and plan.method.variant == "batch"
+    return rounded(best_rate * min(1, 3 * plan.most_steps / budget)) if bounces and budget else best_rate
 
 
 def default_rate(problem: Problem, method: Method, start: Vector, seed: int, budget: int = 0) -> float:
@@ -129,6 +133,5 @@ def default_rate(problem: Problem, method: Method, start: Vector, seed: int, bud
         plain = method.model_copy(update={"schedule": Constant(), "noise": 0.0})
         steps = _STEADY_TRIAL_STEPS if optimizer.stability() else max(_TRIAL_STEPS, budget // 10)
         steps = max(50, min(steps, int(_TRIAL_COST / step_cost(sample, plain))))
-        return _try_rates(
-            Plan(sample, plain, rounded(guess), start, Stop(max_steps=steps, converged=True), seed)
-        )
+        trial = Plan(sample, plain, rounded(guess), start, Stop(max_steps=steps, converged=True), seed)
+        return _try_rates(trial, budget)

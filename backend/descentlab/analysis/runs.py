@@ -72,10 +72,12 @@ def _answer(descent: Descent, max_points: int) -> RunAnswer:
     path = descent.path(_affordable_points(descent))
     if path.step[-1] < ending.steps:
         ending = ending._replace(stopped_by="non_finite", steps=int(path.step[-1]), params=path.params[-1])
-    request = filled_request(plan, max_points)
+    diagnosis = diagnose(descent, ending, path)
+    if diagnosis.code == "unbounded" and ending.stopped_by == "converged":  # The slope only underflowed.
+        ending = ending._replace(stopped_by="no_progress")
     return RunAnswer(
         parameters=list(plan.problem.parameters),
-        request=request,
+        request=filled_request(plan, max_points),
         stopped_by=ending.stopped_by,
         steps=ending.steps,
         steps_per_epoch=plan.steps_per_epoch,
@@ -84,7 +86,7 @@ def _answer(descent: Descent, max_points: int) -> RunAnswer:
             params=ending.params, loss=path.loss.item(-1), grad_norm=_finite(path.grad_norm.item(-1))
         ),
         trajectory=_trajectory(plan, path.thinned(max_points)),
-        diagnosis=diagnose(descent, ending, path),
+        diagnosis=diagnosis,
         fit=plan.problem.fit(ending.params),
     )
 

@@ -13,7 +13,7 @@ def _rate(run: Run, first: float, steps: int, epochs: int) -> float:
         time = epochs if run.settings[PER_EPOCH] else steps
         rate = invoke_for_float(run.schedule, (run.schedule_settings, first, float(time)))
     warmup = run.settings[WARMUP]
-    return rate * (steps + 1) / warmup if steps + 1 < warmup else rate
+    return rate * ((steps + 1) / warmup) if steps + 1 < warmup else rate
 
 
 @inlined

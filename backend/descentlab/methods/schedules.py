@@ -123,7 +123,7 @@ class Cosine(Schedule):
     @Callback
     def rate(settings: Settings, first: float, t: float) -> float:
         period, floor = settings.own[0], settings.own[1]
-        return floor + (first - floor) * (1.0 + math.cos(math.pi * min(t, period) / period)) / 2.0
+        return floor + (first - floor) * (0.5 + 0.5 * math.cos(math.pi * min(t, period) / period))
 
     def for_run(self, length: int) -> Self:
         return self if self.period else self.model_copy(update={"period": max(length, 1)})

@@ -72,21 +72,32 @@ class Case:
         """A length that the parameters are measured against."""
         return max(length(self.end.w), length(self.plan.start)) or 1.0
 
+    @property
+    def is_thrown_off(self) -> bool:
+        """Higher than it started, and not nearby."""
+        return self.end.loss > self.first_loss and length(self.end.w - self.plan.start) > 0.01 * self.size
+
     def is_exploded(self, loss: float) -> bool:
         """Far above the start, by the measure of the start's own loss and slope."""
         measure = abs(self.first_loss) + self.first_steepness * length(self.plan.start)
         return loss - self.first_loss > 100 * measure
 
-    @cached_property
-    def stability_limit(self) -> float | None:
-        """At the end point or, for a run that blew up, where it began."""
+    def _limit_at(self, site: Site) -> float | None:
         stability = self.optimizer.stability()
         if stability is None:
             return None
-        lost = self.ending.stopped_by == "non_finite" or self.is_exploded(self.end.loss)
-        site = Site(self.problem, self.plan.start, self.end.allowance) if lost else self.end
         curvature = site.curvatures[-1] * batch_share(self.problem, self.method)
         return stability / curvature if curvature > 0 and stability / curvature < math.inf else None
+
+    @property
+    def limit_at_start(self) -> float | None:
+        return self._limit_at(Site(self.problem, self.plan.start, self.end.allowance))
+
+    @cached_property
+    def stability_limit(self) -> float | None:
+        """At the end point or, for a run that blew up, where it began."""
+        lost = self.ending.stopped_by == "non_finite" or self.is_exploded(self.end.loss)
+        return self.limit_at_start if lost else self._limit_at(self.end)
 
     @property
     def is_over_limit(self) -> bool:

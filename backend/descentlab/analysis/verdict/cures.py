@@ -73,6 +73,8 @@ def go_on(case: Case) -> Cure:
 
 def _switch(case: Case) -> Cure:
     """To the method that is least troubled by curvature."""
+    if not case.problem.smooth:
+        return _for_kinks(case)
     name = "levenberg_marquardt" if case.problem.least_squares and len(case.end.w) <= 50 else "lbfgs"
     method = _replacing(case.method, _method(case, {"optimizer": {"name": name}})["method"])
     patch = {"method": method, "stop": _UNTIL_CONVERGED}
@@ -84,9 +86,12 @@ def precondition(case: Case) -> Cure:
 
 
 def unstick(case: Case) -> Cure | None:
-    """For a method that found no step. Kinks defeat every method that trusts the slope."""
-    if case.problem.smooth:
-        return _safeguard(case)
+    """For a method that found no step."""
+    return _safeguard(case) if case.problem.smooth else _for_kinks(case)
+
+
+def _for_kinks(case: Case) -> Cure:
+    """Kinks defeat every method that trusts the slope to change slowly."""
     steps = {"max_steps": 20_000}
     changes = _method(case, {"optimizer": {"name": "adam"}, "schedule": {"name": "cosine"}})["method"]
     return _cure(

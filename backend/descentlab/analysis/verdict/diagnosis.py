@@ -2,6 +2,7 @@
 
 import math
 
+from descentlab.analysis.verdict import cures
 from descentlab.analysis.verdict.case import Case, Finding
 from descentlab.analysis.verdict.motion import motion_finding
 from descentlab.analysis.verdict.runaway import escape_finding, floorless_finding
@@ -19,6 +20,8 @@ def _find(case: Case) -> Finding:
     faded = stationary and (stationary.code == "flat" or stationary.sentence == "minimum_not_unique")
     if stationary and not faded:
         return stationary
+    if stationary and case.is_thrown_off:
+        return stationary._replace(cure=cures.calm(case))
     descended = case.end.loss <= case.first_loss
     on_a_point = faded and case.end.steepness and case.problem.smooth and not case.problem.rows
     floorless = floorless_finding(case) if descended and not on_a_point else None

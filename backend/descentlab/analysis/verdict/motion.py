@@ -17,7 +17,7 @@ _HORIZON = np.concatenate([[0], np.geomspace(1e-4, 1e3, 60)])
 
 def _has_schedule_died(case: Case) -> bool:
     """Whether all the rate that is left, over a thousand times the run so far, can't cover the distance."""
-    if case.rate > 0.1 * case.plan.rate or case.ending.steps < case.method.schedule.warmup:
+    if case.rate > 0.1 * case.plan.rate or (case.rate and case.ending.steps < case.method.schedule.warmup):
         return False
     steps = (case.ending.steps * (1 + _HORIZON)).astype(np.int64)
     remaining = float(case.descent.rates(steps)[:-1] @ np.diff(steps))
@@ -34,6 +34,12 @@ def _stalled_schedule(case: Case) -> Finding:
     return Finding("stalled", "stalled_schedule", {"first_rate": case.plan.rate}, cures.keep_rate(case))
 
 
+def _is_timid(case: Case) -> bool:
+    """Whether the rate is far below the limit, both here and at the start."""
+    rate = case.plan.rate
+    return rate < 0.005 * (case.stability_limit or 0) and rate < 0.005 * (case.limit_at_start or math.inf)
+
+
 def _still_descending(case: Case) -> Finding:
     if case.eps_dominates:
         return Finding("still_descending", "descending", cure=cures.smaller_eps(case))
@@ -43,10 +49,11 @@ def _still_descending(case: Case) -> Finding:
     evidence = {"distance": distance}
     # The sharpest curvature caps the rate, and the curvature along the way left sets the pace.
     slowdown = greatest * distance * distance / (2 * gap)
-    if slowdown > _ILL_CONDITIONED and least > -1e-12 * greatest and not case.optimizer.second_order:
+    narrow = -1e-12 * greatest < least < greatest / _ILL_CONDITIONED
+    if slowdown > _ILL_CONDITIONED and narrow and not case.optimizer.second_order:
         evidence["condition_number"] = greatest / least if least > 1e-15 * greatest else slowdown
         return Finding("still_descending", "descending_valley", evidence, cures.precondition(case))
-    if case.stability_limit and case.plan.rate < 0.005 * case.stability_limit and not case.noisy:
+    if not case.noisy and _is_timid(case):
         return Finding("still_descending", "descending_slowly", evidence, cures.larger_rate(case))
     return Finding("still_descending", "descending_towards", evidence, cures.go_on(case))
 
@@ -93,6 +100,8 @@ def _is_bouncing(case: Case) -> bool:
     moves = ahead.params[half:] - ahead.params[half - 1 : -1]
     if not length(moves.sum(axis=0)) < 0.25 * np.sqrt((moves * moves).sum(axis=1)).sum():
         return False
+    if case.is_thrown_off:
+        return True
     early, late = ahead.loss[:half], ahead.loss[-half:]
     floor = min(case.end.loss - case.goal[1] if case.goal else math.inf, ahead.loss.min())
     early_gap, late_gap = early.sum() / half - floor, late.sum() / half - floor
@@ -102,13 +111,9 @@ def _is_bouncing(case: Case) -> bool:
 
 def _is_diverging(case: Case) -> bool:
     end, ahead = case.end, case.ahead
-    if (
-        case.problem.quadratic
-        and case.is_over_limit
-        and end.hessian is not None
-        and not case.method.schedule.rate
-    ):
-        return bool(np.linalg.eigh(end.hessian)[1][:, -1] @ end.gradient)
+    exact = case.problem.quadratic and not case.method.schedule.rate
+    if exact and case.stability_limit and end.hessian is not None:  # Theory settles it.
+        return case.is_over_limit and bool(np.linalg.eigh(end.hessian)[1][:, -1] @ end.gradient)
     if end.loss <= case.first_loss and not case.is_over_limit:
         return False
     if len(ahead.step) and case.descent.ending().stopped_by == "non_finite":

@@ -75,18 +75,19 @@ def floorless_finding(case: Case) -> Finding | None:
         return Finding("unbounded", "separable", cure=cures.regularise(case))
     if problem.bounded_below or (problem.quadratic and end.curvatures[0] > 0) or not case.scouted:
         return None
-    goal = case.scouted.ending
-    if case.scouted.arrived and problem.at(goal.params)[1].any():
-        return None
-    if case.scouted.arrived:
-        # Far along an asymptote the slope underflows, and passes for a plateau. Only kinks make real ones.
-        level = not problem.hessian(goal.params).any()
-        heading = goal.params - case.plan.start
-        found = level and problem.smooth and goal.loss < case.first_loss
-        found = found and _falls_for_ever(case, goal.params, heading) and goal.loss > -_OVERFLOWING
+    goal, last_update = case.scouted.ending.params, case.scouted.last_update
+    loss, gradient = problem.at(goal)
+    travel = goal - case.plan.start
+    if not case.scouted.arrived:
+        headings = [last_update, goal - end.w, travel]
+    elif not problem.smooth or loss >= case.first_loss:
+        headings = []
+    # Far along an asymptote the slope is lost in rounding, and passes for an arrival.
+    elif gradient.any():
+        headings = [last_update] * (length(last_update) > 1e-3 * max(length(goal), case.size))
     else:
-        found = problem.at(goal.params)[0] < -_OVERFLOWING or any(
-            _falls_for_ever(case, goal.params, heading)
-            for heading in (case.scouted.last_update, goal.params - end.w, goal.params - case.plan.start)
-        )
-    return Finding("unbounded", "unbounded") if found else None
+        headings = [travel] * (not problem.hessian(goal).any())
+    sunk = loss < -_OVERFLOWING and not case.scouted.arrived
+    if sunk or any(_falls_for_ever(case, goal, heading) for heading in headings):
+        return Finding("unbounded", "unbounded")
+    return None

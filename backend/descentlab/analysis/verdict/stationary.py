@@ -103,19 +103,35 @@ def _judge_by_curvature(case: Case) -> Finding | None:
     return Finding("flat", "flat", evidence)
 
 
+def _has_closed_in(case: Case, travel: float) -> bool:
+    """Far from zero, four right digits can be a long way off, so the run must also have little left to do."""
+    shortfall, step = case.newton
+    if shortfall > 1:
+        return False
+    if step is None or case.end.steepness <= 0.01 * case.first_steepness:
+        return True
+    started_there = shortfall < 1e-3 and travel <= ARRIVED_ERROR * case.size
+    return started_there or abs(case.end.gradient @ step) <= 1e-4 * abs(case.first_loss - case.end.loss)
+
+
 def stationary_finding(case: Case) -> Finding | None:
     end, problem = case.end, case.problem
     if problem.bounded_below and 0 <= end.loss <= 1e-22 * case.first_loss and not problem.convex:
         return Finding("minimum", "minimum_perfect_fit")
-    if case.newton[0] <= 1 and (problem.smooth or end.steepness):
+    travel = length(end.w - case.plan.start)
+    if _has_closed_in(case, travel) and (problem.smooth or end.steepness):
         return _judge_by_curvature(case)
     if problem.smooth:
         return None
     near_zero = length(end.w) <= ARRIVED_ERROR * case.size
     radius = ARRIVED_ERROR * (case.size if near_zero else length(end.w))
-    if end.steepness and not _is_at_kink(case, radius):
+    radius = min(radius, 0.01 * travel or 1e-4 * radius) if end.steepness else radius
+    if end.steepness and (case.is_thrown_off or not _is_at_kink(case, radius)):
         return None
-    if not end.steepness and end.hessian is not None and end.curvatures[0] > 0:
-        found = _judge_by_neighbours(case, radius)
-        return _judge_by_curvature(case) if found.code == "minimum" else found
-    return Finding("minimum", "minimum_kink") if problem.convex else _judge_by_neighbours(case, radius)
+    if problem.convex and end.steepness:
+        return Finding("minimum", "minimum_kink")
+    found = _judge_by_neighbours(case, radius)
+    if problem.convex and found.code != "minimum":
+        return Finding("minimum", "minimum_not_unique")
+    curved = not end.steepness and end.hessian is not None and end.curvatures[0] > 0
+    return _judge_by_curvature(case) if curved and found.code == "minimum" else found
