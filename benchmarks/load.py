@@ -9,6 +9,7 @@ speak HTTP over bare streams: a client library would cost more than the requests
 
 import argparse
 import asyncio
+import io
 import json
 import os
 import random
@@ -28,6 +29,7 @@ Request = tuple[str, dict[str, Any]]
 
 OPTIMIZERS = ("gd", "momentum", "rmsprop", "adam")
 SURFACE_SHARE = 0.1
+POLL_SECONDS = 0.03
 TABLE_ROWS, TABLE_FEATURES = 200_000, 20
 
 
@@ -70,9 +72,9 @@ def upload_table(server: Server) -> str:
     features = rng.normal(size=(TABLE_ROWS, TABLE_FEATURES))
     table = np.column_stack([features, np.tanh(features @ rng.normal(size=TABLE_FEATURES))])
     header = ",".join([*(f"x{index}" for index in range(TABLE_FEATURES)), "y"])
-    with tempfile.TemporaryFile() as file:
-        np.savetxt(file, table, "%.4f", ",", header=header, comments="")
-        return server.client.post("/datasets", files={"file": file}).raise_for_status().json()["id"]
+    file = io.BytesIO()
+    np.savetxt(file, table, "%.4f", ",", header=header, comments="")
+    return server.client.post("/datasets", files={"file": file}).raise_for_status().json()["id"]
 
 
 def encoded(request: Request, accept: str = "application/json") -> bytes:
@@ -162,18 +164,21 @@ async def lecture(
 async def leave(server: Server, request: Request, accept: str) -> bool:
     """How long the server keeps computing after its client has gone."""
     _, writer = await asyncio.open_connection("127.0.0.1", server.port)
+    idle = process_status(server)[0]
     writer.write(encoded(request, accept))
-    await asyncio.sleep(1)
+    await asyncio.sleep(0.7)
     writer.close()
     left = last_busy = time.monotonic()
     used = process_status(server)[0]
+    assert used > idle + 0.1, "The server wasn't working."
     while time.monotonic() < left + 0.6:
-        await asyncio.sleep(0.03)
+        await asyncio.sleep(POLL_SECONDS)
         before, used = used, process_status(server)[0]
         if used - before > 0.015:  # More than one tick of the clock, which an idle server can also make.
             last_busy = time.monotonic()
-    print(f"Leaving {request[0]} ({accept}): idle after {1000 * (last_busy - left):.0f} ms (target: 200 ms)")
-    return last_busy - left < 0.2
+    within = last_busy - left + POLL_SECONDS
+    print(f"Leaving {request[0]} ({accept}): idle within {1000 * within:.0f} ms (target: 200 ms)")
+    return within < 0.2
 
 
 async def measure(server: Server, arguments: argparse.Namespace) -> bool:

@@ -60,6 +60,19 @@ def test_a_full_queue_refuses_only_heavy_jobs(pool):
     release.set()
 
 
+def test_a_refused_request_is_not_begun_again_while_the_queue_stays_full(pool):
+    turns = Turns(cores=1, capacity=1)
+    release = holding(pool, turns)
+    with pytest.raises(Refusal):
+        Job(turns, bulky=True, identity="sweep").run(lambda _watch: None)
+    with pytest.raises(Refusal):
+        Job(turns, identity="sweep")
+    assert Job(turns, identity="run").run(lambda _watch: "done") == "done"
+    release.set()
+    pool.shutdown()
+    assert Job(turns, identity="sweep").run(lambda _watch: "done") == "done"
+
+
 def test_a_waiting_job_that_is_cancelled_gives_up_its_place(pool):
     turns = Turns(cores=1, capacity=2)
     release = holding(pool, turns)

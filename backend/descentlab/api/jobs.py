@@ -2,7 +2,7 @@
 
 import asyncio
 import gzip
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import cache
@@ -88,7 +88,11 @@ def _settle(outcome: "asyncio.Future[Any]") -> None:
 
 
 async def perform(
-    request: Request, work: Callable[[Watch], Any], status: int = 200, bulky: bool = False
+    request: Request,
+    work: Callable[[Watch], Any],
+    status: int = 200,
+    bulky: bool = False,
+    identity: Hashable = None,
 ) -> Response:
     """Answers with what `work` returns. The request's body must have been read."""
     if len(_pending) >= settings().max_pending_jobs:
@@ -100,7 +104,7 @@ async def perform(
         answer = to_json(work(watch))
         return answer, _whole_response(answer, status, streamed, compress)
 
-    job = Job(turns(), bulky)
+    job = Job(turns(), bulky, identity)
     outcome = asyncio.get_running_loop().run_in_executor(_threads(), copy_context().run, job.run, respond)
     _pending.add(outcome)
     outcome.add_done_callback(_settle)

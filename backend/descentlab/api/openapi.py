@@ -1,5 +1,6 @@
 """Completes the OpenAPI document: the error shape, the event stream, and the class code."""
 
+import json
 from typing import Any
 
 from fastapi import FastAPI
@@ -62,6 +63,14 @@ def _complete_operation(path: str, operation: dict[str, Any]) -> None:
     operation["responses"] = dict(sorted(responses.items()))
 
 
+def _describe_object_defaults(schema: dict[str, Any]) -> None:
+    """Client generators can't express a default that is an object, and drop the whole model for it."""
+    for field in schema.get("properties", {}).values():
+        if isinstance(field.get("default"), dict):
+            default = f"By default `{json.dumps(field.pop('default'))}`."
+            field["description"] = f"{field.get('description', '')} {default}".strip()
+
+
 class DocumentedApp(FastAPI):
     def openapi(self) -> dict[str, Any]:
         document = super().openapi()
@@ -71,6 +80,8 @@ class DocumentedApp(FastAPI):
             schemas = components.setdefault("schemas", {})
             schemas.pop("HTTPValidationError", None)
             schemas.pop("ValidationError", None)
+            for schema in schemas.values():
+                _describe_object_defaults(schema)
             template = "#/components/schemas/{model}"
             schemas |= models_json_schema([(Failure, "validation")], ref_template=template)[1]["$defs"]
             for path, operations in document["paths"].items():

@@ -18,6 +18,7 @@ from descentlab.api.startup import startup
 from descentlab.limits import limits
 from descentlab.schema.validation import validated
 from descentlab.tables.store import DatasetStore
+from descentlab.watch import Watch
 
 Handler = Callable[[Request], Awaitable[Response]]
 
@@ -53,13 +54,12 @@ def expose(
 
     async def handler(request: Request) -> Response:
         body = await limited(request, limits().max_body_bytes, "server.body_too_large").body()
+
+        def work(watch: Watch) -> Any:
+            return operation(validated(request_type, parse_json(body)), Context(dataset_store(), watch))
+
         await startup.finished()
-        return await perform(
-            request,
-            lambda watch: operation(
-                validated(request_type, parse_json(body)), Context(dataset_store(), watch)
-            ),
-        )
+        return await perform(request, work, identity=(path, body))
 
     examples: Any = {"example": {"value": example}} if example else None
     add_post(

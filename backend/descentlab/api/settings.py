@@ -42,7 +42,7 @@ class Settings(BaseSettings):
     allowed_hosts: Words = frozenset()
     cors_origins: Words = frozenset()
 
-    max_heavy_jobs: PositiveInt = 16
+    max_heavy_jobs: PositiveInt = 32
     max_pending_jobs: PositiveInt = 1_000
     drain_seconds: PositiveFloat = 5
     log_requests: bool = True

@@ -8,9 +8,11 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache
 from typing import TypeVar
+
+from cachetools import TTLCache
 
 from descentlab.api.errors import CLIENT_LEFT, Refusal
 from descentlab.api.settings import settings
@@ -19,13 +21,14 @@ from descentlab.watch import Watch
 
 T = TypeVar("T")
 
-LIGHT_CPU_SECONDS = 0.02  # Processor time, so that a small job isn't made heavy by a crowded machine.
+LIGHT_CPU_SECONDS = 0.01  # Processor time, so that a small job isn't made heavy by a crowded machine.
 LIGHT_SECONDS = 0.5  # For a job whose own thread only waits for others.
 TURN_SECONDS = 0.05
 HEAD_START_SECONDS = 1.0  # A newcomer, which may be nearly done, passes jobs that have waited for less.
 LAPSE_SECONDS = 5.0  # A job that doesn't come back from its turn stops holding up the others.
 CROWD, CROWD_SECONDS = 16, 0.25  # This many light jobs within this time are a crowd.
 RETRY_SECONDS = 2
+REMEMBER_SECONDS = 10
 
 
 def busy() -> Refusal:
@@ -43,13 +46,24 @@ class Turns:
         self._waiting: dict[Job, float] = {}  # When each is due.
         self._running: dict[Job, float] = {}  # When each turn began.
         self._light_ends = deque([-math.inf] * CROWD, maxlen=CROWD)
+        self._refused = TTLCache[int, bool](1_024, REMEMBER_SECONDS)
+
+    def _admitted(self) -> int:
+        return len(self._running) + len(self._waiting)
+
+    def refuse_if_known_heavy(self, identity: Hashable) -> None:
+        """A room full of retries would otherwise use up the processor on being found heavy again."""
+        if identity is not None and self._admitted() >= self.capacity:
+            with self._changed:
+                if hash(identity) in self._refused:
+                    raise busy()
 
     def _spare_cores(self) -> int:
         crowded = time.monotonic() - self._light_ends[0] < CROWD_SECONDS
         return max(1, self.cores - crowded)
 
     def threads(self) -> int:
-        return max(1, self._spare_cores() // max(1, len(self._running) + len(self._waiting)))
+        return max(1, self._spare_cores() // max(1, self._admitted()))
 
     def _is_next(self, job: "Job") -> bool:
         lapsed = time.monotonic() - LAPSE_SECONDS
@@ -60,7 +74,8 @@ class Turns:
         """Ends the job's turn, if it has one, and blocks until its next or until it is cancelled."""
         with self._changed:
             returning = self._running.pop(job, None) is not None
-            if not returning and len(self._running) + len(self._waiting) >= self.capacity:
+            if not returning and self._admitted() >= self.capacity:
+                self._refused[hash(job.identity)] = True
                 raise busy()
             job.heavy = True
             self._waiting[job] = time.monotonic() + returning * HEAD_START_SECONDS
@@ -89,9 +104,14 @@ class Turns:
 
 
 class Job:
-    """One request's work. A `bulky` one needs much memory, so it waits to start and then keeps its turn."""
+    """One request's work. A `bulky` one needs much memory, so it waits to start and then keeps its turn.
 
-    def __init__(self, turns: Turns, bulky: bool = False) -> None:
+    `identity` is equal for equal requests.
+    """
+
+    def __init__(self, turns: Turns, bulky: bool = False, identity: Hashable = None) -> None:
+        turns.refuse_if_known_heavy(identity)
+        self.identity = identity
         self.turns = turns
         self.bulky = bulky
         self.heavy = False
