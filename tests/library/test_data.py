@@ -123,3 +123,23 @@ def test_names_stay_text_in_a_terminal_and_a_notebook():
     result = run(data={name: X[:, 0], "y": Y})
     assert "<a href=x>%{y}</a>" in repr(result) and "\x1b" not in repr(result)
     assert "<a" not in result._repr_html_() and "&lt;a href=x&gt;" in result._repr_html_()
+
+
+def test_predictions_take_rows_in_any_form():
+    result = run(data=COLUMNS)
+    expected = EXPECTED[0] + X[:3] @ EXPECTED[1:]
+    for rows in (X[:3], X[:3].tolist(), pl.DataFrame(COLUMNS)[:3, ::-1], {"b": X[:3, 1], "a": X[:3, 0]}):
+        assert result.predict(rows) == pytest.approx(expected, rel=1e-6)
+    for row in (X[0], {"a": X[0, 0], "b": X[0, 1]}):
+        assert result.predict(row) == pytest.approx(expected[:1], rel=1e-6)
+    assert np.isnan(result.predict([[1, None], [1, 2]])).tolist() == [True, False]
+    with pytest.raises(InputError, match="2 features"):
+        result.predict([[1, 2, 3]])
+    with pytest.raises(InputError, match="Only a fit"):
+        run("x^2").predict([1])
+
+
+def test_a_classifier_predicts_the_probability_of_its_second_class():
+    result = run(data=([0, 0, 0, 0, 1, 1, 1, 1], list("nnnynyyy")), model="logistic")
+    assert result.fit.classes == ["n", "y"]
+    assert result.predict([0, 1]) == pytest.approx([0.25, 0.75])

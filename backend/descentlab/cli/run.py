@@ -117,9 +117,17 @@ def declare(parser: ArgumentParser) -> None:
     parser._negative_number_matcher = re.compile(r"-[^-]")
     add = parser.add_argument
     add("problem", nargs="?", metavar="PROBLEM", help="a formula, a preset, a table, a .json request, or -")
-    add("--optimizer", type=_optimizers, action="extend", metavar="NAMES", help="gd,adam,beta1=0.8 compares two")
+    add(
+        "--optimizer",
+        type=_optimizers,
+        action="extend",
+        metavar="NAMES",
+        help="gd,adam,beta1=0.8 compares two",
+    )
     add("--set", type=_pair, action="append", metavar="NAME=VALUE", help="any other setting: noise=0.1")
-    add("--vary", type=_axis, action="append", metavar="AXIS", help="sweep, as in learning_rate=0.01:1:50:log")
+    add(
+        "--vary", type=_axis, action="append", metavar="AXIS", help="sweep, as in learning_rate=0.01:1:50:log"
+    )
     for title, options in _SETTINGS.items():
         group = parser.add_argument_group(title)
         for name, (kind, placeholder, text) in options.items():
@@ -161,10 +169,12 @@ def _perform(arguments: Namespace) -> Any:
     if len(methods) > 1 or "methods" in saved:
         if arguments.vary:
             raise InputError("library.sweep_of_one")
-        return descentlab.compare(problem, **({"methods": methods or None} | settings))
+        settings.setdefault("methods", methods or None)
+        return descentlab.compare(problem, **settings)
     settings |= methods[0] if methods else {}
     if arguments.vary or "axes" in saved:
-        return descentlab.sweep(problem, **({"axes": dict(arguments.vary or ()) or None} | settings))
+        settings.setdefault("axes", dict(arguments.vary or ()) or None)
+        return descentlab.sweep(problem, **settings)
     return descentlab.run(problem, **settings)
 
 
@@ -195,7 +205,9 @@ def _write(result: Any, outputs: dict[str, str]) -> bool:
         try:
             (sys.stdout.buffer.write if file == "-" else Path(file).write_bytes)(content)
         except OSError as error:
-            print(f"descentlab: {say('library.unwritable', path=file, reason=error.strerror)}", file=sys.stderr)
+            print(
+                f"descentlab: {say('library.unwritable', path=file, reason=error.strerror)}", file=sys.stderr
+            )
             written = False
     return written
 

@@ -59,7 +59,7 @@ def load(data: Any, **reading: Any) -> Dataset:
     A file takes the overrides of an upload: `separator`, `decimal`, `header_row`, `encoding`, `sheet` and
     `date_order`. Nothing is written to disk, and later changes to the caller's arrays don't reach the table.
     """
-    if isinstance(data, str | os.PathLike | bytes) or hasattr(data, "readinto"):
+    if _is_file(data):
         dataset = Dataset(_read(data, reading))
     elif reading:
         raise InputError("library.reading_needs_file", _DATA, name=next(iter(reading)))
@@ -68,9 +68,30 @@ def load(data: Any, **reading: Any) -> Dataset:
     elif isinstance(data, tuple) and len(data) == 2:
         dataset = _features_and_target(*data)
     else:
-        dataset = Dataset(table_from_columns(columns_of(data, "c")))
+        dataset = Dataset(table_from_columns(_columns_of(data, "c")))
     _in_use[dataset.table.id] = dataset.table
     return dataset
+
+
+def new_rows(rows: Any, features: list[str]) -> Table:
+    """The table to predict from. One list of values is a row, unless there is only one feature."""
+    if _is_file(rows) or isinstance(rows, Dataset):
+        return load(rows).table
+    if _has_names(rows):
+        given = _columns_of(rows, "")
+        used = {name: given[name] for name in features if name in given} or given
+        return table_from_columns({name: [v] if np.isscalar(v) else v for name, v in used.items()}, ("rows",))
+    columns = list(_columns_of([rows] if np.isscalar(rows) else rows, "").values())
+    if len(columns) == 1 < len(features):
+        columns = [[cell] for cell in columns[0]]
+    if len(columns) != len(features):
+        counts = {"count": len(features), "given": len(columns)}
+        raise InputError("library.predict_columns", ("rows",), names=", ".join(features), **counts)
+    return table_from_columns(dict(zip(features, columns, strict=True)), ("rows",))
+
+
+def _is_file(data: Any) -> bool:
+    return isinstance(data, str | os.PathLike | bytes) or hasattr(data, "readinto")
 
 
 def store_with(dataset: object) -> DatasetStore:
@@ -117,12 +138,12 @@ def _named(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
     return columns
 
 
-def has_names(data: Any) -> bool:
+def _has_names(data: Any) -> bool:
     structured = getattr(getattr(data, "dtype", None), "names", None)
     return isinstance(data, Mapping) or hasattr(data, "columns") or bool(structured)
 
 
-def columns_of(data: Any, prefix: str) -> dict[str, Any]:
+def _columns_of(data: Any, prefix: str) -> dict[str, Any]:
     """Columns that have no names are numbered after `prefix`."""
     if hasattr(data, "get_columns"):
         return _named((series.name, series) for series in data.get_columns())
@@ -143,10 +164,10 @@ def columns_of(data: Any, prefix: str) -> dict[str, Any]:
 
 
 def _features_and_target(features: Any, target: Any) -> Dataset:
-    columns, targets = columns_of(features, "x"), columns_of(target, "y")
+    columns, targets = _columns_of(features, "x"), _columns_of(target, "y")
     if len(targets) != 1:
         raise InputError("library.one_target", _DATA, count=len(targets))
     [(name, values)] = targets.items()
-    if not has_names(target) and not getattr(target, "name", None):
+    if not _has_names(target) and not getattr(target, "name", None):
         name = "target" if "y" in columns else "y"
     return Dataset(table_from_columns(_named([*columns.items(), (name, values)])), name, tuple(columns))

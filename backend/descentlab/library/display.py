@@ -43,12 +43,12 @@ def as_text(summary: Summary) -> str:
 
 
 def as_html(summary: Summary) -> str:
-    def cell(text: str, heading: bool) -> str:
-        tag = "th" if heading else "td"
+    def cell(text: str, down: int, across: int) -> str:
+        tag = "td" if (down if summary.headed else across) else "th"
         return f'<{tag} style="text-align:left">{escape(text)}</{tag}>'
 
     rows = "".join(
-        f"<tr>{''.join(cell(text, not (down if summary.headed else across)) for across, text in enumerate(row))}</tr>"
+        f"<tr>{''.join(cell(text, down, across) for across, text in enumerate(row))}</tr>"
         for down, row in enumerate(summary.rows)
     )
     sentences = "".join(f"<p>{escape(sentence)}</p>" for sentence in summary.sentences)

@@ -20,6 +20,7 @@ Trace = dict[str, Any]
 # The mode bar has a button that sends the chart to an outside service.
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
 ASPECT = 1.2  # Of the landscape.
+_VALUE_AT_POINT = "(%{x:.4g}, %{y:.4g}): %{customdata:.5g}<extra></extra>"
 _MOST_DOTS = 120
 _WIDE_RANGE = 100  # Losses that differ by this factor get a logarithmic axis.
 
@@ -86,7 +87,7 @@ def _ground(surface: SurfaceAnswer) -> Trace:
         "y": grid.y,
         "z": grid.height.astype(np.float32),
         "customdata": grid.loss,
-        "hovertemplate": f"(%{{x:.4g}}, %{{y:.4g}})<br>{say('library.loss')} %{{customdata:.5g}}<extra></extra>",
+        "hovertemplate": _VALUE_AT_POINT,
         "contours": {"start": size, "end": 1 - size / 2, "size": size},
         "colorscale": list(zip((0, 0.45, 1), shades, strict=True)),
         "line": {"color": colours["contour"], "width": 0.5},
@@ -195,7 +196,9 @@ def sweep_figure(answer: SweepAnswer, show: str) -> go.Figure:
     if len(answer.axes) == 1:
         [axis] = answer.axes
         line = {"x": axis.values, "y": values, "mode": "lines+markers", "marker": {"color": _run_colour(1)}}
-        return _figure(title, [line], xaxis=_swept(axis), yaxis=_axis(name, type="log" if logarithmic else "-"))
+        return _figure(
+            title, [line], xaxis=_swept(axis), yaxis=_axis(name, type="log" if logarithmic else "-")
+        )
     across, up = answer.axes
     heatmap = {
         "type": "heatmap",
@@ -203,7 +206,7 @@ def sweep_figure(answer: SweepAnswer, show: str) -> go.Figure:
         "y": up.values,
         "z": (np.log10(values) if logarithmic else values).T,
         "customdata": values.T,
-        "hovertemplate": "(%{x:.4g}, %{y:.4g})<br>%{customdata:.5g}<extra></extra>",
+        "hovertemplate": _VALUE_AT_POINT,
         "colorscale": "Cividis",
         "colorbar": {"title": {"text": f"log₁₀ {name}" if logarithmic else name}, "outlinewidth": 0},
     }

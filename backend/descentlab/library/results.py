@@ -10,11 +10,15 @@ from numpy.typing import NDArray
 
 from descentlab.analysis.context import Context
 from descentlab.engine.stopping import StoppedBy
+from descentlab.errors import InputError
 from descentlab.library import summaries
+from descentlab.library.data import new_rows
 from descentlab.library.display import Shown, Summary
 from descentlab.library.links import link_to
 from descentlab.modelling import to_json
 from descentlab.problems.regression.fit import Fit
+from descentlab.problems.regression.predicting import predict_table
+from descentlab.problems.regression.regression import Regression
 from descentlab.schema.runs import ComparisonAnswer, Diagnosis, Final, RunAnswer, Trajectory
 from descentlab.schema.sweeps import SweepAnswer
 from descentlab.tables.store import DatasetStore
@@ -133,6 +137,16 @@ class Run(_Result[RunAnswer]):
     def plot(self, axes: Axes = None) -> "Figure":
         """The path on the landscape, and the loss curve. `axes` names the parameters of a slice."""
         return self._plot_runs([self.answer], axes)
+
+    def predict(self, rows: Any) -> Floats:
+        """For each row a value, or a classifier's probability of `fit.classes[1]`. NaN where one is missing.
+
+        `rows` is anything that `data` takes, in original units. Unnamed columns are the features in order.
+        """
+        problem = self._context().problem(self.answer.request)
+        if not isinstance(problem, Regression):
+            raise InputError("library.predict_needs_fit")
+        return predict_table(problem, self.params, new_rows(rows, list(problem.selection.features)))
 
     def _shown(self) -> Summary:
         return summaries.run_summary(self.answer, self._table)

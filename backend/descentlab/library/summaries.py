@@ -87,7 +87,13 @@ def comparison_summary(answers: Sequence[RunAnswer], table: Table | None) -> Sum
     labels = run_labels(answers)
     header = [say(f"library.{key}") for key in ("method", "rate", "steps", "loss", "verdict")]
     rows = [
-        [label, number(a.request.method.learning_rate), f"{a.steps:,}", number(a.final.loss), a.diagnosis.code]
+        [
+            label,
+            number(a.request.method.learning_rate),
+            f"{a.steps:,}",
+            number(a.final.loss),
+            a.diagnosis.code,
+        ]
         for label, a in zip(labels, answers, strict=True)
     ]
     verdicts = [f"{label}: {_verdict(answer)}" for label, answer in zip(labels, answers, strict=True)]

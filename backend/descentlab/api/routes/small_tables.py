@@ -1,0 +1,12 @@
+"""Describing a table that needn't be stored."""
+
+from fastapi import APIRouter
+
+from descentlab.analysis.small_tables import table
+from descentlab.api.operations import expose
+
+router = APIRouter(tags=["Datasets"])
+
+expose(
+    router, "/tables", table, "Describe inline data, or inline a dataset", example={"dataset": "three_points"}
+)
