@@ -20,7 +20,7 @@ from descentlab.problems.regression.losses import LOSSES
 from descentlab.problems.regression.models import MODELS
 from descentlab.problems.regression.scaling import SCALINGS
 from descentlab.problems.regression.spec import RegressionSpec
-from descentlab.schema.catalog import Catalog, Declared, OptimizerEntry, Option, Parameter
+from descentlab.schema.catalog import Catalog, Declared, ModelEntry, OptimizerEntry, Option, Parameter
 from descentlab.tables.samples import sample_entries
 
 PLAYGROUND = {
@@ -106,7 +106,9 @@ def _catalog_in(_language: str) -> Catalog:
     return Catalog(
         functions=preset_entries(),
         datasets=sample_entries(),
-        models=_declared(MODELS),
+        models=[
+            ModelEntry(**vars(entry), losses=list(MODELS[entry.name].losses)) for entry in _declared(MODELS)
+        ],
         losses=[_option(name, loss) for name, loss in LOSSES.items()],
         scalings=[_option(name, scaling) for name, scaling in SCALINGS.items()],
         optimizers=_optimizers(),

@@ -32,6 +32,10 @@ class Declared(Option):
     parameters: list[Parameter]
 
 
+class ModelEntry(Declared):
+    losses: list[str] = Field(description="Those that it takes, with its default first.")
+
+
 class OptimizerEntry(Declared):
     citation: str
     second_order: bool = Field(description="Takes the `batch` variant only, and no noise.")
@@ -42,7 +46,7 @@ class OptimizerEntry(Declared):
 class Catalog(Answer):
     functions: list[PresetEntry]
     datasets: list[SampleEntry]
-    models: list[Declared]
+    models: list[ModelEntry]
     losses: list[Option]
     scalings: list[Option]
     optimizers: list[OptimizerEntry]

@@ -2,6 +2,7 @@
 
 import math
 
+from descentlab.analysis.site import length
 from descentlab.analysis.verdict import cures
 from descentlab.analysis.verdict.case import Case, Finding
 from descentlab.analysis.verdict.motion import motion_finding
@@ -23,7 +24,8 @@ def _find(case: Case) -> Finding:
     if stationary and case.is_thrown_off:
         return stationary._replace(cure=cures.calm(case))
     descended = case.end.loss <= case.first_loss
-    on_a_point = faded and case.end.steepness and case.problem.smooth and not case.problem.rows
+    step = case.newton[1]
+    on_a_point = faded and case.end.steepness and step is not None and length(step) < 1e-3 * case.size
     floorless = floorless_finding(case) if descended and not on_a_point else None
     return floorless or stationary or motion_finding(case)
 
