@@ -1,0 +1,221 @@
+// The fit is two figures, so that playback redraws the curves and leaves the data points alone.
+
+import { t } from "../core/i18n.js";
+import { plainText } from "../core/plot.js";
+import { faded } from "../core/theme.js";
+import { SKETCH_RANGE } from "./sketch.js";
+
+/** @typedef {{runs: ShownRun[], selected: number}} Cast */
+
+const MILLISECONDS_A_DAY = 86_400_000;
+const PADDING = 0.08;
+const LONGEST_TITLE = 32;
+/** Classes differ in shape too. Their colours are the last of the runs', which are seldom in use. */
+export const CLASS_RUNS = [6, 4];
+const CLASS_SYMBOLS = ["circle", "diamond"];
+
+/** @param {Json} variable @param {(number | null)[]} [values] */
+function along({ is_date, values: own }, values = own) {
+  if (!is_date) return values;
+  // As text, since Plotly reads a number of milliseconds in the browser's time zone.
+  return values.map((days) =>
+    days === null ? null : new Date(days * MILLISECONDS_A_DAY).toJSON()?.slice(0, -1),
+  );
+}
+
+/** @param {(number | null)[]} values */
+function extent(values) {
+  const finite = /** @type {number[]} */ (values.filter(Number.isFinite));
+  const [low, high] = [Math.min(...finite), Math.max(...finite)];
+  const margin = PADDING * (high - low) || Math.abs(low) / 2 || 1;
+  return [low - margin, high + margin];
+}
+
+/** @param {string} name @param {Theme} theme @param {Json} [more] */
+function axis(name, theme, more) {
+  const short = [...name].length > LONGEST_TITLE ? `${[...name].slice(0, LONGEST_TITLE).join("")}…` : name;
+  return {
+    title: { text: plainText(short), font: { color: theme.ink } },
+    showline: true,
+    nticks: 7,
+    ...more,
+  };
+}
+
+/** @param {Json} variable @param {number[]} range @param {Theme} theme */
+function variableAxis(variable, range, theme) {
+  return axis(variable.name, theme, {
+    range: along(variable, range),
+    type: variable.is_date ? "date" : "linear",
+  });
+}
+
+/** @param {Json | null} classes */
+function classTicks(classes) {
+  return (
+    classes && {
+      tickvals: [0, 1],
+      ticktext: classes.map((/** @type {unknown} */ name) => plainText(String(name))),
+    }
+  );
+}
+
+/** @param {Theme} theme */
+function margin({ scale }) {
+  return { l: 54 * scale, r: 10, t: 6, b: 36 * scale, autoexpand: false };
+}
+
+/** The two variables that a curve's or a boundary's points are placed by. @param {Json} picture @returns {Json[]} */
+function placing({ rows }) {
+  return [rows.features[0], rows.features[1] ?? rows.target];
+}
+
+/** @param {Json} picture @param {Theme} theme */
+function planeLayout(picture, theme) {
+  const [across, up] = placing(picture);
+  const ends = (/** @type {number[]} */ grid) => [grid[0], grid[grid.length - 1]];
+  const range = picture.y ? ends(picture.y) : (picture.request.view?.y ?? extent(up.values));
+  const yaxis = {
+    ...variableAxis(up, range, theme),
+    ...(picture.kind === "curve" && classTicks(picture.classes)),
+  };
+  return { margin: margin(theme), xaxis: variableAxis(across, ends(picture.x), theme), yaxis };
+}
+
+/** The drawn rows as dots, hollow where held out. @param {Json} picture @param {unknown[]} x @param {unknown[]} y @param {string} colour @param {Theme} theme */
+function dots(picture, x, y, colour, theme) {
+  const { training_row, table_row, target } = picture.rows;
+  /** @type {number[]} */
+  const classes = target.values.map((/** @type {number} */ value) =>
+    picture.kind === "boundary" ? Number(value > picture.threshold) : -1,
+  );
+  const few = x.length <= 150;
+  const colours = classes.map((at) => theme.runs[CLASS_RUNS[at]] ?? colour);
+  const symbols = classes.map(
+    (at, row) => (CLASS_SYMBOLS[at] ?? "circle") + (training_row[row] < 0 ? "-open" : ""),
+  );
+  return {
+    x,
+    y,
+    mode: "markers",
+    meta: "rows",
+    customdata: table_row.map((/** @type {number} */ row) => row + 1),
+    hovertemplate: `${t("page_data.row")} %{customdata}: (%{x}, %{y})<extra></extra>`,
+    marker: {
+      color: colours,
+      symbol: symbols,
+      size: (few ? 6 : 4.5) * theme.scale,
+      opacity: few ? 0.8 : 0.6,
+      line: { width: 0 },
+    },
+  };
+}
+
+/** @param {Json} picture @param {unknown[]} x @param {unknown[]} y @param {string} colour @param {Theme} theme */
+function litRows({ request, rows }, x, y, colour, theme) {
+  const batch = new Set(request.rows);
+  const lit = (/** @type {unknown} */ _, /** @type {number} */ at) => batch.has(rows.training_row[at]);
+  const marker = {
+    size: 10 * theme.scale,
+    color: faded(colour, 0.35),
+    line: { color: colour, width: 1.5 * theme.scale },
+  };
+  return { x: x.filter(lit), y: y.filter(lit), mode: "markers", meta: "batch", marker, hoverinfo: "skip" };
+}
+
+/** @param {Theme} theme */
+function exactLine({ ink, scale }) {
+  return { color: ink, width: 1.25 * scale, dash: "4px,4px" };
+}
+
+/** @param {Json} picture @param {Json} fit @param {Json} line @param {string} role */
+function fitTrace(picture, fit, line, role) {
+  const [across, up] = placing(picture);
+  const x = along(across, picture.x);
+  if (fit.curve) return { x, y: along(up, fit.curve), mode: "lines", line, meta: role };
+  const contours = { start: picture.threshold, end: picture.threshold, size: 1, coloring: "none" };
+  const y = along(up, picture.y);
+  return { type: "contour", x, y, z: fit.grid, autocontour: false, contours, line, meta: role };
+}
+
+/** @param {Json} picture @param {Json} fit @param {Theme} theme */
+function shading(picture, fit, theme) {
+  const [across, up] = placing(picture);
+  const [low, high] = CLASS_RUNS.map((run) => theme.runs[run]);
+  const zmax = picture.classes ? 1 : Math.max(...picture.rows.target.values);
+  return {
+    type: "heatmap",
+    x: along(across, picture.x),
+    y: along(up, picture.y),
+    z: fit.grid,
+    zmin: 2 * picture.threshold - zmax,
+    zmax,
+    zsmooth: "fast",
+    opacity: 0.2,
+    colorscale: [low, theme.paper, high].map((colour, at) => [at / 2, colour]),
+    showscale: false,
+  };
+}
+
+/** The axes and the rows of a curve or a boundary. @param {Json} picture @param {Theme} theme */
+export function dataFigure(picture, theme) {
+  const [x, y] = placing(picture).map((variable) => along(variable));
+  return { data: [dots(picture, x, y, theme.muted, theme)], layout: planeLayout(picture, theme) };
+}
+
+/** The same for points that are being drawn, which must keep up with the pointer. @param {import("./sketch.js").Sketch} sketch @param {Theme} theme */
+export function sketchFigure({ names }, theme) {
+  const [xaxis, yaxis] = names.map((name) => axis(name, theme, { range: [...SKETCH_RANGE], type: "linear" }));
+  return { data: [{ x: [], y: [] }], layout: { margin: margin(theme), xaxis, yaxis } };
+}
+
+/** What lies over them: each run's fit, the closed form and the batch. @param {Json} picture @param {Cast} cast @param {Theme} theme */
+export function fitsFigure(picture, { runs, selected }, theme) {
+  const { fits, exact, kind } = picture;
+  const lines = runs.map(({ colour, index }) => {
+    const line = { color: colour, width: (index === selected ? 2.5 : 1.75) * theme.scale };
+    return fitTrace(picture, fits[index], line, "fit");
+  });
+  const [x, y] = placing(picture).map((variable) => along(variable));
+  const { xaxis, yaxis, ...layout } = planeLayout(picture, theme);
+  return {
+    data: [
+      ...(kind === "boundary" ? [shading(picture, fits[selected], theme)] : []),
+      // Runs that have converged coincide, and the selected one should be the one seen.
+      ...lines.toSpliced(selected, 1),
+      lines[selected],
+      ...(exact ? [fitTrace(picture, exact, exactLine(theme), "exact")] : []),
+      litRows(picture, x, y, runs[selected].colour, theme),
+    ],
+    layout: { ...layout, xaxis: { ...xaxis, visible: false }, yaxis: { ...yaxis, visible: false } },
+  };
+}
+
+/** The selected run's predictions against the actual values, or its residuals against them. @param {Json} picture @param {Cast} cast @param {Theme} theme */
+export function scatterFigure(picture, { runs, selected }, theme) {
+  const { rows, classes, request } = picture;
+  const { predicted, residuals } = picture.fits[selected];
+  const [x, y] = request.residuals ? [predicted, residuals] : [rows.target.values, predicted];
+  const span = extent(x);
+  const estimate = classes ? t("page_data.probability", { name: classes[1] }) : t("page_data.predicted");
+  const actual = t("page_data.actual", { name: rows.target.name });
+  const [across, up] = request.residuals ? [estimate, t("page_data.residual")] : [actual, estimate];
+  const ideal = { x: span, y: request.residuals ? [0, 0] : span, mode: "lines", hoverinfo: "skip" };
+  const { colour } = runs[selected];
+  return {
+    data: [
+      dots(picture, x, y, colour, theme),
+      { ...ideal, line: { color: theme.muted, width: theme.scale } },
+      litRows(picture, x, y, theme.ink, theme),
+    ],
+    layout: {
+      margin: margin(theme),
+      xaxis: axis(across, theme, {
+        range: span,
+        type: "linear",
+        ...(!request.residuals && classTicks(classes)),
+      }),
+      yaxis: axis(up, theme, { type: "linear" }),
+    },
+  };
+}

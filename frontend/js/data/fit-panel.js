@@ -1,0 +1,136 @@
+// The "data and fit" panel.
+
+import { segmented } from "../core/controls.js";
+import { h, replace } from "../core/dom.js";
+import { t } from "../core/i18n.js";
+import { iconButton } from "../core/icons.js";
+import { createFigure } from "../core/plot.js";
+import { hasData, selectedRun, shownRuns } from "../core/selectors.js";
+import { dataFigure, fitsFigure, scatterFigure, sketchFigure } from "./figures.js";
+import { followPicture } from "./picture.js";
+import { coefficientTable, equationLine, keyLine, termsOf } from "./readings.js";
+import { createSketchPad, sketchOf } from "./sketch.js";
+
+const VIEWS = ["fit", "residuals", "coefficients"];
+
+/** The picture, unless the runs have moved on to where it can't be drawn with them. @param {State} state @returns {Json | undefined} */
+function usablePicture(state) {
+  const { picture, error } = state.results;
+  const fits = hasData(state) && picture?.fits.length === shownRuns(state).length;
+  return fits && !(error && sketchOf(state)) ? picture : undefined;
+}
+
+/** @param {State} state */
+function hasTerms(state) {
+  return termsOf(selectedRun(state)?.answer.fit ?? {}).size > 0;
+}
+
+/** @param {State} state @returns {string} */
+function shownView(state) {
+  const { show } = state.view.data ?? {};
+  return show === "residuals" || (show === "coefficients" && hasTerms(state)) ? show : "fit";
+}
+
+/** @param {State} state */
+function castOf(state) {
+  return { runs: shownRuns(state), selected: selectedRun(state)?.index ?? 0 };
+}
+
+/** @param {App} app */
+function createHeader({ store, actions, slots }) {
+  const views = segmented({
+    label: t("page_data.fit_view"),
+    options: VIEWS.map((name) => ({ name, label: t(`page_data.show_${name}`) })),
+    onChange: (name) => actions.patchView({ data: { show: name === "fit" ? null : name } }),
+  });
+  const enlarge = iconButton("fit", t("page_data.enlarge"), () =>
+    actions.patchView({ data: { large: !store.get().view.data?.large || null } }),
+  );
+  enlarge.classList.add("enlarge");
+  store.watch(
+    (state) => [shownView(state), hasTerms(state), state.view.data?.large, Boolean(sketchOf(state))],
+    (state) => {
+      const large = Boolean(state.view.data?.large);
+      views.set(shownView(state), (name) => name !== "coefficients" || hasTerms(state));
+      enlarge.ariaPressed = String(large);
+      slots.fit.toggleAttribute("data-large", large);
+      slots.fit.toggleAttribute("data-drawing", Boolean(sketchOf(state)));
+    },
+  );
+  return h("header", {}, h("h2", {}, t("page_data.fit_title")), views.element, enlarge);
+}
+
+/** @param {App} app */
+function createStage(app) {
+  const { store } = app;
+  const [under, over] = [h("div", { class: "under" }), h("div", { class: "over" })];
+  const ground = createFigure(under, { lazy: true, onDrawn: () => sketchPad.render() });
+  const fits = createFigure(over);
+  const sketchPad = createSketchPad(app, ground.geometry);
+  const stage = h("div", { class: "figure" }, under, over, sketchPad.pad);
+
+  /** @param {State} state */
+  const drawing = (state) => (shownView(state) === "fit" ? sketchOf(state) : undefined);
+  store.watch(
+    (state) => {
+      const picture = usablePicture(state);
+      if (drawing(state)) return [drawing(state)?.kind];
+      return picture?.kind === "residuals" ? [picture, state.view.selected] : [picture?.subject];
+    },
+    (state) => {
+      const [picture, sketch] = [usablePicture(state), drawing(state)];
+      if (sketch) ground.draw((theme) => sketchFigure(sketch, theme));
+      else if (picture?.kind === "residuals") {
+        const cast = castOf(state);
+        ground.draw((theme) => scatterFigure(picture, cast, theme));
+      } else if (picture) ground.draw((theme) => dataFigure(picture, theme));
+    },
+  );
+  store.watch(
+    (state) => [
+      usablePicture(state),
+      state.view.selected,
+      state.prefs.theme,
+      shownView(state),
+      state.results.pictureError,
+    ],
+    (state) => {
+      const [picture, cast] = [usablePicture(state), castOf(state)];
+      stage.hidden = shownView(state) === "coefficients";
+      under.hidden = Boolean(state.results.pictureError) && !drawing(state);
+      over.hidden = !picture || picture.kind === "residuals";
+      if (picture && !over.hidden) fits.draw((theme) => fitsFigure(picture, cast, theme));
+    },
+  );
+  return [sketchPad.tools, stage];
+}
+
+/** @param {App} app */
+export function mountFitPanel(app) {
+  const { store, slots } = app;
+  followPicture(app);
+  const table = h("div", { class: "preview coefficients", tabindex: 0, role: "group" });
+  table.ariaLabel = t("page_data.show_coefficients");
+  const key = h("p", { class: "note keys" });
+  const equation = h("div", { class: "row", id: "fit-equation" });
+  slots.fit.append(createHeader(app), ...createStage(app), table, key, equation);
+
+  store.watch(
+    (state) => [usablePicture(state), selectedRun(state), shownView(state), state.results.pictureError],
+    (state) => {
+      const [picture, run] = [usablePicture(state), selectedRun(state)];
+      const hint = sketchOf(state) && h("span", {}, t("page_data.draw_help"));
+      table.hidden = shownView(state) !== "coefficients";
+      if (!picture || !run) {
+        replace(key, hint || state.results.pictureError?.message);
+        return replace(equation);
+      }
+      const ended = (state.view.cursor ?? run.answer.steps) >= run.answer.steps;
+      replace(equation, ...equationLine(run, picture.fits[run.index], ended));
+      slots.fit.style.setProperty("--colour", run.colour);
+      if (table.hidden) return replace(key, ...keyLine(picture), hint);
+      replace(key, t("page_data.original_units"));
+      replace(table, coefficientTable(picture, shownRuns(state)));
+    },
+  );
+}

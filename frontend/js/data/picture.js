@@ -1,0 +1,47 @@
+// Keeps `results.picture`: the data, and each run's fit at the playback cursor.
+
+import { createChannel } from "../core/channel.js";
+import { sameJson } from "../core/merge.js";
+import { hasData, pointAt, selectedRun, shownRuns } from "../core/selectors.js";
+import { SKETCH_RANGE, sketchOf } from "./sketch.js";
+
+const MOST_LIT_ROWS = 256;
+/** @type {number[]} */
+const NO_ROWS = [];
+
+/** The training rows of the selected run's batch at the cursor. @param {State} state @returns {number[]} */
+function batchRows(state) {
+  const step = state.results.step;
+  const current = sameJson(step?.request?.problem, selectedRun(state)?.answer.request.problem);
+  return (current && step?.answer?.batch?.rows) || NO_ROWS;
+}
+
+/** @param {App} app */
+export function followPicture({ store, actions }) {
+  const channel = createChannel("fit-pictures", {
+    onAnswer(answer, request) {
+      const subject = JSON.stringify([request.problem, request.seed, request.view]);
+      actions.setResults({ picture: { ...answer, request, subject }, pictureError: undefined });
+    },
+    onError: (error) => actions.setResults({ picture: undefined, pictureError: error }),
+  });
+  store.watch(
+    (state) => {
+      const { cursor, data, drawer } = state.view;
+      return [shownRuns(state), cursor, data?.show, drawer, batchRows(state), Boolean(sketchOf(state))];
+    },
+    (state) => {
+      if (!hasData(state) || state.view.drawer) return channel.cancel();
+      const answers = shownRuns(state).map((run) => run.answer);
+      const { problem, seed } = answers[0].request;
+      channel.send({
+        problem,
+        seed,
+        points: answers.map(({ trajectory }) => trajectory.params[pointAt(trajectory, state.view.cursor)]),
+        residuals: state.view.data?.show === "residuals",
+        view: sketchOf(state) && { x: SKETCH_RANGE, y: SKETCH_RANGE },
+        rows: batchRows(state).slice(0, MOST_LIT_ROWS),
+      });
+    },
+  );
+}

@@ -1,0 +1,82 @@
+// A fit in words and numbers: its equation, its scores, the figure's key and the coefficients.
+
+import { h, math, swatch } from "../core/dom.js";
+import { formatNumber } from "../core/format.js";
+import { t } from "../core/i18n.js";
+
+const MOST_TERMS = 200;
+
+/** @param {Json} scores */
+function score({ accuracy, r2 }) {
+  if (accuracy !== null) return t("page_data.accuracy", { share: formatNumber(100 * accuracy, 3) });
+  return r2 === null ? "" : `R² = ${formatNumber(r2, 3)}`;
+}
+
+/** @param {ShownRun} run @param {Json} drawn Its fit at the cursor. @param {boolean} ended */
+export function equationLine({ colour, label, answer }, drawn, ended) {
+  // The run's own scores are on every row, and the picture's only on those drawn.
+  const { holdout } = answer.fit;
+  const held = ended && holdout && score(holdout) && t("page_data.held_out_score", { score: score(holdout) });
+  const scores = [score(ended ? answer.fit : drawn), held].filter(Boolean).join(", ");
+  const attributes = { class: "equation", tabindex: 0, role: "group", "aria-label": t("page_data.equation") };
+  return [
+    swatch(colour),
+    h("div", attributes, drawn.equation ? math(drawn.equation.mathml) : label),
+    h("span", { class: "note" }, scores),
+  ];
+}
+
+/** @param {Json} picture */
+export function keyLine({ kind, classes, exact, rows, request, notes }) {
+  const entry = (/** @type {string} */ mark, /** @type {unknown} */ text) =>
+    h("span", { class: `key ${mark}` }, String(text));
+  const labels = classes ?? [Math.min(...rows.target.values), Math.max(...rows.target.values)];
+  return [
+    ...(kind === "boundary" ? [entry("class-0", labels[0]), entry("class-1", labels[1])] : []),
+    exact && kind !== "residuals" && entry("exact", t("page_data.key_exact")),
+    rows.training_row.includes(-1) && entry("held", t("page_data.key_held")),
+    request.rows.length > 0 && entry("batch", t("page_data.key_batch")),
+    ...notes.map((/** @type {string} */ note) => h("span", {}, note)),
+  ];
+}
+
+/** Name → value in original units. Empty for a network. @param {Json} fit @returns {Map<string, number>} */
+export function termsOf({ coefficients, values }) {
+  return new Map(Object.entries(values ?? coefficients ?? {}));
+}
+
+/** A row for each term, and a column for each run and the closed form. @param {Json} picture @param {ShownRun[]} runs */
+export function coefficientTable({ fits, exact, request }, runs) {
+  const columns = runs.map(({ label, colour, index }) => ({ label, colour, fit: fits[index] }));
+  if (exact) columns.push({ label: t("page.closed_form"), colour: "var(--ink)", fit: exact });
+  const terms = columns.map(({ fit }) => termsOf(fit));
+  /** @param {string} name @param {(number | undefined)[]} values */
+  const row = (name, values) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row", title: name }, name),
+      ...values.map((value) => h("td", {}, formatNumber(value, 5))),
+    );
+  const names = [...terms[0].keys()];
+  const rows = names.slice(0, MOST_TERMS).map((name) =>
+    row(
+      name,
+      terms.map((each) => each.get(name)),
+    ),
+  );
+  if (fits[0].coefficients && request.problem.intercept) {
+    rows.unshift(
+      row(
+        t("page_data.intercept"),
+        columns.map(({ fit }) => fit.intercept),
+      ),
+    );
+  }
+  if (names.length > MOST_TERMS) rows.push(row("…", []));
+  const headings = columns.map(({ label, colour }) =>
+    h("th", { scope: "col", title: label }, swatch(colour), " ", label),
+  );
+  const head = h("thead", {}, h("tr", {}, h("th", { scope: "col" }, t("page_data.term")), ...headings));
+  return h("table", {}, head, h("tbody", {}, ...rows));
+}

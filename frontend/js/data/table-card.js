@@ -1,0 +1,72 @@
+// The sidebar's account of the table: its upload, its name and size, a glimpse of it, and its notes.
+
+import { h, replace, setText } from "../core/dom.js";
+import { formatCount } from "../core/format.js";
+import { t } from "../core/i18n.js";
+import { iconButton } from "../core/icons.js";
+import { currentTab } from "../core/selectors.js";
+import { noteList, openTableDialog, previewTable } from "./preview.js";
+import { sketchOf } from "./sketch.js";
+import { currentSample, tableIsAbsent, tableName, tableSummary } from "./table.js";
+
+/** @typedef {import("./intake.js").Intake} Intake */
+
+const GLIMPSE_ROWS = 2;
+
+/** It floats over the page, since a file may be dropped on any tab. @param {App} app @param {Intake} intake */
+function showUploads(app, intake) {
+  const text = h("span");
+  const bar = h("progress", { max: 1, "aria-labelledby": "upload-text" });
+  text.id = "upload-text";
+  const cancel = iconButton("close", t("page.cancel"), intake.cancel);
+  const element = h("div", { class: "notice", id: "upload", hidden: true }, text, bar, cancel);
+  document.getElementById("notices")?.append(element);
+  app.store.watch(
+    (state) => state.results.intake,
+    ({ results }) => {
+      const { sent, offer, error } = results.intake ?? {};
+      element.hidden = sent === undefined;
+      if (error && !document.querySelector(".table-dialog")) openTableDialog(app, intake);
+      if (sent === undefined) return;
+      setText(text, t(sent < 1 ? "page_data.uploading" : "page_data.reading", { name: offer.file.name }));
+      if (sent < 1) bar.value = sent;
+      else bar.removeAttribute("value");
+    },
+  );
+}
+
+/** @param {App} app @param {Intake} intake */
+export function createTableCard(app, intake) {
+  const { store } = app;
+  showUploads(app, intake);
+  const [name, size] = [h("b"), h("span", { class: "note" })];
+  const inspect = h(
+    "button",
+    {
+      type: "button",
+      class: "quiet",
+      title: t("page_data.inspect_help"),
+      onclick: () => openTableDialog(app, intake),
+    },
+    t("page_data.inspect"),
+  );
+  const absent = h("p", { class: "error", role: "alert" });
+  const glimpse = h("div", { class: "stack" });
+
+  store.watch(
+    (state) => [currentTab(state), tableSummary(state), tableName(state), tableIsAbsent(state)],
+    (state) => {
+      const summary = tableSummary(state);
+      const counts = summary && { rows: formatCount(summary.rows), columns: summary.columns.length };
+      setText(name, tableName(state));
+      name.title = currentSample(state)?.summary ?? tableName(state);
+      setText(size, counts ? t("page_data.size", counts) : "");
+      setText(absent, tableIsAbsent(state) ? t("page_data.absent", { name: tableName(state) }) : "");
+      inspect.hidden = !summary;
+      glimpse.hidden = !summary || Boolean(currentSample(state) || sketchOf(state));
+      if (summary && !glimpse.hidden)
+        replace(glimpse, previewTable(summary, GLIMPSE_ROWS), noteList(summary.notes));
+    },
+  );
+  return h("div", { id: "table-card" }, h("div", { class: "row" }, name, size, inspect), absent, glimpse);
+}

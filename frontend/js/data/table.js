@@ -1,0 +1,86 @@
+// The table that the request names, and what is known of it.
+
+import { createChannel } from "../core/channel.js";
+import { t } from "../core/i18n.js";
+import { named } from "../core/selectors.js";
+import { derived } from "../core/store.js";
+
+/** @param {Json} problem @returns {string | Json | undefined} A dataset's id, or inline data. */
+export function sourceOf(problem) {
+  return problem.kind === "regression" ? (problem.dataset ?? problem.data) : undefined;
+}
+
+/** Keeps `results.table`: a summary or an error, beside the source that it is about. @param {App} app */
+export function followTable({ store, actions }) {
+  const channel = createChannel("tables", {
+    onAnswer: (summary, body) =>
+      actions.setResults({ table: { source: body.dataset ?? body.data, summary } }),
+    onError: (error, body) => actions.setResults({ table: { source: body.dataset ?? body.data, error } }),
+  });
+  store.watch(
+    ({ request, results }) => [sourceOf(request.problem), results.dragging, results.table],
+    ({ request, results }) => {
+      const source = sourceOf(request.problem);
+      if (!source || source === results.table?.source) return channel.cancel();
+      if (!results.dragging)
+        channel.send(typeof source === "string" ? { dataset: source } : { data: source });
+    },
+  );
+}
+
+/** @param {State} state @returns {Json | undefined} Inline data keeps its last summary while it is edited. */
+export function tableSummary({ request, results: { table } }) {
+  const source = sourceOf(request.problem);
+  const edited = typeof source === "object" && typeof table?.source === "object";
+  return source === table?.source || edited ? table?.summary : undefined;
+}
+
+/** Whether the request names a dataset that the server lacks. @param {State} state */
+export function tableIsAbsent({ request, results: { table } }) {
+  return table?.error?.status === 404 && table.source === sourceOf(request.problem);
+}
+
+/** @param {State} state @returns {Json | undefined} */
+export function currentSample({ request, results }) {
+  return results.catalog.datasets.find((/** @type {Json} */ sample) => sample.id === request.problem.dataset);
+}
+
+/** @param {State} state */
+export function tableName(state) {
+  const { file, drawing } = state.view.data ?? {};
+  if (drawing && state.request.problem.data) return t("page_data.drawn");
+  const own = file && file.id === (state.request.problem.dataset ?? tableSummary(state)?.id);
+  return currentSample(state)?.label ?? (own ? String(file.name) : t("page_data.unnamed"));
+}
+
+/** @type {(state: State) => Json} The problem as the server filled it in, or as far as that can be told yet. */
+export const settledProblem = derived(
+  (state) => [state.request.problem, state.results.comparison, tableSummary(state)],
+  (state) => {
+    const { problem } = state.request;
+    const { comparison } = state.results;
+    const answered = comparison?.runs[0].request.problem ?? {};
+    if (comparison?.request.problem === problem) return answered;
+    const known = sourceOf(comparison?.request.problem ?? {}) === sourceOf(problem);
+    const model = typeof problem.model === "string" ? { name: problem.model } : problem.model;
+    const { target, features } = known ? answered : (tableSummary(state)?.suggested ?? {});
+    return { target, features, loss: answered.loss, scaling: answered.scaling, ...problem, model };
+  },
+);
+
+/** The catalog's entry for the problem's model. @param {State} state @returns {Json} */
+export function currentModel(state) {
+  const { models } = state.results.catalog;
+  return named(models, settledProblem(state).model?.name) ?? models[0];
+}
+
+/** The model that suits a target: a classifier for a category. @param {Json} summary @param {string} target */
+export function modelFor(summary, target) {
+  return named(summary.columns, target)?.kind === "category" ? { name: "logistic" } : undefined;
+}
+
+/** @param {Json} column From a summary. */
+export function describeColumn({ kind, missing }) {
+  const count = missing > 0 && t("page_data.missing", { count: missing.toLocaleString("en-US") });
+  return [t(`page_data.kind_${kind}`), count].filter(Boolean).join(", ");
+}
