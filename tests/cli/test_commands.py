@@ -7,7 +7,7 @@ import pytest
 
 from descentlab.cli import main
 from descentlab.version import VERSION
-from tests.api.asking import SMALL, SMALL_END, line_table, slope_of, upload
+from tests.api.asking import SMALL, SMALL_END, eventually, fault, line_table, slope_of, upload
 from tests.servers import COMMAND, environment
 
 
@@ -46,6 +46,15 @@ def test_a_wrong_setting_is_named(setting):
     result = serve("--port", "0", **{setting: "many"})
     assert result.returncode == 2
     assert f"DESCENTLAB_{setting.upper()} is wrong" in result.stderr
+
+
+def test_the_first_start_serves_the_page_and_says_that_it_is_compiling(start_server, tmp_path):
+    server = start_server(wait=False, cache_dir=tmp_path)
+    eventually(lambda: fault(server.client.get("/health"), 503)["type"] == "server.compiling")
+    assert "Compiling" in server.log
+    assert server.client.get(server.url).status_code == 200
+    eventually(lambda: list(tmp_path.rglob("*.nbc")), 120)
+    assert server.stop() == 0
 
 
 def test_several_workers_share_the_data_folder_and_stop_together(start_server):
@@ -91,4 +100,5 @@ def test_the_warm_up_misses_no_kernel_and_no_slow_library_is_imported_to_start()
 
 def test_compile_finds_the_kernels_that_a_server_compiled(server, capsys):
     assert main(["compile"]) == 0
-    assert "kernels are ready" in capsys.readouterr().out
+    (line,) = capsys.readouterr().out.splitlines()
+    assert "kernels are ready" in line
