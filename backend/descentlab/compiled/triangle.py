@@ -5,6 +5,9 @@ import math
 from descentlab.arrays import Matrix
 from descentlab.compiled.kernels import routine, summing
 
+# Smaller squares have lost their digits, and a reflection made from them would spoil the other columns.
+_VANISHING = 1e-292
+
 
 @summing
 def _dot(block: Matrix, first: int, second: int, count: int) -> float:
@@ -20,7 +23,7 @@ def absorb_rows(triangle: Matrix, block: Matrix, count: int) -> None:
     size = triangle.shape[0]
     for column in range(size):
         below = _dot(block, column, column, count)
-        if below == 0.0:
+        if below < _VANISHING:
             continue
         top = triangle[column, column]
         length = -math.copysign(math.sqrt(top * top + below), top)

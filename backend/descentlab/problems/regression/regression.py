@@ -152,7 +152,11 @@ class Regression(Problem):
         starts = self.predictor.starts(self.seed)
         if starts is None or len(starts) == 1:
             return None if starts is None else starts[0]
-        for w in starts[np.argsort(self.sample(_SAMPLE_ROWS // 4).losses(starts), kind="stable")[:8]]:
+        losses, gradients = self.sample(_SAMPLE_ROWS // 4).gradients(starts)
+        with np.errstate(over="ignore", invalid="ignore"):
+            # A plateau, where some parameter has no say, can have a low loss and lead nowhere.
+            stuck = ~(np.abs(starts * gradients).min(axis=1) > 1e-4 * losses)
+        for w in starts[np.lexsort([losses, stuck, ~np.isfinite(losses)])[:8]]:
             if all(np.isfinite(values).all() for values in self.gradients(w)):
                 return w
         return None

@@ -17,7 +17,7 @@ from descentlab.problems.regression.kernels.taped import Taped, taped_objective
 from descentlab.problems.regression.models.model import Model, Named, Predictor
 from descentlab.tables.table import Table, note
 
-_STARTS = 128
+_STARTS = 256
 
 
 class FormulaPredictor(Predictor):
@@ -101,8 +101,6 @@ class FormulaModel(Model):
 
     def named_columns(self, table: Table) -> Named:
         parsed = self._parsed(table)
-        if not parsed.parameters:
-            raise InputError("regression.no_parameters", MODEL_LOC)
         if not parsed.features and len(parsed.parameters) > 1:
             names = ", ".join(f"`{name}`" for name in list(table.columns)[:8])
             raise InputError("regression.names_no_column", MODEL_LOC, names=names)

@@ -46,7 +46,7 @@ class Predictor(ABC):
     def random_start(self, generator: np.random.Generator) -> Vector: ...
 
     def starts(self, seed: int) -> Matrix | None:
-        """The default start is the one of these with the least loss. None leaves it to a random draw."""
+        """The default start is the most promising of these. None leaves it to a random draw."""
         return None
 
     def describe(self, w: Vector) -> dict[str, Any]:
