@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from descentlab.analysis.scouting import first_rise, scout
+from descentlab.analysis.scouting import Scout, first_rise
 from descentlab.analysis.site import SAMPLE_ROWS, Site, length
 from descentlab.arrays import Vector
 from descentlab.engine.descent import Descent
@@ -63,7 +63,7 @@ def _noise_ceiling(site: Site, method: Method) -> float:
 def _first_guess(site: Site, method: Method) -> float:
     problem, optimizer = site.problem, method.optimizer
     if optimizer.rate_unit is RateUnit.DISTANCE:
-        scouted = scout(Site(problem.sample(SAMPLE_ROWS), site.w, _TRIAL_COST))
+        scouted = Scout(problem.sample(SAMPLE_ROWS)).explore(site.w, _TRIAL_COST)
         travel = np.abs(scouted.ending.params - site.w).max() if scouted and scouted.arrived else 0.0
         return optimizer.first_rate * (float(travel) or _downhill_distance(site))
     curvature = site.sharpness

@@ -7,6 +7,7 @@ import numpy as np
 
 from descentlab.analysis.context import Context
 from descentlab.analysis.planning import choose_start, filled_request, plan_request, plan_run
+from descentlab.analysis.scouting import Scout
 from descentlab.analysis.verdict.diagnosis import diagnose
 from descentlab.engine.descent import Descent, Path
 from descentlab.engine.plan import Plan
@@ -66,13 +67,13 @@ def _trajectory(plan: Plan, path: Path) -> Trajectory:
     )
 
 
-def _answer(descent: Descent, max_points: int) -> RunAnswer:
+def _answer(descent: Descent, max_points: int, scout: Scout) -> RunAnswer:
     plan, ending = descent.plan, descent.ending()
     function, gradient, hessian = descent.evaluations()
     path = descent.path(_affordable_points(descent))
     if path.step[-1] < ending.steps:
         ending = ending._replace(stopped_by="non_finite", steps=int(path.step[-1]), params=path.params[-1])
-    diagnosis = diagnose(descent, ending, path)
+    diagnosis = diagnose(descent, ending, path, scout)
     if diagnosis.code == "unbounded" and ending.stopped_by == "converged":  # The slope only underflowed.
         ending = ending._replace(stopped_by="no_progress")
     return RunAnswer(
@@ -99,7 +100,7 @@ def _execute(plans: list[Plan], max_points: int) -> list[RunAnswer]:
     """Each run may take an equal share of the time that is left."""
     problem = plans[0].problem
     _check_points(problem, plans, max_points)
-    watch, answers = problem.watch, []
+    watch, scout, answers = problem.watch, Scout(problem), []
     for index, plan in enumerate(plans):
 
         def proceed(steps: int, index: int = index, length: int = max(plan.most_steps, 1)) -> bool:
@@ -110,7 +111,7 @@ def _execute(plans: list[Plan], max_points: int) -> list[RunAnswer]:
         with watch.until(now + (watch.deadline - now) / (len(plans) - index)):
             descent.advance(proceed=proceed)
         with watch.until(math.inf), np.errstate(all="ignore"):
-            answers.append(_answer(descent, max_points))
+            answers.append(_answer(descent, max_points, scout))
     return answers
 
 

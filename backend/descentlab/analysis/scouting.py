@@ -31,13 +31,23 @@ def scout_plan(problem: Problem, w: Vector) -> Plan:
     return Plan(problem, _SCOUT, 1.0, w, _SCOUT_STOP)
 
 
-def scout(site: Site) -> Scouted | None:
-    """A few safeguarded Newton steps, if the site's allowance covers them."""
-    if 10 * step_cost(site.problem, _SCOUT) > site.allowance:
-        return None
-    descent = Descent(scout_plan(site.problem, site.w))
-    descent.advance()
-    return Scouted(descent.ending(), descent.run.step.update)
+class Scout:
+    """A few safeguarded Newton steps from any point of one problem."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self._descent: Descent | None = None
+
+    def explore(self, w: Vector, allowance: float) -> Scouted | None:
+        """None if it would take more than `allowance` nanoseconds."""
+        if 10 * step_cost(self.problem, _SCOUT) > allowance:
+            return None
+        if self._descent:  # Setting a descent up costs more than these steps do.
+            self._descent.restart(w)
+        else:
+            self._descent = Descent(scout_plan(self.problem, w.copy()))
+        self._descent.advance()
+        return Scouted(self._descent.ending(), self._descent.run.step.update.copy())
 
 
 def first_rise(site: Site) -> float | None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from descentlab.compiled.memory import aligned
 from descentlab.engine.convergence import CONVERGED_ERROR
 from descentlab.engine.plan import AFFORDABLE_CURVATURE, Plan, curvature_cost, curvature_form
 from descentlab.engine.state import WARMUP, Cells, Recorder, Run
@@ -60,9 +61,9 @@ def assemble(plan: Plan, cells: Cells, recorder: Recorder, noisy: bool = False, 
         [method.noise, method.batch_rows(problem.rows), *schedule_settings, *settings_of(optimizer)], float
     )
     optimizer_first = 2 + len(schedule_settings)
-    flat = np.zeros((6 + len(optimizer.state), size * lanes))
-    whole = np.zeros((4, lanes), np.int64)
-    real = np.zeros((5, lanes))
+    flat = aligned(6 + len(optimizer.state), size * lanes)
+    real = aligned(9, lanes)
+    whole = real[5:].view(np.int64)
     search, flatness = line_search(method.line_search or "none", optimizer.wolfe_flatness)
     tests_convergence = stop.converged and curvature_cost(problem) <= AFFORDABLE_CURVATURE
     step = Step(

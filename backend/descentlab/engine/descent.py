@@ -91,6 +91,12 @@ class Descent:
             if not (proceed(self.run.steps) if proceed else self.plan.problem.watch.proceed()):
                 self.finished = advance(self.run, -1)
 
+    def restart(self, start: Vector) -> None:
+        """Begins again from another point, which overwrites the plan's. For a run that keeps no path."""
+        self.plan.start[:] = start
+        self.run.cells.next_block = self.run.living = 0
+        self.finished = advance(self.run, 0)
+
     def ending(self) -> Ending:
         cells = self.run.cells
         return Ending(REASONS[cells.reason[0]], cells.steps.item(), cells.params[0].copy(), cells.loss.item())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from descentlab.arrays import IndexMatrix, Matrix
+from descentlab.compiled.memory import aligned
 from descentlab.formula.graph import NONE, Graph
 from descentlab.formula.interpreter import Code, Machine, run_from_python, run_lanes, run_one_lane
 
@@ -21,7 +22,6 @@ _COSTS = [
     {Code.DIVIDE: 4.0, Code.SQRT: 4.0, Code.POWER: 30.0}.get(code, 1.5 if code < Code.EXP else 12.0)
     for code in Code
 ]
-_LINE = 64  # Bytes in a cache line, and in the widest vector.
 
 
 @dataclass(frozen=True)
@@ -50,14 +50,8 @@ class Tape:
 
     def machine(self, lanes: int) -> Machine:
         """A machine of one lane runs a version of the interpreter that has no loops over lanes."""
-        if lanes < _LINE // 8:
-            registers = self.initial.repeat(lanes, axis=1)
-        else:
-            size = len(self.initial) * lanes
-            memory = np.empty(size + _LINE // 8)
-            skipped = -memory.ctypes.data % _LINE // 8
-            registers = memory[skipped : skipped + size].reshape(-1, lanes)
-            registers[:] = self.initial
+        registers = aligned(len(self.initial), lanes)
+        registers[:] = self.initial
         runner = run_one_lane if lanes == 1 else run_lanes
         return Machine(runner=runner.address, code=self.code, registers=registers)
 

@@ -21,7 +21,7 @@ from descentlab.problems.presets import find_preset
 from descentlab.problems.problem import Problem
 from descentlab.watch import Watch
 
-_MOST_LANES = 128
+_MOST_LANES = 256
 _REGISTER_BYTES = 1 << 19  # A probe's registers stay within the processor's second cache.
 _USUAL_REACH = 2.0
 _OTHER_REACHES = (0.2, 20.0, 1e-2, 2e2, 1e-4, 1e4, 1e-8, 1e8)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from descentlab.analysis.default_rate import batch_share
-from descentlab.analysis.scouting import Scouted, scout
+from descentlab.analysis.scouting import Scout, Scouted
 from descentlab.analysis.site import Site, length
 from descentlab.arrays import Vector
 from descentlab.engine.descent import LOOK_AHEAD, Descent, Ending, Path
@@ -24,8 +24,8 @@ class Finding(NamedTuple):
 
 
 class Case:
-    def __init__(self, descent: Descent, ending: Ending, path: Path) -> None:
-        self.descent, self.ending, self.path = descent, ending, path
+    def __init__(self, descent: Descent, ending: Ending, path: Path, scout: Scout) -> None:
+        self.descent, self.ending, self.path, self._scout = descent, ending, path, scout
         self.plan = descent.plan
         self.problem, self.method, self.optimizer = (
             self.plan.problem,
@@ -48,7 +48,7 @@ class Case:
 
     @cached_property
     def scouted(self) -> Scouted | None:
-        return scout(Site(self.problem, self.end.w, self.allowance))
+        return self._scout.explore(self.end.w, self.allowance)
 
     @cached_property
     def ahead(self) -> Path:

@@ -2,6 +2,7 @@
 
 import math
 
+from descentlab.analysis.scouting import Scout
 from descentlab.analysis.site import length
 from descentlab.analysis.verdict import cures
 from descentlab.analysis.verdict.case import Case, Finding
@@ -30,9 +31,9 @@ def _find(case: Case) -> Finding:
     return floorless or stationary or motion_finding(case)
 
 
-def diagnose(descent: Descent, ending: Ending, path: Path) -> Diagnosis:
+def diagnose(descent: Descent, ending: Ending, path: Path, scout: Scout) -> Diagnosis:
     """The descent is spent afterwards: the verdict may run it on to see what comes."""
-    case = Case(descent, ending, path)
+    case = Case(descent, ending, path, scout)
     finding = _find(case)
     evidence = {
         "loss": case.end.loss,

@@ -110,12 +110,13 @@ def _is_bouncing(case: Case) -> bool:
 
 
 def _is_diverging(case: Case) -> bool:
-    end, ahead = case.end, case.ahead
+    end = case.end
     exact = case.problem.quadratic and not case.method.schedule.rate
     if exact and case.stability_limit and end.hessian is not None:  # Theory settles it.
         return case.is_over_limit and bool(np.linalg.eigh(end.hessian)[1][:, -1] @ end.gradient)
     if end.loss <= case.first_loss and not case.is_over_limit:
         return False
+    ahead = case.ahead
     if len(ahead.step) and case.descent.ending().stopped_by == "non_finite":
         return escape_finding(case, ahead.params[-1]).code == "diverged"
     later = ahead.loss.item(-1) if len(ahead.step) else end.loss

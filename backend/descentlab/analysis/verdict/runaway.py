@@ -55,6 +55,7 @@ def _falls_for_ever(case: Case, origin: Vector, step: Vector) -> bool:
     """Whether the loss never rises along a ray, however far it is followed."""
     if not 0 < length(step) < math.inf:
         return False
+    step = step * (np.abs(step) > 1e-6 * length(step))  # Parameters that have settled stay where they are.
     losses = case.problem.losses(origin + np.outer(_RAY, step))
     undefined = np.flatnonzero(~np.isfinite(losses))
     if len(undefined):
