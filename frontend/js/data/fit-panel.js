@@ -8,7 +8,7 @@ import { createFigure } from "../core/plot.js";
 import { hasData, selectedRun, shownRuns } from "../core/selectors.js";
 import { dataFigure, fitsFigure, scatterFigure, sketchFigure } from "./figures.js";
 import { followPicture } from "./picture.js";
-import { coefficientTable, equationLine, keyLine, termsOf } from "./readings.js";
+import { coefficientTable, equationLine, keyLine, scoreText, termsOf } from "./readings.js";
 import { createSketchPad, sketchOf } from "./sketch.js";
 
 const VIEWS = ["fit", "residuals", "coefficients"];
@@ -119,17 +119,17 @@ export function mountFitPanel(app) {
     (state) => [usablePicture(state), selectedRun(state), shownView(state), state.results.pictureError],
     (state) => {
       const [picture, run] = [usablePicture(state), selectedRun(state)];
-      const hint = sketchOf(state) && h("span", {}, t("page_data.draw_help"));
       table.hidden = shownView(state) !== "coefficients";
       if (!picture || !run) {
-        replace(key, hint || state.results.pictureError?.message);
+        replace(key, state.results.pictureError?.message);
         return replace(equation);
       }
       const ended = (state.view.cursor ?? run.answer.steps) >= run.answer.steps;
-      replace(equation, ...equationLine(run, picture.fits[run.index], ended));
+      const scores = scoreText(run.answer.fit, picture.fits[run.index], ended);
+      replace(equation, ...equationLine(run, picture.fits[run.index]));
       slots.fit.style.setProperty("--colour", run.colour);
-      if (table.hidden) return replace(key, ...keyLine(picture), hint);
-      replace(key, t("page_data.original_units"));
+      if (table.hidden) return replace(key, ...keyLine(picture), scores);
+      replace(key, t("page_data.original_units"), scores);
       replace(table, coefficientTable(picture, shownRuns(state)));
     },
   );

@@ -86,7 +86,7 @@ function createFeatures({ store }, change) {
     },
   );
   store.watch(
-    (state) => [settledProblem(state), sketchOf(state)],
+    (state) => [settledProblem(state), tableSummary(state), sketchOf(state)],
     (state) => {
       const chosen = new Set([settledProblem(state).features].flat());
       for (const box of boxes()) box.checked = chosen.has(box.value);

@@ -5,6 +5,7 @@ import { formatNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
 
 const MOST_TERMS = 200;
+const MOST_TYPESET_TERMS = 2;
 
 /** @param {Json} scores */
 function score({ accuracy, r2 }) {
@@ -12,18 +13,20 @@ function score({ accuracy, r2 }) {
   return r2 === null ? "" : `R² = ${formatNumber(r2, 3)}`;
 }
 
-/** @param {ShownRun} run @param {Json} drawn Its fit at the cursor. @param {boolean} ended */
-export function equationLine({ colour, label, answer }, drawn, ended) {
+/** @param {Json} fit A run's. @param {Json} drawn Its fit at the cursor. @param {boolean} ended */
+export function scoreText(fit, drawn, ended) {
   // The run's own scores are on every row, and the picture's only on those drawn.
-  const { holdout } = answer.fit;
-  const held = ended && holdout && score(holdout) && t("page_data.held_out_score", { score: score(holdout) });
-  const scores = [score(ended ? answer.fit : drawn), held].filter(Boolean).join(", ");
-  const attributes = { class: "equation", tabindex: 0, role: "group", "aria-label": t("page_data.equation") };
-  return [
-    swatch(colour),
-    h("div", attributes, drawn.equation ? math(drawn.equation.mathml) : label),
-    h("span", { class: "note" }, scores),
-  ];
+  const held = ended && fit.holdout && score(fit.holdout);
+  const parts = [score(ended ? fit : drawn), held && t("page_data.held_out_score", { score: held })];
+  return h("span", { class: "scores" }, parts.filter(Boolean).join(", "));
+}
+
+/** MathML can't wrap, so a long sum is shown as text. @param {ShownRun} run @param {Json} drawn */
+export function equationLine({ colour, label }, { equation, coefficients, accuracy }) {
+  const long = Object.keys(coefficients ?? {}).length > (accuracy === null ? MOST_TYPESET_TERMS : 1);
+  const attributes = { tabindex: 0, role: "group", "aria-label": t("page_data.equation") };
+  const content = equation ? (long ? equation.text : math(equation.mathml)) : label;
+  return [swatch(colour), h("div", { class: long ? "equation long" : "equation", ...attributes }, content)];
 }
 
 /** @param {Json} picture */

@@ -109,6 +109,7 @@ function createTools(app, edits) {
     brush.element,
     iconButton("plus", t("page_data.draw_add"), () => edits.add([middle, middle])),
     h("button", { type: "button", class: "quiet", onclick: edits.clear }, t("page_data.draw_clear")),
+    h("p", { class: "note" }, t("page_data.draw_help")),
   );
   app.store.watch(
     (state) => [sketchOf(state)?.kind, state.view.data?.brush],

@@ -68,5 +68,11 @@ export function createTableCard(app, intake) {
         replace(glimpse, previewTable(summary, GLIMPSE_ROWS), noteList(summary.notes));
     },
   );
-  return h("div", { id: "table-card" }, h("div", { class: "row" }, name, size, inspect), absent, glimpse);
+  return h(
+    "div",
+    { id: "table-card" },
+    h("div", { class: "row" }, h("p", {}, name, size), inspect),
+    absent,
+    glimpse,
+  );
 }
