@@ -1,5 +1,6 @@
 """Descend on a formula, a table or a saved request."""
 
+import gc
 import json
 import os
 import re
@@ -213,8 +214,12 @@ def _write(result: Any, outputs: dict[str, str]) -> bool:
 
 
 def execute(arguments: Namespace) -> int:
-    from descentlab.library.display import harmless
+    # A quarter of a short run's time would go to collecting among the engine's modules, which never die.
+    gc.disable()
+    from descentlab.library import calls, display  # noqa: F401
 
+    gc.freeze()
+    gc.enable()
     with descentlab.speaking(arguments.language):
         try:
             outputs = _outputs(arguments)
@@ -227,5 +232,5 @@ def execute(arguments: Namespace) -> int:
             return _exit_code(result) if _write(result, outputs) else NOT_WRITTEN
         except InputError as error:
             for line in str(error).split("\n"):
-                print(f"descentlab: {harmless(line)}", file=sys.stderr)
+                print(f"descentlab: {display.harmless(line)}", file=sys.stderr)
             return BAD_INPUT

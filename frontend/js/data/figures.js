@@ -70,11 +70,11 @@ function placing({ rows }) {
   return [rows.features[0], rows.features[1] ?? rows.target];
 }
 
-/** @param {Json} picture @param {Theme} theme */
-function planeLayout(picture, theme) {
+/** @param {Json} latest @param {Theme} theme */
+function planeLayout({ first: picture, request }, theme) {
   const [across, up] = placing(picture);
   const ends = (/** @type {number[]} */ grid) => [grid[0], grid[grid.length - 1]];
-  const range = picture.y ? ends(picture.y) : (picture.request.view?.y ?? extent(up.values));
+  const range = picture.y ? ends(picture.y) : (request.view?.y ?? extent(up.values));
   const yaxis = {
     ...variableAxis(up, range, theme),
     ...(picture.kind === "curve" && classTicks(picture.classes)),

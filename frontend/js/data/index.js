@@ -9,6 +9,7 @@ import { createTableCard } from "./table-card.js";
 
 /** @param {App} app */
 export function mount(app) {
+  if (app.embedded) return;
   followTable(app);
   const intake = createIntake(app);
   app.slots.dataPane.append(...createSources(app, intake), createTableCard(app, intake), createPickers(app));

@@ -20,8 +20,11 @@ function batchRows(state) {
 export function followPicture({ store, actions }) {
   const channel = createChannel("fit-pictures", {
     onAnswer(answer, request) {
-      const subject = JSON.stringify([request.problem, request.seed, request.view]);
-      actions.setResults({ picture: { ...answer, request, subject }, pictureError: undefined });
+      const subject = JSON.stringify([request.problem, request.seed, request.view, answer.kind]);
+      // A batch adds rows to a sampled picture, and the axes mustn't move with them.
+      const before = store.get().results.picture;
+      const first = before?.subject === subject ? before.first : answer;
+      actions.setResults({ picture: { ...answer, request, subject, first }, pictureError: undefined });
     },
     onError: (error) => actions.setResults({ picture: undefined, pictureError: error }),
   });

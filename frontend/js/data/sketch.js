@@ -184,7 +184,7 @@ export function createSketchPad(app, geometry) {
   function render() {
     const { points = [], kind } = sketchOf(store.get()) ?? {};
     const frame = geometry();
-    pad.hidden = !kind || store.get().view.data.show !== undefined;
+    pad.hidden = !kind || store.get().view.data.show === "residuals";
     if (!frame || pad.hidden) return replace(pad);
     while (pad.children.length > points.length) pad.lastElementChild?.remove();
     for (const [row, [x, y, label]] of points.entries()) {

@@ -91,7 +91,8 @@ function acceptPastes(intake) {
 
 /** @param {App} app @param {Intake} intake */
 export function createSources(app, intake) {
-  if (!app.embedded) for (const accept of [acceptDrops, acceptPastes]) accept(intake);
+  acceptDrops(intake);
+  acceptPastes(intake);
   const chooser = h("input", { type: "file", hidden: true, "aria-label": t("page_data.file") });
   chooser.addEventListener("change", () => {
     const file = chooser.files?.[0];
