@@ -5,8 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from descentlab.analysis.scouting import scout
-from descentlab.analysis.site import Site
+from descentlab.analysis.scouting import Scout
 from descentlab.arrays import Vector
 from descentlab.problems.problem import Problem
 from descentlab.schema.rates import LossAxis
@@ -19,7 +18,7 @@ def loss_axis(problem: Problem, first: float, losses: Vector, best: Vector | Non
     """`first` is the loss at the start, and `best` the lowest point that a run reached."""
     losses = np.append(losses[np.isfinite(losses)], first)
     lowest, highest = float(losses.min()), float(losses.max())
-    scouted = None if best is None else scout(Site(problem, best, _SCOUT_NANOSECONDS))
+    scouted = None if best is None else Scout(problem).explore(best, _SCOUT_NANOSECONDS)
     offset = min(lowest, scouted.ending.loss) if scouted and scouted.arrived else math.nan
     if abs(offset) <= _DIGITS * abs(first) or (math.isnan(offset) and lowest >= 0):
         offset = 0.0
