@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 from descentlab.modelling import Answer, Request
 from descentlab.tables.table import Cell, DateOrder, Kind
 
-_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|"}
+_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "aligned": "  "}
 _SEPARATORS |= dict.fromkeys(("space", "spaces", "whitespace"), " ")
 _DECIMALS = {"point": ".", "dot": ".", "comma": ","}
 
@@ -17,9 +17,9 @@ class Overrides(Request):
 
     separator: str | None = Field(
         None,
-        pattern=r"^[\t !#-/:-@\[-`{-~]$",
-        description="One punctuation mark, or `comma`, `semicolon`, `tab`, `pipe` or `space`. "
-        "A space stands for runs of spaces and tabs.",
+        pattern=r"^([\t !#-/:-@\[-`{-~]|  )$",
+        description="One punctuation mark, or `comma`, `semicolon`, `tab`, `pipe`, `space` or `aligned`. "
+        "A space stands for runs of spaces and tabs, and two spaces (`aligned`) for runs of at least two.",
     )
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     header_row: int | None = Field(

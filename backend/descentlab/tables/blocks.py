@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from descentlab.tables.numbers import bare_numbers
-from descentlab.tables.rows import COMMENT_MARKS, SPACES
+from descentlab.tables.rows import ALIGNED, COMMENT_MARKS, SPACES
 
 _NEWLINE, _SPACE, _TAB, _QUOTE = b'\n \t"'
 
@@ -57,6 +57,8 @@ def count(data: bytes, mark: str) -> int:
 
 
 def regular_block(data: bytes, lines: int, plan: Plan) -> Block | None:
+    if plan.separator == ALIGNED:
+        return None
     if plan.separator == SPACES:
         data = _single_spaced(data)
     elif b'"' in data and _has_loose_quotes(data, plan.separator):

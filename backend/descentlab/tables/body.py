@@ -1,8 +1,11 @@
 """Reading the rows below the header into columns, a block at a time so that memory stays small."""
 
-from collections import Counter
+import io
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TextIO
 
 import numpy as np
@@ -23,6 +26,7 @@ from descentlab.tables.spellings import MISSING, spelling_of
 
 BLOCK_SIZE = 2 * MEGABYTE
 FIRST_BLOCK_SIZE = 1 << 14
+_AHEAD = 2  # Blocks that polars splits while the last is taken in and the next is read.
 
 
 @dataclass
@@ -99,17 +103,43 @@ def _blocks(text: TextIO, layout: Layout, plan: Plan, setting: Setting) -> Itera
     line = layout.rows[layout.start].line
     for _ in range(line - 1):
         text.readline()
-    size = FIRST_BLOCK_SIZE
-    while not sorter.ended and (piece := read_lines(text, size)):
-        data = piece.encode()
-        lines = count(data, "\n")
-        # Spreadsheets export up to a million empty rows below the data.
-        if data.lstrip(b" \t\n" + plan.separator.encode()):
-            # The first block, which is all of a small file, gets the rules in full.
-            block = regular_block(data, lines, plan) if size != FIRST_BLOCK_SIZE else None
-            yield line, block or _sorted_block(piece, line, sorter, plan)
-        line, size = line + lines, BLOCK_SIZE
-        check_size(rows=line // 4)
+    # The first block, which is all of a small file, gets the rules in full.
+    first = read_lines(text, FIRST_BLOCK_SIZE)
+    yield line, _sorted_block(first, line, sorter, plan)
+    line += first.count("\n")
+    with ThreadPoolExecutor(_AHEAD) as pool:
+        pieces = iter(lambda: read_lines(text, BLOCK_SIZE), "")
+        splits = (pool.submit(_split, piece, plan) for piece in pieces)
+        ahead = deque(islice(splits, _AHEAD))
+        while ahead and not sorter.ended:
+            split = ahead.popleft()
+            ahead.extend(islice(splits, 1))
+            for part, lines, block in split.result():
+                if sorter.ended:
+                    return
+                if block is None:
+                    block = _sorted_block(part, line, sorter, plan)
+                elif len(block.lines):
+                    sorter.passed(line + int(block.lines[-1]))
+                yield line, block
+                line += lines
+            check_size(rows=line // 4)  # Empty lines and comments take time too.
+
+
+def _split(piece: str, plan: Plan, whole: bool = True) -> list[tuple[str, int, Block | None]]:
+    """Parts of the piece, each with its number of lines and, if it is regular, its columns."""
+    data = piece.encode()
+    lines = count(data, "\n")
+    # Spreadsheets export up to a million empty rows below the data.
+    if not data.lstrip(b" \t\n" + plan.separator.encode()):
+        return [("", lines, Block([], range(0)))]
+    block = regular_block(data, lines, plan)
+    if block or not whole:
+        return [(piece, lines, block)]
+    # One odd line shouldn't send all its neighbours the slow way.
+    text = io.StringIO(piece)
+    parts = iter(lambda: read_lines(text, BLOCK_SIZE // 16), "")
+    return [split for part in parts for split in _split(part, plan, whole=False)]
 
 
 def _sorted_block(piece: str, line: int, sorter: Sorter, plan: Plan) -> Block:

@@ -37,10 +37,11 @@ def parse_dates(cells: Cells, setting: Setting) -> Parsed | None:
         if form is None:
             break
         formats.append(form)
-        by_format = {text: _days(rest, text) for text in {form.format(*_FIELDS[order]) for order in orders}}
-        for order, values in readings.items():
-            values[unread] = by_format[form.format(*_FIELDS[order])]
-        unread[unread] = np.isnan(list(by_format.values())).all(axis=0)
+        forms = {order: form.format(*_FIELDS[order]) for order in orders}
+        days = {text: _days(rest, text) for text in set(forms.values())}
+        for order, text in forms.items():
+            readings[order][unread] = days[text]
+        unread[unread] = np.isnan(list(days.values())).all(axis=0)
 
     notes: list[tuple[str, dict[str, Any]]] = []
     if any("%y" in form or "{2}" in form for form in formats):
@@ -54,6 +55,8 @@ def parse_dates(cells: Cells, setting: Setting) -> Parsed | None:
 
 
 def _days(texts: pl.Series, form: str) -> Floats:
+    if "%y" in form and "%Y" in form:  # The order puts the year first, and the cells have it last.
+        return np.full(len(texts), np.nan)
     moments = texts.str.to_datetime(form, strict=False, time_unit="ms", cache=False)
     days = moments.to_physical().cast(pl.Float64).to_numpy() / MILLISECONDS_A_DAY
     if "%y" in form:

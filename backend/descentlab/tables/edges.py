@@ -75,7 +75,7 @@ def _verdict(body: Body, row: int, others: slice, apart: bool) -> str | None:
         if _is_summary_word(text) and not (column[others].cast(pl.String).str.strip_chars() == text).any():
             summed = any(_sums_up(values, row, others, mean=True) for values in numbers)
             return "totals" if TOTAL.fullmatch(text) or apart or summed else None
-    if labels or not numbers or others.stop < 4:
+    if labels or not numbers:
         return None
     # Without a label it takes two sums, or one beside an empty cell, to rule out chance.
     unlabelled = len(numbers) < len(body.columns)

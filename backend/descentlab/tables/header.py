@@ -17,6 +17,10 @@ _UNIT = re.compile(
     r"|원|천원|명|개|건|세|년"
 )
 _MARK = re.compile(r"(?:#+|%+|//+|!+)\s*")
+_HEADS_LABELS = re.compile(
+    r"(?:country|region|state|city)(?:[ _]name)?|name|item|category|지역|구분|국가|항목|시도별?",
+    re.IGNORECASE,
+)
 _LOOKED_AT = 5
 
 
@@ -50,14 +54,17 @@ def find_layout(rows: Sequence[Row], separator: str, header_row: int | None) -> 
             (i for i, row in enumerate(rows) if len(row.filled) > 1 and profile.spans(row)), 0
         )
     if layout.header:
-        layout.profile = _as_wide_as(layout.names, profile)
+        _widen(layout)
     return layout
 
 
-def _as_wide_as(names: list[str], profile: Profile) -> Profile:
+def _widen(layout: Layout) -> None:
     """Under a name, a cell may be empty but has to be there."""
-    named = max((index + 1 for index, name in enumerate(names) if name), default=0)
-    return replace(profile, width=max(profile.width, named), extent=max(profile.extent, named))
+    named = max((index + 1 for index, name in enumerate(layout.names) if name), default=0)
+    profile = layout.profile
+    if named > profile.width:
+        profile = profile_of(layout.rows[layout.start :], named)
+    layout.profile = replace(profile, width=max(profile.width, named), extent=max(profile.extent, named))
 
 
 def _given_layout(rows: Sequence[Row], separator: str, line: int) -> Layout:
@@ -68,7 +75,7 @@ def _given_layout(rows: Sequence[Row], separator: str, line: int) -> Layout:
     names = _names(layout, rows[index], sparse=True)
     layout.names, layout.misfit = names or rows[index].cells, None if names else rows[index]
     if names:
-        layout.profile = _as_wide_as(names, layout.profile)
+        _widen(layout)
     while layout.start + 1 < len(rows) and _holds_units(layout, rows[layout.start]):
         layout.remarks.append(("units_row", rows[layout.start]))
         layout.start += 1
@@ -152,6 +159,8 @@ def _numbers_are_names(row: Row, below: Sequence[Row], profile: Profile) -> bool
     """Years, wavelengths, or the 0, 1, 2 that pandas writes for columns without names."""
     below = [other for other in below if profile.spans(other) and other.values][:20]
     series = _steady(row)
+    if len(row.cells) == 2 and _HEADS_LABELS.fullmatch(row.cells[0]):
+        return row.sorts[1] == NUMBER and all(other.cells[0] != row.cells[0] for other in below)
     if not below or len(series) < 2 or len(series) < row.sorts.count(NUMBER):
         return False
     whole = all(value.is_integer() for value in series)
@@ -168,7 +177,7 @@ def _numbers_are_names(row: Row, below: Sequence[Row], profile: Profile) -> bool
         return False
     fractions = sum("." in cell for other in below for cell in other.cells) > len(below) * len(series) / 2
     counting = series[0] == 0 and steps == {1} and not any("." in cell for cell in row.cells)
-    return len(series) >= 5 or (counting and fractions and len(series) >= 3)
+    return (len(series) >= 5 and len(below) >= 3) or (counting and fractions and len(series) >= 3)
 
 
 def _steady(row: Row) -> list[float]:
@@ -202,6 +211,13 @@ def _names(layout: Layout, row: Row, sparse: bool = False) -> list[str] | None:
         return None  # Data that was commented out.
     if len(cells) >= profile.extent and filled[-1] < profile.width:
         return cells
+    below = (other for other in layout.rows if other.line > row.line and profile.is_data(other))
+    if (
+        layout.separator != SPACES
+        and filled[-1] >= profile.width
+        and any(len(o.cells) == filled[-1] + 1 for o in below)
+    ):
+        return cells  # Most rows end early.
     if len(cells) == profile.extent - 1 and not mark and _has_row_names(layout, row):
         return ["", *cells]
     return None

@@ -36,9 +36,14 @@ def _array(name: str, cells: Any) -> NDArray[Any]:
     array = np.fromiter(cells, object, len(cells)) if listed else np.asarray(cells)
     if array.ndim != 1 or array.dtype.kind in "cV":
         raise InputError("tables.not_a_column", column=excerpt(name))
+    if isinstance(cells, np.ma.MaskedArray):
+        numeric = array.dtype.kind in "iuf"
+        array = np.where(
+            np.ma.getmaskarray(cells), np.nan if numeric else None, array if numeric else array.astype(object)
+        )
     if array.dtype == object:
         types = set(map(type, array)) - {type(None)}
-        if any(issubclass(kind, list | tuple | dict | np.ndarray) for kind in types):
+        if any(issubclass(kind, list | tuple | dict | complex | np.ndarray) for kind in types):
             raise InputError("tables.not_a_column", column=excerpt(name))
         if all(issubclass(kind, Real | Decimal) for kind in types) and bool not in types:
             try:

@@ -32,7 +32,9 @@ def bare_numbers(series: pl.Series, mark: str) -> pl.Series | None:
     if mark == ",":
         digits = digits.str.replace(",", ".", literal=True)
     values = digits.cast(pl.Float64, strict=False)
-    return values if texts.filter(values.is_null()).is_in(list(MISSING)).all() else None
+    if values.has_nulls() and not MISSING.issuperset(texts.filter(values.is_null()).drop_nulls().unique()):
+        return None
+    return values
 
 
 def proven_marks(spellings: Iterable[Spelling | None]) -> set[str]:

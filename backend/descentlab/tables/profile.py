@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from statistics import median_low
@@ -43,7 +43,7 @@ class Profile:
     marks_are_data: bool  # As in a first column of colours.
 
     def spans(self, row: Row) -> bool:
-        return len(row.cells) >= self.extent and row.extent <= self.width
+        return len(row.cells) >= max(self.extent, self.width // 2) and row.extent <= self.width
 
     def fit(self, row: Row) -> Fit:
         sorts = row.sorts
@@ -80,15 +80,32 @@ def _weight(row: Row) -> float:
     return row.values**2 / len(row.filled) + 0.01
 
 
-def profile_of(rows: Sequence[Row]) -> Profile:
+def _heaviest(groups: Iterable[list[Row]]) -> list[Row]:
+    """A row that stands alone counts for little, however many numbers it has."""
+    return max(groups, key=lambda rows: sum(map(_weight, rows)) * (1 - 0.7 / len(rows)))
+
+
+def _sections(rows: list[Row]) -> list[list[Row]]:
+    """Split where a row of words seems to head the rows below it."""
+    sections = [rows[:1]]
+    for row, below in zip(rows[1:], [*rows[2:], rows[-1]], strict=False):
+        if not row.values and below.values > (0 if row.after_gap else 1):
+            sections.append([])
+        sections[-1].append(row)
+    return sections
+
+
+def profile_of(rows: Sequence[Row], width: int | None = None) -> Profile:
+    """With `width`, which some row must have, that number of cells is taken as known."""
     unmarked = [row for row in rows if not row.marked]
     marked = [row for row in rows if row.marked and row.values and row.cells[0][1:2].strip()]
     marks_are_data = len(marked) > len(unmarked) and sum(row.values > 0 for row in unmarked) <= 1
     rows = rows if marks_are_data or not unmarked else unmarked
+    rows = [row for row in rows if len(row.cells) == width] or rows
 
     # The heaviest run of rows of one width is in the table, and not in a title or a list of settings.
     runs = [list(run) for _, run in groupby(rows, lambda row: len(row.cells))]
-    anchor = max(runs, key=lambda run: sum(map(_weight, run)))
+    anchor = _heaviest(_sections(_heaviest(runs)))
     width = len(anchor[0].cells)
     usual = median_low([row.values for row in anchor if row.values] or [0])
     first = next(row.line for row in anchor if row.values >= usual)

@@ -65,7 +65,6 @@ def _read_workbook(file: BinaryIO, overrides: Reading, pause: Callable[[], None]
             )
         except InputError as error:
             if error.key not in ("reading.empty", "reading.no_rows"):
-                error.arguments |= {"sheets": listed(book.names)}
                 raise
             errors.append(error)
             continue
@@ -118,11 +117,11 @@ def _read_text(file: BinaryIO, reading: Reading, notes: Notes, pause: Callable[[
 
 
 def _note_layout(layout: Layout, reading: Reading, notes: Notes) -> None:
-    explained = {row.line: key for key, row in layout.remarks}
+    for key, row in layout.remarks:
+        notes.on_line(key, row.line, row.cells)
     for row in layout.rows[: layout.start]:
-        if row is not layout.header or row.line in explained:
-            key = explained.get(row.line, "comments" if row.marked else "titles")
-            notes.on_line(key, row.line, row.cells)
+        if row is not layout.header and not any(row is explained for _, explained in layout.remarks):
+            notes.on_line("comments" if row.marked else "titles", row.line, row.cells)
     if layout.header is None and reading.header_row is None:
         notes.add("no_header")
 

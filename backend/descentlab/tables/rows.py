@@ -11,10 +11,12 @@ from descentlab.limits import MEGABYTE
 from descentlab.tables.spellings import DATE, MISSING, NUMBER, sort_of
 
 SPACES = " "  # As a separator: any run of spaces and tabs.
+ALIGNED = "  "  # Two or more spaces, so that a cell may hold single ones.
 UNSPLIT = "\x1f"  # The separator of a file with one column.
 COMMENT_MARKS = ("#", "%", "//", "!", "```")
 
-_RULE = re.compile(r"(?=.*(?:---|===|___|───))[-=_─+:| ]+")
+_RULE = re.compile(r"[#%]?(?=.*(?:---|===|___|───))[-=_─+:| ]+")
+_GAP = re.compile(r"[ \t]{2,}|\t")
 
 # The limit is the whole process's. Ours is on a line, and is checked where lines are read.
 csv.field_size_limit(max(csv.field_size_limit(), 64 * MEGABYTE))
@@ -52,7 +54,7 @@ class Row:
 
     @property
     def is_rule(self) -> bool:
-        return all(_RULE.fullmatch(cell) for cell in self.filled)
+        return bool(_RULE.fullmatch("|".join(self.filled)))
 
     def check_quotes(self) -> None:
         if self.unclosed:
@@ -64,6 +66,8 @@ def split_rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
     lines = text.split("\n")[:-1]
     if separator == SPACES:
         lines = [line.replace("\t", " ").strip(" ") for line in lines]
+    elif separator == ALIGNED:
+        lines, separator = [_GAP.sub("\t", line.strip(" \t")) for line in lines], "\t"
     lines = [line + "\n" for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     done, after_gap = 0, False

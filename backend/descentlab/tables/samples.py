@@ -109,6 +109,8 @@ def _two_classes(random: RandomState, rows: int) -> list[Column]:
     target="moon",
     features=["x1", "x2"],
     model={"name": "network", "hidden": [8], "activation": "tanh"},
+    loss="log_loss",
+    l2=0.001,
 )
 def _moons(random: RandomState, rows: int) -> list[Column]:
     moon = random.permutation(rows) % 2

@@ -8,13 +8,13 @@ from descentlab.errors import InputError
 from descentlab.limits import MEGABYTE, limits
 from descentlab.tables.decoding import read_lines
 from descentlab.tables.header import Layout, find_layout
-from descentlab.tables.rows import COMMENT_MARKS, SPACES, UNSPLIT, Row, split_rows
+from descentlab.tables.rows import ALIGNED, COMMENT_MARKS, SPACES, UNSPLIT, Row, split_rows
 from descentlab.tables.size import check_size
 from descentlab.tables.spellings import NUMBER, TEXT, sort_of
 from descentlab.tables.table import Reading
 
 # The rarer a character is inside cells, the more it means when it comes regularly.
-_PREFERENCE = {"\t": 0.25, ";": 0.2, "|": 0.15, ",": 0.1, SPACES: 0.0, UNSPLIT: -0.1}
+_PREFERENCE = {"\t": 0.25, ";": 0.2, "|": 0.15, ",": 0.1, SPACES: 0.0, ALIGNED: -0.05, UNSPLIT: -0.1}
 _DECLARED = re.compile(r'"?sep=([\t !#-/:-@\[-`{-~])"?[,;\t]*\n', re.IGNORECASE)
 _MARKUP = re.compile(r'\s*(?:<[?!]|<html|<table|<svg|\{\s*["}]|\[\s*[{\[\n]|\{\\rtf)', re.IGNORECASE)
 _SAMPLE_LINES = 400
@@ -29,11 +29,13 @@ def layout_of(text: TextIO, overrides: Reading) -> Layout:
     if not separator and _MARKUP.match(sample):
         raise InputError("reading.markup", ("file",))
     layouts = list(_layouts(sample, separator, overrides.header_row))
-    if not layouts:
+    if not layouts or not sample.strip(" \t\n,;"):
         raise InputError("reading.empty", ("file",))
     counts = [_rows_explained(layout) for layout in layouts]
     scores = [n / max(*counts, 1) + _merit(layout) for n, layout in zip(counts, layouts, strict=True)]
     best = layouts[scores.index(max(scores))]
+    if declared:
+        best.remarks.append(("declared_separator", Row(1, [declared[0]], False)))
     check_size(columns=best.profile.extent)
     for row in best.rows:
         row.check_quotes()
@@ -65,7 +67,9 @@ def _sample(text: TextIO, header_row: int) -> str:
 
 def _layouts(sample: str, separator: str | None, header_row: int | None) -> Iterator[Layout]:
     spaced = sample.replace("\t", " ") + UNSPLIT
-    for candidate in separator or [mark for mark in _PREFERENCE if mark in sample or mark in spaced]:
+    for candidate in (
+        [separator] if separator else [mark for mark in _PREFERENCE if mark in sample or mark in spaced]
+    ):
         rows = _rows(sample, candidate, header_row or 0)
         if rows:
             layout = find_layout(rows, candidate, header_row)
@@ -88,7 +92,7 @@ def _rows(sample: str, separator: str, header_row: int) -> list[Row]:
 
 def _has_columns(layout: Layout) -> bool:
     """Sentences split at spaces, or not at all, are no table. Numbers with units are."""
-    if layout.separator not in (SPACES, UNSPLIT):
+    if layout.separator not in (SPACES, ALIGNED, UNSPLIT):
         return True
     columns = zip(*(row.cells for row in layout.data if layout.profile.spans(row)), strict=False)
     return any(
@@ -110,11 +114,19 @@ def _merit(layout: Layout) -> float:
     profile, data, header = layout.profile, layout.data, layout.header
     merit = _PREFERENCE.get(layout.separator, 0) + 0.5 * bool(profile.typed)
     # Any title would pass for the name of a single column.
-    if header and (profile.extent > 1 or re.fullmatch(r"[^\s,;|]+( ?[(\[].*)?", layout.names[0])):
+    named = header and (profile.extent > 1 or re.fullmatch(r"[^\s,;|]+( ?[(\[].*)?", layout.names[0]))
+    if header and named:
         merit += 0.45 if profile.spans(header) or layout.separator == SPACES or header.marked else 0.2
-    elif 2 * sum(map(_has_joined_numbers, data[:20])) >= len(data[:20]):
+    elif profile.extent == 1:
+        merit -= 0.25
+    if (not named or layout.separator == ALIGNED) and 2 * sum(map(_has_joined_numbers, data[:20])) >= len(
+        data[:20]
+    ):
         merit -= 0.6
-    if any(not profile.spans(row) and profile.is_data(row) for row in data):
+    if any(
+        not profile.spans(row) and (profile.is_data(row) or row.values >= len(profile.typed) > 1)
+        for row in data
+    ):
         merit -= 0.3
     return merit
 

@@ -1,13 +1,15 @@
 """Sorting the rows below the header into data, what is skipped with a note, and what is ragged."""
 
+import math
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from descentlab.errors import InputError
 from descentlab.tables.header import Layout
 from descentlab.tables.notes import Notes, excerpt, line_ranges
 from descentlab.tables.profile import REMARK, STATISTIC, TOTAL
-from descentlab.tables.rows import SPACES, Row
-from descentlab.tables.spellings import MISSING, NUMBER, TEXT
+from descentlab.tables.rows import ALIGNED, SPACES, Row
+from descentlab.tables.spellings import NUMBER, TEXT
 
 _NUMBER_STARTS = frozenset("0123456789")
 
@@ -19,17 +21,21 @@ class Sorter:
         self.notes = notes
         self.ended = False  # Another table has begun.
         self._apart = False  # No data has come since the last empty row.
-        self._gaps_matter = not all(row.after_gap for row in layout.rows[1:]) and any(
-            before.line + before.lines == row.line
-            for before, row in zip(layout.rows, layout.rows[1:], strict=False)
-        )
+        self._next_line = math.inf
+        # Double spacing sets nothing apart.
+        self._gaps_matter = any(upper.line + upper.lines == row.line for upper, row in pairwise(layout.rows))
+
+    def passed(self, line: int) -> None:
+        """Rows of data up to this line went by without sorting."""
+        self._apart, self._next_line = False, line + 1
 
     def data(self, rows: Iterable[Row]) -> Iterator[Row]:
         """The rows of data, each with a cell for every column."""
         width, ragged = self.profile.width, list[Row]()
         for row in rows:
             row.check_quotes()
-            self._apart = self._apart or (row.after_gap and self._gaps_matter)
+            self._apart = self._apart or (self._gaps_matter and row.line > self._next_line)
+            self._next_line = row.line + row.lines
             verdict = None if self._is_ordinary(row) else self._verdict(row)
             if verdict == "ragged":
                 ragged.append(row)
@@ -72,9 +78,7 @@ class Sorter:
             return None if row.values and profile.is_data(row) else "repeated_header"
         if profile.is_comment(row):
             return "comments"
-        if row.is_rule and (
-            len(row.filled) == 1 or any(cell not in MISSING for cell in row.filled) or row.filled[0] == "---"
-        ):
+        if row.is_rule:
             return "remarks"
         if self._apart and self._begins_table(row):
             return "second_table"
@@ -92,29 +96,29 @@ class Sorter:
             return "remarks" if wordy or (fit.clashes > fit.matches and REMARK.match(label)) else None
         if self._lacks_only_text(row) and fit.matches and not fit.clashes:
             return "short_rows"
-        if len(row.filled) == 1 and not row.values:
+        if REMARK.match(label) or (misplaced and fit.matches <= fit.clashes):
             return "remarks"
-        prose = (
-            (misplaced and fit.matches <= fit.clashes)
-            or REMARK.match(label)
-            or (profile.typed and not row.values)
-        )
+        # A row with a value for every column is data, whatever has split it wrongly.
         wordy = 2 * row.values <= len(row.filled) and (
-            self._apart or self.layout.separator == SPACES and not profile.is_data(row)
+            row.values < len(profile.typed) or len(row.filled) == 1
         )
-        return "remarks" if prose or wordy else "ragged"
+        unlike = self._apart or not row.values or (self.layout.separator == SPACES and not fit.matches)
+        return "remarks" if wordy and unlike else "ragged"
 
     def _begins_table(self, row: Row) -> bool:
-        if row.values or len(set(row.filled)) < 2 or REMARK.match(row.filled[0]) or row.sorts.count(TEXT) < 2:
+        if row.values or len(set(row.filled)) < 2 or REMARK.match(row.filled[0]):
             return False
-        return (
-            self.profile.is_heading(row)
-            and len(self.profile.typed) > 1
-            or (bool(self.profile.typed) and not self.profile.spans(row))
-        )
+        return len(self.profile.typed) > 1 and self.profile.is_heading(row) or self._heads_other_width(row)
+
+    def _heads_other_width(self, row: Row) -> bool:
+        """The sample shows a row of values as wide as this row of words right below it."""
+        below = next((other for other in self.layout.rows if other.line == row.line + 1), row)
+        return below.values > 0 and len(below.cells) == len(row.cells) and not self.profile.spans(below)
 
     def _lacks_only_text(self, row: Row) -> bool:
         """People leave off an empty last cell such as a remark. Where a number is absent, it could be any."""
         numbers = [index for index, sort in self.profile.typed.items() if sort == NUMBER]
-        short = len(row.cells) < self.profile.extent and self.layout.separator != SPACES
+        short = self.profile.width // 2 <= len(
+            row.cells
+        ) < self.profile.extent and self.layout.separator not in (SPACES, ALIGNED)
         return short and bool(numbers) and len(row.cells) > max(self.profile.typed)

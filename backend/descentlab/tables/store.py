@@ -3,8 +3,8 @@
 import errno
 import os
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from descentlab.tables.table import ID_LENGTH, Table
 
 _ID = re.compile(f"[0-9a-f]{{{ID_LENGTH}}}")
 _SUFFIX = ".table"
+_UNFINISHED = ".unfinished"
 
 
 class StoredDataset(NamedTuple):
@@ -39,6 +40,9 @@ class DatasetStore:
     def __init__(self, folder: Path | str | None = None) -> None:
         self.folder = None if folder is None else Path(folder)
         self._held: dict[str, Table] = {}
+        if self.folder and os.path.exists(self.folder / _UNFINISHED):
+            with suppress(OSError), _writing(self.folder, wait=0):  # Unless it is being written just now.
+                pass
 
     def get(self, dataset: str, loc: Location = ("problem", "dataset")) -> Table:
         """A sample or an added table. `loc` is given to errors."""
@@ -63,14 +67,11 @@ class DatasetStore:
         """Gives the table's id once it is safely on disk. An intact copy that is there already stays."""
         if self.folder is None:
             return self.hold(table)
-        from filelock import FileLock
-
         path = self._path(table.id)
         pieces = list(file_pieces(table))
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            # One writer at a time, in any process: the quota is exact, and the system frees a dead one's lock.
-            with FileLock(self.folder / ".lock"):
+            with _writing(self.folder):
                 if not _intact(path):
                     self._check_quota(path, sum(map(len, pieces)))
                     _write_atomically(path, pieces)
@@ -84,7 +85,7 @@ class DatasetStore:
         """The datasets on disk, oldest first."""
         found = []
         for path, status in self._files():
-            rows, names = None, ()  # type: tuple[int | None, tuple[str, ...]]
+            rows, names = None, tuple[str, ...]()
             with suppress(InputError, OSError):
                 table = open_table(path)
                 rows, names = table.rows, tuple(table.columns)
@@ -144,9 +145,18 @@ def _intact(path: Path) -> bool:
     return True
 
 
+@contextmanager
+def _writing(folder: Path, wait: float = -1) -> Iterator[None]:
+    """One writer at a time, in any process. So the quota is exact, and an unfinished file is a dead one's."""
+    from filelock import FileLock  # It imports asyncio, which readers can do without.
+
+    with FileLock(folder / ".lock", timeout=wait):
+        (folder / _UNFINISHED).unlink(missing_ok=True)
+        yield
+
+
 def _write_atomically(path: Path, pieces: Sequence[bytes | memoryview]) -> None:
-    # Writers take turns and share this name, so whatever a killed one left is replaced by the next.
-    unfinished = path.with_name(".unfinished")
+    unfinished = path.with_name(_UNFINISHED)
     try:
         with unfinished.open("wb") as file:
             file.writelines(pieces)

@@ -42,7 +42,11 @@ def _suggest(table: Table, target: str | None) -> Suggestion:
     varying = [column for column in table.columns.values() if _varies(column)]
     informative = [c for c in varying if not _is_identifier(c) and not _SPLIT.fullmatch(c.name)]
     if target is None:
-        target = _target(informative) or _target(varying)
+        measured = [column for column in informative if column.rows < 10 or not _counts_rows(column)]
+        pools = (measured, informative, varying, list(table.columns.values()))
+        target = next(
+            filter(None, (_target(pool) for pool in pools if len(pool) > 1 or pool is pools[-1])), None
+        )
     others = [column for column in varying if column.name != target]
     candidates = [column for column in informative if column.name != target]
     # Each is a last resort for the one before: x = 1, 2, 3 looks like row numbers, but may be all there is.

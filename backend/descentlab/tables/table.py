@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -39,7 +40,7 @@ def note(key: str, /, **arguments: Any) -> Note:
 class Reading:
     """How a file is read. As a request, None means "work it out"; as a report, "does not apply"."""
 
-    separator: str | None = None  # One character. A space stands for runs of spaces and tabs.
+    separator: str | None = None  # One space stands for any run of blanks, and two for runs of two or more.
     decimal: Literal[".", ","] | None = None
     header_row: int | None = None  # A line or worksheet row, counted from 1. 0 means no header.
     encoding: str | None = None
@@ -120,6 +121,10 @@ class Table:
         return {}
 
 
+def _digest(content: Bytes) -> bytes:
+    return hashlib.sha256(content.data).digest()
+
+
 def make_table(
     columns: Sequence[Column],
     notes: Iterable[Note] = (),
@@ -129,8 +134,11 @@ def make_table(
     """The id is a hash of the names, kinds and cells, and of nothing else."""
     rows = columns[0].rows
     digest = hashlib.sha256(orjson.dumps([rows, [(c.name, c.kind, c.levels) for c in columns]]))
-    for column in columns:
-        digest.update(column.content().data)
+    contents = [column.content() for column in columns]
+    with ThreadPoolExecutor(2) as pool:
+        large = rows * len(columns) > 200_000
+        for part in (pool.map if large else map)(_digest, contents):
+            digest.update(part)
     by_name = {column.name: column for column in columns}
     return Table(
         digest.hexdigest()[:ID_LENGTH], rows, by_name, tuple(notes), reading or Reading(), tuple(sheets)

@@ -55,33 +55,47 @@ class Workbook:
         return [name]
 
     def text(self, name: str, decimal: str, notes: Notes, pause: Callable[[], None]) -> io.BytesIO:
-        rows: list[tuple[bytes, int]] = []
-        size = width = filled = 0
-        most = limits().max_columns
+        rows: dict[int, bytes] = {}
+        size = 0
         for line, values in enumerate(self._values(name), 1):
             if line % 256 == 0:
                 pause()
-                check_size(rows=line // 4)
-            if len(values) > most and values.count(None) - values[:most].count(None) < len(values) - most:
-                check_size(columns=len(values) - values.count(None))
-                notes.on_line("far_cells", line)
-            cells = [_written(value, decimal) for value in values[:most]]
-            while cells and not cells[-1]:
-                cells.pop()
-            rows.append(("\t".join(cells).encode(errors="replace"), len(cells)))
-            size, width, filled = size + len(rows[-1][0]), max(width, len(cells)), filled + bool(cells)
-            check_size(rows=filled - 1_000)  # The header and what is above it aren't counted.
-            if size + width * filled > limits().max_unpacked_bytes // 2:
+                check_size(rows=max(len(rows) - 1_000, line // 4))  # Titles and empty rows aren't data.
+            if not values:
+                continue
+            check_size(columns=len(values) - values.count(None))
+            row = "\t".join([_written(value, decimal) for value in values]).rstrip("\t")
+            if row:
+                rows[line] = row.encode(errors="replace")
+                size += len(row)
+            if size > limits().max_upload_bytes:
                 raise _too_large()
-        text = io.BytesIO()
-        text.writelines(row + b"\t" * (width - cells) + b"\n" if cells else b"\n" for row, cells in rows)
-        return text
+        return _padded(rows, size, notes)
 
     def _values(self, name: str) -> Iterator[tuple[Any, ...]]:
         sheet = self._sheets[name]
         sheet.reset_dimensions()  # The size that a sheet declares is often wrong.
         with _as_input_errors():
             yield from sheet.iter_rows(values_only=True)
+
+
+def _padded(rows: dict[int, bytes], size: int, notes: Notes) -> io.BytesIO:
+    """Every row gets as many cells as the widest, not counting a few that reach far beyond the rest."""
+    widths = sorted(row.count(b"\t") + 1 for row in rows.values()) or [0]
+    usual = widths[-1 - min(3, len(widths) // 3)]
+    width = max(count for count in widths if count <= 2 * usual + 10)
+    if width * len(rows) > max(8 * size, 10 * MEGABYTE):
+        raise _too_large()
+    text, last = io.BytesIO(), 0
+    for line, row in rows.items():
+        cells = row.split(b"\t")
+        if len(cells) > width:
+            notes.on_line("far_cells", line)
+        text.write(
+            b"\n" * (line - last - 1) + b"\t".join(cells[:width]) + b"\t" * (width - len(cells)) + b"\n"
+        )
+        last = line
+    return text
 
 
 def _too_large() -> TooLargeError:
