@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from descentlab.compiled.dense import Grid, aligned, flipped, grid_of, moved, multiply
+from descentlab.compiled.dense import Grid, flipped, grid_of, moved, multiply
 from descentlab.compiled.kernels import routine
+from descentlab.compiled.memory import aligned
 from descentlab.compiled.packs import address_of
 from descentlab.problems.regression.kernels.preparing import absorb_columns
 

@@ -2,8 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from descentlab.arrays import ConstMatrix
 from descentlab.compiled.kernels import inlined, routine
 from descentlab.compiled.packs import (
@@ -19,20 +17,12 @@ from descentlab.compiled.packs import (
     read,
     spread,
     store,
+    times,
     total,
     write,
 )
 
-CACHE_LINE = 64
-_AHEAD = 4096  # Bytes. The processor doesn't foresee four rows that are read side by side.
-
-
-def aligned(*shape: int) -> Any:
-    """An empty array that begins on a cache line, so that packs don't straddle two."""
-    size = int(np.multiply.reduce(shape))
-    spare = np.empty(size + CACHE_LINE // FLOAT)
-    first = -spare.ctypes.data % CACHE_LINE // FLOAT
-    return spare[first : first + size].reshape(shape)
+_AHEAD = 8192  # Bytes. The processor doesn't foresee four rows that are read side by side.
 
 
 class Grid(NamedTuple):
@@ -134,14 +124,23 @@ def add_rows(out: int, start: int, weights: int, step: int, matrix: Grid, rows: 
             b = plus_product(b, spread(read(weight + step)), load(here + down, used))
             c = plus_product(c, spread(read(weight + 2 * step)), load(here + 2 * down, used))
             d = plus_product(d, spread(read(weight + 3 * step)), load(here + 3 * down, used))
-            for row in range(4):  # This loop waits for no memory, so it can ask for the rows that follow.
-                prefetch(here + (rows + row) * down)
             here += 4 * down
             weight += 4 * step
         a = plus(plus(plus(a, b), plus(c, d)), load(start + first * FLOAT, used))
         for row in range(rows & 3):
             a = plus_product(a, spread(read(weight + row * step)), load(here + row * down, used))
         store(out + first * FLOAT, used, a)
+
+
+@inlined
+def scale_rows(out: Grid, factors: int, matrix: Grid, scales: int, rows: int, width: int) -> None:
+    """out[i, j] = factors[i]·matrix[i, j]·scales[j]."""
+    for first in range(0, width, PACK):
+        used = width - first
+        own = load(scales + first * FLOAT, used)
+        for row in range(rows):
+            product = times(load(at(matrix, row, first), used), own)
+            store(at(out, row, first), used, times(spread(read(factors + row * FLOAT)), product))
 
 
 @inlined

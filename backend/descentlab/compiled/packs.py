@@ -125,6 +125,11 @@ def plus(_typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def times(_typing: Any, a: Any, b: Any) -> Any:
+    return _pack(_pack, _pack), lambda _c, builder, _s, args: builder.fmul(*args)
+
+
+@intrinsic
 def plus_product(_typing: Any, start: Any, a: Any, b: Any) -> Any:
     """start + a·b."""
 

@@ -97,7 +97,7 @@ def _design(selection: Selection, layout: Layout) -> Design:
         for source in sources:
             terms += _powers(source, layout)
     check_size(selection.size, len(terms))
-    _check_magnitudes(selection.target, terms if layout.squared else [], layout)
+    _check_magnitudes(selection, terms if layout.squared else [], layout)
     named = [term._replace(name=name) for term, name in zip(terms, _distinct(terms), strict=True)]
     return Design(selection, layout, tuple(named), tuple(notes))
 
@@ -122,8 +122,9 @@ def _distinct(terms: Sequence[Term]) -> list[str]:
     return list(names)
 
 
-def _check_magnitudes(target: Source, terms: Sequence[Term], layout: Layout) -> None:
-    size = target.spread.size
+def _check_magnitudes(selection: Selection, terms: Sequence[Term], layout: Layout) -> None:
+    target = selection.target
+    size = max(target.spread.size, (selection.holdout_target or target.spread).size)
     if size and not SMALLEST < size < LARGEST:
         raise InputError("regression.target_size", ("problem", "target"), column=target.column, size=size)
     for term in terms:

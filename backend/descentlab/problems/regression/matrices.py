@@ -6,7 +6,7 @@ import numpy as np
 
 from descentlab.arrays import Matrix
 from descentlab.byte_cache import remembered
-from descentlab.compiled.dense import aligned
+from descentlab.compiled.memory import aligned
 from descentlab.problems.regression.design import Design, change_of_scaling
 from descentlab.problems.regression.kernels.preparing import absorb_columns, columns_to_rows
 from descentlab.problems.regression.selection import Part

@@ -7,7 +7,9 @@ import numpy as np
 
 from descentlab.arrays import Matrix, Vector
 from descentlab.byte_cache import remembered
-from descentlab.compiled.dense import aligned
+from descentlab.compiled.memory import aligned
+from descentlab.errors import InputError
+from descentlab.limits import limits
 from descentlab.messages import say
 from descentlab.objective import Probe, new_probe
 from descentlab.problems.evaluation import evaluate_once
@@ -28,6 +30,7 @@ from descentlab.watch import Watch
 # So few rows cost no more than their triangle would, and round numbers stay round.
 _FEW_ROWS = 24
 _SAMPLE_ROWS = 1_000
+_TRIANGLE_SECONDS = 1e-10  # For each row and each parameter squared.
 
 
 class Regression(Problem):
@@ -66,6 +69,8 @@ class Regression(Problem):
         size = len(self.parameters)
         self.has_closed_form = predictor.linear and self.least_squares
         self._compressed = self.has_closed_form and self.rows > max(_FEW_ROWS, size + 1)
+        if self._compressed and self.rows * size**2 * _TRIANGLE_SECONDS > limits().max_seconds:
+            raise InputError("regression.too_slow", ("problem", "features"), rows=self.rows, columns=size)
         passed = size + 1 if self._compressed else self.rows
         self.row_cost = predictor.row_cost + 2 * self.classifies
         self.gradient_cost = 20 + passed * self.row_cost

@@ -7,16 +7,19 @@ import numpy as np
 
 from descentlab.arrays import Vector
 from descentlab.byte_cache import remembered
+from descentlab.limits import limits
 from descentlab.messages import say
 from descentlab.problems.regression.closed_form import solve
 from descentlab.problems.regression.fit import Exact, Fit, Holdout
-from descentlab.problems.regression.matrices import standard_triangle
+from descentlab.problems.regression.matrices import STANDARD, design_rows, standard_triangle
 from descentlab.problems.regression.models.linear import LinearPredictor
 from descentlab.problems.regression.scaling import Spread
 from descentlab.problems.regression.separation import Separation
 
 if TYPE_CHECKING:
     from descentlab.problems.regression.regression import Regression
+
+_SOLVING_SECONDS = 1e-9  # At worst, for each parameter cubed. Solving can't be cut short at the time limit.
 
 
 def probability(log_odds: Any) -> Any:
@@ -94,17 +97,20 @@ def exact(problem: "Regression") -> Exact | None:
     predictor, design, l2 = problem.predictor, problem.design, problem.request.l2
     if not (problem.has_closed_form and isinstance(predictor, LinearPredictor)):
         return None
+    if _SOLVING_SECONDS * len(design.terms) ** 3 > limits().max_seconds / 4:
+        return None
 
     def prepare() -> _Solved:
-        triangle = standard_triangle(problem.table, design, problem.part, problem.watch)
-        found = solve(design, triangle, np.where(predictor.penalised, l2 / problem.weight, 0.0))
+        numbers = design_rows if problem.rows < len(design.terms) else standard_triangle
+        rows = numbers(problem.table, design.scaled_by(STANDARD), problem.part, problem.watch)
+        found = solve(design, rows, np.where(predictor.penalised, l2 / problem.weight, 0.0), problem.watch)
         if found is None:
             return _Solved(None, 0)
-        penalty = l2 * math.hypot(*(predictor.penalised * found.params)) ** 2 if l2 else 0.0
+        length = math.hypot(*(predictor.penalised * found.params))
         found.params.flags.writeable = False
         answer = Exact(
             params=found.params,
-            loss=problem.weight * found.squared_error + penalty,
+            loss=problem.weight * found.squared_error + l2 * length * length,
             unique=found.unique,
             rank=found.rank,
             condition_number=found.condition_number,

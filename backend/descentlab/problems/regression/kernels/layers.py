@@ -14,6 +14,7 @@ from descentlab.compiled.dense import (
     grid_of,
     moved,
     multiply,
+    scale_rows,
     transpose,
 )
 from descentlab.compiled.elementary import sigmoid, softplus, tanh
@@ -123,12 +124,14 @@ def _forward(net: Layers, probe: Probe, layer: int, out: Grid, entering: Grid, c
 def _backward(net: Layers, probe: Probe, layer: int, deltas: Matrix, count: int) -> None:
     """From the deltas of `layer` to those of the layer before it."""
     inputs, units = net.inputs[layer], net.units[layer]
-    turned = moved(_parameters(net, address_of(probe.w), layer), net.biased, 0)
-    if units > 1:
-        transpose(grid_at(address_of(net.turned), inputs), turned, inputs, units)
-    turned = grid_at(address_of(net.turned) if units > 1 else turned.start, inputs)
-    zeros = grid_at(address_of(net.zeros), 0)
-    multiply(_of(net, deltas, layer - 1), zeros, _of(net, deltas, layer), turned, count, units, inputs)
+    weights = moved(_parameters(net, address_of(probe.w), layer), net.biased, 0)
+    out, after = _of(net, deltas, layer - 1), _of(net, deltas, layer)
+    if units == 1:
+        scale_rows(out, after.start, _of(net, net.slopes, layer - 1), weights.start, count, inputs)
+        return
+    turned = grid_at(address_of(net.turned), inputs)
+    transpose(turned, weights, inputs, units)
+    multiply(out, grid_at(address_of(net.zeros), 0), after, turned, count, units, inputs)
     before, slopes = deltas[layer - 1], net.slopes[layer - 1]
     for i in range(count * inputs):
         before[i] *= slopes[i]

@@ -11,9 +11,10 @@ import math
 from typing import Any
 
 from descentlab.arrays import Matrix, Vector
-from descentlab.compiled.dense import CACHE_LINE, Grid, at, copy, fill, grid_of, moved
+from descentlab.compiled.dense import Grid, at, copy, fill, grid_of, moved
 from descentlab.compiled.elementary import log1p
 from descentlab.compiled.kernels import inlined, routine, summing
+from descentlab.compiled.memory import CACHE_LINE
 from descentlab.compiled.packs import (
     FLOAT,
     PACK,

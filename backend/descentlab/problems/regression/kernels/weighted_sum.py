@@ -1,19 +1,19 @@
 """ŷ = row·w, for the linear, polynomial and logistic models."""
 
-from descentlab.arrays import Matrix
+from descentlab.arrays import Matrix, Vector
 from descentlab.compiled.dense import (
     Grid,
     add_rows,
-    at,
     dot_rows,
     flipped,
     grid_of,
     moved,
     multiply,
+    scale_rows,
     transpose,
 )
 from descentlab.compiled.kernels import Callback, inlined, routine
-from descentlab.compiled.packs import FLOAT, PACK, address_of, load, plus_product, spread, store
+from descentlab.compiled.packs import FLOAT, PACK, address_of
 from descentlab.compiled.structs import Struct
 from descentlab.objective import Probe
 from descentlab.problems.regression.kernels.passes import Task, run_pass
@@ -24,6 +24,7 @@ _BAND = 2 * PACK  # Rows of the Hessian that are taken at once, from the diagona
 class WeightedSum(Struct):
     task: Task
     bent: Matrix  # block × parameters
+    ones: Vector
 
 
 @inlined
@@ -40,11 +41,7 @@ def _add_gradient(model: WeightedSum, probe: Probe, rows: Grid, count: int) -> N
 @routine
 def _add_hessian(model: WeightedSum, probe: Probe, rows: Grid, count: int) -> None:
     size, bent = len(probe.w), grid_of(model.bent)
-    for row in range(count):
-        bend = spread(model.task.bends[row])
-        for first in range(0, size, PACK):
-            values = load(at(rows, row, first), size - first)
-            store(at(bent, row, first), size - first, plus_product(spread(-0.0), bend, values))
+    scale_rows(bent, address_of(model.task.bends), rows, address_of(model.ones), count, size)
     for first in range(0, size, _BAND):
         out, left = moved(grid_of(probe.curvature), first, first), flipped(moved(rows, 0, first))
         multiply(out, out, left, moved(bent, 0, first), min(_BAND, size - first), count, size - first)

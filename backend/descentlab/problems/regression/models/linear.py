@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from descentlab.arrays import Matrix, Vector
-from descentlab.compiled.dense import aligned
+from descentlab.compiled.memory import aligned
 from descentlab.compiled.structs import Struct
 from descentlab.messages import Text
 from descentlab.problems.regression.design import Design, Layout, change_of_scaling
@@ -31,7 +31,8 @@ class LinearPredictor(Predictor):
         self.hessian_row_cost = 3 + 0.6 * size + 0.05 * size**2
 
     def context(self, task: Task) -> Struct:
-        return WeightedSum(task=task, bent=aligned(task.block, len(self.parameters)))
+        size = len(self.parameters)
+        return WeightedSum(task=task, bent=aligned(task.block, size), ones=np.ones(size))
 
     def random_start(self, generator: np.random.Generator) -> Vector:
         """Each term alone is then about as large as the target, whatever the units."""

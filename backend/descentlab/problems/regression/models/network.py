@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import PositiveInt
 
 from descentlab.arrays import Vector
-from descentlab.compiled.dense import aligned
+from descentlab.compiled.memory import aligned
 from descentlab.compiled.structs import Struct
 from descentlab.errors import InputError
 from descentlab.limits import limits
