@@ -150,9 +150,9 @@ def race(request: RaceRequest, context: Context) -> RaceAnswer:
         for index, method in enumerate(request.methods)
     ]
     winners, untuned, curves = [], [], []
-    for index, (plan, method) in enumerate(zip(plans, request.methods, strict=True)):
+    for index, plan in enumerate(plans):
         with portion(problem.watch, index / count, (index + 1) / count):
-            results, best = _tuned(plan, usual_rate(plan, method), budget, first_loss)
+            results, best = _tuned(plan, usual_rate(plan), budget, first_loss)
             curves.append(_curve(plan, results.rate[best], budget))
         results.loss[results.outcome == DIVERGED] = np.nan
         winners.append([column[best] for column in results])

@@ -53,7 +53,7 @@ def _ends(plan: Plan, request: RateScanRequest) -> tuple[float, float]:
     if request.low or request.high:
         low = request.low or (request.high or 1.0) / _BELOW / _ABOVE
         return low, low * _BELOW * _ABOVE
-    usual = usual_rate(plan, request.method)
+    usual = usual_rate(plan)
     return usual / _BELOW, usual * _ABOVE
 
 

@@ -44,7 +44,13 @@ def _starts(region: Region) -> Matrix:
     steepness = np.nan_to_num(np.abs(slopes).sum(axis=-1), nan=np.inf, posinf=np.inf)
     padded = np.pad(steepness, 1, constant_values=np.inf)
     calmest = (steepness <= np.minimum.reduce(_neighbourhoods(padded, dimensions, 3))) & (steepness < np.inf)
-    starts = [points[calmest], (first[crossing] + last[crossing]) / 2]
+    level = steepness == 0  # A plateau has thousands of these, which mustn't crowd out the rest.
+    alone = np.add.reduce(_neighbourhoods(np.pad(level, 1), dimensions, 3), dtype=int) <= 1
+    starts = [
+        points[calmest & (alone | ~level)],
+        (first[crossing] + last[crossing]) / 2,
+        _spread(points[level & ~alone], _MOST_MEMBERS),
+    ]
     if len(problem.parameters) > dimensions:  # The slice says little about the other parameters.
         scattered = region.grid(9)
         moves = np.random.default_rng(0).uniform(-0.5, 0.5, scattered.shape) * region.unit

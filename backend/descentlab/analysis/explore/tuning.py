@@ -8,15 +8,12 @@ from descentlab.arrays import Integers, Vector
 from descentlab.engine.grid import Outcomes
 from descentlab.engine.plan import Plan
 from descentlab.engine.stopping import CONVERGED
-from descentlab.methods.method import Method
 
 _LEAST_RATE, _GREATEST_RATE = 1e-300, 1e300
 
 
-def usual_rate(plan: Plan, asked: Method) -> float:
-    """The default rate, whatever the method `asked` for: a search around it doesn't move with the user's."""
-    if asked.learning_rate is None:
-        return plan.rate
+def usual_rate(plan: Plan) -> float:
+    """A default rate, whatever the plan's own: a search around it doesn't move with the user's."""
     return default_rate(plan.problem, plan.method, plan.start, plan.seed)
 
 
