@@ -1,2 +1,14 @@
-/** Maps of many runs, stationary points and convexity. @param {App} _app */
-export function mount(_app) {}
+// Maps of many runs, and the shape of the landscape that explains them.
+
+import { mountBasins } from "./basins.js";
+import { mountConvexity } from "./convexity.js";
+import { mountRace } from "./race.js";
+import { mountRates } from "./rates.js";
+import { mountSeeds } from "./seeds.js";
+import { mountStationary } from "./stationary.js";
+
+/** @param {App} app */
+export function mount(app) {
+  for (const part of [mountBasins, mountRates, mountRace, mountSeeds, mountStationary, mountConvexity])
+    part(app);
+}

@@ -25,7 +25,7 @@ def loss_axis(problem: Problem, first: float, losses: Vector, best: Vector | Non
     if not highest > offset:
         margin = 0.05 * (highest - lowest) or 1.0
         return LossAxis(offset=0.0, log=False, range=[lowest - margin, highest + margin])
-    rounding = _DIGITS * max(abs(offset), first - offset) or _DIGITS * (highest - offset)
+    rounding = _DIGITS * max(abs(offset), (first - offset) / 100) or _DIGITS * (highest - offset)
     bottom = max(lowest - offset, rounding)
     return LossAxis(offset=offset, log=True, range=[bottom, max(highest - offset, 10 * bottom)])
 

@@ -151,6 +151,8 @@ def _classified(problem: Problem, points: Matrix, unit: Vector) -> tuple[list[Ro
     for index, loss in enumerate(problem.losses(points).tolist()):
         own, vanishing = signs[index], np.flatnonzero(signs[index] == 0)
         values[index, np.argsort(np.abs(values[index]))[: len(vanishing)]] = 0.0
+        if abs(loss) < 1e-28 * np.abs(points[index]) @ np.abs(curvatures[index]) @ np.abs(points[index]):
+            loss = 0.0  # It is no more than rounding the point's last digit adds.
         roots.append(Root(points[index], loss, _kind(own), values[index], vectors[index].T.copy()))
         if len(vanishing):
             flat[index] = axes[index, vanishing[0]] / np.abs(axes[index, vanishing[0]] / unit).max()

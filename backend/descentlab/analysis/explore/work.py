@@ -79,10 +79,13 @@ def has_diverged(
     return (ends.reason == NON_FINITE) | (gone & (ends.reason != CONVERGED))
 
 
-def shades(scores: Vector) -> Integers:
-    """From 0 to 255 by rank, which spreads any distribution over the whole range. Equal scores stay equal."""
+def shades(scores: Vector, by_size: float = 0.0) -> Integers:
+    """From 0 to 255. By rank, which spreads any distribution over the range, and for a share `by_size` by
+    the logarithm, which keeps small differences small. Equal scores stay equal."""
     values, place, counts = np.unique(scores, return_inverse=True, return_counts=True)
     if len(values) < 2:
         return np.full(len(scores), 128)
     middles = np.cumsum(counts) - counts / 2
-    return np.rint(255 * (middles - middles[0]) / (middles[-1] - middles[0])).astype(np.int64)[place]
+    sizes = np.log1p(values) if by_size else middles
+    rank, size = ((each - each[0]) / (each[-1] - each[0]) for each in (middles, sizes))
+    return np.rint(255 * (rank + by_size * (size - rank))).astype(np.int64)[place]

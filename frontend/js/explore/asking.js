@@ -1,0 +1,82 @@
+// What the views ask the server, and where the answers are kept: in `results.explore`, by name.
+
+import { createChannel } from "../core/channel.js";
+import { sameJson } from "../core/merge.js";
+import { selectedRun } from "../core/selectors.js";
+
+/** @typedef {{answer?: Json, body?: Json, error?: Error, progress?: number}} Inquiry */
+
+/** @type {Inquiry} */
+const NOTHING = {};
+
+/** @param {State} state @param {string} name @returns {Inquiry} */
+export function inquiry(state, name) {
+  return state.results.explore?.[name] ?? NOTHING;
+}
+
+/** @param {App} app @param {string} name @param {Json | undefined} value */
+export function keep({ store, actions }, name, value) {
+  actions.setResults({ explore: { ...store.get().results.explore, [name]: value } });
+}
+
+/**
+ * Keeps `inquiry(state, name)` the answer to `bodyOf(state)`, and empty while that gives nothing.
+ * @param {App} app
+ * @param {string} name
+ * @param {string} path
+ * @param {(state: State) => Json | undefined | false} bodyOf
+ * @param {{waits?: (state: State) => unknown}} [options] While `waits`, the answer in hand stays.
+ */
+export function follow(app, name, path, bodyOf, { waits = () => false } = {}) {
+  const { store } = app;
+  const channel = createChannel(path, {
+    onAnswer: (answer, body) => keep(app, name, { answer, body }),
+    onError: (error) => keep(app, name, { error }),
+    onProgress: (progress) => keep(app, name, { ...inquiry(store.get(), name), progress }),
+  });
+  store.watch(
+    (state) => [state.results.comparison, state.results.frame, state.view, waits(state)],
+    (state) => {
+      const body = bodyOf(state);
+      const held = inquiry(state, name);
+      const outdated = !body || (held.body && !sameJson(held.body.problem, body.problem));
+      if (outdated) channel.cancel();
+      if (outdated && held !== NOTHING) keep(app, name, undefined);
+      if (body && !waits(state)) channel.send(body);
+    },
+  );
+}
+
+/** Long work would slow down the paths that follow a drag. @param {State} state */
+export function isDragging(state) {
+  return Boolean(state.results.dragging);
+}
+
+/**
+ * The selected run, with its problem and start settled and its method and `stop` as the user left them.
+ * @param {State} state
+ */
+export function selectedRequest(state) {
+  const run = selectedRun(state);
+  const asked = state.results.comparison?.request;
+  if (!run || !asked) return undefined;
+  const { problem, seed, start } = run.answer.request;
+  return { problem, seed, start, stop: asked.stop, method: asked.methods[run.index] };
+}
+
+/** The part of the landscape that is in view, once it shows the runs' problem. @param {State} state */
+export function regionInView(state) {
+  const { frame, surface } = state.results;
+  const request = selectedRun(state)?.answer.request;
+  if (!frame || !surface || !sameJson(surface.request.problem, request?.problem)) return undefined;
+  const region = { problem: request.problem, seed: request.seed, through: frame.plane.origin };
+  return frame.axes
+    ? { ...region, axes: frame.axes, view: { x: frame.x, y: frame.axes[1] ? frame.y : null } }
+    : region;
+}
+
+/** A whole number from the view, which a link may have filled with anything. @param {State} state @param {string} name */
+export function countInView(state, name) {
+  const value = state.view.explore?.[name];
+  return Number.isSafeInteger(value) ? /** @type {number} */ (value) : undefined;
+}

@@ -1,0 +1,103 @@
+// Pieces that several of the views are made of.
+
+import { numberBox, select } from "../core/controls.js";
+import { h, setText, swatch } from "../core/dom.js";
+import { formatNumber } from "../core/format.js";
+import { t } from "../core/i18n.js";
+import { selectedRun, shownRuns } from "../core/selectors.js";
+import { countInView, inquiry } from "./asking.js";
+
+/** A refusal, the progress of long work, or word that time ran out. @param {Store} store @param {string} name */
+export function status(store, name) {
+  const error = h("p", { class: "error", role: "alert" });
+  const progress = h("progress", { "aria-label": t("page_explore.working") });
+  const late = h("p", { class: "note" });
+  store.watch(
+    (state) => inquiry(state, name),
+    (state) => {
+      const asked = inquiry(state, name);
+      setText(error, asked.error?.message ?? "");
+      setText(
+        late,
+        asked.answer?.complete === false && !asked.answer.points ? t("page_explore.out_of_time") : "",
+      );
+      progress.hidden = asked.progress === undefined;
+      progress.value = asked.progress ?? 0;
+    },
+  );
+  return h("div", { class: "explore-status" }, progress, error, late);
+}
+
+/** Chooses the run that a view is about. @param {App} app */
+export function runPicker({ store, actions }) {
+  const picker = select({
+    label: t("page_explore.run"),
+    options: [],
+    onChange: (index) => actions.patchView({ selected: Number(index) || null }),
+  });
+  picker.element.className = "quiet";
+  const dot = swatch("transparent");
+  store.watch(selectedRun, (state) => {
+    picker.setOptions(shownRuns(state).map(({ index, label }) => ({ name: String(index), label })));
+    picker.set(String(selectedRun(state)?.index));
+    dot.style.setProperty("--colour", selectedRun(state)?.colour ?? "");
+  });
+  return h("span", { class: "run-picker" }, dot, picker.element);
+}
+
+/**
+ * A labelled box for a whole number of `view.explore`. Empty, it shows the server's own choice.
+ * @param {App} app @param {string} name @param {string} label @param {(state: State) => number | undefined} chosen
+ */
+export function countBox({ store, actions }, name, label, chosen) {
+  const onChange = (/** @type {number | null} */ value) => actions.patchView({ explore: { [name]: value } });
+  const box = numberBox({ label, integer: true, onChange });
+  store.watch(
+    (state) => [countInView(state, name), chosen(state)],
+    (state) => box.set(countInView(state, name), chosen(state)),
+  );
+  return h("label", { class: "row count" }, label, box.element);
+}
+
+/** @template K @param {Json[]} items @param {(item: Json) => K} keyOf @returns {Map<K, Json[]>} */
+export function grouped(items, keyOf) {
+  const groups = new Map(items.map((item) => [keyOf(item), /** @type {Json[]} */ ([])]));
+  for (const item of items) groups.get(keyOf(item))?.push(item);
+  return groups;
+}
+
+/** @param {number} share */
+export function percent(share) {
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  return `${Number((100 * share).toFixed(share < 0.01 || share > 0.99 ? 1 : 0))}%`;
+}
+
+/** What a stationary point or an attractor is called. @param {Json} point */
+export function kindName({ kind, isolated }) {
+  return t(`page_explore.kind_${isolated ? kind : kind === "minimum" ? "valley" : "line"}`);
+}
+
+/** @param {string[]} headings @param {HTMLElement} body */
+export function table(headings, body) {
+  const head = h("thead", {}, h("tr", {}, ...headings.map((heading) => h("th", { scope: "col" }, heading))));
+  return h("table", {}, head, body);
+}
+
+/** Plotly's axis for an answer's `loss_axis`. @param {Json} axis @param {string} title */
+export function lossAxis({ log, range, offset }, title) {
+  const [low, high] = log ? range.map(Math.log10) : range;
+  const margin = 0.04 * (high - low);
+  const above = log && offset !== 0;
+  return {
+    type: log ? "log" : "linear",
+    range: [low - margin, high + margin],
+    nticks: 6,
+    minorloglabels: "complete",
+    title: { text: above ? `${title} ${offset < 0 ? "+" : "−"} ${formatNumber(Math.abs(offset))}` : title },
+  };
+}
+
+/** Margins that line up from one chart to the next. @param {Theme} theme @param {boolean} [titled] Along the bottom. */
+export function chartMargin({ scale }, titled = true) {
+  return { l: 58 * scale, r: 10, t: 4, b: (titled ? 36 : 6) * scale, autoexpand: false };
+}

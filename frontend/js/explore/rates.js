@@ -1,0 +1,226 @@
+// The rate finder: how the selected run fares at each rate, and at each rate and momentum.
+
+import { h, replace, setText, svg } from "../core/dom.js";
+import { t } from "../core/i18n.js";
+import { createFigure } from "../core/plot.js";
+import { selectedRun } from "../core/selectors.js";
+import { theme } from "../core/theme.js";
+import { countInView, follow, inquiry, isDragging, selectedRequest } from "./asking.js";
+import { countBox, runPicker, status } from "./parts.js";
+import { describeCell, finalLossFigure, MAP_COLOURS, mapFigure, stepsFigure } from "./rate-figures.js";
+
+const PAGE = "rates";
+/** @type {Record<string, Point>} Columns and rows. */
+const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+/** Without the rate, so that applying one asks nothing anew. @param {State} state */
+function bodyOf(state) {
+  const request = state.view.drawer === PAGE && selectedRequest(state);
+  if (!request) return undefined;
+  const steps = countInView(state, "steps");
+  const stop = steps === undefined ? request.stop : { max_steps: steps };
+  return { ...request, stop, method: { ...request.method, learning_rate: undefined } };
+}
+
+/** @param {number[]} values @param {number} value @param {(value: number) => number} [warp] */
+function nearest(values, value, warp = (plain) => plain) {
+  const gaps = values.map((each) => Math.abs(warp(each) - warp(value)));
+  return Math.max(0, gaps.indexOf(Math.min(...gaps)));
+}
+
+/** The column and row nearest to a rate and a momentum. @param {Json} answer @param {number[]} point @returns {Point} */
+function cellAt({ rates, momenta = [0] }, [rate, momentum]) {
+  return [nearest(rates, rate, Math.log), nearest(momenta, momentum)];
+}
+
+/** The selected run's rate and momentum, which may be ahead of its answer. @param {State} state @param {Json} answer @returns {Point} */
+function currentSetting(state, { setting, replaced }) {
+  const run = selectedRun(state);
+  const [asked, filled] = [state.request.methods[run?.index ?? 0], run?.answer.request.method];
+  const momentum = replaced ? 0 : (asked?.optimizer?.[setting] ?? filled?.optimizer[setting]);
+  return [asked?.learning_rate ?? filled?.learning_rate, momentum ?? 0];
+}
+
+/** @param {App} app @param {Json} answer @param {number} rate @param {number} [momentum] */
+function apply({ store, actions }, { setting, replaced, request }, rate, momentum) {
+  const index = selectedRun(store.get())?.index ?? 0;
+  if (replaced) actions.patchMethod(index, { optimizer: null });
+  const optimizer = setting && { optimizer: { name: request.method.optimizer.name, [setting]: momentum } };
+  actions.patchMethod(index, { learning_rate: rate, ...optimizer });
+}
+
+/**
+ * A chart over the rate, on which a click or an arrow key applies a setting.
+ * @param {App} app @param {string} name Of its inquiry. @param {string} id
+ * @param {(answer: Json, colour: string, theme: Theme) => {data: any[], layout: Json}} build
+ */
+function createChart(app, name, id, build) {
+  const { store } = app;
+  const answerOf = (/** @type {State} */ state) => inquiry(state, name).answer;
+  const marks = svg("svg", { class: "overlay", "aria-hidden": "true" });
+  const readout = h("div", { class: "readout note", "aria-hidden": "true" });
+  const element = h("div", {
+    id,
+    class: "rate-chart",
+    tabindex: 0,
+    role: "group",
+    "aria-label": t(`page_explore.${name}_keys`),
+  });
+  const figure = createFigure(element, {
+    lazy: true,
+    config: { staticPlot: true },
+    onDrawn: () => drawMarks(store.get()),
+  });
+  element.append(marks, readout);
+
+  /** @param {State} state */
+  function drawMarks(state) {
+    const [answer, geometry] = [answerOf(state), figure.geometry()];
+    if (!answer || !geometry) return replace(marks);
+    const { left, top, width, height } = geometry.box;
+    const [x, y] = geometry.toPixel(currentSetting(state, answer));
+    const cx = Math.min(left + width, Math.max(left, x || 0));
+    if (!answer.momenta) {
+      const label =
+        id === "rate-steps" &&
+        svg(
+          "text",
+          { class: "label", x: cx - 4, y: top + height - 5, "text-anchor": "end" },
+          t("page_explore.now"),
+        );
+      return replace(
+        marks,
+        svg("line", { class: "current", x1: cx, x2: cx, y1: top, y2: top + height }),
+        label,
+      );
+    }
+    const best = answer.best && geometry.toPixel([answer.best.learning_rate, answer.best.momentum]);
+    replace(
+      marks,
+      best && svg("path", { class: "best", d: `M${best[0] - 4},${best[1] - 4}l8,8m0,-8l-8,8` }),
+      svg("circle", { class: "start current", cx, cy: Math.max(top, y || 0), r: 5 * theme().scale }),
+    );
+  }
+
+  /** @param {MouseEvent} event */
+  function cellUnder({ clientX, clientY }) {
+    const [answer, geometry] = [answerOf(store.get()), figure.geometry()];
+    const { left, top } = element.getBoundingClientRect();
+    if (!answer || !geometry || clientX - left < geometry.box.left) return undefined;
+    return { answer, cell: cellAt(answer, geometry.toData([clientX - left, clientY - top])) };
+  }
+
+  /** @param {Json} answer @param {number[]} cell */
+  function choose(answer, [column, row]) {
+    if (column in answer.rates && row in (answer.momenta ?? [0]))
+      apply(app, answer, answer.rates[column], answer.momenta?.[row]);
+  }
+
+  element.addEventListener("click", (event) => {
+    const under = cellUnder(event);
+    if (under) choose(under.answer, under.cell);
+  });
+  element.addEventListener("pointermove", (event) => {
+    const under = cellUnder(event);
+    setText(readout, under ? describeCell(under.answer, under.cell) : "");
+  });
+  element.addEventListener("pointerleave", () => setText(readout, ""));
+  element.addEventListener("keydown", (event) => {
+    const [answer, move] = [answerOf(store.get()), ARROW_KEYS[event.key]];
+    if (!answer || !move || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const cell = cellAt(answer, currentSetting(store.get(), answer));
+    choose(
+      answer,
+      cell.map((place, axis) => place + move[axis]),
+    );
+  });
+
+  store.watch((state) => [state.request, selectedRun(state)], drawMarks);
+  store.watch(
+    (state) => [answerOf(state), selectedRun(state)?.colour],
+    (state) => {
+      const [answer, colour] = [answerOf(state), selectedRun(state)?.colour];
+      element.classList.toggle("blank", !answer);
+      if (answer && colour) figure.draw((colours) => build(answer, colour, colours));
+    },
+  );
+  return element;
+}
+
+/** The best setting in words, with a button that applies it. @param {App} app @param {string} name */
+function finding(app, name) {
+  const { store } = app;
+  const sentence = h("p");
+  function onclick() {
+    const { answer } = inquiry(store.get(), name);
+    if (answer?.best) apply(app, answer, answer.best.learning_rate, answer.best.momentum);
+  }
+  const button = h("button", { type: "button", class: "cure", onclick }, t(`page_explore.${name}_apply`));
+  store.watch(
+    (state) => inquiry(state, name).answer,
+    (state) => {
+      const { answer } = inquiry(state, name);
+      setText(sentence, answer?.message ?? "");
+      button.hidden = !answer?.best;
+    },
+  );
+  return h("div", { class: "finding" }, sentence, button);
+}
+
+/** @param {Store} store */
+function mapLegend(store) {
+  const element = h("div", { class: "note entries" });
+  store.watch(
+    (state) => inquiry(state, "map").answer,
+    (state) => {
+      const map = inquiry(state, "map").answer;
+      if (!map) return replace(element);
+      const converges = map.outcome.some((/** @type {number[]} */ row) => row.includes(0));
+      const chip = (/** @type {string} */ kind, fill = "") =>
+        h("span", { class: `chip ${kind}`, style: fill && `--fill:${fill}` });
+      const [best, worst] = (converges ? ["fewer_steps", "more"] : ["lower_loss", "higher"]).map((key) =>
+        t(`page_explore.${key}`),
+      );
+      replace(
+        element,
+        h("span", {}, best, chip("ramp", `linear-gradient(90deg,${MAP_COLOURS})`), worst),
+        converges && h("span", {}, chip("slow"), t("page_explore.unfinished")),
+        h("span", {}, chip("lost"), t("page_explore.diverged")),
+        map.replaced && h("span", {}, t("page_explore.map_replaced")),
+      );
+    },
+  );
+  return element;
+}
+
+/** @param {App} app */
+export function mountRates(app) {
+  const { store, drawer } = app;
+  follow(app, "scan", "rate-scans", bodyOf, { waits: isDragging });
+  follow(app, "map", "rate-maps", bodyOf, { waits: isDragging });
+  const stepsUsed = (/** @type {State} */ state) =>
+    inquiry(state, "scan").answer?.request.stop.max_steps ?? undefined;
+  const element = h(
+    "div",
+    { id: "explore-rates" },
+    h(
+      "div",
+      { class: "explore-tools" },
+      runPicker(app),
+      h("span", { class: "note" }, t("page_explore.click_to_apply")),
+      countBox(app, "steps", t("page_explore.step_budget"), stepsUsed),
+    ),
+    status(store, "scan"),
+    createChart(app, "scan", "rate-steps", stepsFigure),
+    createChart(app, "scan", "rate-loss", finalLossFigure),
+    finding(app, "scan"),
+    h("hr"),
+    mapLegend(store),
+    status(store, "map"),
+    createChart(app, "map", "rate-map", (map, _, colours) => mapFigure(map, colours)),
+    finding(app, "map"),
+  );
+  drawer.add({ id: PAGE, label: t("page_explore.rates"), element });
+}
