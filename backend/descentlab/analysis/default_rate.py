@@ -41,7 +41,7 @@ def _downhill_distance(site: Site) -> float:
         sample = Site(site.problem.sample(SAMPLE_ROWS), site.w, _ALLOWANCE)
         if sample.steepness and (distance := first_rise(sample)):
             return distance
-    return (length(site.w) or 1.0) / 2
+    return (length(site.w) / 2) or 0.5
 
 
 def _noise_ceiling(site: Site, method: Method) -> float:

@@ -15,7 +15,7 @@ from descentlab.problems.problem import Problem
 
 _SCOUT = Method(optimizer=Newton(safeguard="shift"), line_search="backtracking")
 _SCOUT_STOP = Stop(max_steps=60, converged=True)
-_HALF_OCTAVES = 2.0 ** np.arange(-40, 60, 0.5)
+_RAY_POINTS = 200
 
 
 class Scouted(NamedTuple):
@@ -52,7 +52,9 @@ class Scout:
 
 def first_rise(site: Site) -> float | None:
     """About how far the loss falls straight downhill. None if it never rises."""
-    distances = _HALF_OCTAVES * (length(site.w) or 1.0)
+    # A start next to zero says nothing of the problem's units, so the ray reaches past 1 as well.
+    size = length(site.w) or 1.0
+    distances = np.geomspace(max(size * 1e-12, 1e-300), min(max(size, 1.0) * 1e18, 1e308), _RAY_POINTS)
     losses = site.problem.losses(site.w - np.outer(distances, site.gradient / site.steepness))
     rises = np.flatnonzero(~(losses[1:] <= losses[:-1] + 1e-12 * np.abs(losses[:-1])))
     if not len(rises) or losses[rises[0] + 1] == -np.inf:

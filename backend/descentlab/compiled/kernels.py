@@ -13,6 +13,7 @@ from numba import types
 from numba.core.ccallback import CFunc
 
 from descentlab.compiled.cache import KernelCache
+from descentlab.compiled.linking import RoutineCompiler
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -86,7 +87,9 @@ class Callback:
 
 
 def _internal(function: F, **options: Any) -> F:
-    dispatcher = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS, **options)(function)
+    dispatcher = numba.njit(
+        pipeline_class=RoutineCompiler, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS, **options
+    )(function)
     # Numba would compile it afresh for each literal argument. LLVM folds constants without that.
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda args, names: template(tuple(map(types.unliteral, args)), names)

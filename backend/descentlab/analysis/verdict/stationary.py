@@ -56,7 +56,8 @@ def _judge_by_neighbours(case: Case, radius: float) -> Finding:
 
 
 def _scaled_curvatures(hessian: Matrix, scale: Vector) -> Vector:
-    return np.asarray(np.linalg.eigvalsh(hessian / scale / scale[:, None]), np.float64)
+    scaled = np.nan_to_num(hessian / scale / scale[:, None], posinf=1e150, neginf=-1e150)
+    return np.asarray(np.linalg.eigvalsh(scaled), np.float64)
 
 
 def _trusted_curvatures(case: Case, hessian: Matrix) -> Vector | None:
@@ -76,7 +77,7 @@ def _trusted_curvatures(case: Case, hessian: Matrix) -> Vector | None:
     if nearer.hessian is None or second_step is None:
         return np.zeros(len(scale))
     nearest = case.problem.hessian(nearer.w + second_step)
-    before, after = (_scaled_curvatures(np.nan_to_num(each), scale) for each in (nearer.hessian, nearest))
+    before, after = (_scaled_curvatures(each, scale) for each in (nearer.hessian, nearest))
     steady = np.abs(after - before) <= 0.1 * np.abs(before)
     if not steady.any() and length(second_step) > 0.95 * length(first_step):
         return None
