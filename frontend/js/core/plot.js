@@ -26,6 +26,28 @@ export function plainText(text) {
   return text.replace(/[&<>%]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
+/**
+ * A logarithmic axis with a handful of round labels. Plotly's own crowd together over a decade or two.
+ * @param {number[]} range In decades.
+ */
+export function logAxis([low, high]) {
+  const axis = { type: "log", range: [low, high] };
+  const span = high - low;
+  if (span < 0.75) return { ...axis, nticks: 5 };
+  const stride = [1, 2, 3, 5, 10, 20, 50].find((decades) => span / decades <= 6) ?? 100;
+  const mantissas = span < 1.7 ? [1, 2, 5] : span < 2.6 ? [1, 3] : [1];
+  const [tickvals, ticktext] = /** @type {[number[], string[]]} */ ([[], []]);
+  for (let power = Math.floor(low / stride) * stride; power <= high; power += stride) {
+    for (const mantissa of mantissas) {
+      const value = Number(`${mantissa}e${power}`);
+      const raised = `${mantissa > 1 ? `${mantissa}×` : ""}10<sup>${String(power).replace("-", "−")}</sup>`;
+      tickvals.push(value);
+      ticktext.push(power === 0 || (low > -4 && high < 5) ? String(value) : raised);
+    }
+  }
+  return { ...axis, tickvals, ticktext };
+}
+
 /** @param {Theme} colours */
 function baseLayout({ font, scale, muted, ink, grid, rule, paper }) {
   const axis = () => ({

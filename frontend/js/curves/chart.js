@@ -3,7 +3,7 @@
 import { select } from "../core/controls.js";
 import { h, replace, setText, svg } from "../core/dom.js";
 import { t } from "../core/i18n.js";
-import { createFigure, plainText } from "../core/plot.js";
+import { createFigure, logAxis, plainText } from "../core/plot.js";
 import { hasData, pointAt, selectedRun, shownGhosts, shownRuns } from "../core/selectors.js";
 import { derived } from "../core/store.js";
 import { faded } from "../core/theme.js";
@@ -71,7 +71,7 @@ function chartFigure({ lines, log, clock }, theme) {
     hovertemplate: `${plainText(name)}<br>%{x:,.6~g}: %{y:.5~g}<extra></extra>`,
   }));
   const end = Math.max(...data.map((trace) => trace.x[trace.x.length - 1])) || 1;
-  const logClock = clock === "log_steps";
+  const range = verticalRange(lines, log);
   const tagged = lines.some((line) => line.tag);
   return {
     data,
@@ -85,20 +85,16 @@ function chartFigure({ lines, log, clock }, theme) {
       },
       hovermode: "closest",
       xaxis: {
-        type: logClock ? "log" : "linear",
-        range: logClock ? [0, Math.log10(end + 1) * 1.02] : [-0.012 * end, 1.012 * end],
+        ...(clock === "log_steps"
+          ? logAxis([0, Math.log10(end + 1) * 1.02])
+          : { type: "linear", range: [-0.012 * end, 1.012 * end] }),
         title: { text: t(`page.clock_${clock}`) },
         showline: true,
         showgrid: false,
         nticks: 7,
         exponentformat: "SI",
       },
-      yaxis: {
-        type: log ? "log" : "linear",
-        range: verticalRange(lines, log),
-        nticks: 6,
-        minorloglabels: "complete",
-      },
+      yaxis: log ? logAxis(range) : { type: "linear", range, nticks: 6 },
     },
   };
 }

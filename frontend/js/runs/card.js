@@ -114,7 +114,12 @@ export function createCard(app, index) {
     },
     h("div", { class: "run-title" }, h("span", { class: "swatch" }), optimizer.element, more, pin, remove),
     rate.element,
-    h("div", { class: "run-choices" }, variant.element, schedule.element),
+    h(
+      "div",
+      { class: "run-choices" },
+      variant.element,
+      h("label", {}, h("span", { "aria-hidden": "true" }, t("page.schedule")), schedule.element),
+    ),
     settings,
   );
 
