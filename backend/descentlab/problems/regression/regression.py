@@ -11,7 +11,7 @@ from descentlab.compiled.memory import aligned
 from descentlab.errors import InputError
 from descentlab.limits import limits
 from descentlab.messages import say
-from descentlab.objective import Probe, new_probe
+from descentlab.objective import LOSS, Probe, new_probe
 from descentlab.problems.evaluation import evaluate_once
 from descentlab.problems.problem import Problem
 from descentlab.problems.regression.fit import Fit
@@ -99,12 +99,12 @@ class Regression(Problem):
         )
 
     def probe(self, lanes: int = 1) -> Probe:
-        return self._probe_on(self.full_rows, self.full_rows[:0])
+        return self._probe_on(self.full_rows, self.full_rows[:0])[0]
 
     def batch_probe(self) -> Probe:
-        return self._probe_on(self.full_rows, self.design_rows)
+        return self._probe_on(self.full_rows, self.design_rows)[0]
 
-    def _probe_on(self, full: Matrix, batches: Matrix, written: int = 0) -> Probe:
+    def _probe_on(self, full: Matrix, batches: Matrix) -> tuple[Probe, Task]:
         size, block = (
             len(self.parameters),
             min(self.predictor.block, max(len(full), len(batches), 1) + 7 & -8),
@@ -128,19 +128,24 @@ class Regression(Problem):
             bends=vectors[3],
             odds=vectors[4],
             columns=aligned(size + 1, block),
-            out=np.empty(written),
         )
-        return new_probe(self.predictor.objective, self.predictor.context(task), size, 1, len(batches))
+        return new_probe(self.predictor.objective, self.predictor.context(task), size, 1, len(batches)), task
 
     def _per_row(self, want: int, points: Matrix, rows: Matrix) -> Matrix:
-        probe = self._probe_on(rows, rows[:0], written=len(rows))
         results = np.empty((len(points), len(rows)))
+        probe, task = self._probe_on(rows, rows[:0])
         for w, result in zip(points, results, strict=True):
             self.watch.proceed()
-            probe.w[:, 0] = w
+            probe.w[:, 0], task.out = w, result.ctypes.data
             evaluate_once(probe, want)
-            result[:] = vars(probe)["owner"].task.out
         return results
+
+    def squared_error(self, w: Vector) -> float:
+        """Summed over the rows, whatever the loss."""
+        probe, task = self._probe_on(self.full_rows, self.full_rows[:0])
+        probe.w[:, 0], task.shape, task.full_weight, task.l2 = w, SQUARED, 1.0, 0.0
+        evaluate_once(probe, LOSS)
+        return probe.loss.item()
 
     def predict(self, points: Matrix, rows: Matrix) -> Matrix:
         """For each of `points`, the prediction on each design row. A classifier's are log-odds."""

@@ -65,11 +65,10 @@ def _tell_separation(fit: Fit, found: Separation, l2: float) -> None:
 
 
 def _scores(problem: "Regression", w: Vector, target: Spread) -> dict[str, Any]:
-    rows = problem.full_rows
-    predicted = problem.predict(w[None], rows)[0]
-    return scores_of(
-        probability(predicted) if problem.classifies else predicted, rows[:, -1], target, problem.classifies
-    )
+    if not problem.classifies:
+        return _explained(problem.squared_error(w), target)
+    rows = problem.design_rows
+    return scores_of(probability(problem.predict(w[None], rows)[0]), rows[:, -1], target, classifies=True)
 
 
 def scores_of(predicted: Vector, actual: Vector, target: Spread, classifies: bool) -> dict[str, Any]:

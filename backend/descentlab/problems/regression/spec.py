@@ -1,6 +1,6 @@
 """A regression problem, as a request states it."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 else:
     AnyModel = one_of(MODELS.values())
 
-Cells = dict[str, list[float | str | bool | None]]
+Cells = dict[str, Annotated[list[float | str | bool | None], Field(fail_fast=True)]]
 
 
 class RegressionSpec(Request):
@@ -27,7 +27,7 @@ class RegressionSpec(Request):
     dataset: str | None = Field(None, description="The id of an upload, or of a sample in the catalog.")
     data: Cells | None = Field(None, description="Column name → values. Null marks a missing value.")
     target: str | None = Field(None, description="The column to predict. By default, the suggested one.")
-    features: list[str] | None = Field(
+    features: Annotated[list[str], Field(fail_fast=True)] | None = Field(
         None, description="The columns to predict from. By default, the suggested ones, or a formula's own."
     )
     model: AnyModel = Linear()

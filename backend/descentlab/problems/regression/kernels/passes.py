@@ -26,6 +26,7 @@ from descentlab.compiled.packs import (
     read,
     spread,
     store,
+    write,
 )
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.triangle import absorb_rows
@@ -66,7 +67,7 @@ class Task(Struct):
     bends: Vector
     odds: Vector
     columns: Matrix  # (parameters + 1) × block
-    out: Vector
+    out: int = 0  # The address of a float for each row of `full`.
 
 
 @summing
@@ -199,7 +200,7 @@ def _use_jacobian(task: Task, probe: Probe, want: int, first: int, count: int) -
             total = 0.0
             for i in range(size):
                 total += task.columns[i, row] ** 2
-            task.out[first + row] = total
+            write(task.out + (first + row) * FLOAT, total)
 
 
 @inlined
@@ -249,7 +250,7 @@ def run_pass(
             write_jacobian(model, probe, rows, count)
             _use_jacobian(task, probe, want, first, count)
         elif want == PREDICTIONS:
-            copy(address_of(task.out[first:]), address_of(task.predictions), count)
+            copy(task.out + first * FLOAT, address_of(task.predictions), count)
 
     if want in (LOSS, GRADIENT):
         probe.loss[0] = weight * loss + (_penalty(task, probe) if task.l2 else 0.0)

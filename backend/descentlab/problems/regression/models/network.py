@@ -82,7 +82,10 @@ class Network(Model):
 
     name: Literal["network"] = "network"
     hidden: list[PositiveInt] = parameter(
-        [8], Text("The number of units in each hidden layer.", "각 은닉층의 유닛 수입니다."), min_length=1
+        [8],
+        Text("The number of units in each hidden layer.", "각 은닉층의 유닛 수입니다."),
+        min_length=1,
+        fail_fast=True,
     )
     activation: Literal["tanh", "relu", "sigmoid", "softplus"] = parameter(
         "tanh", Text("The function that each hidden unit applies.", "각 은닉 유닛이 적용하는 함수입니다.")
