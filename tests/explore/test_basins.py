@@ -90,6 +90,12 @@ def test_huge_but_finite_runs_count_as_diverged(formula, rate):
     assert (answer["shares"]["diverged"], answer["attractors"]) == (1, [])
 
 
+@pytest.mark.parametrize("optimizer", ["gd", "newton"])
+def test_the_edge_of_the_domain_is_no_attractor(optimizer):
+    answer = ask(basins, "ln x", method={"optimizer": optimizer}, stop={"max_steps": 5}, view={"x": [0, 2]})
+    assert answer["attractors"] == []
+
+
 def test_starts_outside_the_domain():
     answer = ask(basins, "x - ln x", method={"learning_rate": 0.1}, view={"x": [-2, 2]}, columns=4)
     assert answer["outcome"] == [[UNDEFINED, UNDEFINED, ARRIVED, ARRIVED]]

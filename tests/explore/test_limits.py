@@ -75,6 +75,7 @@ def test_progress_only_goes_forward(operation, fields):
         "sqrt(1 - x^2 - y^2)",
         "|x - y| + 1/y",
         "x + y",
+        "1e308x + y",
     ],
 )
 def test_awkward_functions_and_views_get_an_answer(formula):

@@ -29,7 +29,9 @@ function paint(map, dark) {
       const column = Math.floor((x * columns) / image.width);
       const outcome = outcomes[column];
       if (outcome === UNDEFINED) continue;
-      let level = (shades[column] * LEVELS) >> 8;
+      // Deep shades would hide a curve, and deep grey would pass for no value at all.
+      const pale = !map.y || (outcome === UNFINISHED && attractors[column] < 0);
+      let level = (shades[column] * LEVELS) >> (pale ? 9 : 8);
       if (outcome === DIVERGED) level = dark ? LEVELS - 1 - (level >> 2) : (level * 3) >> 2;
       if (outcome === UNFINISHED && (x - y + PIXELS) % HATCH_GAP === 0)
         level = level > 12 ? level - 12 : level + 12;

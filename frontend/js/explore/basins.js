@@ -13,6 +13,8 @@ import { huesOf, solid, tint } from "./palette.js";
 import { kindName, percent, runPicker, status } from "./parts.js";
 
 const MODE = "basins";
+/** These put marks of their own in the same places. */
+const MARKING_PAGES = ["seeds", "stationary", "convexity"];
 
 /** @param {State} state */
 function isAvailable(state) {
@@ -31,8 +33,9 @@ function mapOf(state) {
 
 /** @param {State} state @returns {Json | undefined} */
 function bodyOf(state) {
+  if (!isShown(state)) return undefined;
   const [run, request, region] = [selectedRun(state), selectedRequest(state), regionInView(state)];
-  if (!isShown(state) || !run || !request || !region || !("axes" in region)) return undefined;
+  if (!run || !request || !region || !("axes" in region)) return undefined;
   const { axes, view } = region;
   // The map ignores where the start lies within the plane, and so must the request, or a click would redraw it.
   const offPlane = run.answer.parameters.length > axes.length;
@@ -161,10 +164,15 @@ export function mountBasins(app) {
     traces: (state, frame) => mapsOf(state).map((map) => basinTrace(map, frame, isDark(state))),
   });
   landscape.addLayer({
-    select: mapOf,
+    select: (state) => [mapOf(state), state.view.drawer],
     draw(state, frame) {
       const map = mapOf(state);
-      if (!map || !sameJson(map.parameters, frame.parameters)) return [];
+      if (
+        !map ||
+        MARKING_PAGES.includes(state.view.drawer ?? "") ||
+        !sameJson(map.parameters, frame.parameters)
+      )
+        return [];
       const hues = huesOf(map.request.problem, map.attractors);
       const describe = (/** @type {Json} */ each) =>
         each.kind === "minimum" ? percent(each.share) : `${kindName(each)} ${percent(each.share)}`;

@@ -4,6 +4,7 @@ import { numberBox, select } from "../core/controls.js";
 import { h, setText, swatch } from "../core/dom.js";
 import { formatNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
+import { logAxis } from "../core/plot.js";
 import { selectedRun, shownRuns } from "../core/selectors.js";
 import { countInView, inquiry } from "./asking.js";
 
@@ -87,12 +88,10 @@ export function table(headings, body) {
 export function lossAxis({ log, range, offset }, title) {
   const [low, high] = log ? range.map(Math.log10) : range;
   const margin = 0.04 * (high - low);
+  const ends = [low - margin, high + margin];
   const above = log && offset !== 0;
   return {
-    type: log ? "log" : "linear",
-    range: [low - margin, high + margin],
-    nticks: 6,
-    minorloglabels: "complete",
+    ...(log ? logAxis(ends) : { range: ends, nticks: 6 }),
     title: { text: above ? `${title} ${offset < 0 ? "+" : "−"} ${formatNumber(Math.abs(offset))}` : title },
   };
 }

@@ -117,12 +117,12 @@ export function mountRace(app) {
   drawer.add({ id: PAGE, label: t("page_explore.race"), element });
 
   store.watch(
-    (state) => [raceOf(state), state.request.methods],
+    (state) => [inquiry(state, PAGE), raceOf(state), state.request.methods],
     (state) => {
       const applied = tuned(state).every(
         (method, at) => method.learning_rate === state.request.methods[at].learning_rate,
       );
-      button.hidden = !raceOf(state);
+      button.hidden = !raceOf(state) || inquiry(state, PAGE).progress !== undefined;
       button.ariaDisabled = String(applied);
       setText(button, t(applied ? "page_explore.race_applied" : "page_explore.race_apply"));
     },

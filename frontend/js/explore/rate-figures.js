@@ -2,6 +2,7 @@
 
 import { formatCount, formatNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
+import { logAxis } from "../core/plot.js";
 import { faded } from "../core/theme.js";
 import { chartMargin, lossAxis } from "./parts.js";
 
@@ -14,9 +15,7 @@ function rateAxis(rates, titled) {
   const [low, high] = [rates[0], rates[rates.length - 1]].map(Math.log10);
   const half = (high - low) / (rates.length - 1) / 2;
   return {
-    type: "log",
-    range: [low - half, high + half],
-    dtick: high - low > 1.5 && high - low < 9 ? 1 : undefined,
+    ...logAxis([low - half, high + half]),
     showline: true,
     showticklabels: titled,
     title: { text: titled ? t("page_explore.learning_rate") : "" },
@@ -95,11 +94,7 @@ export function stepsFigure(scan, colour, theme) {
       ].filter(Boolean),
       xaxis: rateAxis(rates, false),
       yaxis: {
-        type: "log",
-        range: [Math.min(low, high - 1) - 0.15, high + 0.12],
-        dtick: high - low > 2 ? 1 : "D2",
-        exponentformat: "none",
-        minorloglabels: "complete",
+        ...logAxis([Math.min(low, high - 1) - 0.15, high + 0.12]),
         title: { text: t("page_explore.steps_to_converge") },
       },
     },
@@ -114,7 +109,7 @@ export function finalLossFigure(scan, colour, theme) {
       margin: chartMargin(theme),
       shapes: warnings(scan, theme),
       xaxis: rateAxis(scan.rates, true),
-      yaxis: { ...lossAxis(scan.loss_axis, t("page_explore.final_loss")), nticks: 5 },
+      yaxis: lossAxis(scan.loss_axis, t("page_explore.final_loss")),
     },
   };
 }

@@ -1,6 +1,8 @@
 """Sorts the ends of many runs by the stationary point that each has reached, or lies just uphill of."""
 
+import time
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +32,7 @@ _BUCKET = 1e-3  # Unfinished ends this close together are followed downhill as o
 _NEAR = 0.05
 _FOLLOWING_NANOSECONDS = 5e8
 _USUAL_SCOUT_STEPS = 15
+_GRACE_SECONDS = 0.3
 _MOST_ATTRACTORS = 600
 _MOST_KINKS = 24
 _MOST_KINK_PARAMETERS = 6
@@ -96,7 +99,8 @@ def _followed(problem: Problem, ends: Matrix, unit: Vector) -> Matrix:
     downhill = scout_plan(problem, ends[0])
     chosen, bucket = _buckets(ends, _BUCKET * unit)
     goals = np.full((len(chosen), len(unit)), np.nan)
-    chosen = chosen[: int(_FOLLOWING_NANOSECONDS / _USUAL_SCOUT_STEPS / step_cost(problem, downhill.method))]
+    steps = _USUAL_SCOUT_STEPS * (1 if problem.smooth else 20)  # At a kink, each backtracks a long way.
+    chosen = chosen[: int(_FOLLOWING_NANOSECONDS / steps / step_cost(problem, downhill.method))]
     if len(chosen):
         scouted = run_starts(downhill, ends[chosen])
         goals[: len(chosen)] = scouted.params
@@ -186,8 +190,14 @@ def _attractors(problem: Problem, roots: list[Root], owner: Integers, arrived: N
 
 def sort_ends(problem: Problem, starts: Matrix, ends: Outcomes) -> Sorting:
     """`ends` is flat, with a run for each row of `starts`."""
-    with np.errstate(all="ignore"), portion(problem.watch, problem.watch.done, problem.watch.done):
-        first_losses, first_gradients = problem.gradients(starts)
+    watch = problem.watch
+    # Runs that time cut short are still worth a moment's sorting.
+    deadline = max(watch.deadline, time.monotonic() + _GRACE_SECONDS)
+    with np.errstate(all="ignore"), watch.until(deadline), portion(watch, watch.done, watch.done):
+        first_losses, slopes = problem.gradients(starts)
+        # Column by column, since NumPy is ten times slower at reducing many short rows.
+        starts, first_gradients = np.asfortranarray(starts), np.asfortranarray(slopes)
+        ends = ends._replace(params=np.asfortranarray(ends.params))
         lost = has_diverged(problem, starts, first_losses, first_gradients, ends)
         live = ~lost & np.isfinite(ends.params).all(axis=1)
         unit = _unit(starts, ends.params[live])
@@ -203,6 +213,11 @@ def sort_ends(problem: Problem, starts: Matrix, ends: Outcomes) -> Sorting:
             owner[astray] = _kinks(problem, ends.params[astray], unit, roots)
             places = np.array([*(root.w for root in roots), np.full(len(unit), np.nan)])
             goals[astray] = places[owner[astray]]
+        # One without a finite loss is the edge of the domain, or was cut short by time.
+        sound = np.append(np.isfinite([root.loss for root in roots]), False).astype(bool)
+        goals[(owner >= 0) & ~sound[owner]] = np.nan
+        owner = np.where(sound, np.cumsum(sound) - 1, -1)[owner]
+        roots = list(compress(roots, sound))
 
         distance = np.abs((ends.params - goals) / unit).max(axis=1)
         outcome = np.where(lost, DIVERGED, np.where(distance <= _NEAR, ARRIVED, UNFINISHED))

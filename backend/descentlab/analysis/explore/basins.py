@@ -13,7 +13,7 @@ from descentlab.arrays import Integers
 from descentlab.engine.grid import Axis, Outcomes, run_grid
 from descentlab.engine.plan import Plan
 from descentlab.engine.state import FIRST_START
-from descentlab.engine.stopping import MAX_EPOCHS, MAX_STEPS, TIME_LIMIT
+from descentlab.engine.stopping import MAX_EPOCHS, MAX_STEPS
 from descentlab.limits import limits
 from descentlab.schema.basins import BasinsAnswer, BasinsRequest
 
@@ -93,10 +93,9 @@ def basins(request: BasinsRequest, context: Context) -> BasinsAnswer:
     ends = Outcomes._make(array.reshape(-1, *array.shape[dimensions:]) for array in grid)
     starts = np.tile(plan.start, (len(ends.steps), 1))
     starts[:, region.axes] = np.stack(np.meshgrid(*centres), axis=-1).reshape(-1, dimensions)
-    with problem.watch.until(math.inf):
-        sorting = sort_ends(problem, starts, ends)
+    sorting = sort_ends(problem, starts, ends)
 
-    complete = not (ends.reason == TIME_LIMIT).any()
+    complete = problem.watch.proceed()
     finite_steps = ends.steps[sorting.outcome < DIVERGED]
     return BasinsAnswer(
         **region.echo(),

@@ -9,7 +9,7 @@ import numpy as np
 from descentlab.analysis.context import Context
 from descentlab.analysis.explore.loss_axis import drawn, loss_axis
 from descentlab.analysis.explore.tuning import outcomes_of, rates_between, standings, usual_rate
-from descentlab.analysis.explore.work import ARRIVED, DIVERGED, cell_step_cost, gathered, portion
+from descentlab.analysis.explore.work import ARRIVED, DIVERGED, cell_step_cost, gathered, portion, searching
 from descentlab.analysis.planning import choose_start, plan_run
 from descentlab.arrays import Integers, Vector
 from descentlab.engine.assembly import makes_trials
@@ -21,7 +21,7 @@ from descentlab.engine.stopping import Stop
 from descentlab.errors import InputError
 from descentlab.limits import limits
 from descentlab.methods.method import Method
-from descentlab.problems.problem import Problem
+from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
 from descentlab.schema.rates import Entrant, RaceAnswer, RaceRequest
 
 _COARSE, _FINE = 25, 14  # Rates over six powers of ten, and then between the neighbours of the best.
@@ -45,7 +45,8 @@ class _Results(NamedTuple):
 def _metered_costs(plan: Plan, budget: int) -> Vector:
     """What a method that makes trials has spent after each step, for as long as the budget lasts."""
     descent, costs = Descent(plan), [0]
-    while not descent.finished and (len(costs) % 64 or plan.problem.watch.proceed()):
+    chunk = int(np.clip(CHUNK_NANOSECONDS / descent.step_cost, 1, 256))
+    while not descent.finished and (len(costs) % chunk or plan.problem.watch.proceed()):
         descent.advance(len(costs))
         function, gradient, hessian = descent.evaluations()
         spent = max(function, gradient) + hessian * len(plan.start)
@@ -122,6 +123,8 @@ def _budget(problem: Problem, request: RaceRequest) -> int:
         raise InputError("run.too_many_runs", ("methods",), limit=limits().max_runs)
     epochs = [method.steps_per_epoch(problem.rows) for method in methods]
     most = min(limits().max_steps // max(epochs), limits().max_sweep_steps // (_TRIALS * sum(epochs)))
+    if any(makes_trials(searching(method)) for method in methods):
+        most = min(most, limits().max_points)  # The cost of each of their steps is kept.
     cost = _TRIALS * sum(
         steps * cell_step_cost(problem, method) for steps, method in zip(epochs, methods, strict=True)
     )

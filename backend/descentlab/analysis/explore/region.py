@@ -69,7 +69,7 @@ def region_through(problem: Problem, window: Window, through: Vector) -> Region:
     ranges: list[Any]
     if window.view is None:
         preset = getattr(problem, "preset", None)
-        reach = 2 * max(1.0, np.abs(through).max())
+        reach = 2 * max(1.0, float(np.abs(through).max()))
         ranges = [preset.view[axis] if preset else (-reach, reach) for axis in axes]
     else:
         ranges = [window.view.x, window.view.y][: len(axes)]

@@ -85,16 +85,13 @@ def polish(problem: Problem, starts: Matrix, unit: Vector, reach: float = 3.0) -
 
 
 def is_genuine(problem: Problem, roots: Matrix, unit: Vector) -> NDArray[np.bool_]:
-    """False at a kink, which has no gradient, and where a smooth slope has only underflowed to 0."""
+    """False at a kink or a pole, which have no gradient, and where a slope has only underflowed to 0."""
     direction = unit * np.random.default_rng(0).uniform(0.5, 1, len(unit))
-    near, far = (
-        np.maximum(
-            *(np.abs(problem.gradients(roots + side * direction)[1] * unit).max(axis=1) for side in sides)
-        )
-        for sides in ((1e-7, -1e-7), (1e-4, -1e-4))
-    )
+    beside = roots + np.array([1e-7, -1e-7, 1e-4, -1e-4])[:, None, None] * direction
+    slopes = np.abs(problem.gradients(beside)[1] * unit).max(axis=1).reshape(4, -1)
+    near, far = np.fmax(slopes[0], slopes[1]), np.fmax(slopes[2], slopes[3])
     if problem.smooth:
-        return problem.quadratic | (far > 1e-290)
+        return problem.quadratic | ((far > 1e-290) & (near <= 10 * far))
     return near <= 0.5 * far
 
 

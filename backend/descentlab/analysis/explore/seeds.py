@@ -35,7 +35,10 @@ def _checkpoints(plan: Plan) -> Integers:
     share = np.clip(spend / plan.problem.gradient_cost / (_EVEN_POINTS + _EARLY_POINTS), 0, 1)
     even = np.linspace(0, last, max(_FEWEST_POINTS, int(share * _EVEN_POINTS)) + 1)
     early = np.geomspace(1, max(last, 1), int(share * _EARLY_POINTS))
-    return np.unique(np.rint(np.concatenate([even, early[early <= last]]))).astype(np.int64)
+    steps, epoch = np.concatenate([even, early[early <= last]]), plan.steps_per_epoch
+    if last >= _FEWEST_POINTS * epoch:  # Shuffled batches dip at each epoch's end, which would show as beats.
+        steps = np.where(steps > epoch, steps // epoch * epoch, steps)
+    return np.unique(np.append(np.rint(steps), last)).astype(np.int64)
 
 
 def _followed(plan: Plan, checkpoints: Integers) -> tuple[Vector, Ending]:
@@ -110,8 +113,7 @@ def many_seeds(request: SeedsRequest, context: Context) -> SeedsAnswer:
 
     starts: Matrix = np.array([own.start for own in plans])
     ends = gathered(endings)
-    with problem.watch.until(math.inf):
-        sorting = sort_ends(problem, starts, ends)
+    sorting = sort_ends(problem, starts, ends)
     shown = np.searchsorted(checkpoints, ends.steps.max()) + 1
     steps, losses = np.minimum(checkpoints[:shown], ends.steps.max()), np.array(curves)[:, :shown]
     # Without interpolation, so that each quantile is some run's own loss, and infinities stay out of sums.
@@ -146,6 +148,6 @@ def many_seeds(request: SeedsRequest, context: Context) -> SeedsAnswer:
         attractors=sorting.attractors,
         shares=sorting.shares,
         elsewhere=float(np.mean((sorting.attractor < 0) & (sorting.outcome < DIVERGED))),
-        complete=len(plans) == count,
+        complete=problem.watch.proceed(),
         message=say(f"explore.{sentence}", count=len(plans), lost=int((~sound).sum()), **last),
     )

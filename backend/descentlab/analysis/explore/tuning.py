@@ -39,8 +39,8 @@ def standings(first: float, losses: Vector, outcome: Integers, cost: Vector | In
     counted = (outcome != DIVERGED) & np.isfinite(losses)
     if not counted.any():
         return np.full(losses.shape, np.inf)
-    lowest = losses[counted].min()
-    blur = 1e-12 * max(first - lowest, 0.0) + 1e-14 * abs(lowest)
+    lowest = float(losses[counted].min())
+    blur = max(1e-12 * first - 1e-12 * lowest, 0.0) + 1e-14 * abs(lowest)
     with np.errstate(all="ignore"):
         winning = (outcome == ARRIVED) & (losses - lowest <= blur)
         return np.where(counted, np.where(winning, -1 / (1 + cost), losses - lowest), np.inf)

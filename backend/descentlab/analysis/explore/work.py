@@ -24,9 +24,14 @@ _OUT_OF_SIGHT = 1e6
 _LANE_SAVING = 8
 
 
+def searching(method: Method) -> Method:
+    """With its line search filled in, for estimates that are needed before there is a plan."""
+    return method.model_copy(update={"line_search": method.line_search or method.optimizer.line_search})
+
+
 def cell_step_cost(problem: Problem, method: Method) -> float:
     """Rough nanoseconds for one update of one cell of a grid."""
-    method = method.model_copy(update={"line_search": method.line_search or method.optimizer.line_search})
+    method = searching(method)
     return step_cost(problem, method) / (1 if makes_trials(method) else min(problem.lanes, _LANE_SAVING))
 
 
