@@ -136,6 +136,20 @@ def test_eight_digits_are_a_date_only_where_that_is_no_chance():
     assert cells(read("price,y⏎20240131,1⏎20240201,2"))["price"] == [20240131, 20240201]
 
 
+def test_other_numbers_that_are_dates():
+    table = read("시점,date,year,mass⏎2023.10,45322,2023,45322⏎2024.01,45323.25,2024,45323")
+    assert cells(table) == {
+        "시점": ["2023-10-01", "2024-01-01"],
+        "date": ["2024-01-31", "2024-02-01T06:00"],
+        "year": [2023, 2024],
+        "mass": [45322, 45323],
+    }
+
+
+def test_clock_times_are_seconds():
+    assert cells(one_column("0:00:01.5|10:01:00|"))["v"] == [1.5, 36060, None]
+
+
 def test_ambiguous_dates_stay_text_until_the_order_is_given():
     table = one_column("01/02/2024|03/04/2024")
     assert table.columns["v"].kind == "text"

@@ -49,6 +49,7 @@ SPACED = ROWS.replace(",", " ")
         ("x,y⏎cm,kg⏎" + ROWS, "units_row"),
         ("x,y⏎[furlong],(stone)⏎" + ROWS, "units_row"),
         ("x,y⏎,kg⏎" + ROWS, "units_row"),
+        ("x\u00a0y⏎1.5\u00a010⏎2.5 20⏎4 35", None),
         ("x,y⏎m/s,°C⏎Avg,Smp⏎" + ROWS, "units_row"),
         ("Inputs,Outputs⏎x,y⏎" + ROWS, "titles"),
         ("x,y⏎1.5,10⏎x,y⏎2.5,20⏎4,35", "repeated_header"),
@@ -106,8 +107,18 @@ def test_a_file_without_a_header_keeps_its_first_row(text, expected):
         ("Country,1990,1991⏎A,1.5,2⏎B,3,4", ["Country", "1990", "1991"], 2),
         ("2019,2020,2021⏎1,5,2⏎8,3,4", ["2019", "2020", "2021"], 2),
         ("x,2020⏎1,5⏎2,7", ["x", "2020"], 2),
+        ("곳,2020.01,2020.02⏎가,1.5,2⏎나,3,4", ["곳", "2020.01", "2020.02"], 2),
+        ("x;y;z⏎;;kg⏎1;2;3⏎4;5;6", ["x", "y", "z"], 2),
+        ("@relation r⏎@attribute k {a,b}⏎@data⏎1,a⏎2,b", None, 2),
+        ("Survey of the north, as revised⏎⏎4,773.39;1.5;7⏎13.92;1.75;8", ["c1", "c2", "c3"], 2),
+        ("# a comment⏎x day⏎-6,41 25/01/2020⏎-2,12 06/02/2020", ["x", "day"], 2),
         ("region,2020⏎A,5⏎B,7⏎C,4", ["region", "2020"], 3),
-        ('"Source","WDI",⏎⏎"Updated","2024-01-02",⏎⏎"Name","Code","1960","1961",⏎"A","a","","2",⏎"B","b","3","4",', ["Name", "Code", "1960", "1961"], 2),
+        (
+            '"Source","WDI",⏎⏎"Updated","2024-01-02",⏎⏎"Name","Code","1960","1961",⏎'
+            '"A","a","","2",⏎"B","b","3","4",',
+            ["Name", "Code", "1960", "1961"],
+            2,
+        ),
         ("400,402,404,fat⏎.3,.2,.4,12⏎.5,.1,.3,14", ["400", "402", "404", "fat"], 2),
         ("0,1,2⏎.3,.2,.4⏎.5,.1,.3", ["0", "1", "2"], 2),
         (",0,1⏎0,5,6⏎1,8,7", ["c1", "0", "1"], 2),
@@ -123,7 +134,11 @@ def test_a_file_without_a_header_keeps_its_first_row(text, expected):
         ("time (s)  speed (m/s)⏎0 1.5⏎1 2.5", ["time (s)", "speed (m/s)"], 2),
         ("Body mass   Wing span⏎   10   1.5⏎   12   2.5", ["Body mass", "Wing span"], 2),
         ('"Body\nmass",span⏎1,2', ["Body mass", "span"], 1),
-        ("지역,2020,,2021,⏎,남,여,남,여⏎가,1,2,3,4⏎나,5,7,6,8", ["지역", "2020 남", "2020 여", "2021 남", "2021 여"], 2),
+        (
+            "지역,2020,,2021,⏎,남,여,남,여⏎가,1,2,3,4⏎나,5,7,6,8",
+            ["지역", "2020 남", "2020 여", "2021 남", "2021 여"],
+            2,
+        ),
         ("name,value⏎a,oops⏎b,2⏎c,3⏎d,4", ["name", "value"], 4),
         ("name,value⏎a,1⏎b,oops⏎c,3⏎d,4", ["name", "value"], 4),
         ("x,y⏎1,oops⏎2,3⏎4,5⏎6,7", ["x", "y"], 4),
@@ -132,10 +147,14 @@ def test_a_file_without_a_header_keeps_its_first_row(text, expected):
         ("height⏎1,5⏎2,5", ["height"], 2),
         ("size,colour⏎S,red⏎M,blue", ["size", "colour"], 2),
         ("pixels,mood⏎1 2 3 4,glad⏎5 6 7 8,sad", ["pixels", "mood"], 2),
-        ("city       people  area⏎New York   8.3   784⏎Seoul      9.4   605⏎Los Angeles  3.8  1302", ["city", "people", "area"], 3),
+        (
+            "city       people  area⏎New York   8.3   784⏎Seoul      9.4   605⏎Los Angeles  3.8  1302",
+            ["city", "people", "area"],
+            3,
+        ),
         ("<a href=x>%{y}</a>,=1+1⏎1,2", ["<a href=x>%{y}</a>", "=1+1"], 1),
     ],
-)  # fmt: skip
+)
 def test_finds_the_names(text, names, rows):
     table = read(text)
     assert (list(table.columns), table.rows) == (names or ["c1", "c2"], rows)

@@ -25,7 +25,7 @@ class Overrides(Request):
     header_row: int | None = Field(
         None,
         ge=0,
-        le=1_000_000,
+        le=10_000,
         description="The line or worksheet row that holds the names, counted from 1. 0 means no header.",
     )
     encoding: str | None = Field(None, max_length=40, description="Such as `utf-8`, `cp949` or `shift_jis`.")

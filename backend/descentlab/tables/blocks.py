@@ -20,7 +20,7 @@ _NEWLINE, _SPACE, _TAB, _QUOTE = b'\n \t"'
 
 @dataclass(frozen=True)
 class Plan:
-    """Float64 is for columns of bare numbers. Text waits, as String or Categorical, for the rules in `kinds`."""
+    """Float64 is for bare numbers. Text waits, as String or Categorical, for the rules in `kinds`."""
 
     separator: str
     types: list[pl.DataType]
@@ -57,7 +57,7 @@ def count(data: bytes, mark: str) -> int:
 
 
 def regular_block(data: bytes, lines: int, plan: Plan) -> Block | None:
-    if plan.separator == ALIGNED:
+    if plan.separator == ALIGNED or (plan.separator == SPACES and "\u00a0".encode() in data):
         return None
     if plan.separator == SPACES:
         data = _single_spaced(data)

@@ -9,7 +9,7 @@ import polars as pl
 
 from descentlab.tables.cells import Cells, Floats, Setting, UndecidedError
 from descentlab.tables.numbers import Parsed
-from descentlab.tables.spellings import date_format
+from descentlab.tables.spellings import CLOCK, date_format
 from descentlab.tables.table import MILLISECONDS_A_DAY, DateOrder
 
 _FIELDS: dict[DateOrder, tuple[str, str, str]] = {
@@ -19,7 +19,9 @@ _FIELDS: dict[DateOrder, tuple[str, str, str]] = {
 }
 _MOST_FORMATS = 12
 _EARLIEST = (date(1000, 1, 1) - date(1970, 1, 1)).days  # strptime would take the 24 of 1/2/24 for a year.
-_DATE_NAME = re.compile(r"date|day|ymd|datum|일|날짜", re.IGNORECASE)
+_HINTS_AT_DATE = re.compile(r"date|day|ymd|datum|month|period|yyyy|일|월|날짜|시점", re.IGNORECASE)
+_NAMED_DATE = re.compile(r"(?:\w{1,20}[ _])?(?:date|datum|날짜|일자)", re.IGNORECASE)
+_SERIAL_OF_1970 = 25_569
 
 
 def parse_dates(cells: Cells, setting: Setting) -> Parsed | None:
@@ -50,8 +52,8 @@ def parse_dates(cells: Cells, setting: Setting) -> Parsed | None:
         notes.append(("time_zones", {}))
     if not any("{" in form for form in formats):
         return Parsed(readings[orders[0]], notes)
-    order = _order(readings, "{0}." in "".join(formats), cells, setting)
-    return None if order is None else Parsed(readings[order], [(f"order_{order}", {}), *notes])
+    chosen = _order(readings, "{0}." in "".join(formats), cells, setting)
+    return None if chosen is None else Parsed(readings[chosen], [(f"order_{chosen}", {}), *notes])
 
 
 def _days(texts: pl.Series, form: str) -> Floats:
@@ -75,9 +77,11 @@ def _order(
     # With two-digit years, 13/01/20 and 14/01/20 could be a year apart, but are likelier a day.
     spans = {order: np.nanmax(readings[order]) - np.nanmin(readings[order]) for order in orders}
     if "ymd" in orders and len(orders) > 1:
-        others = [order for order in orders if order != "ymd"]
-        shortest = min(spans[order] for order in others)
-        orders = ["ymd"] if 5 * spans["ymd"] < shortest else orders if spans["ymd"] < shortest else others
+        shortest = min(spans[order] for order in orders if order != "ymd")
+        if 5 * spans["ymd"] < shortest:
+            orders = ["ymd"]
+        elif spans["ymd"] >= shortest:
+            orders.remove("ymd")
     if dotted and "dmy" in orders and "mdy" in orders:
         orders.remove("mdy")  # Nobody who writes dots puts the month first.
     if len(orders) == 1:
@@ -97,15 +101,39 @@ def _evenly_spaced(days: Floats) -> bool:
     return len(steps) >= 4 and bool(steps.max() <= 1.15 * steps.min())
 
 
+def serial_dates(name: str, values: Floats) -> Floats | None:
+    """The dates, if the name says date and every number is a spreadsheet's count of days, 1968 to 2064."""
+    if _NAMED_DATE.fullmatch(name) and np.fmin.reduce(values) > 25_000 and np.fmax.reduce(values) < 60_000:
+        return values - _SERIAL_OF_1970
+    return None
+
+
 def compact_dates(name: str, values: Floats) -> Floats | None:
-    """The dates, if every number is one in the form 20240131, and that is unlikely to be chance."""
-    if not 19000101 <= np.fmax.reduce(values[:1000]) <= 21001231:
+    """The dates, if every number is one like 20240131, 202401 or 2024.01, and that is unlikely to be chance."""
+    highest = np.fmax.reduce(values[:1000])
+    scale = next((scale for scale in (1, 100, 10_000) if 19000100 / scale < highest < 21010000 / scale), None)
+    if (
+        scale is None
+        or np.fmin.reduce(values) < 19000100 / scale
+        or np.fmax.reduce(values) > 21010000 / scale
+    ):
         return None
     present = ~np.isnan(values)
-    numbers = values[present]
-    if numbers.min() < 19000101 or numbers.max() > 21001231 or (numbers % 1).any():
+    scaled = values[present] * scale + (scale > 1)  # A month stands for its first day.
+    numbers = np.rint(scaled).astype(np.int64)
+    if np.abs(scaled - numbers).max() > 1e-6 or (scale > 1 and (numbers % 100 != 1).any()):
+        return None
+    months = numbers // 100
+    if not (months % 100).all() or len(np.unique(months)) < (2 if _HINTS_AT_DATE.search(name) else 12) - (
+        scale == 1
+    ):
         return None
     days = values.copy()
-    days[present] = _days(pl.Series(numbers.astype(np.int64)).cast(pl.String), "%Y%m%d")
-    convincing = _DATE_NAME.search(name) or len(np.unique(numbers // 100)) >= 6
-    return days if convincing and not np.isnan(days[present]).any() else None
+    days[present] = _days(pl.Series(numbers).cast(pl.String), "%Y%m%d")
+    return None if np.isnan(days[present]).any() else days
+
+
+def parse_times(cells: Cells) -> Parsed:
+    """A time of day or a duration, as a number of seconds."""
+    parts = cells.ascii.str.extract_groups(f"^{CLOCK.pattern}$").struct.unnest().cast(pl.Float64).to_numpy()
+    return Parsed(3600 * parts[:, 0] + 60 * parts[:, 1] + parts[:, 2], [("seconds", {})])

@@ -6,6 +6,7 @@ import polars as pl
 from descentlab.tables.body import Body
 from descentlab.tables.notes import Notes
 from descentlab.tables.profile import REMARK, STATISTIC, TOTAL
+from descentlab.tables.spellings import TEXT, sort_of, spelling_of
 
 _LONGEST_FOOTER = 200
 
@@ -31,7 +32,7 @@ def trim_edges(body: Body, notes: Notes) -> Body:
 def _start_of_last_paragraph(body: Body) -> int:
     """The first of the few rows that an empty row sets apart at the end, or the number of rows."""
     steps = np.diff(body.lines[-_LONGEST_FOOTER:])
-    gaps = np.flatnonzero(steps > steps.min()) if len(steps) else []
+    gaps = np.flatnonzero(steps > min(steps, default=1))
     last = len(steps) - gaps[0] if len(gaps) else 0
     return len(body.lines) - (int(last) if 2 * last <= len(body.lines) else 0)
 
@@ -69,7 +70,8 @@ def _verdict(body: Body, row: int, others: slice, apart: bool) -> str | None:
     ]
     if labels and not numbers and len(labels) == 1 and labels[0][0] is _first_text(body):
         text = labels[0][1]
-        if apart or REMARK.match(text) or len(text.split()) > 5:
+        is_value = spelling_of(text) or sort_of(text) != TEXT
+        if not is_value and (apart or REMARK.match(text) or len(text.split()) > 5):
             return "remarks"
     for column, text in labels[:2]:
         if _is_summary_word(text) and not (column[others].cast(pl.String).str.strip_chars() == text).any():
@@ -81,7 +83,7 @@ def _verdict(body: Body, row: int, others: slice, apart: bool) -> str | None:
     unlabelled = len(numbers) < len(body.columns)
     return (
         "totals"
-        if (unlabelled or len(numbers) > 1 and others.stop > 6)
+        if (unlabelled or (len(numbers) > 1 and others.stop > 6))
         and all(_sums_up(values, row, others) for values in numbers)
         else None
     )

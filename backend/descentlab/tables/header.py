@@ -11,16 +11,19 @@ from descentlab.tables.rows import SPACES, Row
 from descentlab.tables.spellings import NUMBER, TEXT
 
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|.{0,6}[/%°℃$€£₩²³µμ^].{0,6}|[kMGmcdnu]?(?:m|g|s|l|L|V|A|W|J|N|Pa|Hz|Wh|mol|bar|ohm|Ω)[23]?|[KCFh1-]"
-    r"|(?i:sec|seconds?|min|minutes?|hours?|days?|years?|deg ?[CF]?|degrees?|rad|rpm|pp[mb]|psi|lbs?|ft|in|mph|mpg|volts?"
-    r"|usd|eur|krw|pcs|units?|percent|avg|smp|tot|double|float|int|integer|real|string|numeric|continuous|discrete)"
-    r"|원|천원|명|개|건|세|년"
+    r"[(\[].*[)\]]|.{0,6}[/%°℃$€£₩²³µμ^].{0,6}"
+    r"|[kMGmcdnu]?(?:m|g|s|l|L|V|A|W|J|N|Pa|Hz|Wh|mol|bar|ohm|Ω)[23]?|[KCFh1-]"
+    r"|(?i:sec|seconds?|min|minutes?|hours?|days?|years?|deg ?[CF]?|degrees?|rad|rpm|pp[mb]|psi|lbs?|ft|in"
+    r"|mph|mpg|volts?|usd|eur|krw|pcs|units?|percent|avg|smp|tot|double|float|int|integer|real|string"
+    r"|numeric|continuous|discrete)|원|천원|명|개|건|세|년"
 )
 _MARK = re.compile(r"(?:#+|%+|//+|!+)\s*")
 _HEADS_LABELS = re.compile(
-    r"(?:country|region|state|city)(?:[ _]name)?|name|item|category|지역|구분|국가|항목|시도별?",
+    r"(?:country|region|state|city)(?:[ _]name)?|name|item|category"
+    r"|(?:지역|구분|국가|항목|시도|시점|행정구역)별?(?:\(.{0,9}\))?",
     re.IGNORECASE,
 )
+_JOINING_WORDS = {"the", "and", "for", "from", "with"}
 _LOOKED_AT = 5
 
 
@@ -54,12 +57,15 @@ def find_layout(rows: Sequence[Row], separator: str, header_row: int | None) -> 
             (i for i, row in enumerate(rows) if len(row.filled) > 1 and profile.spans(row)), 0
         )
     if layout.header:
-        _widen(layout)
+        _complete(layout)
     return layout
 
 
-def _widen(layout: Layout) -> None:
-    """Under a name, a cell may be empty but has to be there."""
+def _complete(layout: Layout) -> None:
+    """Passes over units below the header. Under a name, a cell may be empty but has to be there."""
+    while layout.start + 1 < len(layout.rows) and _holds_units(layout, layout.rows[layout.start]):
+        layout.remarks.append(("units_row", layout.rows[layout.start]))
+        layout.start += 1
     named = max((index + 1 for index, name in enumerate(layout.names) if name), default=0)
     profile = layout.profile
     if named > profile.width:
@@ -75,10 +81,7 @@ def _given_layout(rows: Sequence[Row], separator: str, line: int) -> Layout:
     names = _names(layout, rows[index], sparse=True)
     layout.names, layout.misfit = names or rows[index].cells, None if names else rows[index]
     if names:
-        _widen(layout)
-    while layout.start + 1 < len(rows) and _holds_units(layout, rows[layout.start]):
-        layout.remarks.append(("units_row", rows[layout.start]))
-        layout.start += 1
+        _complete(layout)
     return layout
 
 
@@ -116,7 +119,13 @@ def _above_numbers(layout: Layout) -> None:
     ]
     comments = [index for index in reversed(range(clean)) if profile.is_comment(rows[index])][:_LOOKED_AT]
     for index in [*above, *partial[-1:], *comments]:
-        if not profile.is_clean(rows[index]) and (names := _names(layout, rows[index])):
+        if (
+            profile.is_clean(rows[index])
+            or rows[index].cells[0].lower().startswith("@attribute")
+            or _is_sentence(rows[index], rows[index + 1])
+        ):
+            continue
+        if names := _names(layout, rows[index]):
             _take_header(layout, index, names)
             return
 
@@ -134,6 +143,12 @@ def _above_numbers(layout: Layout) -> None:
     ):
         row = rows[above[0]]
         layout.misfit = row if len(row.filled) > 1 and not row.values and not profile.spans(row) else None
+
+
+def _is_sentence(row: Row, below: Row) -> bool:
+    """A title that an empty row sets apart, though it happens to split into the right number of cells."""
+    words = " ".join(row.cells).split()
+    return below.after_gap and (len(words) > 2 * len(row.filled) + 1 or not _JOINING_WORDS.isdisjoint(words))
 
 
 def _first_clean_row(rows: Sequence[Row], profile: Profile) -> int:
@@ -159,11 +174,15 @@ def _numbers_are_names(row: Row, below: Sequence[Row], profile: Profile) -> bool
     """Years, wavelengths, or the 0, 1, 2 that pandas writes for columns without names."""
     below = [other for other in below if profile.spans(other) and other.values][:20]
     series = _steady(row)
-    if len(row.cells) == 2 and _HEADS_LABELS.fullmatch(row.cells[0]):
-        return row.sorts[1] == NUMBER and all(other.cells[0] != row.cells[0] for other in below)
+    if (
+        _HEADS_LABELS.fullmatch(row.cells[0])
+        and not profile.fit(row).clashes
+        and len(row.filled) >= max(2, profile.extent)
+    ):
+        return row.values > 0 and all(other.cells[0] != row.cells[0] for other in below)
     if not below or len(series) < 2 or len(series) < row.sorts.count(NUMBER):
         return False
-    whole = all(value.is_integer() for value in series)
+    whole = all(value % 1 < 0.125 for value in series)  # 2020.12 is a month in Korean statistics.
     steps = {round(after - before, 6) for before, after in pairwise(series)}
     years = whole and all(1800 <= value <= 2100 for value in series)
     alike = [other for other in map(_steady, below) if len(other) == len(series)]
@@ -228,7 +247,7 @@ def _as_phrases(words: list[str], width: int) -> list[str]:
     if len(words) > width and words[0].endswith(":"):
         words = words[1:]
     if len(words) > width:
-        words = re.findall(r"[^\0]+(?:\0[(\[][^)\]]*[)\]])?", "\0".join(words))
+        words = re.findall(r"[^\0]+(?:\0[(\[][^)\]]{0,40}[)\]])?", "\0".join(words))
     return [word.replace("\0", " ") for word in words]
 
 
@@ -243,7 +262,7 @@ def _has_row_names(layout: Layout, header: Row) -> bool:
 def _holds_units(layout: Layout, row: Row, names: Sequence[str] = ()) -> bool:
     """By their spelling, or by being shorter than a full row of `names` just above."""
     cells = [cell for index, cell in enumerate(row.cells) if cell and index in layout.profile.typed]
-    if not cells or layout.profile.is_data(row):
+    if not cells or layout.profile.is_data(row) or row.marked:
         return False
     if 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells):
         return True

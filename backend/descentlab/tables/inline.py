@@ -18,6 +18,7 @@ def table_from_columns(columns: Mapping[str, Any], loc: Location = ("problem", "
     """Each column is a list, an array or a series. None and NaN are missing. `loc` is given to errors."""
     names = [str(name) for name in columns]
     try:
+        check_size(columns=len(names))
         arrays = [_array(name, cells) for name, cells in zip(names, columns.values(), strict=True)]
         _check_shapes(names, arrays)
         typed, notes = _typed(names, arrays)
@@ -37,10 +38,8 @@ def _array(name: str, cells: Any) -> NDArray[Any]:
     if array.ndim != 1 or array.dtype.kind in "cV":
         raise InputError("tables.not_a_column", column=excerpt(name))
     if isinstance(cells, np.ma.MaskedArray):
-        numeric = array.dtype.kind in "iuf"
-        array = np.where(
-            np.ma.getmaskarray(cells), np.nan if numeric else None, array if numeric else array.astype(object)
-        )
+        array = array.astype(np.float64 if array.dtype.kind in "iuf" else object)
+        array[np.ma.getmaskarray(cells)] = None
     if array.dtype == object:
         types = set(map(type, array)) - {type(None)}
         if any(issubclass(kind, list | tuple | dict | complex | np.ndarray) for kind in types):
@@ -67,7 +66,7 @@ def _check_shapes(names: list[str], arrays: list[NDArray[Any]]) -> None:
                 column=excerpt(name),
                 found=len(array),
             )
-    check_size(len(arrays[0]), len(arrays))
+    check_size(rows=len(arrays[0]))
 
 
 def _typed(names: list[str], arrays: list[NDArray[Any]]) -> tuple[list[Column], list[Note]]:

@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from descentlab.tables.cells import Cells, Floats, Setting, UndecidedError
-from descentlab.tables.dates import compact_dates, parse_dates
+from descentlab.tables.dates import compact_dates, parse_dates, parse_times, serial_dates
 from descentlab.tables.notes import excerpt
 from descentlab.tables.numbers import Parsed, parse_numbers
-from descentlab.tables.spellings import ALWAYS_MISSING, date_format, spelling_of
+from descentlab.tables.spellings import ALWAYS_MISSING, CLOCK, date_format, spelling_of
 from descentlab.tables.table import Column, Kind, Note, make_column
 
 Raw = Floats | pl.Series  # Numbers that are converted already, or text.
@@ -59,10 +59,10 @@ def columns_from_texts(texts: Mapping[str, list[str | None]]) -> tuple[list[Colu
 
 def _number_column(name: str, values: Floats, setting: Setting) -> Column:
     column = make_column(name, "number", values)
-    days = compact_dates(name, column.values)
-    if days is not None:
-        setting.notes.on_column("compact_dates", name)
-        return make_column(name, "date", days)
+    for key, as_dates in (("compact_dates", compact_dates), ("serial_dates", serial_dates)):
+        if (days := as_dates(name, column.values)) is not None:
+            setting.notes.on_column(key, name)
+            return make_column(name, "date", days)
     lowest = float(np.fmin.reduce(column.values))
     if lowest in _PLACEHOLDERS:
         setting.notes.on_column("placeholder", name, value=lowest)
@@ -78,6 +78,8 @@ def _from_text(cells: Cells, setting: Setting) -> Column:
         if parsed is None:
             setting.notes.add("ambiguous_date", **cells.example(cells.present, setting))
             return _text_column(cells, cells.present)
+    elif cells.share(CLOCK.fullmatch) >= 0.4:
+        kind, parsed = "number", parse_times(cells)
     elif cells.share(spelling_of) >= 0.2:
         kind, parsed = "number", parse_numbers(cells, setting)
     else:

@@ -12,18 +12,19 @@ from descentlab.tables.rows import Row
 from descentlab.tables.spellings import DATE, GAP, NUMBER, TEXT
 
 TOTAL = re.compile(
-    r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|insgesamt|totale|totaal|somme|suma|합 ?계|총 ?계|총합계?|소 ?계|계"
-    r"|合計|合计)\s*(?:\(.*\))?:?",
+    r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|insgesamt|totale|totaal|somme|suma"
+    r"|합 ?계|총 ?계|총합계?|소 ?계|계|合計|合计)\s*(?:\(.*\))?:?",
     re.IGNORECASE,
 )
 STATISTIC = re.compile(
-    r"(?:totals?|mean|average|avg|median|std|stdev|st\.? ?dev|sd|standard deviation|variance|min|max|minimum|maximum"
-    r"|count|all|overall|world|mittelwert|moyenne|평균|표준편차|최대|최소|전체|전국)\b.{0,24}",
+    r"(?:totals?|mean|average|avg|median|std|stdev|st\.? ?dev|sd|standard deviation|variance|min|max"
+    r"|minimum|maximum|count|all|overall|world|mittelwert|moyenne"
+    r"|평균|표준편차|최대|최소|전체|전국)\b.{0,24}",
     re.IGNORECASE,
 )
 REMARK = re.compile(
     r"[*※©†]|.{0,40}:(?:\s|$)|(?:sources?|notes?|quelle|copyright|generated|exported|downloaded|last updated"
-    r"|end of|data from|자료|출처|주석|단위)\b|주\d?\)",
+    r"|end of|data from|자료|출처|주석|단위)\b|주\d?\)|\(\d+ rows?\b",
     re.IGNORECASE,
 )
 

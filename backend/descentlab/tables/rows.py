@@ -16,6 +16,7 @@ UNSPLIT = "\x1f"  # The separator of a file with one column.
 COMMENT_MARKS = ("#", "%", "//", "!", "```")
 
 _RULE = re.compile(r"[#%]?(?=.*(?:---|===|___|───))[-=_─+:| ]+")
+_WIDE_SPACE = re.compile(r"[\u00a0\u3000](?:(?<![0-9].)|(?![0-9]{3}\b))")  # Except between thousands.
 _GAP = re.compile(r"[ \t]{2,}|\t")
 
 # The limit is the whole process's. Ours is on a line, and is checked where lines are read.
@@ -63,6 +64,8 @@ class Row:
 
 def split_rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
     """The rows that aren't empty. `text` ends with a line end."""
+    if separator in (SPACES, ALIGNED):
+        text = _WIDE_SPACE.sub(" ", text)
     lines = text.split("\n")[:-1]
     if separator == SPACES:
         lines = [line.replace("\t", " ").strip(" ") for line in lines]

@@ -90,10 +90,10 @@ class Sorter:
             return "totals"
         fit = profile.fit(row)
         if profile.spans(row):
-            wordy = (
-                misplaced and profile.extent > 1 and (not fit.matches or self._apart or REMARK.match(label))
-            )
-            return "remarks" if wordy or (fit.clashes > fit.matches and REMARK.match(label)) else None
+            if REMARK.match(label):
+                return "remarks" if misplaced or fit.clashes > fit.matches else None
+            wordy = len(row.filled) == 1 or self._apart
+            return "remarks" if misplaced and wordy and profile.extent > 1 else None
         if self._lacks_only_text(row) and fit.matches and not fit.clashes:
             return "short_rows"
         if REMARK.match(label) or (misplaced and fit.matches <= fit.clashes):
@@ -108,7 +108,7 @@ class Sorter:
     def _begins_table(self, row: Row) -> bool:
         if row.values or len(set(row.filled)) < 2 or REMARK.match(row.filled[0]):
             return False
-        return len(self.profile.typed) > 1 and self.profile.is_heading(row) or self._heads_other_width(row)
+        return (len(self.profile.typed) > 1 and self.profile.is_heading(row)) or self._heads_other_width(row)
 
     def _heads_other_width(self, row: Row) -> bool:
         """The sample shows a row of values as wide as this row of words right below it."""

@@ -49,7 +49,8 @@ _BODIES = {
         r"|(?P<grouped>9{1,3}(?P<mark>[,' ])999(?:(?P=mark)999)*|99?(?:,99)+,999)(?:\.9*)?"
     ),
     ",": re.compile(
-        rf"(?:9+(?:,9+)?|,9+)(?:{_EXPONENT})?|(?P<grouped>9{{1,3}}(?P<mark>[.' ])999(?:(?P=mark)999)*)(?:,9+)?"
+        rf"(?:9+(?:,9+)?|,9+)(?:{_EXPONENT})?"
+        r"|(?P<grouped>9{1,3}(?P<mark>[.' ])999(?:(?P=mark)999)*)(?:,9+)?"
     ),
 }
 LONGEST = 400  # No number or date is longer: the largest float, written out, has 309 digits.
@@ -128,9 +129,11 @@ _DATES = {
     rf"9999({_BREAK}){_MONTH}": "%Y<0>%B",
 }
 _DATE_PATTERNS = [(re.compile(pattern, re.IGNORECASE), form) for pattern, form in _DATES.items()]
+CLOCK = re.compile(r"([0-9]{1,4}):([0-5][0-9]):([0-5][0-9](?:\.[0-9]+)?)")
 _MOMENT = re.compile(
     rf"(?:{_WEEKDAY}(?P<weekday>,? ))?(?P<date>.{{6,24}}?)"
-    r"(?:(?P<gap>T|_|,? {1,2})(?P<early>(?:[AP]M|오전|오후) )?99?(?P<colon>[:.])99(?P<seconds>(?P=colon)99(?:\.9+)?)?"
+    r"(?:(?P<gap>T|_|,? {1,2})(?P<early>(?:[AP]M|오전|오후) )?99?(?P<colon>[:.])99"
+    r"(?P<seconds>(?P=colon)99(?:\.9+)?)?"
     r"(?P<late> ?[AP]M)?(?:(?P<space> ?)(?:(?P<offset>Z|[-+]99(?::?99)?)|(?P<zone>UTC|GMT)))?)?",
     re.IGNORECASE,
 )
@@ -182,4 +185,4 @@ def sort_of(cell: str) -> str:
     number = spelling_of(cell)
     if number and number.unit in ("", "%"):
         return NUMBER
-    return DATE if date_format(cell) else TEXT
+    return DATE if date_format(cell) or CLOCK.fullmatch(cell) else TEXT

@@ -55,7 +55,8 @@ def file_pieces(table: Table) -> Iterator[bytes | memoryview]:
         }
     )
     front = _PREFIX.pack(_MAGIC, VERSION, len(header), checksum(header)) + header
-    for piece in (front, *(content.data for content in contents)):
+    pieces: list[bytes | memoryview] = [front, *(content.data for content in contents)]
+    for piece in pieces:
         yield piece
         yield bytes(-len(piece) % _ALIGNMENT)
 
