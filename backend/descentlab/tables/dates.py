@@ -109,7 +109,7 @@ def serial_dates(name: str, values: Floats) -> Floats | None:
 
 
 def compact_dates(name: str, values: Floats) -> Floats | None:
-    """The dates, if every number is one like 20240131, 202401 or 2024.01, and that is unlikely to be chance."""
+    """The dates, if every number is like 20240131, 202401 or 2024.01, and hardly by chance."""
     highest = np.fmax.reduce(values[:1000])
     scale = next((scale for scale in (1, 100, 10_000) if 19000100 / scale < highest < 21010000 / scale), None)
     if (

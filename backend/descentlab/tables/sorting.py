@@ -89,14 +89,15 @@ class Sorter:
         if summary and row.values and (misplaced or not profile.spans(row)):
             return "totals"
         fit = profile.fit(row)
+        remark = REMARK.match(" ".join(row.filled[:2]) if self.layout.separator == SPACES else label)
         if profile.spans(row):
-            if REMARK.match(label):
+            if remark:
                 return "remarks" if misplaced or fit.clashes > fit.matches else None
             wordy = len(row.filled) == 1 or self._apart
             return "remarks" if misplaced and wordy and profile.extent > 1 else None
         if self._lacks_only_text(row) and fit.matches and not fit.clashes:
             return "short_rows"
-        if REMARK.match(label) or (misplaced and fit.matches <= fit.clashes):
+        if remark or (misplaced and fit.matches <= fit.clashes):
             return "remarks"
         # A row with a value for every column is data, whatever has split it wrongly.
         wordy = 2 * row.values <= len(row.filled) and (

@@ -11,7 +11,8 @@ from descentlab.tables.table import Column, Table
 _MOST_LEVELS = 20
 _SAMPLE = 2_000
 _IDENTIFIER = re.compile(
-    r"(?i:(?:.*[ _.-])?(?:id|uuid|guid|zip|zip ?code|postcode|postal[ _]code|phone)|id[ _.-].*"
+    r"(?i:(?:.*[ _.-])?(?:id|uuid|guid|zip|zip ?code|postcode|postal[ _]code|phone)"
+    r"|id[ _.-].*"
     r"|unnamed: ?\d+|.*(?:아이디|우편번호|학번|코드))|.*[a-z](?:Id|ID)"
 )
 _COUNTER = re.compile(
