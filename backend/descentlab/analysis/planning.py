@@ -42,32 +42,26 @@ def _listed(names: tuple[str, ...] | list[str]) -> str:
     return ", ".join(name[:40] for name in names[:12]) + (", …" if len(names) > 12 else "")
 
 
-def _given_start(problem: Problem, start: dict[str, float] | list[float]) -> Vector:
-    names = problem.parameters
-    if isinstance(start, dict) and len(start) <= 2 * len(names):
-        start = {
-            name if name in names else variable_name(name) or name: value for name, value in start.items()
+def named_point(names: tuple[str, ...], given: dict[str, float] | list[float], loc: Location) -> Vector:
+    """A point given by name, in any spelling, or in order."""
+    if isinstance(given, dict) and len(given) <= 2 * len(names):
+        given = {
+            name if name in names else variable_name(name) or name: value for name, value in given.items()
         }
-        if unknown := sorted(start.keys() - names):
-            raise InputError("run.start_unknown", ("start",), unknown=_listed(unknown), names=_listed(names))
-        if missing := [name for name in names if name not in start]:
-            raise InputError("run.start_missing", ("start",), missing=_listed(missing))
-        start = [start[name] for name in names]
-    if len(start) != len(names):
-        raise InputError(
-            "run.start_length", ("start",), given=len(start), count=len(names), names=_listed(names)
-        )
-    return np.array(start, float)
+        if unknown := sorted(given.keys() - names):
+            raise InputError("run.point_unknown", loc, unknown=_listed(unknown), names=_listed(names))
+        if missing := [name for name in names if name not in given]:
+            raise InputError("run.point_missing", loc, missing=_listed(missing))
+        given = [given[name] for name in names]
+    if len(given) != len(names):
+        raise InputError("run.point_length", loc, given=len(given), count=len(names), names=_listed(names))
+    return np.array(given, float)
 
 
 def choose_start(problem: Problem, start: Start | None, seed: int) -> Vector:
-    w = (
-        problem.default_start()
-        if start is None
-        else None
-        if start == "random"
-        else _given_start(problem, start)
-    )
+    if isinstance(start, str):
+        return _random_start(problem, seed)
+    w = problem.default_start() if start is None else named_point(problem.parameters, start, ("start",))
     if w is None:
         return _random_start(problem, seed)
     if not _is_defined(problem, w):

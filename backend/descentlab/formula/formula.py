@@ -125,6 +125,12 @@ class Formula:
         rows = np.asarray(inputs, np.float64).reshape(len(self.inputs), -1)
         return assemble(self.graph, [[self.value]]).evaluate(rows)[0]
 
+    def value_and_gradient(self, inputs: Vector) -> Vector:
+        """At one point: the value, then its slope by each parameter."""
+        graph = self.graph.copy()
+        gradient = Differentiator(graph, len(self.parameters)).gradient(self.value)
+        return assemble(graph, [[self.value, *gradient]]).evaluate(inputs[:, None], 1)[:, 0]
+
     def why_undefined(self, inputs: ArrayLike) -> str:
         """A sentence on what makes the value or gradient not finite, given a number for each of `inputs`."""
         values = dict(zip(self.inputs, np.asarray(inputs, np.float64).tolist(), strict=True))

@@ -25,3 +25,4 @@ class FormulaAnswer(Answer):
     value: float | None = Field(description="At the point. Null without one, or where it is undefined.")
     gradient: NumbersWithGaps | None
     undefined: str | None = Field(description="Why the value or gradient at the point isn't finite.")
+    notes: list[str] = Field(description="What was assumed in reading it.")

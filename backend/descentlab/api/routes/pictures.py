@@ -1,0 +1,24 @@
+"""The loss as a picture, and a formula as it was read."""
+
+from fastapi import APIRouter
+from starlette.responses import Response
+
+from descentlab.analysis.echo import echo_formula
+from descentlab.analysis.surface.surface import surface
+from descentlab.analysis.surface.thumbnails import thumbnails
+from descentlab.api.operations import expose
+from descentlab.api.startup import startup
+from descentlab.modelling import to_json
+from descentlab.schema.surfaces import ThumbnailsAnswer
+
+router = APIRouter(tags=["Pictures"])
+
+expose(router, "/surfaces", surface, "Evaluate the loss on a grid")
+expose(router, "/formulas", echo_formula, "Typeset a formula and its gradient")
+
+
+@router.get("/thumbnails", response_model=ThumbnailsAnswer, name="thumbnails", summary="Picture each preset")
+async def get_thumbnails() -> Response:
+    """A coarse grid of heights for each function in the catalog."""
+    await startup.finished()
+    return Response(to_json(thumbnails()), media_type="application/json")
