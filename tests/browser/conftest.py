@@ -37,3 +37,9 @@ def new_playground(browser, server_url):
 def playground(new_playground):
     """A laptop's tab, in English. Call `playground.open(request, view)`; `playground.page` is Playwright's."""
     return new_playground()
+
+
+@pytest.fixture
+def runs_of(client):
+    """The API's own answers to a comparison request, to hold the picture against."""
+    return lambda request: client.post("/comparisons", json=request).raise_for_status().json()["runs"]

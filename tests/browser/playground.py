@@ -146,3 +146,9 @@ class Playground:
 def middle(locator):
     box = locator.bounding_box()
     return [box["x"] + box["width"] / 2, box["y"] + box["height"] / 2]
+
+
+def function(formula, *methods, **fields):
+    """A comparison request for a formula. Each method is a dict, or a plain learning rate."""
+    listed = [method if isinstance(method, dict) else {"learning_rate": method} for method in methods]
+    return {"problem": {"kind": "function", "formula": formula}, "methods": listed or [{}], **fields}
