@@ -1,0 +1,1 @@
+"""Pictures of the loss: which plane, how much of it, and at which heights the contours lie."""
