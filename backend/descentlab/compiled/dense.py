@@ -22,6 +22,7 @@ from descentlab.compiled.packs import (
     write,
 )
 
+_LONG = 32
 _AHEAD = 8192  # Bytes. The processor doesn't foresee four rows that are read side by side.
 
 
@@ -67,8 +68,15 @@ def fill(address: int, count: int, value: float) -> None:
 
 @inlined
 def copy(out: int, source: int, count: int) -> None:
-    for first in range(0, count, PACK):
-        store(out + first * FLOAT, count - first, load(source + first * FLOAT, count - first))
+    """Reads nothing past the end: even a masked-off float would be fetched from memory."""
+    if count < PACK:
+        for offset in range(0, count * FLOAT, FLOAT):
+            write(out + offset, read(source + offset))
+        return
+    last = (count - PACK) * FLOAT
+    for offset in range(0, last, PACK * FLOAT):
+        store(out + offset, PACK, load(source + offset, PACK))
+    store(out + last, PACK, load(source + last, PACK))
 
 
 @routine
@@ -89,6 +97,28 @@ def _four_totals(a: Pack, b: Pack, c: Pack, d: Pack) -> Pack:
 
 
 @inlined
+def _dot(start: float, left: int, right: int, width: int) -> float:
+    """A short vector goes float by float: a pack would have to wait for floats that were just stored."""
+    done, end = (width & -_LONG) * FLOAT, width * FLOAT
+    a, b, c, d = start, -0.0, -0.0, -0.0
+    if done:
+        sums = spread(0.0)
+        for offset in range(0, done, PACK * FLOAT):
+            sums = plus_product(sums, load(left + offset, PACK), load(right + offset, PACK))
+        a += total(sums)
+    while done + 4 * FLOAT <= end:
+        a += read(left + done) * read(right + done)
+        b += read(left + done + FLOAT) * read(right + done + FLOAT)
+        c += read(left + done + 2 * FLOAT) * read(right + done + 2 * FLOAT)
+        d += read(left + done + 3 * FLOAT) * read(right + done + 3 * FLOAT)
+        done += 4 * FLOAT
+    for offset in range(done, done + 3 * FLOAT, FLOAT):
+        if offset < end:
+            d += read(left + offset) * read(right + offset)
+    return (a + b) + (c + d)
+
+
+@inlined
 def dot_rows(out: int, start: float, matrix: Grid, vector: int, rows: int, width: int) -> None:
     """out[i] = start + matrix[i, :]·vector. The matrix's rows are contiguous."""
     down = matrix.down
@@ -105,11 +135,7 @@ def dot_rows(out: int, start: float, matrix: Grid, vector: int, rows: int, width
             d = plus_product(d, load(here + 3 * down, used), weights)
         store(out + row * FLOAT, 4, plus(spread(start), _four_totals(a, b, c, d)))
     for row in range(rows & -4, rows):
-        a = spread(0.0)
-        for first in range(0, width, PACK):
-            here, used = matrix.start + row * down + first * FLOAT, width - first
-            a = plus_product(a, load(here, used), load(vector + first * FLOAT, used))
-        write(out + row * FLOAT, start + total(a))
+        write(out + row * FLOAT, _dot(start, matrix.start + row * down, vector, width))
 
 
 @inlined
@@ -130,6 +156,16 @@ def add_rows(out: int, start: int, weights: int, step: int, matrix: Grid, rows: 
         for row in range(rows & 3):
             a = plus_product(a, spread(read(weight + row * step)), load(here + row * down, used))
         store(out + first * FLOAT, used, a)
+
+
+@inlined
+def scale(out: int, factor: float, source: int, width: int) -> None:
+    """out[:] = factor·source[:]. The end goes float by float, since a part of a pack is slow to read back."""
+    whole = (width & -PACK) * FLOAT
+    for offset in range(0, whole, PACK * FLOAT):
+        store(out + offset, PACK, times(spread(factor), load(source + offset, PACK)))
+    for offset in range(whole, width * FLOAT, FLOAT):
+        write(out + offset, factor * read(source + offset))
 
 
 @inlined

@@ -171,7 +171,7 @@ def _propagate(net: Layers, probe: Probe, count: int) -> None:
 
 
 @routine
-def _add_gradient(net: Layers, probe: Probe, rows: Grid, count: int) -> None:
+def _add_gradient(net: Layers, probe: Probe, rows: Grid, count: int, _first: int) -> None:
     _propagate(net, probe, count)
     for layer in range(len(net.units)):
         out, deltas = _parameters(net, address_of(probe.gradient), layer), _of(net, net.deltas, layer)

@@ -1,10 +1,11 @@
 """One pass over the rows, a block at a time, for any model and any loss.
 
 A model supplies four inlined functions of `(model, probe, rows, count, …)`, where `rows` is a grid of
-the block's design rows. `predict` is also told `want` and how many rows came before. It writes
-`task.predictions`, and the others may use what it has left:
-`add_gradient` and `add_hessian` add to the probe's, given `task.slopes` and `task.bends`, and
-`write_jacobian` writes each parameter's derivatives to its row of `task.columns`.
+the block's design rows, and `first` is how many rows came before it:
+
+- `predict(…, want, first)` writes `task.predictions`. The others may use whatever it has left.
+- `add_gradient(…, first)` and `add_hessian(…)` add to the probe's, given `task.slopes` and `task.bends`.
+- `write_jacobian(…)` writes each parameter's derivatives to its row of `task.columns`.
 """
 
 import math
@@ -224,7 +225,7 @@ def run_pass(
         _take_targets(task, rows, 1)
         predict(model, probe, rows, 1, BATCH, 0)
         _score(task, 1, task.batch_weight)
-        add_gradient(model, probe, rows, 1)
+        add_gradient(model, probe, rows, 1, 0)
         _add_penalty_slope(task, probe, 1)
         return
 
@@ -242,7 +243,7 @@ def run_pass(
         if want <= GRADIENT and task.shape == CROSS_ENTROPY:
             loss += _sum_of_logs(task.odds, count)
         if sloped:
-            add_gradient(model, probe, rows, count)
+            add_gradient(model, probe, rows, count, first)
         elif want == HESSIAN:
             _take_bends(task, count)
             add_hessian(model, probe, rows, count)

@@ -9,6 +9,7 @@ from descentlab.compiled.dense import (
     grid_of,
     moved,
     multiply,
+    scale,
     scale_rows,
     transpose,
 )
@@ -33,9 +34,12 @@ def _predict(model: WeightedSum, probe: Probe, rows: Grid, count: int, _want: in
 
 
 @inlined
-def _add_gradient(model: WeightedSum, probe: Probe, rows: Grid, count: int) -> None:
+def _add_gradient(model: WeightedSum, probe: Probe, rows: Grid, count: int, first: int) -> None:
     gradient = address_of(probe.gradient)
-    add_rows(gradient, gradient, address_of(model.task.slopes), FLOAT, rows, count, len(probe.w))
+    if count == 1 and first == 0:  # There is nothing yet to add to.
+        scale(gradient, model.task.slopes[0], rows.start, len(probe.w))
+    else:
+        add_rows(gradient, gradient, address_of(model.task.slopes), FLOAT, rows, count, len(probe.w))
 
 
 @routine
