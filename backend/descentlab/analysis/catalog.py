@@ -23,8 +23,9 @@ from descentlab.problems.regression.spec import RegressionSpec
 from descentlab.schema.catalog import Catalog, Declared, ModelEntry, OptimizerEntry, Option, Parameter
 from descentlab.tables.samples import sample_entries
 
-PLAYGROUND = {
+PLAYGROUND = {  # From this start, the three methods end in three different minima.
     "problem": {"kind": "function", "preset": "himmelblau"},
+    "start": {"x": 0, "y": -3},
     "methods": [{"optimizer": {"name": name}} for name in ("gd", "momentum", "adam")],
     "stop": {"max_steps": 500, "converged": True},
 }
