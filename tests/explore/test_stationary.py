@@ -131,6 +131,6 @@ def test_more_variables_than_axes():
 
 
 def test_on_data_it_is_the_least_squares_fit():
-    [point] = points_of(LINE | {"scaling": "none"}, view=square(5))
+    [point] = points_of(LINE | {"scaling": "none"})
     assert point["params"] == pytest.approx(np.polyfit(X, LINE["data"]["y"], 1)[::-1])
     assert point["eigenvalues"] == pytest.approx([2, 2 * np.mean(X**2)])

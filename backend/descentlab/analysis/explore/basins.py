@@ -6,7 +6,7 @@ import numpy as np
 
 from descentlab.analysis.context import Context
 from descentlab.analysis.explore.attractors import Sorting, sort_ends
-from descentlab.analysis.explore.region import region_through
+from descentlab.analysis.explore.region import region_of
 from descentlab.analysis.explore.work import DIVERGED, cell_cost, cell_step_cost, check_work, portion, shades
 from descentlab.analysis.planning import filled_request, plan_request
 from descentlab.arrays import Integers
@@ -77,7 +77,7 @@ def basins(request: BasinsRequest, context: Context) -> BasinsAnswer:
         np.clip(_RUN_NANOSECONDS / cell_step_cost(problem, request.method), _FEWEST_STEPS, _MOST_STEPS)
     )
     plan = plan_request(problem, request, most_budget=budget)
-    region = region_through(problem, request, plan.start)
+    region = region_of(context, problem, request, plan.start.tolist())
     dimensions = len(region.axes)
     columns = request.columns or request.rows or _first_side(plan, dimensions)
     counts = [columns, request.rows or columns][:dimensions]

@@ -155,7 +155,7 @@ def _search(region: Region) -> tuple[Inequality | None, int]:
 def convexity(request: RegionRequest, context: Context) -> ConvexityAnswer:
     """Says that the function is convex if that can be proved, and otherwise looks for a counterexample."""
     problem = context.problem(request)
-    region = region_of(problem, request)
+    region = region_of(context, problem, request, request.through)
     with np.errstate(all="ignore"):
         found, tried = (None, 0) if problem.convex else _search(region)
     verdict: Any = "convex" if problem.convex else "not_convex" if found else "no_counterexample"

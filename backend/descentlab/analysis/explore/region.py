@@ -6,12 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from descentlab.analysis.planning import choose_start
+from descentlab.analysis.context import Context
+from descentlab.analysis.surface.framing import as_box, as_view
+from descentlab.analysis.surface.planes import along_parameters
+from descentlab.analysis.surface.surface import surface
 from descentlab.arrays import Matrix, Vector
 from descentlab.errors import InputError, Location
 from descentlab.problems.problem import Problem
-from descentlab.schema.stationary import RegionRequest, Window
-from descentlab.schema.surfaces import View
+from descentlab.schema.basins import BasinsRequest
+from descentlab.schema.stationary import RegionRequest
+from descentlab.schema.surfaces import SurfaceRequest
 
 _WIDEST = 1e150
 
@@ -50,8 +54,7 @@ class Region:
     def echo(self) -> dict[str, Any]:
         """The fields of a `RegionAnswer`."""
         names = self.problem.parameters
-        x, *y = np.stack([self.low, self.high], axis=1).tolist()
-        view = View(x=x, y=y[0] if y else None)
+        view = as_view(np.column_stack([self.low, self.high]))
         return {"parameters": list(names), "axes": [names[axis] for axis in self.axes], "view": view}
 
 
@@ -61,25 +64,26 @@ def point_of(problem: Problem, given: list[float], loc: Location) -> Vector:
     return np.array(given, float)
 
 
-def region_through(problem: Problem, window: Window, through: Vector) -> Region:
-    names = window.axes or problem.parameters[:2]
-    if len(set(names)) < len(names) or not set(names) <= set(problem.parameters):
-        raise InputError("explore.axes", ("axes",), names=", ".join(problem.parameters[:12]))
-    axes = [problem.parameters.index(name) for name in names]
-    ranges: list[Any]
-    if window.view is None:
-        preset = getattr(problem, "preset", None)
-        reach = 2 * max(1.0, float(np.abs(through).max()))
-        ranges = [preset.view[axis] if preset else (-reach, reach) for axis in axes]
-    else:
-        ranges = [window.view.x, window.view.y][: len(axes)]
-    if not all(ends and -_WIDEST < ends[0] < ends[1] < _WIDEST for ends in ranges):
+def region_of(
+    context: Context, problem: Problem, request: RegionRequest | BasinsRequest, through: list[float] | None
+) -> Region:
+    """What the request leaves out is chosen as for a picture of the loss."""
+    names, view = request.axes or list(problem.parameters[:2]), request.view
+    origin = None if through is None else point_of(problem, through, ("through",))
+    if view is None or origin is None:
+        asked = SurfaceRequest(
+            problem=request.problem,
+            seed=request.seed,
+            axes=names,
+            through=through,
+            view=view,
+            columns=2,
+            rows=2,
+        )
+        picture = surface(asked, context)
+        view, origin = picture.view, picture.plane.origin
+    plane = along_parameters(problem.parameters, names, origin)
+    low, high = as_box(view, len(names)).T
+    if max(-low.min(), high.max()) > _WIDEST:
         raise InputError("explore.view", ("view",))
-    low, high = np.array(ranges, float).T
-    return Region(problem, axes, low, high, through)
-
-
-def region_of(problem: Problem, request: RegionRequest) -> Region:
-    if request.through is None:
-        return region_through(problem, request, choose_start(problem, None, request.seed))
-    return region_through(problem, request, point_of(problem, request.through, ("through",)))
+    return Region(problem, plane.directions.argmax(axis=1).tolist(), low, high, plane.origin)

@@ -86,7 +86,7 @@ def _answered(problem: Problem, root: Root) -> StationaryPoint:
 def stationary_points(request: RegionRequest, context: Context) -> StationaryAnswer:
     """The points in view at which the gradient is zero, each with its Hessian's eigenvalues and axes."""
     problem = context.problem(request)
-    region, cost = region_of(problem, request), hessian_nanoseconds(problem)
+    region, cost = region_of(context, problem, request, request.through), hessian_nanoseconds(problem)
     if cost > limits().max_step_seconds * 1e9:
         raise InputError("explore.hessian_too_costly", ("problem",), count=len(problem.parameters))
     with np.errstate(all="ignore"):
