@@ -9,6 +9,8 @@ from descentlab.arrays import Matrix, Vector
 from descentlab.engine.convergence import measure_shortfall
 from descentlab.engine.plan import curvature_cost, curvature_form
 from descentlab.methods.newton_system import new_newton_system
+from descentlab.objective import HESSIAN
+from descentlab.problems.evaluation import evaluate_once
 from descentlab.problems.problem import Problem
 
 SAMPLE_ROWS = 512
@@ -66,8 +68,12 @@ class Site:
         """The convergence test's shortfall at a relative `error`, and the Newton step if there is one."""
         if self.hessian is None:
             return (math.inf if self.steepness else 0.0), None
-        system, probe = new_newton_system(len(self.w)), self.problem.probe_at(self.w)
-        shortfall = measure_shortfall(
-            system, probe, curvature_form(self.problem), start[:, None].copy(), error
-        )
+        system, form = new_newton_system(len(self.w)), curvature_form(self.problem)
+        probe = self.problem.probe_at(self.w)
+        probe.loss[0], probe.gradient[:, 0] = self.loss, self.gradient
+        if form == HESSIAN:
+            probe.curvature[:-1, :-1] = self.hessian
+        else:
+            evaluate_once(probe, form)
+        shortfall = measure_shortfall(system, probe, form, start[:, None].copy(), error)
         return shortfall, system.step if system.rank and math.isfinite(length(system.step)) else None

@@ -48,6 +48,7 @@ def _set_gate(run: Run, lane: int, steepness: float) -> None:
 @routine
 def _shortfall(run: Run, lane: int) -> float:
     run.probe.lane = lane
+    evaluate(run.probe, run.step.curvature_form)
     return shortfall(run.step.system, run.probe, run.step.curvature_form, run.start, run.digits)
 
 

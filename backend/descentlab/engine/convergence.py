@@ -5,7 +5,7 @@ import math
 from descentlab.arrays import Matrix
 from descentlab.compiled.kernels import Kernel, routine
 from descentlab.methods.newton_system import NewtonSystem, solve_newton
-from descentlab.objective import GRADIENT, Probe, evaluate
+from descentlab.objective import Probe
 
 CONVERGED_ERROR = 5e-9
 _ROUNDING = 1e-13
@@ -15,13 +15,12 @@ _ROUNDING = 1e-13
 def shortfall(system: NewtonSystem, probe: Probe, form: int, start: Matrix, error: float) -> float:
     """The Newton step at `probe.lane` over what a relative `error` allows: at most 1 if it has arrived.
 
-    The probe must hold the loss and gradient there.
+    The probe must hold the loss and the gradient there, and the curvature in the given `form`.
     """
     lane, size = probe.lane, len(probe.w)
     level = True
     for i in range(size):
         level &= probe.gradient[i, lane] == 0.0
-    evaluate(probe, form)
     solve_newton(system, probe, form)
     if level:
         return 0.0
@@ -49,5 +48,4 @@ def shortfall(system: NewtonSystem, probe: Probe, form: int, start: Matrix, erro
 
 @Kernel
 def measure_shortfall(system: NewtonSystem, probe: Probe, form: int, start: Matrix, error: float) -> float:
-    evaluate(probe, GRADIENT)
     return shortfall(system, probe, form, start, error)

@@ -37,7 +37,7 @@ class Case:
         self.first_loss: float = path.loss.item(0)
         self.first_steepness: float = path.grad_norm.item(0)
         # A verdict may cost a share of what the run did, and more where curvature is likely to settle it.
-        self.allowance = max(_LEAST_ALLOWANCE, 0.1 * ending.steps * descent.step_cost)
+        self.allowance = max(_LEAST_ALLOWANCE, 0.05 * ending.steps * descent.step_cost)
         decisive = self.problem.convex or path.grad_norm[-1] <= 1e-3 * self.first_steepness
         decisive = decisive or self.optimizer.uses_curvature or ending.stopped_by == "converged"
         self.end = Site(self.problem, ending.params, AFFORDABLE_CURVATURE if decisive else self.allowance)

@@ -68,20 +68,22 @@ def _trusted_curvatures(case: Case, hessian: Matrix) -> Vector | None:
     """
     scale = np.sqrt(np.abs(hessian.diagonal()))
     scale[scale == 0] = scale.max() or 1.0
-    first_step = case.newton[1]
-    if case.problem.quadratic or first_step is None:
-        curvatures = _scaled_curvatures(hessian, scale)
+    curvatures, step = _scaled_curvatures(hessian, scale), case.newton[1]
+    if case.problem.quadratic or step is None:
         return curvatures * (np.abs(curvatures) > _NO_CURVATURE)
-    nearer = Site(case.problem, case.end.w + first_step, case.end.allowance)
-    second_step = nearer.newton(case.plan.start, ARRIVED_ERROR)[1]
-    if nearer.hessian is None or second_step is None:
-        return np.zeros(len(scale))
-    nearest = case.problem.hessian(nearer.w + second_step)
-    before, after = (_scaled_curvatures(each, scale) for each in (nearer.hessian, nearest))
-    steady = np.abs(after - before) <= 0.1 * np.abs(before)
-    if not steady.any() and length(second_step) > 0.95 * length(first_step):
+    w, first_length = case.end.w + step, length(step)
+    for last_try in (False, True):
+        before, curvatures = curvatures, _scaled_curvatures(case.problem.hessian(w), scale)
+        steady = np.abs(curvatures - before) <= 0.1 * np.abs(before)
+        if steady.all() or last_try:
+            break
+        step = Site(case.problem, w, case.end.allowance).newton(case.plan.start, ARRIVED_ERROR)[1]
+        if step is None:
+            return np.zeros(len(scale))
+        w = w + step
+    if not steady.any() and length(step) > 0.95 * first_length:
         return None
-    return after * steady * (np.abs(after) > _NO_CURVATURE)
+    return curvatures * steady * (np.abs(curvatures) > _NO_CURVATURE)
 
 
 def _judge_by_curvature(case: Case) -> Finding | None:
