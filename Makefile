@@ -23,9 +23,9 @@ lint: .venv/.lint node_modules/.package-lock.json
 
 # The browser tests use the system's Chromium or Chrome, or else Playwright's, and axe-core from npm.
 browser: .venv/.test $(if $(shell command -v npm),node_modules/.package-lock.json)
-	@command -v chromium || command -v chromium-browser || command -v google-chrome \
-		|| $(BIN)/playwright install chromium \
-		|| echo "No Chromium could be found or installed, so the browser tests will be skipped."
+	@test -n "$$DESCENTLAB_CHROMIUM" || command -v chromium || command -v chromium-browser \
+		|| command -v google-chrome || $(BIN)/playwright install chromium \
+		|| echo "The browser tests need Chromium: install it, or give its path in DESCENTLAB_CHROMIUM."
 
 wheel: .venv/.run
 	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
