@@ -46,7 +46,7 @@ class Turns:
         self._waiting: dict[Job, float] = {}  # When each is due.
         self._running: dict[Job, float] = {}  # When each turn began.
         self._light_ends = deque([-math.inf] * CROWD, maxlen=CROWD)
-        self._refused = TTLCache[int, bool](1_024, REMEMBER_SECONDS)
+        self._refused: TTLCache[int, bool] = TTLCache(1_024, REMEMBER_SECONDS)
 
     def _admitted(self) -> int:
         return len(self._running) + len(self._waiting)
