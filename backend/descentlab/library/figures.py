@@ -52,6 +52,7 @@ def _axis(title: str, **more: Any) -> dict[str, Any]:
         "showline": True,
         "zeroline": False,
         "exponentformat": "power",
+        "minorloglabels": "none",
         "automargin": True,
         **more,
     }
@@ -65,7 +66,7 @@ def _figure(title: str, traces: list[Trace], **layout: Any) -> go.Figure:
         "font": {"family": "system-ui, sans-serif", "size": 12, "color": colours["muted"]},
         "paper_bgcolor": colours["paper"],
         "plot_bgcolor": colours["paper"],
-        "margin": {"l": 60, "r": 20, "t": 56, "b": 50},
+        "margin": {"l": 60, "r": 20, "t": 68, "b": 50},
         "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
         "modebar": {"remove": ["sendChartToCloud", "select", "lasso"]},
         "height": 520,
@@ -200,11 +201,17 @@ def sweep_figure(answer: SweepAnswer, show: str) -> go.Figure:
             title, [line], xaxis=_swept(axis), yaxis=_axis(name, type="log" if logarithmic else "-")
         )
     across, up = answer.axes
+    shades = np.log10(values) if logarithmic else values
+    finite = shades[np.isfinite(shades)]
+    low, middle, high = np.quantile(finite, [0, 0.5, 1]) if len(finite) else (0, 0, 1)
     heatmap = {
         "type": "heatmap",
         "x": across.values,
         "y": up.values,
-        "z": (np.log10(values) if logarithmic else values).T,
+        "z": shades.T,
+        "zmin": low,
+        # Runs that blew up would otherwise take the whole scale.
+        "zmax": min(high, middle + (middle - low) / 2) if show == "final_loss" and low < middle else high,
         "customdata": values.T,
         "hovertemplate": _VALUE_AT_POINT,
         "colorscale": "Cividis",
