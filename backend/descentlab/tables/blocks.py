@@ -49,7 +49,7 @@ class Plan:
 
 class Block(NamedTuple):
     columns: list[pl.Series]
-    lines: NDArray[np.int64] | range  # Of each row, counted from 0 within the block.
+    lines: NDArray[np.int64]  # Of each row, counted from 0 within the block.
 
 
 def count(data: bytes, mark: str) -> int:
@@ -70,7 +70,7 @@ def regular_block(data: bytes, lines: int, plan: Plan) -> Block | None:
         frame = _split(data, plan, plan.as_text)
     if frame is None or _has_remarks(frame.to_series(0), plan):
         return None
-    block_lines: NDArray[np.int64] | range = range(lines)
+    block_lines = np.arange(lines)
     if frame.height != lines:
         spans = 1 + sum(_texts(frame, "\n"), np.zeros(frame.height, np.int64))
         block_lines = np.cumsum(spans) - spans
@@ -83,9 +83,13 @@ def regular_block(data: bytes, lines: int, plan: Plan) -> Block | None:
         if (empty != blank).any() or separators != np.count_nonzero(~blank) * (frame.width - 1):
             return None
         if blank.any():
-            frame, block_lines = frame.filter(~blank), np.asarray(block_lines)[~blank]
+            frame, block_lines = frame.filter(~blank), block_lines[~blank]
     columns = [plan.converted(series) for series in frame]
-    return Block(columns, block_lines) if [series.dtype for series in columns] == plan.types else None
+    if [series.dtype for series in columns] != plan.types:
+        return None
+    # Gaps are filled here, on a worker's thread.
+    filled = [s.fill_null(np.nan) if s.has_nulls() and s.dtype == pl.Float64 else s for s in columns]
+    return Block(filled, block_lines)
 
 
 def _split(data: bytes, plan: Plan, schema: dict[str, pl.DataType]) -> pl.DataFrame | None:

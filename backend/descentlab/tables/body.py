@@ -6,15 +6,16 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
+from statistics import fmean
 from typing import TextIO
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from descentlab.limits import MEGABYTE
+from descentlab.limits import MEGABYTE, limits
 from descentlab.tables.blocks import Block, Plan, count, regular_block
-from descentlab.tables.cells import Setting
+from descentlab.tables.cells import Floats, Setting
 from descentlab.tables.decoding import read_lines
 from descentlab.tables.header import Layout
 from descentlab.tables.kinds import Raw
@@ -60,35 +61,56 @@ def plan_for(layout: Layout, setting: Setting) -> Plan:
     return Plan(layout.separator, types, mark, markers, layout.header.cells[0] if layout.header else "")
 
 
-def read_body(text: TextIO, layout: Layout, plan: Plan, setting: Setting, pause: Callable[[], None]) -> Body:
+class _Numbers:
+    """A column that is filled block by block. Room that is never filled takes no memory."""
+
+    def __init__(self, expected: int) -> None:
+        self._room = np.empty(expected)
+        self._count = 0
+
+    def append(self, series: pl.Series) -> None:
+        end = self._count + len(series)
+        if end > len(self._room):
+            filled, self._room = self.values, np.empty(2 * end)
+            self._room[: self._count] = filled
+        self._room[self._count : end] = series.to_numpy()
+        self._count = end
+
+    @property
+    def values(self) -> Floats:
+        return self._room[: self._count]
+
+
+def read_body(
+    text: TextIO, size: int, layout: Layout, plan: Plan, setting: Setting, pause: Callable[[], None]
+) -> Body:
+    """`size` is the file's, in bytes."""
+    lengths = [len(",".join(row.cells)) + 1 for row in layout.data]
+    expected = min(int(1.1 * size / max(fmean(lengths or [size]), 2 * len(plan.types))), limits().max_rows)
     while True:
         text.seek(0)
-        numbers = {index: bytearray() for index, kind in enumerate(plan.types) if kind == pl.Float64}
+        numbers = {i: _Numbers(expected) for i, kind in enumerate(plan.types) if kind == pl.Float64}
         texts: dict[int, list[pl.Series]] = {i: [] for i in range(len(plan.types)) if i not in numbers}
         lines, rows, misjudged = [], 0, set()
         for first_line, block in _blocks(text, layout, plan, setting):
             pause()
             rows += len(block.lines)
             check_size(rows=rows)
-            lines.append(
-                first_line + (np.arange(len(block.lines)) if isinstance(block.lines, range) else block.lines)
-            )
+            lines.append(first_line + block.lines)
             for index, series in enumerate(block.columns):
                 if index in texts:
                     texts[index].append(series)
                 elif series.dtype == pl.Float64:
-                    numbers[index] += series.to_numpy().data
+                    numbers[index].append(series)
                 else:
                     misjudged.add(index)
         if not misjudged:
             break
-        plan = replace(
-            plan, types=[pl.String() if i in misjudged else kind for i, kind in enumerate(plan.types)]
-        )
+        plan = replace(plan, types=[pl.String() if i in misjudged else t for i, t in enumerate(plan.types)])
     if not rows:
         return Body([], np.zeros(0, np.int64))
     columns: list[Raw] = [
-        np.frombuffer(numbers[index]) if index in numbers else pl.concat(texts[index], rechunk=False)
+        numbers[index].values if index in numbers else pl.concat(texts[index], rechunk=False)
         for index in range(len(plan.types))
     ]
     return Body(columns, np.concatenate(lines))
@@ -132,7 +154,7 @@ def _split(piece: str, plan: Plan, whole: bool = True) -> list[tuple[str, int, B
     lines = count(data, "\n")
     # Spreadsheets export up to a million empty rows below the data.
     if not data.lstrip(b" \t\n" + plan.separator.encode()):
-        return [("", lines, Block([], range(0)))]
+        return [("", lines, Block([], np.arange(0)))]
     block = regular_block(data, lines, plan)
     if block or not whole:
         return [(piece, lines, block)]

@@ -70,11 +70,15 @@ class Cells:
     def rows(self, chosen: Mask) -> int:
         return int(self.counts[chosen].sum())
 
+    @cached_property
+    def sample(self) -> list[str]:
+        """Present cells from all through the column."""
+        rows = self.index if self.present.all() else self.index[self.present[self.index]]
+        return self.texts.gather(rows[:: len(rows) // _SAMPLE + 1]).to_list()
+
     def share(self, test: Callable[[str], object]) -> float:
-        """The share of present cells that pass, judged on a sample from all through the column."""
-        rows = self.index[self.present[self.index]]
-        sample = self.texts.gather(rows[:: len(rows) // _SAMPLE + 1])
-        return sum(bool(test(text)) for text in sample) / max(len(sample), 1)
+        """The share of the sample that passes."""
+        return sum(bool(test(text)) for text in self.sample) / max(len(self.sample), 1)
 
     def example(self, chosen: Mask, setting: Setting) -> dict[str, str | int]:
         """Arguments for a sentence about the first row whose text is among the chosen."""

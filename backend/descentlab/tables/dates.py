@@ -39,7 +39,11 @@ def parse_dates(cells: Cells, setting: Setting) -> Parsed | None:
         if form is None:
             break
         formats.append(form)
-        forms = {order: form.format(*_FIELDS[order]) for order in orders}
+        forms = {order: form.format(*_FIELDS[order]) for order in readings}
+        if len(formats) == 1 and "{" in form:  # An order that the sample rules out isn't tried on every row.
+            failures = {order: np.isnan(_days(spread, text)).sum() for order, text in forms.items()}
+            forms = {order: forms[order] for order in forms if failures[order] < min(failures.values()) + 10}
+            readings = {order: readings[order] for order in forms}
         days = {text: _days(rest, text) for text in set(forms.values())}
         for order, text in forms.items():
             readings[order][unread] = days[text]
@@ -51,7 +55,7 @@ def parse_dates(cells: Cells, setting: Setting) -> Parsed | None:
     if any("%#z" in form for form in formats):
         notes.append(("time_zones", {}))
     if not any("{" in form for form in formats):
-        return Parsed(readings[orders[0]], notes)
+        return Parsed(next(iter(readings.values())), notes)
     chosen = _order(readings, "{0}." in "".join(formats), cells, setting)
     return None if chosen is None else Parsed(readings[chosen], [(f"order_{chosen}", {}), *notes])
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 from descentlab.errors import InputError
+from descentlab.tables.numeric_names import numbers_are_names
 from descentlab.tables.profile import Profile, profile_of
 from descentlab.tables.rows import SPACES, Row
 from descentlab.tables.spellings import NUMBER, TEXT
@@ -18,11 +18,6 @@ _UNIT = re.compile(
     r"|numeric|continuous|discrete)|원|천원|명|개|건|세|년"
 )
 _MARK = re.compile(r"(?:#+|%+|//+|!+)\s*")
-_HEADS_LABELS = re.compile(
-    r"(?:country|region|state|city)(?:[ _]name)?|name|item|category"
-    r"|(?:지역|구분|국가|항목|시도|시점|행정구역)별?(?:\(.{0,9}\))?",
-    re.IGNORECASE,
-)
 _JOINING_WORDS = {"the", "and", "for", "from", "with"}
 _LOOKED_AT = 5
 
@@ -109,7 +104,7 @@ def _above_numbers(layout: Layout) -> None:
     unsure = [index for index in range(top, clean + 1) if not profile.is_comment(rows[index])] or [clean]
 
     for index in unsure[:_LOOKED_AT] + unsure[-2:]:
-        if profile.spans(rows[index]) and _numbers_are_names(rows[index], rows[index + 1 :], profile):
+        if profile.spans(rows[index]) and numbers_are_names(rows[index], rows[index + 1 :], profile):
             layout.remarks.append(("numeric_header", rows[index]))
             layout.header, layout.names, layout.start = rows[index], rows[index].cells, index + 1
             return
@@ -168,42 +163,6 @@ def _first_clean_row(rows: Sequence[Row], profile: Profile) -> int:
             break
         start = next(other for other in clean if other > index)
     return start
-
-
-def _numbers_are_names(row: Row, below: Sequence[Row], profile: Profile) -> bool:
-    """Years, wavelengths, or the 0, 1, 2 that pandas writes for columns without names."""
-    below = [other for other in below if profile.spans(other) and other.values][:20]
-    series = _steady(row)
-    if (
-        _HEADS_LABELS.fullmatch(row.cells[0])
-        and not profile.fit(row).clashes
-        and len(row.filled) >= max(2, profile.extent)
-    ):
-        return row.values > 0 and all(other.cells[0] != row.cells[0] for other in below)
-    if not below or len(series) < 2 or len(series) < row.sorts.count(NUMBER):
-        return False
-    whole = all(value % 1 < 0.125 for value in series)  # 2020.12 is a month in Korean statistics.
-    steps = {round(after - before, 6) for before, after in pairwise(series)}
-    years = whole and all(1800 <= value <= 2100 for value in series)
-    alike = [other for other in map(_steady, below) if len(other) == len(series)]
-    if years and not any(1700 <= other[0] <= 2200 for other in alike):
-        labelled = len(series) < len(row.cells)
-        return labelled or (len(steps) == 1 and (len(series) > 2 or abs(min(steps)) == 1))
-    corner = not row.cells[0] and all(other.cells[0] for other in below)
-    if profile.fit(row).clashes or corner:
-        return (len(series) >= 3 and not alike) or (corner and series[0] == 0 and steps == {1})
-    if len(steps) > 1 or len(alike) > len(below) // 2:
-        return False
-    fractions = sum("." in cell for other in below for cell in other.cells) > len(below) * len(series) / 2
-    counting = series[0] == 0 and steps == {1} and not any("." in cell for cell in row.cells)
-    return (len(series) >= 5 and len(below) >= 3) or (counting and fractions and len(series) >= 3)
-
-
-def _steady(row: Row) -> list[float]:
-    """The row's bare numbers if they only rise or only fall, and otherwise none."""
-    values = [float(cell) for cell in row.cells if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", cell)]
-    directions = {(after > before) - (after < before) for before, after in pairwise(values)}
-    return values if directions in ({1}, {-1}) else []
 
 
 def _names(layout: Layout, row: Row, sparse: bool = False) -> list[str] | None:

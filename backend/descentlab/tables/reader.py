@@ -89,12 +89,13 @@ def _read_workbook(file: BinaryIO, overrides: Reading, pause: Callable[[], None]
 
 
 def _read_text(file: BinaryIO, reading: Reading, notes: Notes, pause: Callable[[], None]) -> Table:
+    size = file.seek(0, io.SEEK_END)
     with opened_text(file, reading.encoding or "utf-8") as text:
         layout = layout_of(text, reading)
         _note_layout(layout, reading, notes)
         setting = Setting(layout.separator, reading.decimal, reading.date_order, notes=notes)
         plan = plan_for(layout, setting)
-        body = read_body(text, layout, plan, setting, pause)
+        body = read_body(text, size, layout, plan, setting, pause)
     if not len(body.lines):
         raise InputError("reading.no_rows", ("file",))
     body = trim_edges(body, notes)

@@ -12,12 +12,11 @@ _MOST_LEVELS = 20
 _SAMPLE = 2_000
 _IDENTIFIER = re.compile(
     r"(?i:(?:.*[ _.-])?(?:id|uuid|guid|zip|zip ?code|postcode|postal[ _]code|phone)"
-    r"|id[ _.-].*"
-    r"|unnamed: ?\d+|.*(?:아이디|우편번호|학번|코드))|.*[a-z](?:Id|ID)"
+    r"|id[ _.-].*|unnamed: ?\d+|.*(?:아이디|우편번호|학번|코드))|.*[a-z](?:Id|ID)"
 )
 _COUNTER = re.compile(
-    r"#|n[or°]\.?|num|number|index|idx|rows?(?:[ _.]?(?:names?|no|num|number))?|obs|observation|case|record|seq|"
-    r"s(?:erial|l|r)?[ ._]*no\.?|instant|.*번호|순번|연번",
+    r"#|n[or°]\.?|num|number|index|idx|rows?(?:[ _.]?(?:names?|no|num|number))?|obs|observation|case|record"
+    r"|seq|s(?:erial|l|r)?[ ._]*no\.?|instant|.*번호|순번|연번",
     re.IGNORECASE,
 )
 _UNNAMED = re.compile(r"c\d+")
