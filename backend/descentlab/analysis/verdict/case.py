@@ -19,7 +19,7 @@ _LEAST_ALLOWANCE = 2e6  # Nanoseconds
 class Finding(NamedTuple):
     code: Code
     sentence: str  # Its key in the `verdict` area of the catalogue.
-    evidence: dict[str, Any] = {}  # noqa: RUF012
+    evidence: dict[str, Any] = {}
     cure: Cure | None = None
 
 
