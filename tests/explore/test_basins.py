@@ -96,6 +96,15 @@ def test_the_edge_of_the_domain_is_no_attractor(optimizer):
     assert answer["attractors"] == []
 
 
+@pytest.mark.parametrize("optimizer", ["momentum", "adam", "newton", "bfgs"])
+def test_valleys_and_plateaus_that_run_off_to_infinity_hold_no_attractors(optimizer):
+    fields = {"method": {"optimizer": optimizer}, "stop": {"max_steps": 500}, "columns": 24}
+    for preset, minimum in (("beale", [3, 0.5]), ("plateau", [0, 0])):
+        attractors = ask(basins, preset, **fields)["attractors"]
+        assert [each["params"] for each in attractors if each["kind"] != "saddle"] == [minimum]
+        assert len(attractors) <= 3
+
+
 def test_starts_outside_the_domain():
     answer = ask(basins, "x - ln x", method={"learning_rate": 0.1}, view={"x": [-2, 2]}, columns=4)
     assert answer["outcome"] == [[UNDEFINED, UNDEFINED, ARRIVED, ARRIVED]]

@@ -65,6 +65,10 @@ def test_only_points_in_view_are_listed_and_round_ones_are_exact():
     assert [(point["params"], point["loss"]) for point in points] == [([3, 2], 0)]
 
 
+def test_a_typed_formula_is_searched_around_the_origin():
+    assert len(points_of("(x^2 + y - 11)^2 + (x + y^2 - 7)^2")) == 9
+
+
 def test_hundreds_of_points():
     kinds = Counter(point["kind"] for point in points_of("rastrigin", view=square(5.12)))
     assert kinds == {"minimum": 11 * 11, "saddle": 2 * 11 * 10, "maximum": 10 * 10}
@@ -90,6 +94,7 @@ def test_vanishing_curvature_is_one_degenerate_point(formula):
     [
         ("(x^2 + y^2 - 1)^2", lambda x, y: x**2 + y**2 - 1),
         ("-(x + y)^2", lambda x, y: x + y),
+        ("(x + y)^3", lambda x, y: x + y),
         ("(xy - 1)^2", lambda x, y: x * y - 1),
     ],
 )

@@ -17,7 +17,9 @@ class Window(Request):
     axes: Annotated[list[str], Field(min_length=1, max_length=2)] | None = Field(
         None, description="One or two parameters. By default, the first two."
     )
-    view: View | None = Field(None, description="By default the one that `POST /surfaces` would choose.")
+    view: View | None = Field(
+        None, description="By default that of `POST /surfaces`, and for a typed formula at least ±5."
+    )
 
 
 class RegionRequest(ProblemRequest, Window):

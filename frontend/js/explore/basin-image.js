@@ -32,7 +32,7 @@ function paint(map, dark) {
       // Deep shades would hide a curve, and deep grey would pass for no value at all.
       const pale = !map.y || (outcome === UNFINISHED && attractors[column] < 0);
       let level = (shades[column] * LEVELS) >> (pale ? 9 : 8);
-      if (outcome === DIVERGED) level = dark ? LEVELS - 1 - (level >> 2) : (level * 3) >> 2;
+      if (outcome === DIVERGED) level = dark ? LEVELS - 1 - (level >> 2) : level >> 1;
       if (outcome === UNFINISHED && (x - y + PIXELS) % HATCH_GAP === 0)
         level = level > 12 ? level - 12 : level + 12;
       pixels[y * image.width + x] = colours[(rampOf[attractors[column]] ?? 0) + level];

@@ -8,7 +8,7 @@ import { createFigure } from "../core/plot.js";
 import { faded, theme } from "../core/theme.js";
 import { follow, inquiry, regionInView } from "./asking.js";
 import { caption, isInSight, pixelOf } from "./glyphs.js";
-import { chartMargin, status } from "./parts.js";
+import { chartMargin, digitsToTellApart, status } from "./parts.js";
 
 const PAGE = "convexity";
 /** Each end's name, and where in the frame it lies until it is moved. */
@@ -83,7 +83,7 @@ function chordFigure({ along, function: curve, chord, t: place, left, right, hol
 
 /** Both sides with their numbers, each to as many digits as tell them apart. @param {Json} chord */
 function inequality({ t: place, point, loss_a, loss_b, left, right, holds }) {
-  const digits = [4, 6, 9, 12].find((count) => formatNumber(left, count) !== formatNumber(right, count)) ?? 4;
+  const digits = digitsToTellApart([left, right]);
   const factor = (/** @type {number} */ value) =>
     value < 0 ? `(${formatNumber(value)})` : formatNumber(value);
   const at = point.length > 4 ? "…" : formatVector(point, 3).replace(/^\(|\)$/g, "");

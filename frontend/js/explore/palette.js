@@ -31,8 +31,8 @@ export function huesOf(problem, attractors) {
  */
 export function tint(hue, shade, dark) {
   const depth = 0.45 * shade + 0.55 * shade ** 4;
-  const lightness = dark ? 0.53 - 0.33 * depth : 0.955 - 0.33 * depth;
-  const chroma = dark ? 0.085 - 0.045 * depth : 0.028 + 0.095 * depth ** 0.7;
+  const lightness = dark ? 0.53 - 0.33 * depth : 0.95 - 0.4 * depth;
+  const chroma = dark ? 0.085 - 0.045 * depth : 0.032 + 0.11 * depth ** 0.7;
   return `oklch(${lightness} ${hue === undefined ? 0.004 : chroma} ${hue ?? 250})`;
 }
 

@@ -67,6 +67,13 @@ export function grouped(items, keyOf) {
   return groups;
 }
 
+/** As few digits as tell these numbers apart, within reason. @param {number[]} values */
+export function digitsToTellApart(values) {
+  const distinct = (/** @type {number} */ digits) =>
+    new Set(values.map((value) => formatNumber(value, digits))).size;
+  return [4, 6, 8].find((digits) => distinct(digits) === distinct(10)) ?? 10;
+}
+
 /** @param {number} share */
 export function percent(share) {
   if (share > 0 && share < 0.0005) return "<0.1%";

@@ -6,7 +6,7 @@ import { t } from "../core/i18n.js";
 import { createFigure, plainText } from "../core/plot.js";
 import { shownRuns } from "../core/selectors.js";
 import { countInView, follow, inquiry, isDragging, selectedRequest } from "./asking.js";
-import { chartMargin, countBox, lossAxis, status, table } from "./parts.js";
+import { chartMargin, countBox, digitsToTellApart, lossAxis, status, table } from "./parts.js";
 
 const PAGE = "race";
 
@@ -63,10 +63,14 @@ function raceFigure({ entrants, budget, rows_seen, loss_axis }, runs, theme) {
   };
 }
 
-/** @param {Json} entrant @param {ShownRun} run */
-function entrantRow({ rank, method, loss, converged, spent, untuned_rate, untuned_loss }, { label, colour }) {
+/** @param {Json} entrant @param {ShownRun} run @param {number} digits */
+function entrantRow(
+  { rank, method, loss, converged, spent, untuned_rate, untuned_loss },
+  { label, colour },
+  digits,
+) {
   const lossText = (/** @type {number | null} */ value) =>
-    value === null ? t("page_explore.diverged") : formatNumber(value, 4);
+    value === null ? t("page_explore.diverged") : formatNumber(value, digits);
   const cell = (/** @type {string} */ now, /** @type {string} */ before) =>
     h(
       "td",
@@ -134,8 +138,9 @@ export function mountRace(app) {
       plot.classList.toggle("blank", !race);
       if (!race) return [rows, rules].forEach((part) => void replace(part));
       const { entrants, trials, rows_seen } = race;
+      const digits = digitsToTellApart(runs.map((run) => entrants[run.index].loss));
       const ranked = runs.toSorted((one, other) => entrants[one.index].rank - entrants[other.index].rank);
-      replace(rows, ...ranked.map((run) => entrantRow(entrants[run.index], run)));
+      replace(rows, ...ranked.map((run) => entrantRow(entrants[run.index], run, digits)));
       const values = { trials, budget: formatCount(race.budget), rows: formatCount(rows_seen ?? 0) };
       setText(rules, t(rows_seen ? "page_explore.race_rules_data" : "page_explore.race_rules", values));
       figure.draw((theme) => raceFigure(race, runs, theme));

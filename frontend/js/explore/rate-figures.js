@@ -142,9 +142,10 @@ export function mapFigure(map, theme) {
     ].filter(Boolean),
     layout: {
       margin: chartMargin(theme),
-      xaxis: { ...rateAxis(rates, true), showgrid: false },
+      xaxis: { ...rateAxis(rates, true), showgrid: false, ticks: "" },
       yaxis: {
         range: [-half, 1 - half],
+        ticks: "",
         showgrid: false,
         title: { text: t(`page_explore.axis_${map.setting}`) },
       },

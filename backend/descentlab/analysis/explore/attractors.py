@@ -30,6 +30,8 @@ from descentlab.schema.basins import Attractor, Shares
 
 _BUCKET = 1e-3  # Unfinished ends this close together are followed downhill as one.
 _NEAR = 0.05
+_FAR = 5.0  # A scout that goes further than this has left the place that the run was in.
+_MIRAGE = -2
 _FOLLOWING_NANOSECONDS = 5e8
 _USUAL_SCOUT_STEPS = 15
 _GRACE_SECONDS = 0.3
@@ -60,6 +62,8 @@ def _unit(starts: Matrix, ends: Matrix) -> Vector:
         some = ends[:: len(ends) // 500 | 1]
         journeys = np.median(np.abs(some - starts[0]), axis=0)
         unit = np.maximum.reduce([unit, journeys, 0.1 * np.median(np.abs(some), axis=0)])
+    # One that starts at 0 and stays there has no size of its own.
+    unit[~starts.any(axis=0) & (unit < 1e-4 * unit.max())] = 0.1 * unit.max()
     return np.maximum(unit, 1e-8 * unit.max()) if unit.any() else np.ones(len(unit))
 
 
@@ -81,7 +85,9 @@ def _most_attractors(problem: Problem) -> int:
 def _sharpened(problem: Problem, points: Matrix, unit: Vector) -> Matrix:
     """The stationary point right beside each of `points`, or NaN."""
     roots = polish(problem, points, unit, reach=10 * _BUCKET)
-    return np.where((np.abs(roots - points) < 10 * _BUCKET * unit).all(axis=1, keepdims=True), roots, np.nan)
+    beside = (np.abs(roots - points) < 10 * _BUCKET * unit).all(axis=1)
+    roots[~(beside & is_genuine(problem, roots, unit))] = np.nan
+    return roots
 
 
 def _confirmed(problem: Problem, points: Matrix, unit: Vector) -> Matrix:
@@ -90,7 +96,6 @@ def _confirmed(problem: Problem, points: Matrix, unit: Vector) -> Matrix:
     roots = np.full((len(chosen), len(unit)), np.nan)
     chosen = chosen[: _most_attractors(problem) if problem.smooth else 0]
     roots[: len(chosen)] = _sharpened(problem, points[chosen], unit)
-    roots[~is_genuine(problem, roots, unit)] = np.nan
     return roots[bucket]
 
 
@@ -107,6 +112,8 @@ def _followed(problem: Problem, ends: Matrix, unit: Vector) -> Matrix:
         # Where curvature vanishes, as at the bottom of x⁴, the scout comes close but never says so.
         if len(unsure := np.flatnonzero(scouted.reason != CONVERGED)):
             goals[unsure] = _confirmed(problem, scouted.params[unsure], unit)
+        if not problem.convex:
+            goals[np.flatnonzero((np.abs(scouted.params - ends[chosen]) > _FAR * unit).any(axis=1))] = np.nan
         # A run may have stopped beside a saddle, which the scout would leave.
         level = replace(downhill, method=_PLAIN_NEWTON, stop=Stop(max_steps=3, converged=True))
         beside = run_starts(level, ends[chosen])
@@ -156,13 +163,21 @@ def _kinks(problem: Problem, ends: Matrix, unit: Vector, roots: list[Root]) -> I
 
 
 def _named(problem: Problem, goals: Matrix, unit: Vector) -> tuple[list[Root], Integers]:
-    """The distinct points among `goals`, and each goal's. Past the most that are told apart, −1."""
+    """The distinct points among `goals`, and each goal's: −1 past the most that are told apart."""
     chosen, bucket = _buckets(goals, SAME_PLACE * unit)
     most = _most_attractors(problem)
-    rough = goals[chosen[:most]]
-    sharp = _sharpened(problem, rough, unit)
-    roots, described = describe(problem, np.where(np.isnan(sharp), rough, sharp), unit)
-    rest = np.full(len(chosen[most:]), -1)
+    points = goals[chosen[:most]]
+    sharp = _sharpened(problem, points, unit)
+    real = ~np.isnan(sharp[:, 0])
+    points[real] = sharp[real]
+    # Far out along an asymptote a run passes for converged, but Newton's steps there don't shrink.
+    real |= problem.quadratic or not problem.smooth
+    described = np.full(len(points), _MIRAGE)
+    roots, described[real] = describe(problem, points[real], unit)
+    if problem.convex and len(roots) > 1:  # Its minima are one set, however far rounding scatters them.
+        wide = (np.ptp(points[real], axis=0) > _NEAR * unit).any()
+        roots, described[real] = [replace(roots[0], members=points[real] if wide else None)], 0
+    rest = np.full(len(chosen[most:]), -1 if real[len(real) // 2 :].all() else _MIRAGE)
     lines = [index for index, root in enumerate(roots) if root.members is not None]
     if lines and len(rest):
         losses = problem.losses(goals[chosen[most:]])
@@ -177,7 +192,7 @@ def _attractors(problem: Problem, roots: list[Root], owner: Integers, arrived: N
     )
     return [
         Attractor(
-            kind="minimum" if problem.convex else root.kind,
+            kind="minimum" if problem.convex or root.across > 0 else root.kind,
             params=root.w,
             loss=root.loss,
             isolated=root.members is None,
@@ -208,6 +223,7 @@ def sort_ends(problem: Problem, starts: Matrix, ends: Outcomes) -> Sorting:
 
         placed, owner = ~np.isnan(goals[:, 0]), np.full(len(starts), -1)
         roots, owner[placed] = _named(problem, goals[placed], unit)
+        goals[owner == _MIRAGE], owner[owner == _MIRAGE] = np.nan, -1
         astray = live & ~placed
         if astray.any() and not problem.smooth and len(unit) <= _MOST_KINK_PARAMETERS:
             owner[astray] = _kinks(problem, ends.params[astray], unit, roots)

@@ -62,7 +62,7 @@ def _shade(ends: Outcomes, sorting: Sorting) -> Integers:
     scores = 1.0 * ends.steps + np.where(np.isin(ends.reason, (MAX_STEPS, MAX_EPOCHS)), left / 256, 0.0)
     shade = np.zeros(len(scores), np.int64)
     for group in (sorting.outcome < DIVERGED, sorting.outcome == DIVERGED):
-        shade[group] = shades(scores[group], by_size=0.55)
+        shade[group] = shades(scores[group], by_size=0.4)
     return shade
 
 

@@ -18,6 +18,7 @@ from descentlab.schema.stationary import RegionRequest
 from descentlab.schema.surfaces import SurfaceRequest
 
 _WIDEST = 1e150
+_USUAL_REACH = 5.0
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,10 @@ def region_of(
         )
         picture = surface(asked, context)
         view, origin = picture.view, picture.plane.origin
-    plane = along_parameters(problem.parameters, names, origin)
-    low, high = as_box(view, len(names)).T
+    plane, box = along_parameters(problem.parameters, names, origin), as_box(view, len(names))
+    if request.view is None and getattr(request.problem, "formula", None):  # Its start was only a guess.
+        box = np.column_stack([np.minimum(box[:, 0], -_USUAL_REACH), np.maximum(box[:, 1], _USUAL_REACH)])
+    low, high = box.T
     if max(-low.min(), high.max()) > _WIDEST:
         raise InputError("explore.view", ("view",))
     return Region(problem, plane.directions.argmax(axis=1).tolist(), low, high, plane.origin)

@@ -18,6 +18,8 @@ _SAME_FLAT_PLACE = 5e-3  # Where curvature vanishes, rounding leaves a point's p
 _MOST_ITERATIONS = 70
 _LONGEST_STEP = 0.25
 _NO_CURVATURE = 1e-13
+_LAST_DIGITS = 4e-16
+_FAINT = 1e-12  # The root of a curvature, beside that of the strongest.
 _NEIGHBOUR = 2e-5
 _ASIDE = 0.03
 _CALL_NANOSECONDS = 5e3
@@ -31,6 +33,13 @@ class Root:
     eigenvalues: Vector
     eigenvectors: Matrix  # One in each row.
     members: Matrix | None = None  # Set for a line or a region of roots.
+
+    @property
+    def across(self) -> int:
+        """For a line: 1 along a valley's floor, −1 along a ridge, and 0 where curvature can't tell."""
+        signs = np.sign(self.eigenvalues)
+        is_plain = self.members is not None and abs(signs.sum()) == len(signs) - 1
+        return int(np.sign(signs.sum())) if is_plain else 0
 
 
 def hessian_nanoseconds(problem: Problem) -> float:
@@ -49,18 +58,33 @@ def hessians(problem: Problem, points: Matrix) -> Stack:
     return found
 
 
+def _scaled_axes(curvatures: Stack, unit: Vector) -> tuple[Matrix, Stack]:
+    """Curvatures, and a row v for each with vᵀHv equal to it.
+
+    They come from Hessians scaled to a unit diagonal, which keeps a faint curvature beside a strong one.
+    """
+    scale = np.sqrt(np.abs(np.einsum("nii->ni", curvatures)))
+    largest = np.sqrt(np.abs(curvatures * unit * unit[:, None]).max(axis=(1, 2)))[:, None]
+    scale = np.where(scale * unit <= _FAINT * largest, np.where(largest > 0, largest, 1.0) / unit, scale)
+    scaled = np.nan_to_num(curvatures / scale[:, None] / scale[..., None], posinf=0.0, neginf=0.0)
+    values, vectors = np.linalg.eigh(scaled)
+    values[np.abs(values) <= _NO_CURVATURE * np.abs(values).max(axis=1, keepdims=True)] = 0.0
+    return values, vectors.transpose(0, 2, 1) / scale[:, None]
+
+
 def _newton_steps(problem: Problem, points: Matrix, unit: Vector) -> tuple[Matrix, NDArray[np.bool_]]:
     """The shortest steps that level the local quadratic, and whether they level it in every direction."""
-    gradients = problem.gradients(points)[1] * unit
-    curvatures = hessians(problem, points) * unit * unit[:, None]
-    finite = np.isfinite(curvatures).all(axis=(1, 2)) & np.isfinite(gradients).all(axis=1)
-    values, vectors = np.linalg.eigh(np.where(np.reshape(finite, (-1, 1, 1)), curvatures, 0.0))
-    slopes = np.einsum("nij,ni->nj", vectors, gradients)
-    largest = np.abs(values).max(axis=1, keepdims=True)
-    curved = np.abs(values) > _NO_CURVATURE * largest
-    steps = -np.einsum("nij,nj->ni", vectors, np.where(curved, slopes / values, 0.0))
-    steps[~finite] = np.nan
-    return steps, (curved | (np.abs(slopes) <= 1e-11 * largest)).all(axis=1)
+    gradients, curvatures = problem.gradients(points)[1], hessians(problem, points)
+    values, axes = _scaled_axes(curvatures, unit)
+    slopes = np.einsum("nki,ni->nk", axes, gradients)
+    steps = -np.einsum("nki,nk->ni", axes, np.where(values, slopes / values, 0.0)) / unit
+    steps[~(np.isfinite(curvatures).all(axis=(1, 2)) & np.isfinite(gradients).all(axis=1))] = np.nan
+    # Where there is no curvature, the slope must be no more than the point's last digits could cause.
+    blur = np.einsum("nij,nj->ni", np.abs(curvatures), _LAST_DIGITS * (np.abs(points) + 0.1 * unit))
+    blur += _FAINT**2 * np.abs(curvatures * unit * unit[:, None]).max(axis=(1, 2))[:, None] / unit
+    return steps, ((values != 0) | (np.abs(slopes) <= np.einsum("nki,ni->nk", np.abs(axes), blur))).all(
+        axis=1
+    )
 
 
 def polish(problem: Problem, starts: Matrix, unit: Vector, reach: float = 3.0) -> Matrix:
@@ -119,7 +143,7 @@ def _is_steady(problem: Problem, points: Matrix, unit: Vector, values: Matrix, a
     """Whether each curvature holds a little way off too. That of x⁴, just beside 0, doesn't."""
     reach = _NEIGHBOUR / np.abs(axes / unit).max(axis=2)
     centre = problem.gradients(points)[1][:, None]
-    steady = np.abs(values) > _NO_CURVATURE * np.abs(values).max(axis=1, keepdims=True)
+    steady = values != 0
     for side in () if problem.quadratic else (reach, -reach):
         beside = problem.gradients(points[:, None] + side[..., None] * axes)[1].reshape(axes.shape)
         steady &= np.abs(((beside - centre) * axes).sum(axis=2) / side - values) < 0.5 * np.abs(values)
@@ -135,13 +159,7 @@ def _kind(signs: Vector) -> Kind:
 def _classified(problem: Problem, points: Matrix, unit: Vector) -> tuple[list[Root], Matrix]:
     """Also, for each root, a direction in which it has no curvature, or zeros."""
     curvatures = np.nan_to_num(hessians(problem, points), posinf=0.0, neginf=0.0)
-    # Signs are read from a Hessian scaled to a unit diagonal, which keeps a faint one beside a strong one.
-    scale = np.sqrt(np.abs(np.einsum("nii->ni", curvatures)))
-    faint = scale * unit <= 1e-12 * (scale * unit).max(axis=1, keepdims=True)
-    largest = np.sqrt(np.abs(curvatures * unit * unit[:, None]).max(axis=(1, 2)))[:, None]
-    scale = np.where(faint, np.where(largest > 0, largest, 1.0) / unit, scale)
-    scaled_values, scaled_vectors = np.linalg.eigh(curvatures / scale[:, None] / scale[..., None])
-    axes = scaled_vectors.transpose(0, 2, 1) / scale[:, None]
+    scaled_values, axes = _scaled_axes(curvatures, unit)
     signs = np.sign(scaled_values) * _is_steady(problem, points, unit, scaled_values, axes)
     values, vectors = np.linalg.eigh(curvatures)
     roots, flat = [], np.zeros_like(points)
@@ -152,7 +170,8 @@ def _classified(problem: Problem, points: Matrix, unit: Vector) -> tuple[list[Ro
             loss = 0.0  # It is no more than rounding the point's last digit adds.
         roots.append(Root(points[index], loss, _kind(own), values[index], vectors[index].T.copy()))
         if len(vanishing):
-            flat[index] = axes[index, vanishing[0]] / np.abs(axes[index, vanishing[0]] / unit).max()
+            flattest = axes[index, vanishing[np.abs(scaled_values[index, vanishing]).argmin()]]
+            flat[index] = flattest / np.abs(flattest / unit).max()
     return roots, flat
 
 
@@ -193,7 +212,8 @@ def describe(problem: Problem, points: Matrix, unit: Vector) -> tuple[list[Root]
     leaders[blurred] = blurred[merge_near(points[blurred], _SAME_FLAT_PLACE * unit)]
     while on_line.any():
         first = int(on_line.argmax())
-        members = on_line & same_loss(losses, losses[first], height_around(problem, points[first], unit))
+        height = height_around(problem, points[first], unit)
+        members = flat.any(axis=1) & same_loss(losses, losses[first], height)
         members[first] = True
         leaders[members], roots[first].members = first, points[members]
         on_line &= ~members

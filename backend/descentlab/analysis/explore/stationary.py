@@ -69,7 +69,7 @@ def _answered(problem: Problem, root: Root) -> StationaryPoint:
     if root.kind == "degenerate":
         sentence = "degenerate_convex" if problem.convex else "degenerate"
     if root.members is not None:
-        sentence = "line_convex" if problem.convex else "line"
+        sentence = "line_convex" if problem.convex else ("line", "valley", "ridge")[root.across]
     return StationaryPoint(
         kind=root.kind,
         params=root.w,

@@ -77,11 +77,11 @@ def has_diverged(
     reach = np.abs(starts).max(axis=0)
     measure = np.abs(losses) + np.abs(gradients) @ reach
     usual = np.nanmedian(np.append(measure[:: len(measure) // 500 | 1], 0.0))
-    gone = ends.loss - losses > _EXPLODED * np.maximum(measure, usual)
+    gone = (ends.loss - losses > _EXPLODED * np.maximum(measure, usual)) & (ends.reason != CONVERGED)
     if not problem.bounded_below:
         far = np.abs(ends.params).max(axis=-1) > _OUT_OF_SIGHT * (reach.max() or 1.0)
         gone |= far & (np.abs(ends.loss - losses) > _OUT_OF_SIGHT * usual)
-    return (ends.reason == NON_FINITE) | (gone & (ends.reason != CONVERGED))
+    return (ends.reason == NON_FINITE) | gone
 
 
 def shades(scores: Vector, by_size: float = 0.0) -> Integers:
