@@ -1,0 +1,1 @@
+"""A run as a table, a shell command or a PyTorch script."""

@@ -1,0 +1,53 @@
+"""Trajectories as CSV."""
+
+import csv
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from descentlab.analysis.context import Context
+from descentlab.analysis.runs import compare
+from descentlab.limits import limits
+from descentlab.schema.exports import Export
+from descentlab.schema.runs import ComparisonRequest, RunAnswer
+
+_FORMULA_MARKS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def as_text(name: str) -> str:
+    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
+    return f"'{name}" if name.lstrip().startswith(_FORMULA_MARKS) or name[:1] in ("\t", "\r") else name
+
+
+def _cells(column: Any) -> list[Any]:
+    finite = np.isfinite(column)
+    return (column if finite.all() else np.where(finite, column, np.array(None))).tolist()
+
+
+def trajectories_csv(runs: Sequence[RunAnswer]) -> str:
+    """A line for each point of each run of one problem. Numbers keep every digit, and gaps are empty."""
+    measures = [name for name, column in runs[0].trajectory if column is not None and name != "params"]
+    taken = {"run", "optimizer", *measures}
+    parameters = [f"params.{name}" if name in taken else name for name in runs[0].parameters]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["run", "optimizer", *measures, *map(as_text, parameters)])
+    for number, run in enumerate(runs, 1):
+        columns = [*(getattr(run.trajectory, name) for name in measures), *run.trajectory.params.T]
+        label = number, run.request.method.optimizer.name
+        writer.writerows(label + point for point in zip(*map(_cells, columns), strict=True))
+    return text.getvalue()
+
+
+def export_csv(request: ComparisonRequest, context: Context) -> Export:
+    """The runs' trajectories as one table. Without `max_points`, it has as many steps as limits allow."""
+    if "max_points" not in request.model_fields_set:
+        columns = len(request.methods) * (len(context.problem(request).parameters) + 8)
+        # A number takes far longer to write than to compute, so a table gets a fifth of an answer's room.
+        most = min(limits().max_points, max(2, limits().max_answer_numbers // 5 // columns))
+        request = request.model_copy(update={"max_points": most})
+    return Export(
+        filename="descentlab-trajectory.csv", content=trajectories_csv(compare(request, context).runs)
+    )

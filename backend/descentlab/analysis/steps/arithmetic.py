@@ -1,0 +1,101 @@
+"""The numbers of one update, and of a stretch of them."""
+
+import numpy as np
+
+from descentlab.analysis.context import Context
+from descentlab.analysis.planning import plan_request
+from descentlab.analysis.steps.equations import lines_of
+from descentlab.analysis.steps.replay import descent_at, no_step, take_step
+from descentlab.analysis.steps.typesetting import MOST_ENTRIES
+from descentlab.arrays import Integers, Vector
+from descentlab.engine.descent import Descent
+from descentlab.errors import InputError
+from descentlab.limits import limits
+from descentlab.messages import say
+from descentlab.problems.problem import Problem
+from descentlab.problems.regression.regression import Regression
+from descentlab.schema.steps import (
+    Batch,
+    Fan,
+    Iteration,
+    IterationsAnswer,
+    IterationsRequest,
+    StepAnswer,
+    StepRequest,
+    Update,
+)
+
+_LISTED_ROWS = 1000
+_FAN_ROWS = 32
+
+
+def _batch(problem: Regression, rows: Integers) -> Batch:
+    listed = rows[:_LISTED_ROWS]
+    return Batch(size=len(rows), rows=listed, table_rows=problem.part.in_table(listed).astype(np.int64))
+
+
+def _fan(problem: Problem, point: Vector, batch: Integers) -> Fan:
+    """A small batch is topped up with rows from all over the table, which show what it was drawn from."""
+    own = batch[:_FAN_ROWS].tolist()
+    spread = np.linspace(0, problem.rows - 1, min(problem.rows, _FAN_ROWS)).round().astype(int).tolist()
+    rows = [*own, *(row for row in spread if row not in own)][:_FAN_ROWS]
+    gradients = np.array([problem.batch_gradient(point, [row]) for row in rows])
+    scale = problem.rows if problem.summed else 1
+    return Fan(rows=np.array(rows), in_batch=len(own), gradients=gradients * scale)
+
+
+def _notes(descent: Descent, update: Update) -> list[str]:
+    problem, size = descent.plan.problem, len(update.point)
+    notes = []
+    if descent.finished:
+        notes.append(say("step.last_finite"))
+    if descent.run.step.turned_downhill:
+        notes.append(say("step.turned_downhill"))
+    elif update.line_search is not None:
+        notes.append(say("step.line_search"))
+    if size > MOST_ENTRIES:
+        notes.append(say("step.shortened", shown=MOST_ENTRIES - 1, count=size))
+    if isinstance(problem, Regression) and problem.design.layout.scaling != "none":
+        notes.append(say("step.scaled"))
+    return notes
+
+
+def step(request: StepRequest, context: Context) -> StepAnswer:
+    """One update of a run, as the engine made it: its numbers, and its equation with them filled in."""
+    problem = context.problem(request)
+    descent = descent_at(plan_request(problem, request), request.step)
+    rows = descent.batch()
+    with np.errstate(all="ignore"):
+        update = take_step(descent)
+        if update is None:
+            raise no_step(descent)
+        loss, full_gradient = problem.at(update.point)
+        batched = rows is not None and isinstance(problem, Regression)
+        return StepAnswer(
+            **vars(update),
+            parameters=list(problem.parameters),
+            loss=loss,
+            next_loss=problem.losses(update.next_point).item(),
+            full_gradient=full_gradient,
+            lines=lines_of(descent, update, request.digits),
+            batch=_batch(problem, rows) if batched else None,  # type: ignore[arg-type]
+            fan=None if rows is None else _fan(problem, update.point, rows),
+            notes=_notes(descent, update),
+        )
+
+
+def iterations(request: IterationsRequest, context: Context) -> IterationsAnswer:
+    """Consecutive updates of a run, from `step` on, however its trajectory was thinned."""
+    problem = context.problem(request)
+    plan = plan_request(problem, request)
+    per_update = len(problem.parameters) * (5 + 2 * len(plan.method.optimizer.state))
+    if request.count * per_update > limits().max_answer_numbers:
+        raise InputError("step.too_many", ("count",), fitting=limits().max_answer_numbers // per_update)
+    descent, listed = descent_at(plan, request.step), []
+    end = min(request.step + request.count, plan.most_steps)
+    with np.errstate(all="ignore"):
+        while descent.run.steps < end and not descent.finished and (update := take_step(descent)):
+            listed.append(Iteration.model_construct(**vars(update), loss=problem.at(update.point)[0]))
+            if not context.watch.proceed(len(listed) / request.count):
+                break
+    return IterationsAnswer(parameters=list(problem.parameters), iterations=listed)

@@ -1,0 +1,21 @@
+"""A run, written out for spreadsheets, shells and PyTorch."""
+
+from fastapi import APIRouter
+
+from descentlab.analysis.exports.command import export_curl
+from descentlab.analysis.exports.table import export_csv
+from descentlab.analysis.exports.torch_script import export_pytorch
+from descentlab.api.operations import expose
+
+router = APIRouter(tags=["Exports"])
+
+_SHARED = {"problem": {"kind": "function", "preset": "rosenbrock"}, "stop": {"max_steps": 10}}
+_ADAM = {"optimizer": {"name": "adam"}, "learning_rate": 0.05}
+
+expose(
+    router, "/exports/csv", export_csv, "Write trajectories as CSV", example=_SHARED | {"methods": [_ADAM]}
+)
+expose(router, "/exports/curl", export_curl, "Write a curl command", example=_SHARED | {"method": _ADAM})
+expose(
+    router, "/exports/pytorch", export_pytorch, "Write a PyTorch script", example=_SHARED | {"method": _ADAM}
+)
