@@ -9,7 +9,7 @@ import importlib
 import os
 import sys
 
-PARTS = ("functions", "linear", "models", "methods")
+PARTS = ("functions", "linear", "models", "methods", "features")
 
 
 def milliseconds(seconds: float) -> str:

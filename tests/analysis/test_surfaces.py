@@ -53,6 +53,11 @@ def test_a_curve_is_blank_where_undefined_and_an_asymptote_is_no_minimum(surface
     )
 
 
+def test_steep_walls_do_not_flatten_the_wells_of_a_curve(surface):
+    low, high = surface(function("x^4 - 3x^2 + x"), view={"x": [-4, 3]}, paths=[[[2]]])["curve"]["loss_range"]
+    assert low < -3.5 < 6 < high < 60
+
+
 def test_arrows_follow_the_gradient(surface):
     arrows = {name: np.array(values) for name, values in surface(OFFSET_BOWL, arrows=6)["arrows"].items()}
     slope = np.array([2 * (arrows["x"] - 2), 20 * (arrows["y"] + 1)])

@@ -38,10 +38,16 @@ def values_at(problem: Problem, plane: Plane, places: Matrix, with_slopes: bool)
     return losses, slopes
 
 
-def paint_curve(problem: Problem, plane: Plane, box: Matrix, columns: int) -> Curve:
+def paint_curve(problem: Problem, plane: Plane, box: Matrix, columns: int, starts: Matrix) -> Curve:
     x = np.linspace(box[0, 0], box[0, 1], columns)
     losses, slopes = values_at(problem, plane, x[:, None], True)
     low, high = loss_range(losses, 0.03)
+    if np.isfinite(losses).any():
+        # Steep walls would flatten the wells between them. They are cut off, but never below a start.
+        bulk = np.nanquantile(losses, 0.6)
+        at_starts = values_at(problem, plane, starts, False)[0]
+        top = np.nanmax([low + 4 * (bulk - low), *at_starts])
+        high = min(high, top) if top > low else high
     margin = 0.06 * high - 0.06 * low
     ends = np.clip([low - margin, high + margin], -1e307, 1e307).tolist()
     return Curve(x=x, loss=losses, slope=slopes[:, 0], loss_range=ends)

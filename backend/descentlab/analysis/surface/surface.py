@@ -120,7 +120,7 @@ def surface(request: SurfaceRequest, context: Context) -> SurfaceAnswer:
         widths = box[:, 1] - box[:, 0]
         curve = grid = heights = arrows = None
         if is_curve:
-            curve = paint_curve(drawn, plane, box, request.columns)
+            curve = paint_curve(drawn, plane, box, request.columns, planes.coordinates(plane, subject.starts))
         else:
             grid, heights = paint_grid(drawn, plane, box, request.columns, request.rows)
             if request.arrows:

@@ -22,7 +22,7 @@ def _thumbnail(preset: Preset) -> Thumbnail:
     if len(box) == 2:
         height = paint_grid(problem, plane, box, _ACROSS, _ACROSS)[0].height
     else:
-        curve = paint_curve(problem, plane, box, _ACROSS)
+        curve = paint_curve(problem, plane, box, _ACROSS, np.array([preset.start], float))
         height = np.interp(curve.loss, curve.loss_range, [0, 1])[None]
     return Thumbnail(name=preset.name, height=height.round(3))
 

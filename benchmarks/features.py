@@ -1,0 +1,103 @@
+"""Every other operation that a user waits for, on a small and a large input. These have no peer."""
+
+import io
+import itertools
+import subprocess
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import openpyxl
+
+from benchmarks.harness import Row, Wire, as_csv, as_form, linear_table, median_seconds, seconds, serving
+from tests.servers import COMMAND, environment
+
+WAVY = {"kind": "function", "formula": "sin(2x) cos(y) + 0.1(x^2 + x y + y^2)"}
+CHAIN = " + ".join(f"(x{i + 1} - sin x{i})^2 + 0.1x{i}^4" for i in range(1, 50))
+METHODS = [{"optimizer": {"name": name}} for name in ("gd", "momentum", "rmsprop", "adam")]
+STOP = {"max_steps": 500, "converged": True}
+
+
+def operations(wire: Wire, problem: dict[str, Any]) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    base = {"problem": problem}
+    run = wire.post("/runs", base | {"stop": STOP})
+    path, filled = run["trajectory"]["params"], run["request"]
+    yield "Run, all defaults", "/runs", base
+    yield "Four runs, rates chosen", "/comparisons", base | {"methods": METHODS, "stop": STOP}
+    yield "Surface, 160 × 160", "/surfaces", base | {"paths": [path[:100]], "aspect": 1, "arrows": 16}
+    yield "Principal plane", "/surfaces", base | {"paths": [path[:100]], "axes": "principal"}
+    yield "Basins", "/basins", base | {"stop": STOP}
+    yield "Rate finder", "/rate-scans", base | {"stop": STOP}
+    yield "Rate × momentum map", "/rate-maps", base | {"stop": STOP}
+    yield "Fair race", "/races", base | {"methods": METHODS}
+    yield "Many seeds", "/seeds", base | {"start": "random", "stop": STOP}
+    yield "Stationary points", "/stationary-points", base
+    yield "Convexity search", "/convexity", base
+    yield "Chord", "/chords", base | {"a": path[0], "b": path[-1]}
+    yield "This step", "/steps", filled | {"step": run["steps"] // 2}
+    yield "Check my step", "/checks", filled | {"answer": ", ".join(f"{w:.3f}" for w in path[2])}
+    yield "CSV export", "/exports/csv", base | {"methods": METHODS, "stop": STOP}
+    yield "PyTorch export", "/exports/pytorch", filled
+    if problem["kind"] == "regression":
+        yield "Fit picture", "/fit-pictures", base | {"points": [path[-1]]}
+
+
+def workbook(rows: int, seed: int) -> bytes:
+    book, content = openpyxl.Workbook(write_only=True), io.BytesIO()
+    sheet = book.create_sheet()
+    sheet.append([f"x{i}" for i in range(10)])
+    for row in linear_table(rows, 10, seed)[0].tolist():
+        sheet.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+def fresh_inputs(wire: Wire) -> Iterator[Row]:
+    """Those that a cache would answer, so each call gets another input."""
+    fresh = itertools.count(1)
+    for size, formula in (("2 variables", WAVY["formula"]), ("50 variables", CHAIN)):
+        time = median_seconds(
+            lambda text=formula: wire.send("/formulas", {"formula": f"{text} + {next(fresh)}"})
+        )
+        yield Row(f"Typeset a formula: {size}", time)
+    late = {"problem": WAVY, "method": METHODS[3], "stop": {"max_steps": 10**6}}
+    yield Row("Step 900,000 of a run", seconds(lambda: wire.send("/steps", late | {"step": 900_000})))
+    yield Row("… and the next", seconds(lambda: wire.send("/steps", late | {"step": 900_001})))
+    wire.upload(as_form(workbook(10, 0), "first.xlsx"))
+    wire.upload(as_form(as_csv(*linear_table(10, 10))))
+    for rows in (200, 20_000):
+        book, text = as_form(workbook(rows, 1), "table.xlsx"), as_form(as_csv(*linear_table(rows, 9, 2)))
+        yield Row(f"Upload a workbook: {rows:,} × 10", seconds(lambda form=book: wire.upload(form)))
+        yield Row(f"Upload a CSV: {rows:,} × 10", seconds(lambda form=text: wire.upload(form)))
+
+
+def processes() -> Iterator[Row]:
+    def start_server() -> None:
+        with serving() as wire:
+            wire.server.kill()
+
+    yield Row("Start the server, until healthy", median_seconds(start_server))
+    commands = {
+        "`descentlab --help`": [*COMMAND, "--help"],
+        "`descentlab run` on a formula": [*COMMAND, "run", "x^2 + 10y^2"],
+        "Python: import and first run": [sys.executable, "-c", "import descentlab; descentlab.run('x^2')"],
+    }
+    for work, command in commands.items():
+        yield Row(work, median_seconds(lambda c=command: subprocess.check_output(c, env=environment())))
+
+
+def rows() -> Iterator[Row]:
+    with serving() as wire:
+        features, target = linear_table(100_000, 8)
+        problems = {
+            "2 variables": WAVY,
+            "50 variables": {"kind": "function", "formula": CHAIN},
+            "line, 60 rows": {"kind": "regression", "dataset": "line"},
+            "logistic, 100,000 rows": wire.store(features, (target > 0) * 1.0)
+            | {"model": {"name": "logistic"}},
+        }
+        for size, problem in problems.items():
+            for work, path, body in operations(wire, problem):
+                yield Row(f"{work}: {size}", median_seconds(lambda p=path, b=body: wire.send(p, b), 0.2, 1))
+        yield from fresh_inputs(wire)
+    yield from processes()
