@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from descentlab.errors import InputError
 from descentlab.version import VERSION
 
-COMMANDS = ("serve", "run", "datasets", "compile")
+COMMANDS = ("serve", "run", "datasets", "lessons", "compile")
 
 BAD_INPUT = 2  # As argparse has it.
 INTERRUPTED = 130

@@ -1,2 +1,98 @@
-/** The Lessons tab. @param {App} _app */
-export function mount(_app) {}
+// The Lessons tab: the list, or one step of a lesson beside the live playground.
+
+import { byId, h, replace } from "../core/dom.js";
+import { call } from "../core/http.js";
+import { t } from "../core/i18n.js";
+import { contents } from "./contents.js";
+import { contentsButton, lessonStep } from "./lesson.js";
+import { createMoves, placeOf } from "./place.js";
+
+/** @typedef {import("./place.js").Moves} Moves */
+
+/** @param {State} state */
+function isOpen(state) {
+  return state.view.tab === "lessons";
+}
+
+/** The lesson that the view names. @param {State} state @returns {string | undefined} */
+function wanted({ view }) {
+  return typeof view.lessons?.id === "string" && view.lessons.id ? view.lessons.id : undefined;
+}
+
+/** While the runs wait at their start for a prediction, the panels that would give it away are veiled. @param {State} state */
+function isPredicting(state) {
+  return isOpen(state) && placeOf(state)?.answered === false && state.request.stop?.max_steps === 0;
+}
+
+/** @param {State} state @param {Moves} moves */
+function pageOf(state, moves) {
+  const { lesson, lessonList } = state.results;
+  const place = placeOf(state);
+  if (place) return lessonStep(place, moves, lessonList?.lessons ?? []);
+  if (!wanted(state)) return lessonList && contents(lessonList, moves);
+  if (lesson?.id !== wanted(state)) return null;
+  return h(
+    "div",
+    { class: "stack" },
+    h("div", {}, contentsButton(moves)),
+    h("p", { class: "error" }, lesson.error.message),
+  );
+}
+
+/**
+ * Drawing anew drops the focus, so it goes to whatever the student's move has brought.
+ * @param {HTMLElement} pane @param {Json | undefined} before @param {Json | undefined} now
+ */
+function refocus(pane, before, now) {
+  const moved = before?.id !== now?.id || before?.step !== now?.step;
+  const replied = before?.reply !== now?.reply || before?.shown !== now?.shown;
+  const selector = moved ? "h3, .contents button" : replied ? ".judgement" : '.tries [aria-pressed="true"]';
+  const target = /** @type {HTMLElement | null} */ (
+    pane.querySelector(selector) ?? pane.querySelector("#lesson-next")
+  );
+  target?.focus({ preventScroll: true });
+  if (moved) pane.scrollIntoView({ block: "nearest" });
+  else
+    (replied ? pane.querySelector(".explanation") : target?.parentElement)?.scrollIntoView({
+      block: "nearest",
+    });
+}
+
+/** @param {App} app */
+export function mount(app) {
+  const { store, actions, slots, embedded } = app;
+  if (embedded) return;
+  const pane = slots.lessonsPane;
+  const moves = createMoves(app);
+  pane.ariaLabel = t("page.tab_lessons");
+  pane.role = "region";
+
+  // The list is asked for each time that it is shown, so that a lecturer's edits appear.
+  store.watch(
+    (state) => [isOpen(state), wanted(state)],
+    async (state) => {
+      if (!isOpen(state)) return;
+      const id = wanted(state);
+      if (id && state.results.lesson?.id !== id) moves.fetchLesson(id);
+      if (id && state.results.lessonList) return;
+      const lessonList = await call("lessons").catch((error) => ({ lessons: [], note: error.message }));
+      if (JSON.stringify(lessonList) !== JSON.stringify(store.get().results.lessonList))
+        actions.setResults({ lessonList });
+    },
+  );
+
+  /** @type {Json | undefined} */
+  let drawn;
+  store.watch(
+    ({ view, results }) => [view.lessons, results.lesson, results.lessonList],
+    (state) => {
+      const hadFocus = pane.contains(document.activeElement);
+      replace(pane, pageOf(state, moves));
+      if (hadFocus) refocus(pane, drawn, state.view.lessons);
+      drawn = state.view.lessons;
+    },
+  );
+  store.watch(isPredicting, (state) =>
+    byId("playground").toggleAttribute("data-predicting", isPredicting(state)),
+  );
+}

@@ -1,0 +1,24 @@
+"""The lessons, worded and typeset for the page."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path
+from starlette.responses import Response
+
+from descentlab.api.errors import json_response
+from descentlab.lessons.shelf import lessons_folder, list_lessons, open_lesson
+from descentlab.schema.lessons import Lesson, LessonList
+
+router = APIRouter(tags=["Lessons"])
+
+
+@router.get("/lessons", response_model=LessonList, name="list_lessons", summary="List the lessons")
+def get_lessons() -> Response:
+    """In order, in the language of `Accept-Language`. One whose file is broken has an `error`."""
+    return json_response(list_lessons(lessons_folder()))
+
+
+@router.get("/lessons/{id}", response_model=Lesson, name="lesson", summary="Get a lesson")
+def get_lesson(id: Annotated[str, Path(examples=["03-learning-rate"])]) -> Response:
+    """Its steps: the prose, the question, and the states of the playground that go with them."""
+    return json_response(open_lesson(lessons_folder(), id))

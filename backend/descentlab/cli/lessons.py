@@ -1,0 +1,52 @@
+"""Copy the lessons to a folder of your own, or check a folder's lessons against the engine."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from descentlab.errors import InputError
+from descentlab.messages import say
+
+
+def declare(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", dest="action", required=True)
+    copying = actions.add_parser("copy", help="write the built-in lessons to a folder, replacing no file")
+    copying.add_argument("path", type=Path, metavar="FOLDER")
+    checking = actions.add_parser("check", help="run every check, and exit with 1 if one fails")
+    checking.add_argument("path", type=Path, nargs="?", metavar="FILE_OR_FOLDER")
+
+
+def _copy(folder: Path) -> int:
+    from descentlab.lessons.shelf import BUILT_IN, lesson_files
+
+    missing = [path for path in lesson_files(BUILT_IN).values() if not (folder / path.name).exists()]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in missing:
+            (folder / path.name).write_bytes(path.read_bytes())
+    except OSError as error:
+        raise InputError("lessons.unwritable", folder=folder, reason=error.strerror) from None
+    print(say("lessons.copied", count=len(missing), folder=folder.resolve()))
+    return 0
+
+
+def _check(given: Path | None) -> int:
+    from descentlab.analysis.context import Context
+    from descentlab.lessons.checking import lesson_faults
+    from descentlab.lessons.shelf import lesson_files, lessons_folder
+    from descentlab.places import data_folder
+    from descentlab.tables.store import DatasetStore
+
+    where = given or lessons_folder()
+    paths = [where] if where.is_file() else list(lesson_files(where).values())
+    if not paths:
+        raise InputError("lessons.none_in", folder=where)
+    failed = False
+    for path in paths:
+        faults = lesson_faults(path, Context(DatasetStore(data_folder())))
+        print("\n".join(faults) or say("lessons.sound", file=path.name))
+        failed |= bool(faults)
+    return int(failed)
+
+
+def execute(arguments: Namespace) -> int:
+    return _copy(arguments.path) if arguments.action == "copy" else _check(arguments.path)

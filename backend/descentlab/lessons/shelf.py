@@ -1,0 +1,94 @@
+"""The folder of lessons. A file is read again when it changes, and a broken one spoils only itself."""
+
+import os
+import tomllib
+from functools import lru_cache
+from pathlib import Path
+
+from descentlab.errors import InputError, Location, NotFoundError
+from descentlab.lessons.presenting import present_step
+from descentlab.lessons.source import LessonSource
+from descentlab.messages import current_language, say
+from descentlab.schema.lessons import Lesson, LessonEntry, LessonList
+from descentlab.schema.validation import printable, validated
+
+BUILT_IN = Path(__file__).parent / "files"
+
+
+def lessons_folder() -> Path:
+    return Path(os.environ.get("DESCENTLAB_LESSONS_DIR") or BUILT_IN).expanduser()
+
+
+def lesson_files(folder: Path) -> dict[str, Path]:
+    """By id, in order. Hidden files are editors' and archivers' leavings."""
+    paths = sorted(path for path in folder.glob("*.toml") if not path.name.startswith("."))
+    return {printable(path.stem, 255): path for path in paths}
+
+
+def place(path: Path, loc: Location = ()) -> str:
+    """Where in a file something is, for a person who counts steps from 1."""
+    name = printable(path.name)
+    if loc[:1] == ("steps",) and len(loc) > 1:
+        return say("lessons.at_step", file=name, step=int(loc[1]) + 1)
+    return name
+
+
+def _broken(path: Path, reason: object, loc: Location = ()) -> InputError:
+    return InputError("lessons.broken", place=place(path, loc), reason=str(reason))
+
+
+def read_source(path: Path) -> LessonSource:
+    try:
+        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise _broken(path, say("lessons.unreadable", reason=error.strerror)) from None
+    except UnicodeDecodeError:
+        raise _broken(path, say("lessons.not_utf8")) from None
+    except (ValueError, RecursionError) as error:
+        raise _broken(path, say("lessons.not_toml", reason=error)) from None
+    try:
+        return validated(LessonSource, content)
+    except InputError as error:
+        raise _broken(path, error, error.loc) from None
+
+
+def present(path: Path, source: LessonSource) -> Lesson:
+    steps = []
+    for index, step in enumerate(source.steps):
+        try:
+            steps.append(present_step(source, step))
+        except InputError as error:
+            raise _broken(path, error, ("steps", index)) from None
+    return Lesson(
+        id=printable(path.stem, 255), title=str(source.title), summary=str(source.summary), steps=steps
+    )
+
+
+@lru_cache(maxsize=256)
+def _lesson(path: Path, _version: tuple[int, int] | None, _language: str) -> Lesson:
+    return present(path, read_source(path))
+
+
+def _current(path: Path) -> Lesson:
+    status = path.stat() if path.exists() else None
+    return _lesson(path, status and (status.st_mtime_ns, status.st_size), current_language())
+
+
+def _entry(name: str, path: Path) -> LessonEntry:
+    try:
+        lesson = _current(path)
+    except InputError as error:
+        return LessonEntry(id=name, title=name, summary="", error=str(error))
+    return LessonEntry(id=name, title=lesson.title, summary=lesson.summary)
+
+
+def list_lessons(folder: Path) -> LessonList:
+    entries = [_entry(name, path) for name, path in lesson_files(folder).items()]
+    return LessonList(lessons=entries, note=None if entries else say("lessons.none"))
+
+
+def open_lesson(folder: Path, name: str) -> Lesson:
+    path = lesson_files(folder).get(name)
+    if path is None:
+        raise NotFoundError("lessons.unknown", name=printable(name))
+    return _current(path)

@@ -1,0 +1,98 @@
+// Where the student is in the lessons, and the moves that take the playground along.
+
+import { call } from "../core/http.js";
+import { recall, remember } from "../core/storage.js";
+
+/**
+ * @typedef {object} Place
+ * @property {Json} lesson
+ * @property {number} index
+ * @property {Json} step
+ * @property {number | undefined} reply The index of the choice, or the number typed.
+ * @property {boolean} answered True also for a step without a question.
+ * @property {unknown} tried The index of the experiment on show.
+ */
+
+const FINISHED = "finished-lessons";
+
+/** The link may hold anything, so this is what of it fits the lesson in hand. @param {State} state @returns {Place | undefined} */
+export function placeOf({ view, results }) {
+  const [saved, lesson] = [view.lessons, results.lesson];
+  if (!lesson?.steps || lesson.id !== saved?.id) return undefined;
+  const index = Number.isInteger(saved.step) && lesson.steps[saved.step] ? saved.step : 0;
+  const step = lesson.steps[index];
+  const choices = step.question?.choices ?? [];
+  const fits = Number.isFinite(saved.reply) && (choices.length === 0 || saved.reply in choices);
+  const answered = !step.question || fits || saved.shown === true;
+  return { lesson, index, step, reply: fits ? saved.reply : undefined, answered, tried: saved.tried };
+}
+
+/** @returns {string[]} */
+export function finishedLessons() {
+  return (recall(FINISHED) ?? "").split("/"); // An id is a file's name, so it has no slash.
+}
+
+/** @param {App} app */
+export function createMoves({ store, actions }) {
+  /** @param {Json} scene @param {Json} lessons */
+  function show({ request, view }, lessons) {
+    actions.setResults({ playing: false });
+    actions.load({ request, view: { ...view, tab: "lessons", lessons } });
+  }
+
+  /** @param {string} id */
+  async function fetchLesson(id) {
+    const lesson = await call(`lessons/${encodeURIComponent(id)}`).catch((error) => ({ id, error }));
+    actions.setResults({ lesson });
+    return lesson;
+  }
+
+  const here = () => /** @type {Place} */ (placeOf(store.get()));
+
+  const moves = {
+    show,
+    fetchLesson,
+
+    /** @param {string} id */
+    async open(id) {
+      const lesson = await fetchLesson(id);
+      if (lesson.steps) show(lesson.steps[0].scene, { id, step: 0 });
+      else actions.patchView({ lessons: { id } });
+    },
+
+    close() {
+      actions.patchView({ lessons: null });
+    },
+
+    /** @param {number} step */
+    goTo(step) {
+      const { id, steps } = here().lesson;
+      show(steps[step].scene, { id, step });
+    },
+
+    /** @param {number} [reply] Left out, the student asks to be shown. */
+    answer(reply) {
+      const { lesson, index, step } = here();
+      show(step.revealed, {
+        id: lesson.id,
+        step: index,
+        ...(reply === undefined ? { shown: true } : { reply }),
+      });
+      if (index === lesson.steps.length - 1) moves.finish();
+    },
+
+    /** @param {number | undefined} tried Undefined puts the step's own set-up back. */
+    experiment(tried) {
+      const { step, answered } = here();
+      const own = answered ? step.revealed : step.scene;
+      show(tried === undefined ? own : step.tries[tried].scene, { ...store.get().view.lessons, tried });
+    },
+
+    finish() {
+      remember(FINISHED, [...new Set([...finishedLessons(), here().lesson.id])].join("/"));
+    },
+  };
+  return moves;
+}
+
+/** @typedef {ReturnType<typeof createMoves>} Moves */
