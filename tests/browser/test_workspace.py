@@ -162,6 +162,7 @@ def test_new_rows_are_predicted_when_typed_or_pasted(playground):
     weights = np.linalg.lstsq(np.column_stack([np.ones(40), AREA, AGE]), PRICE)[0]
     closed_form = page.locator("dialog tbody td:last-child")
     page.get_by_role("button", name="Predict new rows").click()
+    page.get_by_label("Predict with").select_option(label="exact solution")
     page.get_by_label("area, row 1").fill("100")
     page.get_by_label("age, row 1").fill("10")
     expect(closed_form).to_have_text(f"{weights @ [1, 100, 10]:.6g}")

@@ -5,7 +5,7 @@ import { h, replace } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { mergePatch } from "../core/merge.js";
 import { parameterControls } from "../core/parameters.js";
-import { hasData, named, selectedRun } from "../core/selectors.js";
+import { named, selectedRun } from "../core/selectors.js";
 import { createModelFormula, formulaParameter, openingFormula } from "./model-formula.js";
 import { openPredictions } from "./predictions.js";
 import { noteList } from "./preview.js";
@@ -83,6 +83,7 @@ function createFeatures({ store }, change) {
         );
       replace(chips, ...columns.map(chip));
       shortcuts.hidden = columns.length <= FEW_COLUMNS;
+      element.classList.toggle("many", !shortcuts.hidden);
     },
   );
   store.watch(
@@ -157,6 +158,12 @@ function createObjective({ store, actions }, change) {
   return h("details", {}, h("summary", {}, t("page_data.more")), h("div", { class: "fields" }, ...fields));
 }
 
+/** Whether the runs on show are of this table, with something to predict from. @param {State} state */
+function canPredict({ request, results: { comparison, error } }) {
+  const fitted = comparison?.runs[0].request.problem;
+  return !error && fitted?.features?.length > 0 && fitted.dataset === (request.problem.dataset ?? null);
+}
+
 /** @param {App} app */
 export function createPickers(app) {
   const { store, actions } = app;
@@ -180,10 +187,10 @@ export function createPickers(app) {
     predict,
   );
   store.watch(
-    (state) => [Boolean(tableSummary(state) ?? sketchOf(state)), hasData(state) && !state.results.error],
+    (state) => [Boolean(tableSummary(state) ?? sketchOf(state)), canPredict(state)],
     (state) => {
       element.hidden = !(tableSummary(state) ?? sketchOf(state));
-      predict.disabled = !hasData(state) || Boolean(state.results.error);
+      predict.disabled = !canPredict(state);
     },
   );
   const fitNotes = (/** @type {State} */ state) =>

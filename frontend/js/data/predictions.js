@@ -1,16 +1,19 @@
-// A dialog in which new rows are typed or pasted, and each run predicts them.
+// A dialog in which new rows are typed or pasted, and a run predicts them.
 
 import { createChannel } from "../core/channel.js";
-import { h, replace, setText, swatch } from "../core/dom.js";
+import { field, select } from "../core/controls.js";
+import { h, replace, setText } from "../core/dom.js";
 import { formatNumber, parseNumber } from "../core/format.js";
 import { ApiError } from "../core/http.js";
 import { t } from "../core/i18n.js";
 import { openDialog } from "../core/popups.js";
-import { named, shownRuns } from "../core/selectors.js";
+import { named, selectedRun, shownRuns } from "../core/selectors.js";
 import { pastedCells, readTable } from "./intake.js";
 import { tableSummary } from "./table.js";
 
 /** @typedef {string | number | null} Cell */
+
+const FEW_FEATURES = 3;
 
 /** @param {Json} column @param {Cell} value @param {number} row @param {(value: Cell) => void} onChange */
 function cellInput({ name, kind, levels }, value, row, onChange) {
@@ -56,40 +59,35 @@ export function openPredictions({ store }) {
   /** @type {string[]} */
   const features = request.problem.features;
   const columns = features.map((name) => /** @type {Json} */ (named(summary.columns, name)));
-  const predictors = runs.map(({ label, colour, answer }) => ({
-    label,
-    colour,
-    params: answer.final.params,
-  }));
-  if (fit.exact)
-    predictors.push({ label: t("page.closed_form"), colour: "var(--ink)", params: fit.exact.params });
+  const predictors = runs.map(({ label, answer }) => ({ name: label, label, params: answer.final.params }));
+  if (fit.exact) predictors.push({ name: "", label: t("page.closed_form"), params: fit.exact.params });
+  const predictor = select({
+    label: t("page_data.predict_with"),
+    options: predictors,
+    onChange: () => ask(),
+  });
+  predictor.set(selectedRun(store.get())?.label);
   /** @type {Cell[][]} It opens with the table's own first row, as an example. */
   let rows = [columns.map((column) => summary.preview[0][summary.columns.indexOf(column)])];
 
   const body = h("tbody");
   const error = h("p", { class: "error", role: "alert" });
-  /** @param {number} at @param {(row: number) => string} text */
-  function fillColumn(at, text) {
-    for (const [row, line] of [...body.rows].entries()) setText(line.cells[features.length + at], text(row));
+  /** @param {string} fault @param {Json} [answer] */
+  function report(fault, answer) {
+    setText(error, fault);
+    for (const [row, line] of [...body.rows].entries()) {
+      setText(line.cells[features.length], answer ? predictionText(answer, row) : "");
+    }
   }
-  const channels = predictors.map((_, at) =>
-    createChannel("predictions", {
-      onAnswer(answer) {
-        setText(error, "");
-        fillColumn(at, (row) => predictionText(answer, row));
-      },
-      onError(refusal) {
-        setText(error, refusal.message);
-        fillColumn(at, () => "");
-      },
-    }),
-  );
+  const channel = createChannel("predictions", {
+    onAnswer: (answer) => report("", answer),
+    onError: (refusal) => report(refusal.message),
+  });
 
   function ask() {
     const given = Object.fromEntries(features.map((name, at) => [name, rows.map((row) => row[at])]));
-    for (const [at, { params }] of predictors.entries()) {
-      channels[at].send({ problem: request.problem, seed: request.seed, params, rows: given });
-    }
+    const { params } = predictors[predictor.element.selectedIndex];
+    channel.send({ problem: request.problem, seed: request.seed, params, rows: given });
   }
 
   /** @param {Cell[][]} next */
@@ -102,28 +100,26 @@ export function openPredictions({ store }) {
           ask();
         }),
       );
-      return h("tr", {}, ...inputs, ...predictors.map(() => h("td", { class: "prediction" })));
+      return h("tr", {}, ...inputs, h("td", { class: "prediction" }));
     });
     replace(body, ...lines);
-    for (const channel of channels) channel.cancel();
+    channel.cancel();
     ask();
   }
 
-  const headings = [
-    ...features.map((name) => h("th", { scope: "col" }, name)),
-    ...predictors.map(({ label, colour }) =>
-      h("th", { scope: "col", class: "prediction" }, swatch(colour), " ", label),
-    ),
-  ];
+  const headings = features.map((name) => h("th", { scope: "col" }, name));
+  headings.push(h("th", { scope: "col", class: "prediction" }, request.problem.target));
   const add = () => show([...rows, [...rows[rows.length - 1]]]);
   const dialog = openDialog(
-    `${t("page_data.predict")}: ${request.problem.target}`,
-    h("p", { class: "note" }, t("page_data.predict_help")),
+    t("page_data.predict"),
+    h("p", {}, t("page_data.predict_help")),
+    field(t("page_data.predict_with"), predictor.element),
     h("div", { class: "preview" }, h("table", {}, h("thead", {}, h("tr", {}, ...headings)), body)),
     error,
     h("button", { type: "button", onclick: add }, t("page_data.predict_add")),
   );
-  dialog.classList.add("wide", "predictions");
+  dialog.classList.add("predictions");
+  dialog.classList.toggle("wide", features.length > FEW_FEATURES);
   dialog.addEventListener("paste", (event) => {
     const text = event.clipboardData?.getData("text/plain") ?? "";
     if (!/[\t\n]/.test(text.trim())) return;

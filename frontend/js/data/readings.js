@@ -36,7 +36,7 @@ export function keyLine({ kind, classes, exact, rows, request, notes }) {
   const labels = classes ?? [Math.min(...rows.target.values), Math.max(...rows.target.values)];
   return [
     ...(kind === "boundary" ? [entry("class-0", labels[0]), entry("class-1", labels[1])] : []),
-    exact && kind !== "residuals" && entry("exact", t("page_data.key_exact")),
+    exact && kind !== "residuals" && entry("exact", t("page.closed_form")),
     rows.training_row.includes(-1) && entry("held", t("page_data.key_held")),
     request.rows.length > 0 && entry("batch", t("page_data.key_batch")),
     ...notes.map((/** @type {string} */ note) => h("span", {}, note)),
@@ -51,7 +51,7 @@ export function termsOf({ coefficients, values }) {
 /** A row for each term, and a column for each run and the closed form. @param {Json} picture @param {ShownRun[]} runs */
 export function coefficientTable({ fits, exact, request }, runs) {
   const columns = runs.map(({ label, colour, index }) => ({ label, colour, fit: fits[index] }));
-  if (exact) columns.push({ label: t("page.closed_form"), colour: "var(--ink)", fit: exact });
+  if (exact) columns.unshift({ label: t("page.closed_form"), colour: "var(--ink)", fit: exact });
   const terms = columns.map(({ fit }) => termsOf(fit));
   /** @param {string} name @param {(number | undefined)[]} values */
   const row = (name, values) =>
