@@ -25,7 +25,7 @@ interface View {
   /** The step that playback shows. Absent for the whole run. */
   cursor?: number;
   mode?: string;
-  window?: { x: number[]; y?: number[] | null };
+  window?: { x: number[]; y?: number[] | null; stretched?: boolean };
   axes?: string[] | "principal";
   arrows?: boolean;
   /** Requests of single runs, drawn as ghosts. */
@@ -69,6 +69,8 @@ interface Frame {
   axes: string[] | null;
   x: Point;
   y: Point;
+  /** The axes have different scales. */
+  stretched?: boolean;
   /** The plotting area within the overlay, in pixels. */
   box: { left: number; top: number; width: number; height: number };
   toPixel(point: number[]): Point;

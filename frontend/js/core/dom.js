@@ -66,6 +66,27 @@ export function math(markup) {
   return /** @type {MathMLElement} */ (document.importNode(template.content, true).firstElementChild);
 }
 
+/**
+ * An equation as a run of `<math>` pieces, cut before each outermost = + −, so that a long one wraps.
+ * Chromium doesn't break lines within MathML.
+ * @param {string} markup
+ */
+export function wrappingMath(markup) {
+  const whole = math(markup);
+  const rightSide = whole.lastElementChild;
+  if (rightSide?.localName === "mrow") rightSide.replaceWith(...rightSide.children);
+  const pieces = [math("")];
+  for (const part of [...whole.children]) {
+    const joins = part.localName === "mo" && !part.hasAttributes() && /^[=+−]$/.test(part.textContent ?? "");
+    if (joins && pieces.at(-1)?.lastElementChild?.localName !== "mo") {
+      part.setAttribute("form", "infix");
+      pieces.push(math(""));
+    }
+    pieces.at(-1)?.append(part);
+  }
+  return h("div", { class: "wrapping-math" }, ...pieces.flatMap((piece) => [piece, h("wbr")]));
+}
+
 /** A run's colour, as a dot. @param {string} colour */
 export function swatch(colour) {
   return h("span", { class: "swatch", style: `--colour:${colour}`, "aria-hidden": "true" });

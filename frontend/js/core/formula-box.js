@@ -1,7 +1,7 @@
 // A box for a formula, with the place of a fault marked in it and the formula typeset under it.
 
 import { createChannel } from "./channel.js";
-import { h, math, replace, setText } from "./dom.js";
+import { h, replace, setText, wrappingMath } from "./dom.js";
 import { t } from "./i18n.js";
 
 const TYPING_MILLISECONDS = 90;
@@ -51,7 +51,7 @@ export function createFormulaBox({ id, label, placeholder, body, onRead }) {
     onAnswer(answer, { formula }) {
       if (formula !== input.value) return;
       showFault();
-      replace(echo, ...[answer.mathml, ...answer.gradient_mathml].map((line) => h("div", {}, math(line))));
+      replace(echo, ...[answer.mathml, ...answer.gradient_mathml].map(wrappingMath));
       onRead(formula, answer);
     },
     onError: (fault, { formula }) => formula === input.value && showFault(fault),

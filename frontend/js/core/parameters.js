@@ -53,7 +53,13 @@ export function parameterControls(parameters, onChange) {
   const rows = parameters.map((parameter) => {
     const { name, symbol, help, kind } = parameter;
     const label = nameOf("page.parameter", name);
-    const control = controlFor(parameter, label, (value) => onChange({ [name]: value }));
+    // On screen a symbol tells two decays apart. A screen reader gets the API's name.
+    const shared = parameters.some(
+      (other) => other !== parameter && nameOf("page.parameter", other.name) === label,
+    );
+    const control = controlFor(parameter, shared ? `${label} ${name}` : label, (value) =>
+      onChange({ [name]: value }),
+    );
     const caption = h("span", {}, label, symbol && " ", symbol && math(symbol));
     const row = kind === "boolean" ? control.element : field(caption, control.element);
     row.title = help;

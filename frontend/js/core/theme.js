@@ -14,6 +14,7 @@ function read() {
     accent: token("accent"),
     danger: token("danger"),
     ghost: token("ghost"),
+    deep: token("ground-deep"),
     low: token("ground-low"),
     middle: token("ground-middle"),
     high: token("ground-high"),

@@ -6,9 +6,10 @@ import { t } from "../core/i18n.js";
 import { createFigure, logAxis, plainText } from "../core/plot.js";
 import { hasData, pointAt, selectedRun, shownGhosts, shownRuns } from "../core/selectors.js";
 import { derived } from "../core/store.js";
-import { faded } from "../core/theme.js";
-import { CLOCKS, extent, linesOf, QUANTITIES, verticalRange } from "./series.js";
+import { faded, theme } from "../core/theme.js";
+import { CLOCKS, extent, lastInSight, linesOf, QUANTITIES, verticalRange } from "./series.js";
 
+const TAG_PIXELS = 11;
 const DASHES = ["solid", "6px,3px", "2px,3px", "8px,3px,2px,3px"];
 
 /** @param {State} state */
@@ -70,8 +71,10 @@ function chartFigure({ lines, log, clock }, theme) {
     },
     hovertemplate: `${plainText(name)}<br>%{x:,.6~g}: %{y:.5~g}<extra></extra>`,
   }));
-  const end = Math.max(...data.map((trace) => trace.x[trace.x.length - 1])) || 1;
   const range = verticalRange(lines, log);
+  const shownRange = range.map((edge) => (log ? 10 ** edge : edge));
+  const end = Math.max(...lines.map((line, at) => data[at].x[lastInSight(line, shownRange)])) || 1;
+
   const tagged = lines.some((line) => line.tag);
   return {
     data,
@@ -161,7 +164,7 @@ export function mountChart({ store, actions }, panel, name, usualQuantity, tool)
     function pixelAt({ run, values }, step) {
       const at = pointAt(run.answer.trajectory, step);
       const [x, y] = geometry?.toPixel([CLOCKS[clock](run.answer)[at], values[at] ?? Number.NaN]) ?? [0, 0];
-      return { x: Math.max(left, x || 0), y, visible: y >= top && y <= top + height };
+      return { x: Math.min(left + width, Math.max(left, x || 0)), y, visible: y >= top && y <= top + height };
     }
     const live = lines.filter((line) => line.role !== "ghost");
     const dots = live.map((line) => {
@@ -170,10 +173,16 @@ export function mountChart({ store, actions }, panel, name, usualQuantity, tool)
         visible && svg("circle", { class: "tip", cx: x, cy: y, r: 3.5, style: `color:${line.run.colour}` })
       );
     });
-    const tags = live.map((line) => {
-      const { y, visible } = pixelAt(line, undefined);
-      return line.tag && visible && svg("text", { class: "label", x: left + width + 4, y: y + 4 }, line.tag);
-    });
+    const ends = live
+      .map((line) => ({ tag: line.tag, ...pixelAt(line, undefined) }))
+      .filter((end) => end.tag && end.visible);
+    let below = top;
+    const tags = ends
+      .toSorted((a, b) => a.y - b.y)
+      .map(({ tag, y }) => {
+        below = Math.max(y + 4, below + TAG_PIXELS * theme().scale);
+        return svg("text", { class: "label", x: left + width + 4, y: below }, tag);
+      });
     const now = cursor !== undefined && Math.max(left, ...live.map((line) => pixelAt(line, cursor).x));
     const rule =
       now !== false && svg("line", { class: "cursor", x1: now, x2: now, y1: top, y2: top + height });

@@ -64,11 +64,25 @@ export function extent(lines, counts = () => true) {
   return [low, high];
 }
 
+/** @param {Line} line */
+function isWild({ run }) {
+  return ["diverged", "unbounded"].includes(run.answer.diagnosis.code);
+}
+
+/** The index at which a line ends, or runs off the chart for good. @param {Line} line @param {number[]} range */
+export function lastInSight(line, [low, high]) {
+  const last = line.values.length - 1;
+  if (!isWild(line)) return last;
+  return Math.min(
+    last,
+    line.values.findLastIndex((value) => value !== null && value >= low && value <= high) + 1,
+  );
+}
+
 /** The vertical range, in decades if `log`. @param {Line[]} lines @param {boolean} log */
 export function verticalRange(lines, log) {
   const counts = (/** @type {number} */ value) => !log || value > 0;
-  const isWild = (/** @type {Line} */ line) =>
-    ["diverged", "unbounded"].includes(line.run.answer.diagnosis.code);
+
   const tame = lines.map((line) => (isWild(line) ? { ...line, values: line.values.slice(0, 3) } : line));
   const [all, calm] = [lines, tame].map((some) =>
     extent(some, counts).map((value) => (log ? Math.log10(value) : value)),

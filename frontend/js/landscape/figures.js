@@ -1,10 +1,11 @@
 // The flat landscape is two figures, so that a change of path never recomputes the contours beneath it.
 
 import { formatName } from "../core/format.js";
+import { within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
 import { sameJson } from "../core/merge.js";
 import { plainText } from "../core/plot.js";
-import { pointAt, shownGhosts, shownRuns } from "../core/selectors.js";
+import { pointAt, selectedRun, shownGhosts, shownRuns } from "../core/selectors.js";
 import { faded } from "../core/theme.js";
 import { margins } from "./frame.js";
 
@@ -17,9 +18,13 @@ export function groundColours({ low, middle, high }) {
   ];
 }
 
-/** @param {Json} plane @param {number} axis */
-export function axisTitle(plane, axis) {
+/** @param {Json} surface @param {number} axis */
+export function axisTitle({ plane, request: { problem } }, axis) {
   const label = plainText(formatName(plane.labels[axis]));
+  // A linear model's parameter is named after its column, but the axis isn't that column.
+  if (problem.features?.includes(plane.labels[axis])) {
+    return t(problem.scaling === "none" ? "page.weight_of" : "page.weight_of_scaled", { name: label });
+  }
   return plane.labels[axis].length <= 3 ? `<i>${label}</i>` : label;
 }
 
@@ -52,7 +57,7 @@ function curveTrace(curve, theme) {
 
 /** @param {Json} surface @param {Frame} frame @param {Json[] | undefined} underlay A mode's own traces. @param {Theme} theme */
 export function groundFigure(surface, frame, underlay, theme) {
-  const { grid, curve, plane } = surface;
+  const { grid, curve } = surface;
   const axis = (/** @type {Point} */ range, /** @type {string} */ text) => ({
     range: [...range],
     title: { text, font: { size: 13 * theme.scale, color: theme.ink } },
@@ -68,8 +73,8 @@ export function groundFigure(surface, frame, underlay, theme) {
     data: [...(underlay ?? []), grid ? contourTrace(grid, theme, !underlay) : curveTrace(curve, theme)],
     layout: {
       margin: { ...margins(theme.scale), autoexpand: false },
-      xaxis: axis(frame.x, axisTitle(plane, 0)),
-      yaxis: axis(frame.y, grid ? axisTitle(plane, 1) : t("page.loss")),
+      xaxis: axis(frame.x, axisTitle(surface, 0)),
+      yaxis: axis(frame.y, grid ? axisTitle(surface, 1) : t("page.loss")),
     },
   };
 }
@@ -78,6 +83,19 @@ export function groundFigure(surface, frame, underlay, theme) {
 export function pathPoints({ trajectory }, frame) {
   return trajectory.params.map((/** @type {number[]} */ params, /** @type {number} */ at) =>
     frame.project(params, trajectory.loss[at]),
+  );
+}
+
+/**
+ * The index of the last point worth drawing. A divergence ends where it leaves the frame for good: its later
+ * swings would only paint stripes across the picture.
+ * @param {Json} answer @param {Point[]} points @param {Frame} frame
+ */
+function lastDrawn({ diagnosis }, points, frame) {
+  const lastInside = points.findLastIndex((point) => within(frame.toPixel(point), frame.box));
+  return Math.min(
+    points.length - 1,
+    diagnosis.code === "diverged" && lastInside >= 0 ? lastInside + 1 : points.length,
   );
 }
 
@@ -96,12 +114,16 @@ function lineTrace(points, name, line, role) {
 /** @param {State} state @param {Frame} frame @param {Theme} theme */
 export function pathsFigure(state, frame, theme) {
   const { cursor } = state.view;
-  const width = (frame.kind === "curve" ? 1.25 : 1.75) * theme.scale;
+  const thin = (frame.kind === "curve" ? 1.1 : 1.5) * theme.scale;
   const ghosts = ghostsHere(state).map(({ answer, label, colour }) =>
-    lineTrace(pathPoints(answer, frame), label, { color: faded(colour, 0.7), width: 0.8 * width }, "ghost"),
+    lineTrace(pathPoints(answer, frame), label, { color: faded(colour, 0.7), width: thin }, "ghost"),
   );
-  const runs = shownRuns(state).flatMap(({ answer, label, colour }) => {
-    const points = pathPoints(answer, frame);
+  const runs = shownRuns(state).flatMap((run) => {
+    const { answer, label, colour } = run;
+    // The selected run is wider, which also shows it where another runs along the same line.
+    const width = run === selectedRun(state) ? 1.7 * thin : thin;
+    const all = pathPoints(answer, frame);
+    const points = all.slice(0, lastDrawn(answer, all, frame) + 1);
     const at = pointAt(answer.trajectory, cursor);
     const travelled = lineTrace(points.slice(0, at + 1), label, { color: colour, width }, "path");
     if (cursor === undefined) return [travelled];

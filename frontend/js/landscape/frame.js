@@ -22,7 +22,7 @@ export function coordinatesIn({ origin, directions }, params) {
 
 /** A pan or zoom is shown at once, ahead of the surface that it asked for. @param {Json} surface @param {View["window"]} window */
 function ranges(surface, window) {
-  const view = window && !sameJson(window, surface.request.view) ? window : surface.view;
+  const view = window && !sameJson(window, surface.window) ? window : surface.view;
   return { x: view.x, y: surface.curve?.loss_range ?? view.y ?? surface.view.y };
 }
 
@@ -36,6 +36,7 @@ export function createFrame(surface, window, box) {
     kind: surface.curve ? "curve" : "plane",
     plane,
     parameters,
+    stretched: !surface.equal_scale,
     axes: plane.kind === "principal" ? null : directions.map((direction) => parameters[direction.indexOf(1)]),
     x,
     y,

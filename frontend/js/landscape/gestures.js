@@ -21,8 +21,8 @@ export function moveWindow(actions, frame, from, to, factor) {
     frame.toData(pixel.map((value, axis) => from[axis] + (value - to[axis]) / factor));
   const [low, high] = [source([left, top + height]), source([left + width, top])];
   const [x, y] = [0, 1].map((axis) => [low[axis], high[axis]]);
-  if (isDrawable(x) && isDrawable(y))
-    actions.patchView({ window: { x, y: frame.kind === "curve" ? null : y } });
+  const window = frame.kind === "curve" ? { x } : { x, y, stretched: frame.stretched || null };
+  if (isDrawable(x) && isDrawable(y)) actions.patchView({ window });
 }
 
 /** The middle of one or two pointers, and how far apart they are. @param {Map<number, Point>} pointers */

@@ -102,7 +102,13 @@ export function mountLandscape(store, actions) {
     },
   );
   store.watch(
-    (state) => [matchingFrame(state), shownRuns(state), shownGhosts(state), state.view.cursor],
+    (state) => [
+      matchingFrame(state),
+      shownRuns(state),
+      shownGhosts(state),
+      state.view.cursor,
+      state.view.selected,
+    ],
     (state) => {
       const { surface } = state.results;
       const frame = matchingFrame(state);

@@ -13,16 +13,31 @@ const DOT_GAP_PIXELS = 6;
 const TANGENT_PIXELS = 70;
 const MOST_LABELLED_MINIMA = 4;
 
-/** Text beside a pixel, on the side that has room. @param {number[]} pixel @param {string} text @param {Frame} frame @param {number} rise In lines. @param {Json} [attributes] */
-function label([x, y], text, { box }, rise, attributes = {}) {
+/**
+ * Text beside a pixel, towards `side` unless the frame's edge is in the way.
+ * @param {number[]} pixel @param {string} text @param {Frame} frame @param {number[]} side A direction on screen.
+ */
+function label([x, y], text, { box }, [right, down]) {
   const { scale } = theme();
-  const flipped = x > box.left + box.width - (16 + 7 * text.length) * scale;
+  const length = (16 + 7 * text.length) * scale;
+  const leftwards = right < 0 ? x - length > box.left : x + length > box.left + box.width;
   const baseline = Math.min(
     box.top + box.height - 5,
-    Math.max(box.top + 13 * scale, y + (4 - 13 * rise) * scale),
+    Math.max(box.top + 13 * scale, y + (down < 0 ? -10 : 18) * scale),
   );
-  const place = { x: x + (flipped ? -9 : 9) * scale, y: baseline, "text-anchor": flipped ? "end" : "start" };
-  return svg("text", { class: "label", ...place, ...attributes }, text);
+  const place = {
+    x: x + (leftwards ? -9 : 9) * scale,
+    y: baseline,
+    "text-anchor": leftwards ? "end" : "start",
+  };
+  return svg("text", { class: "label", ...place }, text);
+}
+
+/** The direction from the first pixel that leads away from the path. @param {Point[]} pixels */
+function awayFrom(pixels) {
+  const [x, y] = pixels[0];
+  const towards = pixels.find((pixel) => Math.hypot(pixel[0] - x, pixel[1] - y) > 15) ?? [x - 1, y + 1];
+  return [x - towards[0], y - towards[1]];
 }
 
 /** @type {Layer} */
@@ -51,7 +66,7 @@ const minima = {
       const text = minimum.in_plane ? name : t("page.projected", { name });
       const d = `M${x - arm},${y - arm}l${2 * arm},${2 * arm}m0,${-2 * arm}l${-2 * arm},${2 * arm}`;
       const labelled = rank === 0 || known.length <= MOST_LABELLED_MINIMA;
-      return [svg("path", { class: "minimum", d }), labelled && label([x, y], text, frame, -1)];
+      return [svg("path", { class: "minimum", d }), labelled && label([x, y], text, frame, [1, 1])];
     });
   },
 };
@@ -89,12 +104,15 @@ function isClear([x, y], taken) {
 
 /** @type {Layer} */
 const steps = {
-  select: (state) => [shownRuns(state), state.view.cursor, state.results.surface],
+  select: (state) => [shownRuns(state), selectedRun(state), state.view.cursor, state.results.surface],
   draw(state, frame) {
     const { cursor } = state.view;
     const known = state.results.surface?.minima ?? [];
     const taken = known.map((/** @type {Json} */ { x, y, loss }) => frame.toPixel([x, y ?? loss]));
-    return shownRuns(state).map(({ answer, colour }) => {
+    const selectedLast = shownRuns(state).toSorted(
+      (a, b) => Number(a === selectedRun(state)) - Number(b === selectedRun(state)),
+    );
+    return selectedLast.map(({ answer, colour }) => {
       const at = pointAt(answer.trajectory, cursor);
       const pixels = pathPoints(answer, frame)
         .slice(0, at + 1)
@@ -110,7 +128,7 @@ const steps = {
         inside
           ? svg("circle", { class: "tip", cx: tip[0], cy: tip[1], r: 4.5 * theme().scale })
           : exitMarker(pixels, frame.box),
-        labelled && label(tip, t("page.end"), frame, -1),
+        labelled && label(tip, t("page.end"), frame, awayFrom(pixels.toReversed())),
       );
     });
   },
@@ -137,7 +155,7 @@ const tangent = {
     );
     return [
       svg("line", { class: "tangent", x1: x - dx, y1: y - dy, x2: x + dx, y2: y + dy }),
-      label([x, y], t("page.slope", { slope: formatNumber(slope, 3) }), frame, -1.2),
+      label([x, y], t("page.slope", { slope: formatNumber(slope, 3) }), frame, [slope, 1]),
     ];
   },
 };
@@ -156,7 +174,9 @@ const start = {
     const pixel = point && frame.toPixel(point);
     if (!pixel || !within(pixel, frame.box)) return [];
     const ring = svg("circle", { class: "start", cx: pixel[0], cy: pixel[1], r: 6.5 * theme().scale });
-    return [ring, label(pixel, t("page.start_mark"), frame, 1)];
+    const path = pathPoints(shownRuns(state)[0].answer, frame).map(frame.toPixel);
+    const side = frame.kind === "curve" ? [-awayFrom(path)[0], -1] : awayFrom(path);
+    return [ring, label(pixel, t(state.request.start ? "page.start_mark" : "page.start_hint"), frame, side)];
   },
 };
 

@@ -46,7 +46,7 @@ function surfaceTrace(grid, theme) {
   // Bands of colour stand for the contours.
   const bands = grid.levels.length - 1;
   const colorscale = Array.from({ length: bands }, (_, band) => {
-    const colour = `rgb(${mixed(theme.contour, theme.middle, band / bands + (band % 2 ? 0.06 : 0))})`;
+    const colour = `rgb(${mixed(theme.deep, theme.middle, (0.88 * band) / bands + (band % 2 ? 0.12 : 0))})`;
     return [
       [band / bands, colour],
       [(band + 1) / bands, colour],
@@ -64,14 +64,15 @@ function surfaceTrace(grid, theme) {
     colorscale,
     showscale: false,
     opacity: 0.9,
-    lighting: { ambient: 0.85, diffuse: 0.3, specular: 0.03, fresnel: 0 },
+    lighting: { ambient: 0.9, diffuse: 0.18, specular: 0.03, fresnel: 0 },
     contours: { x: unlit, y: unlit, z: unlit },
     hovertemplate: "%{x:.4~g}, %{y:.4~g}: %{z:.4~g}<extra></extra>",
   };
 }
 
 /** @param {State} state @param {Json} surface @param {Frame} frame @param {Theme} theme */
-export function solidFigure(state, { grid, plane, view }, frame, theme) {
+export function solidFigure(state, surface, frame, theme) {
+  const { grid, view } = surface;
   const heights = lossRange(grid);
   const axis = (/** @type {number[]} */ range, /** @type {string} */ text) => ({
     range: [...range],
@@ -94,12 +95,12 @@ export function solidFigure(state, { grid, plane, view }, frame, theme) {
       margin: { l: 0, r: 0, t: 0, b: 0 },
       uirevision: "camera",
       scene: {
-        xaxis: axis(view.x, axisTitle(plane, 0)),
-        yaxis: axis(view.y, axisTitle(plane, 1)),
+        xaxis: axis(view.x, axisTitle(surface, 0)),
+        yaxis: axis(view.y, axisTitle(surface, 1)),
         zaxis: axis(heights, t("page.loss")),
         aspectmode: "manual",
         aspectratio: { x: 1, y: frame.box.height / frame.box.width, z: 0.6 },
-        camera: { eye: { x: 0.75, y: -1.35, z: 0.95 }, center: { x: 0, y: 0, z: -0.15 } },
+        camera: { eye: { x: 0.65, y: -1.5, z: 1.15 }, center: { x: -0.04, y: 0, z: -0.17 } },
       },
     },
   };

@@ -44,72 +44,91 @@ function resolution({ width, height }, curve) {
   return { columns: Math.ceil(width / cell), rows: Math.ceil(height / cell) };
 }
 
+/** What the surface is of. A function's doesn't depend on the seed. @param {Json} answer @param {View} view */
+function subjectOf({ parameters, request: { problem, seed } }, view) {
+  return {
+    problem,
+    seed: problem.kind === "function" ? undefined : seed,
+    axes: usableAxes(view.axes, parameters),
+  };
+}
+
+/**
+ * @param {State} state
+ * @param {Json[]} runs
+ * @param {View["window"]} window Left out, the server frames the picture.
+ */
+function surfaceRequest({ results: { box }, view }, runs, window) {
+  const curve = runs[0].parameters.length === 1;
+  return {
+    ...subjectOf(runs[0], view),
+    view: window && { x: window.x, y: window.y },
+    aspect: curve || window?.stretched ? undefined : Math.min(20, Math.max(0.05, box.width / box.height)),
+    ...resolution(box, curve),
+    arrows: view.arrows && !curve ? Math.min(64, Math.round(box.width / ARROW_PIXELS)) : 0,
+    paths: runs.map((run) => thinned(run.trajectory.params)),
+  };
+}
+
 /** @param {Store} store @param {Actions} actions */
 export function followSurface(store, actions) {
-  /** @type {WeakMap<Json, Json[]>} The runs that each request was made for. */
-  const runsOf = new WeakMap();
-  const channel = createChannel("surfaces", {
-    onAnswer: (answer, request) =>
-      actions.setResults({
-        surface: { ...answer, request, runs: runsOf.get(request) },
-        surfaceError: undefined,
-      }),
-    onError: (error) => actions.setResults({ surface: undefined, surfaceError: error }),
-  });
+  /** @type {WeakMap<Json, Json>} What each request was made for. */
+  const occasions = new WeakMap();
   /** @type {{subject?: string, framing?: string, detail?: string, runs?: Json[], window?: View["window"]}} */
   let last = {};
+  /** @type {Json | undefined} */
+  let newest;
   let timer = 0;
+
+  const channel = createChannel("surfaces", {
+    onAnswer(answer, request) {
+      // Only the server's own framing says that the scales are unequal, and a zoom doesn't make them equal.
+      const kept = answer.grid && !request.aspect && store.get().results.surface?.notes;
+      const surface = { ...answer, ...occasions.get(request), request, notes: kept || answer.notes };
+      actions.setResults({ surface, surfaceError: undefined });
+    },
+    onError: (error) => actions.setResults({ surface: undefined, surfaceError: error }),
+  });
+
+  /** @param {Json} request */
+  function send(request) {
+    if (channel.send(request)) newest = request;
+  }
+
+  /** The window on show. None while the server's framing is still on its way. @param {Json | undefined} surface */
+  function presentWindow(surface) {
+    const framed = surface && (newest?.view || surface.request === newest);
+    return framed ? { ...surface.view, stretched: !surface.equal_scale } : undefined;
+  }
 
   /** @param {State} state */
   function update(state) {
     const { comparison, box, surface, dragging, refits } = state.results;
     if (!comparison || !box) return;
     const { runs } = comparison;
-    const { parameters, request } = runs[0];
-    const { window, arrows } = state.view;
-    const curve = parameters.length === 1;
-    const axes = usableAxes(state.view.axes, parameters);
-    const subject = JSON.stringify([
-      request.problem,
-      request.problem.kind === "function" || request.seed,
-      axes,
-    ]);
+    const { parameters } = runs[0];
+    const { window, arrows, axes } = state.view;
+    const subject = JSON.stringify(subjectOf(runs[0], state.view));
     const framing = JSON.stringify([subject, box, refits, Boolean(window)]);
-    const detail = JSON.stringify([box, window, arrows]);
+    const detail = JSON.stringify([subject, box, window, arrows]);
 
     // Nothing may move under a finger: a drag keeps the view, and a slice keeps its plane.
-    const held = dragging && surface && !last.window && sameJson(surface.parameters, parameters);
-    const newRuns = runs !== last.runs && (curve || !held);
-    const reframe =
-      !window &&
-      !held &&
-      (framing !== last.framing || (newRuns && (axes === "principal" || missesSomething(state))));
-    const stale = subject !== last.subject || detail !== last.detail || (newRuns && parameters.length !== 2);
-    if (!reframe && !stale) return;
+    const held = dragging && sameJson(surface?.parameters, parameters);
+    const newRuns = runs !== last.runs && (parameters.length === 1 || !held);
+    const outgrown = () => newRuns && (axes === "principal" || missesSomething(state));
+    const reframe = !window && !held && (framing !== last.framing || outgrown());
+    // A curve's tangents and a slice's plane depend on the runs. The whole plane of two parameters doesn't.
+    if (!reframe && detail === last.detail && !(newRuns && parameters.length !== 2)) return;
 
-    const settled = surface && surface.request === sent;
-    const view = window ?? (reframe ? undefined : settled ? surface.view : sent?.view);
-    const stretched = view && surface?.equal_scale === false;
-    sent = {
-      problem: request.problem,
-      seed: request.seed,
-      axes,
-      view,
-      aspect: curve || stretched ? undefined : Math.min(20, Math.max(0.05, box.width / box.height)),
-      ...resolution(box, curve),
-      arrows: arrows && !curve ? Math.min(64, Math.round(box.width / ARROW_PIXELS)) : 0,
-      paths: runs.map((run) => thinned(run.trajectory.params)),
-    };
-    runsOf.set(sent, runs);
+    const request = surfaceRequest(state, runs, window ?? (reframe ? undefined : presentWindow(surface)));
     const gesture = window && surface && window !== last.window && subject === last.subject;
-    last = { subject, detail, window, runs: held ? last.runs : runs, framing: held ? last.framing : framing };
+    occasions.set(request, { runs, window });
+    last = held ? { ...last, subject, detail, window } : { subject, detail, window, runs, framing };
     clearTimeout(timer);
-    if (gesture) timer = setTimeout(channel.send, GESTURE_MILLISECONDS, sent);
-    else if (!channel.send(sent)) sent = surface?.request;
+    if (gesture) timer = setTimeout(send, GESTURE_MILLISECONDS, request);
+    else send(request);
   }
 
-  /** @type {any} The newest request. */
-  let sent;
   store.watch(
     ({ results, view }) => [
       results.comparison,

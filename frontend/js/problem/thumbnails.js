@@ -3,8 +3,8 @@
 import { h } from "../core/dom.js";
 import { mixed, theme } from "../core/theme.js";
 
-const PIXELS = 96;
-const BANDS = 8;
+const PIXELS = 88;
+const BANDS = 6;
 
 /** The height between grid points, both from 0 to 1. NaN where it is undefined. @param {(number | null)[][]} rows @param {number} across @param {number} up */
 function heightAt(rows, across, up) {
@@ -18,20 +18,26 @@ function heightAt(rows, across, up) {
 
 /** @param {CanvasRenderingContext2D} context @param {(number | null)[][]} rows */
 function paintBands(context, rows) {
-  const { contour, high } = theme();
-  const shades = Array.from({ length: BANDS }, (_, band) => [
-    ...mixed(contour, high, band / (BANDS - 1)),
+  const { contour, high, muted } = theme();
+  const fills = Array.from({ length: BANDS }, (_, band) => [
+    ...mixed(contour, high, (band + 1) / BANDS),
     255,
   ]);
-  const image = context.createImageData(PIXELS, PIXELS);
-  for (let pixel = 0; pixel < PIXELS * PIXELS; pixel++) {
+  const line = [...mixed(contour, muted, 0.3), 255];
+  const bands = Array.from({ length: PIXELS * PIXELS }, (_, pixel) => {
     const height = heightAt(
       rows,
       ((pixel % PIXELS) + 0.5) / PIXELS,
       1 - (Math.floor(pixel / PIXELS) + 0.5) / PIXELS,
     );
-    image.data.set(shades[Math.min(BANDS - 1, Math.floor(height * BANDS))] ?? [], 4 * pixel);
-  }
+    return Math.min(BANDS - 1, Math.floor(height * BANDS));
+  });
+  const image = context.createImageData(PIXELS, PIXELS);
+  bands.forEach((band, pixel) => {
+    const neighbours = [pixel % PIXELS ? bands[pixel - 1] : band, bands[pixel - PIXELS] ?? band];
+    if (band >= 0)
+      image.data.set(neighbours.every((other) => other === band) ? fills[band] : line, 4 * pixel);
+  });
   context.putImageData(image, 0, 0);
 }
 

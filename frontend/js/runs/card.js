@@ -81,9 +81,10 @@ export function createCard(app, index) {
     optimizerFields.element,
     batchSize.element,
     samplingRow,
-    scheduleFields.element,
     field(t("page.line_search"), lineSearch.element),
     noise.element,
+    h("h3", {}, t("page.schedule")),
+    scheduleFields.element,
   );
   /** @param {boolean} open */
   function expand(open) {
