@@ -1,2 +1,56 @@
-/** The arithmetic of one step, and the exports of a run. @param {App} _app */
-export function mount(_app) {}
+// The arithmetic of one step, checks of it, and the exports of a run.
+
+import { segmented } from "../core/controls.js";
+import { h, replace } from "../core/dom.js";
+import { t } from "../core/i18n.js";
+import { selectedRun } from "../core/selectors.js";
+import { mountArrows } from "./arrows.js";
+import { followPractice, followStep, isChecking } from "./asking.js";
+import { createCheck } from "./check.js";
+import { createChooser } from "./chooser.js";
+import { mountExports } from "./exports.js";
+import { mountTable, PAGE } from "./table.js";
+import { workingOrWhy, workingRegion } from "./working.js";
+
+/** @param {App} app */
+function mountPanel(app) {
+  const { store, actions, slots } = app;
+  const modes = segmented({
+    label: t("page_step.mode"),
+    options: [
+      { name: "working", label: t("page_step.title") },
+      { name: "check", label: t("page_step.check") },
+    ],
+    onChange: (name) => actions.patchView({ step: { mode: name === "check" ? name : null } }),
+  });
+  const onclick = () => actions.patchView({ drawer: PAGE });
+  const table = h(
+    "button",
+    { type: "button", class: "quiet link", title: t("page_step.table_help"), onclick },
+    t("page_step.table"),
+  );
+  const arithmetic = workingRegion(t("page_step.title"));
+  const check = createCheck(app);
+  slots.step.ariaLabel = t("page_step.title");
+  slots.step.append(h("header", {}, modes.element, table), createChooser(app), arithmetic, check);
+
+  store.watch(
+    (state) => selectedRun(state)?.colour,
+    (state) => document.body.style.setProperty("--step-colour", selectedRun(state)?.colour ?? null),
+  );
+  store.watch(
+    (state) => [state.results.step, isChecking(state)],
+    (state) => {
+      const checking = isChecking(state);
+      modes.set(checking ? "check" : "working");
+      [arithmetic.hidden, check.hidden] = [checking, !checking];
+      replace(arithmetic, ...(checking ? [] : workingOrWhy(state.results.step)));
+    },
+  );
+}
+
+/** @param {App} app */
+export function mount(app) {
+  for (const part of [followPractice, followStep, mountPanel, mountTable, mountArrows, mountExports])
+    part(app);
+}

@@ -1,0 +1,78 @@
+// The step on the landscape: the update at its true length, the downhill direction, and single rows' pulls.
+
+import { arrow, arrowPath, svg } from "../core/dom.js";
+import { t } from "../core/i18n.js";
+import { selectedRun } from "../core/selectors.js";
+import { isHidden } from "./asking.js";
+
+/** Gradients aren't distances, so they are drawn at one scale that suits the picture. Shares of its size. */
+const GRADIENT_LENGTH = 0.14;
+const LONGEST_IN_FAN = 0.26;
+const LABEL_GAP = 14;
+
+/** How far in pixels `vector` reaches from the origin of the picture. @param {Frame} frame @param {number[]} vector */
+function reach(frame, vector) {
+  /** @type {number[][]} */
+  const directions = frame.plane.directions;
+  const [x, y = 0] = directions.map((axis) => axis.reduce((sum, part, at) => sum + part * vector[at], 0));
+  const [wide, high] = [frame.x[1] - frame.x[0], frame.y[1] - frame.y[0]];
+  return [(x * frame.box.width) / wide, (-y * frame.box.height) / high];
+}
+
+/** @param {Json} step @param {Frame} frame @param {number[]} from */
+function gradientArrows(step, frame, from) {
+  const size = Math.min(frame.box.width, frame.box.height);
+  const full = reach(frame, step.full_gradient);
+  /** @type {number[][]} */
+  const fan = (step.fan?.gradients ?? []).map((/** @type {number[]} */ row) => reach(frame, row));
+  const length = Math.hypot(...full);
+  const longest = Math.max(0, ...fan.map((row) => Math.hypot(...row)));
+  const scale = size * Math.min(GRADIENT_LENGTH / length, LONGEST_IN_FAN / longest);
+  if (!Number.isFinite(scale)) return [];
+  const tip = (/** @type {number[]} */ pull, by = scale) => [from[0] - by * pull[0], from[1] - by * pull[1]];
+  const rows = fan.map((pull, at) =>
+    svg("path", {
+      d: arrowPath(from, tip(pull), 4),
+      class: `arrow step-row${at < step.fan.in_batch ? " in-batch" : ""}`,
+    }),
+  );
+  if (!length) return rows;
+  const [x, y] = tip(full, scale + LABEL_GAP / length);
+  return [
+    ...rows.reverse(),
+    arrow(from, tip(full), { class: "arrow step-gradient" }),
+    svg("text", { x, y, dy: "0.35em", class: "label", "text-anchor": "middle" }, "−∇f"),
+  ];
+}
+
+/** @param {App} app */
+export function mountArrows({ store, actions, landscape }) {
+  const wanted = (/** @type {State} */ state) => state.view.step?.arrows !== false;
+  const shown = (/** @type {State} */ state) =>
+    wanted(state) &&
+    !isHidden(state) &&
+    (state.view.cursor !== undefined || state.view.drawer === "iterations") &&
+    state.results.step?.answer;
+
+  landscape.showMenu.add({
+    label: t("page_step.arrows"),
+    checked: wanted,
+    run: () => actions.patchView({ step: { arrows: wanted(store.get()) ? false : null } }),
+  });
+  landscape.addLayer({
+    select: (state) => [shown(state), selectedRun(state)?.colour],
+    draw(state, frame) {
+      const step = shown(state);
+      if (!step || String(step.parameters) !== String(frame.parameters)) return [];
+      const from = frame.toPixel(frame.project(step.point, step.loss));
+      const to = frame.toPixel(frame.project(step.next_point, step.next_loss));
+      if (!from.every(Number.isFinite)) return [];
+      const lands = ![...step.next_point, step.next_loss].includes(null) && to.every(Number.isFinite);
+      const parts = [
+        ...gradientArrows(step, frame, from),
+        lands && arrow(from, to, { class: "arrow step-update" }),
+      ];
+      return [svg("g", { class: "step-arrows", style: `color:${selectedRun(state)?.colour}` }, ...parts)];
+    },
+  });
+}

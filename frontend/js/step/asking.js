@@ -1,0 +1,107 @@
+// Which step the panel is about, and the requests that follow it.
+
+import { createChannel } from "../core/channel.js";
+import { selectedRun } from "../core/selectors.js";
+import { derived } from "../core/store.js";
+
+/** While the user drags, the pictures come first, and the arithmetic follows this often. */
+const DRAGGING_MILLISECONDS = 150;
+
+/** Whether `actual` has everything that `wanted` sets. @param {any} wanted @param {any} actual @returns {boolean} */
+function covers(wanted, actual) {
+  if (wanted === null) return true;
+  if (typeof wanted !== "object") return wanted === actual;
+  return Object.entries(wanted).every(([name, value]) => covers(value, actual?.[name]));
+}
+
+/** The practice problem, for as long as the run on show is the one that it asks about. @param {State} state @returns {Json | undefined} */
+export function practiceOf(state) {
+  const practice = state.results.practice;
+  const run = selectedRun(state)?.answer;
+  if (!practice || !run) return undefined;
+  const { problem, method, start } = practice.request;
+  const same = covers({ problem, method }, run.request) && covers(start, run.trajectory.params[0]);
+  return same ? practice : undefined;
+}
+
+/** @param {State} state */
+export function isChecking(state) {
+  return state.view.step?.mode === "check";
+}
+
+/** The update that leaves the cursor: the first if there is none, and the last if the run ended before it. @param {State} state */
+function shownStep(state) {
+  const practice = isChecking(state) && practiceOf(state);
+  if (practice) return practice.step;
+  const last = (selectedRun(state)?.answer.steps ?? 0) - 1;
+  return Math.max(0, Math.min(Math.floor(state.view.cursor ?? 0) || 0, last));
+}
+
+/** @type {(state: State) => Json | undefined} The body of POST /steps. */
+export const stepRequest = derived(
+  (state) => [selectedRun(state)?.answer, shownStep(state)],
+  (state) => {
+    const run = selectedRun(state);
+    return run && { ...run.answer.request, step: shownStep(state) };
+  },
+);
+
+/** @param {State} state @returns {string} */
+export function quantityOf(state) {
+  return practiceOf(state)?.quantity ?? (state.view.step?.quantity === "gradient" ? "gradient" : "point");
+}
+
+/** The last check, if it was of what is being asked now. @param {State} state @returns {Json | undefined} */
+export function currentCheck(state) {
+  const { check } = state.results;
+  return check && check.of === stepRequest(state) && check.quantity === quantityOf(state) ? check : undefined;
+}
+
+/** The answer is kept from a student who hasn't tried yet. @param {State} state */
+export function isHidden(state) {
+  return isChecking(state) && !currentCheck(state)?.tried;
+}
+
+/** Keeps `results.step` at the step on show. @param {App} app */
+export function followStep({ store, actions, embedded }) {
+  const channel = createChannel("steps", {
+    onAnswer: (answer, request) => actions.setResults({ step: { request, answer } }),
+    onError: (error, request) => actions.setResults({ step: { request, error } }),
+  });
+  let timer = 0;
+
+  function ask() {
+    clearTimeout(timer);
+    timer = 0;
+    const request = stepRequest(store.get());
+    if (request) channel.send(request);
+  }
+
+  store.watch(
+    (state) => [stepRequest(state), state.results.dragging, state.view.cursor === undefined],
+    ({ results, view }) => {
+      if (view.cursor !== undefined) ask();
+      else if (embedded) return;
+      else if (results.dragging) timer ||= setTimeout(ask, DRAGGING_MILLISECONDS);
+      else ask();
+    },
+  );
+}
+
+/** Keeps `results.practice` at the problem that the view names. @param {App} app */
+export function followPractice({ store, actions }) {
+  const forget = () => actions.setResults({ practice: undefined });
+  const channel = createChannel("practice", {
+    onAnswer: (practice) => actions.setResults({ practice }),
+    onError: forget,
+  });
+  store.watch(
+    ({ view }) => [view.step?.practice?.kind, view.step?.practice?.seed],
+    ({ view }) => {
+      const wanted = view.step?.practice;
+      channel.cancel();
+      forget();
+      if (wanted) channel.send({ kind: wanted.kind, seed: wanted.seed });
+    },
+  );
+}

@@ -1,0 +1,96 @@
+// "Check my step": the student's gradient or next point, marked by the server.
+
+import { createChannel } from "../core/channel.js";
+import { segmented } from "../core/controls.js";
+import { h, replace, setText } from "../core/dom.js";
+import { formatNumber, formatVector } from "../core/format.js";
+import { t } from "../core/i18n.js";
+import { currentCheck, practiceOf, quantityOf, stepRequest } from "./asking.js";
+import { describeBatch, listNames, workingOrWhy, workingRegion } from "./working.js";
+
+/** The student works from these numbers, so they mustn't be what spoils the answer. */
+const GIVEN_DIGITS = 8;
+
+/** @param {Json | undefined} step */
+function given(step) {
+  if (!step) return "";
+  const point = formatVector(step.point, GIVEN_DIGITS);
+  const rate = formatNumber(step.learning_rate, GIVEN_DIGITS);
+  return [t("page_step.given", { point, rate }), describeBatch(step)].filter(Boolean).join(" · ");
+}
+
+/** @param {App} app */
+export function createCheck({ store, actions }) {
+  /** @param {Json} change */
+  function update(change) {
+    const check = currentCheck(store.get());
+    if (check) actions.setResults({ check: { ...check, ...change } });
+  }
+
+  const channel = createChannel("checks", {
+    onAnswer: (answer) => update({ answer, tried: true }),
+    onError: (error) => update({ error }),
+  });
+
+  /** @param {Event} event */
+  function submit(event) {
+    event.preventDefault();
+    const state = store.get();
+    const [of, quantity] = [stepRequest(state), quantityOf(state)];
+    if (!of || !input.value.trim()) return;
+    actions.setResults({
+      check: { ...currentCheck(state), of, quantity, answer: undefined, error: undefined },
+    });
+    channel.cancel();
+    channel.send({ ...of, quantity, answer: input.value });
+  }
+
+  const question = h("p", { class: "step-question" });
+  const quantity = segmented({
+    label: t("page_step.quantity"),
+    options: ["gradient", "point"].map((name) => ({ name, label: t(`page_step.${name}`) })),
+    onChange: (name) => actions.patchView({ step: { quantity: name } }),
+  });
+  const input = h("input", {
+    type: "text",
+    "aria-label": t("page_step.answer"),
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+  });
+  const button = h("button", { type: "submit", class: "primary" }, t("page_step.submit"));
+  const verdict = h("p", { class: "step-verdict", role: "status" });
+  const reveal = h(
+    "button",
+    { type: "button", class: "quiet link", onclick: () => update({ revealed: true }) },
+    t("page_step.reveal"),
+  );
+  const solution = workingRegion(t("page_step.title"));
+  const form = h("form", { class: "row", onsubmit: submit }, quantity.element, input, button);
+
+  store.watch(
+    (state) => [stepRequest(state), quantityOf(state)],
+    () => {
+      channel.cancel();
+      input.value = "";
+      if (store.get().results.check) actions.setResults({ check: undefined });
+    },
+  );
+  store.watch(
+    (state) => [state.results.step, currentCheck(state), practiceOf(state), quantityOf(state)],
+    (state) => {
+      const [step, check, practice] = [state.results.step, currentCheck(state), practiceOf(state)];
+      setText(question, practice?.question ?? step?.error?.message ?? given(step?.answer));
+      quantity.element.hidden = Boolean(practice);
+      quantity.set(quantityOf(state));
+      input.placeholder = step?.answer ? listNames(step.answer.parameters) : "";
+      input.ariaInvalid = String(Boolean(check?.error));
+      verdict.dataset.verdict = check?.error ? "wrong" : (check?.answer?.verdict ?? "");
+      setText(verdict, (check?.answer ?? check?.error)?.message ?? (check ? "" : t("page_step.hint")));
+      reveal.hidden = !check?.tried || check.revealed;
+      solution.hidden = !check?.revealed;
+      replace(solution, ...(check?.revealed ? workingOrWhy(step) : []));
+    },
+  );
+  return h("div", { class: "step-check" }, question, form, verdict, reveal, solution);
+}

@@ -1,0 +1,103 @@
+// The drawer's page with consecutive iterations, under the arithmetic of the chosen one.
+
+import { createChannel } from "../core/channel.js";
+import { h, math, replace } from "../core/dom.js";
+import { formatCount, formatNumber } from "../core/format.js";
+import { t } from "../core/i18n.js";
+import { selectedRun } from "../core/selectors.js";
+import { isHidden, stepRequest } from "./asking.js";
+import { createChooser, seek } from "./chooser.js";
+import { listNames, workingOrWhy, workingRegion } from "./working.js";
+
+export const PAGE = "iterations";
+const ROWS = 10;
+const MOST_ENTRIES = 6;
+
+/** A cell for each entry, so that they line up down the table. @param {number[]} vector */
+function vectorCells(vector) {
+  const texts = vector.slice(0, MOST_ENTRIES).map((entry) => formatNumber(entry));
+  return texts.map((text, at) => h("td", { class: at ? null : "group" }, text));
+}
+
+/** @param {Json} answer @param {Actions} actions */
+function iterationTable({ parameters, iterations }, actions) {
+  const colspan = Math.min(parameters.length, MOST_ENTRIES);
+  const wide = (/** @type {string} */ text) => h("th", { scope: "colgroup", colspan, class: "group" }, text);
+  const head = h(
+    "tr",
+    {},
+    h("th", { scope: "col" }, t("page_step.column_step")),
+    wide(t("page_step.column_point", { names: listNames(parameters) })),
+    h("th", { scope: "col", class: "group" }, t("page_step.column_loss")),
+    wide(t("page_step.column_gradient")),
+    h("th", { scope: "col", class: "group" }, math("<mi>η</mi>")),
+    wide(t("page_step.column_update")),
+  );
+  const rows = iterations.map((/** @type {Json} */ row) => {
+    const label = t("page_step.show_step", { step: row.step });
+    const button = h(
+      "button",
+      { type: "button", class: "quiet", "aria-label": label },
+      formatCount(row.step),
+    );
+    return h(
+      "tr",
+      { "data-step": row.step, onclick: () => seek(actions, row.step) },
+      h("th", { scope: "row" }, button),
+      ...[row.point, [row.loss], row.gradient, [row.learning_rate], row.update].flatMap(vectorCells),
+    );
+  });
+  return h("table", {}, h("thead", {}, head), h("tbody", {}, ...rows));
+}
+
+/** @param {App} app */
+export function mountTable(app) {
+  const { store, actions, drawer } = app;
+  const open = (/** @type {State} */ state) => state.view.drawer === PAGE;
+  const shown = () => stepRequest(store.get())?.step ?? 0;
+  const first = () => shown() - (shown() % ROWS);
+  const channel = createChannel("iterations", {
+    onAnswer: (answer) => actions.setResults({ iterations: { answer } }),
+    onError: (error) => actions.setResults({ iterations: { error } }),
+  });
+  /** @param {string} name @param {number} by */
+  const turn = (name, by) =>
+    h("button", { type: "button", class: "quiet", onclick: () => seek(actions, first() + by) }, t(name));
+  const [earlier, later] = [turn("page_step.earlier", -ROWS), turn("page_step.later", ROWS)];
+  const arithmetic = workingRegion(t("page_step.title"));
+  const table = h("div", { class: "step-table" });
+  const tools = h("div", { class: "row step-tools" }, createChooser(app), earlier, later);
+  drawer.add({
+    id: PAGE,
+    label: t("page_step.table"),
+    element: h("div", { id: "iterations" }, tools, table, arithmetic),
+  });
+
+  store.watch(
+    (state) => [open(state), stepRequest(state)],
+    (state) => {
+      const steps = selectedRun(state)?.answer.steps ?? 0;
+      earlier.disabled = first() === 0;
+      later.disabled = first() + ROWS >= steps;
+      const count = Math.max(1, Math.min(ROWS, steps - first()));
+      if (open(state) && stepRequest(state)) channel.send({ ...stepRequest(state), step: first(), count });
+      else channel.cancel();
+    },
+  );
+  store.watch(
+    (state) => [state.results.iterations, isHidden(state)],
+    (state) => {
+      const { answer, error } = state.results.iterations ?? {};
+      const note = isHidden(state) ? t("page_step.hidden") : error?.message;
+      replace(table, note ? h("p", { class: "note" }, note) : answer && iterationTable(answer, actions));
+    },
+  );
+  store.watch(
+    (state) => [open(state) && state.results.step, state.results.iterations, isHidden(state)],
+    (state) => {
+      replace(arithmetic, ...(open(state) && !isHidden(state) ? workingOrWhy(state.results.step) : []));
+      for (const row of table.querySelectorAll("tr"))
+        row.ariaCurrent = row.dataset.step === String(shown()) ? "step" : null;
+    },
+  );
+}
