@@ -52,7 +52,9 @@ def test_a_large_table_reaches_the_playground_only_when_it_is_stored(playground,
     result = descentlab.run(data=(X, Y), max_steps=20)
     address = f"/datasets/{result.request['problem']['dataset']}"
     assert len(result.link()) < 1000 and server.client.get(address).status_code == 404
-    assert follow(playground, result.link(server.url, store=True)).paths()[0][-1] == pytest.approx(result.params)
+    assert follow(playground, result.link(server.url, store=True)).paths()[0][-1] == pytest.approx(
+        result.params
+    )
 
 
 def test_the_html_figure_needs_no_network_and_keeps_names_as_text(new_playground, tmp_path):

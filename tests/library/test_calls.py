@@ -1,5 +1,6 @@
 import copy
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import pytest
 
 import descentlab
 from descentlab import InputError, compare, run, sweep
-from tests.servers import environment
+from tests.servers import ROOT, environment
 
 CUBIC = "x1^2+x1x2+x2x3+x3^3"
 
@@ -71,6 +72,21 @@ def test_a_comparison_shares_settings_that_a_method_may_replace():
     assert "Gradient descent 2" in repr(runs)
 
 
+def test_a_shared_parameter_reaches_each_optimizer():
+    shared = {"start": 1, "learning_rate": 0.1, "momentum": 0.5, "max_steps": 2}
+    runs = compare("x^2", ["momentum", {"optimizer": {"name": "momentum", "momentum": 0}}], **shared)
+    assert [each.params[0] for each in runs] == pytest.approx([0.54, 0.64])
+    assert compare(runs.request, momentum=0.5)[1].params == pytest.approx([0.54])
+    assert compare(runs.request, ["gd"], learning_rate=0.25)[0].params == pytest.approx([0.25])
+
+
+def test_the_examples_of_the_manual_run():
+    names = {}
+    for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S):
+        exec(example, names)
+    assert names["fitted"].fit.values == pytest.approx({"a": 2, "b": 0.7})
+
+
 def test_a_sweep_gives_each_cell_its_own_run():
     axes = {"learning_rate": (0.01, 0.1, 2, "log"), "momentum": (0, 0.5, 3)}
     grid = sweep("x^2", axes, start=1, optimizer="momentum", max_steps=2, include=["final_params"])
@@ -116,6 +132,7 @@ def test_errors_carry_the_messages_of_the_api(client, request_):
         (lambda: run("x^2", time_limit=0), "positive"),
         (lambda: run("x^2", optimizer=3, momentum=1), "must be a dict"),
         (lambda: run(np.eye(3)), "data="),
+        (lambda: run("houses.csv"), "data="),
         (lambda: compare("x^2", "adam"), "is a list"),
         (lambda: compare("x^2", [{"seed": 1}]), "share `seed`"),
         (lambda: sweep("x^2", {"learning_rate": [0.1, 0.2, 0.5]}), "tuple"),

@@ -24,7 +24,6 @@ _EXAMPLES = """examples:
 exit codes:
   0 done, 1 an output can't be written, 2 bad input, 3 a run diverged, fell for ever or left the
   function's domain, 4 out of time, 130 interrupted"""
-_FILE_NAME = re.compile(r".*\.[A-Za-z]{2,7}")
 
 
 def _value(text: str) -> Any:
@@ -145,11 +144,11 @@ def declare(parser: ArgumentParser) -> None:
 def _problem(text: str | None, settings: dict[str, Any]) -> Any:
     """A table goes among the settings."""
     from descentlab.library.data import file_bytes
-    from descentlab.library.settings import saved_request
+    from descentlab.library.settings import is_file_name, saved_request
 
     if settings["data"] == "-":
         settings["data"] = sys.stdin.buffer
-    if text is None or not (text == "-" or os.path.isfile(text) or _FILE_NAME.fullmatch(text)):
+    if text is None or not (text == "-" or os.path.isfile(text) or is_file_name(text)):
         return text
     content = file_bytes(sys.stdin.buffer if text == "-" else text)
     if text.lower().endswith(".json") or re.match(rb"(\xef\xbb\xbf)?\s*\{", content):

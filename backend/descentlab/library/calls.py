@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 from descentlab.analysis import runs, sweeps
@@ -10,7 +11,7 @@ from descentlab.errors import InputError
 from descentlab.library.data import store_with
 from descentlab.library.progress import Progress, announce_compiling, reporting
 from descentlab.library.results import Comparison, Run, Sweep
-from descentlab.library.settings import Body, Problem, axis_list, request_body, with_methods
+from descentlab.library.settings import Body, Problem, axis_list, request_body
 from descentlab.schema.runs import ComparisonRequest, RunRequest
 from descentlab.schema.sweeps import SweepRequest
 from descentlab.schema.validation import validated
@@ -28,7 +29,7 @@ def _perform(
     progress: Progress,
 ) -> tuple[Any, Table | None]:
     """The answer, and the table that it is about."""
-    if time_limit is not None and not time_limit > 0:
+    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit > 0):
         raise InputError("library.time_limit", ("time_limit",))
     request = validated(model, body)
     dataset = body["problem"].get("dataset")
@@ -85,9 +86,7 @@ def compare(
 
     A method is an optimizer's name, or a dict of its own settings. The others are shared, and as for `run`.
     """
-    body, _kept = request_body(problem, settings)
-    if methods is not None:
-        with_methods(body, methods)
+    body, _kept = request_body(problem, settings, methods)
     answer, table = _perform(runs.compare, ComparisonRequest, body, time_limit, progress)
     return Comparison(answer, table)
 

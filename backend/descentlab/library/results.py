@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descentlab.analysis.context import Context
+from descentlab.analysis.exports.table import trajectories_csv
 from descentlab.engine.stopping import StoppedBy
 from descentlab.errors import InputError
 from descentlab.library import summaries
@@ -138,6 +139,10 @@ class Run(_Result[RunAnswer]):
         """The path on the landscape, and the loss curve. `axes` names the parameters of a slice."""
         return self._plot_runs([self.answer], axes)
 
+    def to_csv(self) -> str:
+        """A line for each point of the trajectory."""
+        return trajectories_csv([self.answer])
+
     def predict(self, rows: Any) -> Floats:
         """For each row a value, or a classifier's probability of `fit.classes[1]`. NaN where one is missing.
 
@@ -177,6 +182,10 @@ class Comparison(_Result[ComparisonAnswer]):
     def plot(self, axes: Axes = None) -> "Figure":
         """The paths on the landscape, and the loss curves. `axes` names the parameters of a slice."""
         return self._plot_runs(self.answer.runs, axes)
+
+    def to_csv(self) -> str:
+        """A line for each point of each trajectory."""
+        return trajectories_csv(self.answer.runs)
 
     def _shown(self) -> Summary:
         return summaries.comparison_summary(self.answer.runs, self._table)

@@ -1,6 +1,7 @@
 """From a call's keywords to the body of a request. Each keyword is the name of a field somewhere in it."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import cache
@@ -55,7 +56,7 @@ def _plain(value: Any) -> Any:
     if type(value) in (str, float, int, bool):
         return value
     if isinstance(value, BaseModel):
-        return value.model_dump(exclude_unset=False)
+        return value.model_dump()
     if isinstance(value, Mapping):
         return {key: _plain(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple | range):
@@ -103,9 +104,16 @@ def saved_request(content: bytes) -> Body:
     return body
 
 
+def is_file_name(text: str) -> bool:
+    """No formula ends as `houses.csv` does."""
+    return bool(re.search(r"\.[A-Za-z]{2,7}$", text))
+
+
 def _opening(problem: Problem | None, settings: Body) -> Body:
     """The request so far. A text is left among the settings."""
     if isinstance(problem, str):
+        if is_file_name(problem):
+            raise InputError("library.file_as_problem", ("problem",), path=problem)
         settings.setdefault("preset" if problem in presets() else "formula", problem)
         return {"problem": {}}
     if isinstance(problem, os.PathLike):
@@ -148,16 +156,22 @@ def _choose_problem(spec: Body, settings: Body) -> Dataset | None:
     return dataset
 
 
-def request_body(problem: Problem | None, given: Mapping[str, Any]) -> tuple[Body, Dataset | None]:
+def request_body(
+    problem: Problem | None, given: Mapping[str, Any], methods: Any = None
+) -> tuple[Body, Dataset | None]:
     """The dataset must be kept for as long as the body is in use. None leaves a setting as it is."""
     settings = {name: value for name, value in given.items() if value is not None}
     body = _opening(problem, settings)
     dataset = _choose_problem(body["problem"], settings)
     if np.isscalar(start := settings.get("start")) and not isinstance(start, str):
         settings["start"] = [start]
-    if "methods" in body:
+    if methods is not None or "methods" in body:
         shared = {name: settings.pop(name) for name in list(settings) if _is_of_method(name)}
-        body["methods"] = with_methods({}, body["methods"], after=shared)["methods"]
+        if methods is None:  # Keywords replace what a request says,
+            body["methods"] = [_method(each, shared) for each in _listed(body["methods"])]
+        else:  # and give way to what a listed method says.
+            base = body.pop("method", {})
+            body["methods"] = [_method(base, _unsaid(shared, each) | each) for each in _listed(methods)]
     _put(body, settings)
     return body, dataset
 
@@ -166,24 +180,29 @@ def _is_of_method(name: str) -> bool:
     return _places().get(name, ())[:1] == ("method",)
 
 
-def with_methods(body: Body, methods: Any, after: Mapping[str, Any] | None = None) -> Body:
-    """Each of `methods`, an optimizer's name or some settings, is laid over the body's one `method`."""
+def _listed(methods: Any) -> list[Body]:
     if not isinstance(methods, list | tuple):
         raise InputError("library.not_methods", ("methods",))
-    shared = body.pop("method", {})
-    body["methods"] = []
-    for index, method in enumerate(methods):
-        settings = {"optimizer": method} if isinstance(method, str) else _plain(method)
+    listed = [{"optimizer": each} if isinstance(each, str) else _plain(each) for each in methods]
+    for index, settings in enumerate(listed):
         if not isinstance(settings, dict):
             raise InputError("library.not_methods", ("methods", index))
         for name in settings:
             if name in _places() and not _is_of_method(name):
                 raise InputError("library.shared_setting", ("methods", index), name=name)
-        own = {"method": _plain(shared)}
-        _put(own, settings)
-        _put(own, after or {})
-        body["methods"].append(own["method"])
-    return body
+    return listed
+
+
+def _unsaid(shared: Body, method: Body) -> Body:
+    """Without the parameters that the method's own optimizer or schedule gives."""
+    said = {name for choice in method.values() if isinstance(choice, dict) for name in choice}
+    return {name: value for name, value in shared.items() if name not in said}
+
+
+def _method(base: Any, settings: Body) -> Any:
+    body = {"method": _plain(base)}
+    _put(body, settings)
+    return body["method"]
 
 
 def axis_list(axes: Any) -> Any:

@@ -13,7 +13,7 @@ const NO_ROWS = [];
 function batchRows(state) {
   const step = state.results.step;
   const current = sameJson(step?.request?.problem, selectedRun(state)?.answer.request.problem);
-  return (current && step?.answer?.batch?.rows) || NO_ROWS;
+  return (current && state.view.cursor !== undefined && step?.answer?.batch?.rows) || NO_ROWS;
 }
 
 /** @param {App} app */
