@@ -105,6 +105,17 @@ def test_valleys_and_plateaus_that_run_off_to_infinity_hold_no_attractors(optimi
         assert len(attractors) <= 3
 
 
+def test_runs_that_fall_for_ever_have_no_attractor_even_if_they_get_stuck():
+    answer = ask(basins, "chain_rule", method={"optimizer": "bfgs"}, stop={"max_steps": 500}, columns=24)
+    assert answer["shares"]["diverged"] > 0.3
+    assert all(np.abs(each["params"]).max() < 100 for each in answer["attractors"])
+
+
+def test_a_minimum_far_outside_the_view_is_no_divergence():
+    answer = ask(basins, "(x - 1e7)^2 + y^2", view=square(1), columns=4)
+    assert [(each["params"], each["arrived"]) for each in answer["attractors"]] == [([1e7, 0], 1)]
+
+
 def test_starts_outside_the_domain():
     answer = ask(basins, "x - ln x", method={"learning_rate": 0.1}, view={"x": [-2, 2]}, columns=4)
     assert answer["outcome"] == [[UNDEFINED, UNDEFINED, ARRIVED, ARRIVED]]

@@ -47,6 +47,12 @@ def test_the_range_does_not_move_with_the_users_rate_nor_does_a_tolerance_favour
     assert (other["rates"], other["best"]) == (usual["rates"], usual["best"])
 
 
+def test_a_rate_that_converges_beats_one_that_is_low_by_chance():
+    fields = {"start": [1.5, 1.5], "method": {"optimizer": "newton"}, "stop": {"max_steps": 500}}
+    answer = ask(scan_rates, "(x^4 - 6x^2y^2 + y^4)/4 - x", **fields)
+    assert answer["best"]["learning_rate"] == pytest.approx(1, rel=0.1)
+
+
 def test_no_best_rate_when_all_diverge():
     answer = ask(scan_rates, VALLEY, start=[3, 1], low=1, high=10)
     assert answer["best"] is None

@@ -46,6 +46,15 @@ def test_diverged_seeds_are_counted_and_not_dropped_from_the_band():
     assert str(sum(lost)) in answer["message"]
 
 
+def test_equally_low_minima_in_many_parameters_count_as_one():
+    formula = "(x1^2 - 1)^2 + 0.3x1 + " + " + ".join(f"(x{i}^2 - 1)^2" for i in range(2, 6))
+    answer = ask(many_seeds, formula, start="random", method={"learning_rate": 0.02}, count=60)
+    ends = np.array([run["params"] for run in answer["runs"]])
+    sides = [ends[ends[:, 0] < 0], ends[ends[:, 0] > 0]]
+    found = [(each["share"], each["copies"]) for each in answer["attractors"]]
+    assert found == [(len(side) / 60, len(np.unique(np.sign(side), axis=0))) for side in sides]
+
+
 def test_a_run_with_nothing_random_says_so():
     answer = ask(many_seeds, "bowl", count=3)
     assert answer["varies"] == []

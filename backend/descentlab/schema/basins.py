@@ -22,6 +22,10 @@ class Attractor(Answer):
     params: Numbers
     loss: float
     isolated: bool
+    copies: int = Field(
+        description="With more than four parameters, equally low points count as one, as a network's do "
+        "when its units swap places. This says how many were found."
+    )
     share: float = Field(description="Of all runs: those that end here, or just uphill of here.")
     arrived: float = Field(description="Of all runs: those that end here.")
 

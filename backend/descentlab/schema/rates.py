@@ -31,7 +31,7 @@ class RateScanRequest(RunRequest):
 
 
 class BestSetting(Answer):
-    """The run that ends lowest or, among those that converge there, soonest."""
+    """Of the runs that converge, the lowest and then the soonest. If none does, the one that ends lowest."""
 
     patch: dict[str, Any] = Field(description="A JSON merge patch for `method` that applies it.")
     learning_rate: float

@@ -17,8 +17,8 @@ export function huesOf(problem, attractors) {
   const text = JSON.stringify(problem);
   if (text !== problemSeen) slots.clear();
   problemSeen = text;
-  return attractors.map(({ params, loss, isolated }) => {
-    const key = isolated ? formatVector(params, 4) : formatNumber(Number(loss.toFixed(9)));
+  return attractors.map(({ params, loss, isolated, copies }) => {
+    const key = isolated && copies === 1 ? formatVector(params, 4) : formatNumber(Number(loss.toFixed(9)));
     const slot = slots.get(key) ?? slots.size;
     slots.set(key, slot);
     return FIRST_HUES[slot] ?? Math.round(slot * GOLDEN_ANGLE) % 360;

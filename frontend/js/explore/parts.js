@@ -81,8 +81,9 @@ export function percent(share) {
 }
 
 /** What a stationary point or an attractor is called. @param {Json} point */
-export function kindName({ kind, isolated }) {
-  return t(`page_explore.kind_${isolated ? kind : kind === "minimum" ? "valley" : "line"}`);
+export function kindName({ kind, isolated, copies = 1 }) {
+  const name = t(`page_explore.kind_${isolated ? kind : kind === "minimum" ? "valley" : "line"}`);
+  return copies > 1 ? t("page_explore.copies", { name, count: copies }) : name;
 }
 
 /** @param {string[]} headings @param {HTMLElement} body */

@@ -98,7 +98,8 @@ function createChart(app, name, id, build) {
     replace(
       marks,
       best && svg("path", { class: "best", d: `M${best[0] - 4},${best[1] - 4}l8,8m0,-8l-8,8` }),
-      svg("circle", { class: "start current", cx, cy: Math.max(top, y || 0), r: 5 * theme().scale }),
+      !answer.replaced &&
+        svg("circle", { class: "start current", cx, cy: Math.max(top, y || 0), r: 5 * theme().scale }),
     );
   }
 

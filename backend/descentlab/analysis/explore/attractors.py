@@ -2,10 +2,8 @@
 
 import time
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
 from descentlab.analysis.explore.roots import (
     SAME_PLACE,
@@ -37,6 +35,7 @@ _USUAL_SCOUT_STEPS = 15
 _GRACE_SECONDS = 0.3
 _MOST_ATTRACTORS = 600
 _MOST_KINKS = 24
+_MOST_PLACED_PARAMETERS = 4
 _MOST_KINK_PARAMETERS = 6
 _PLAIN_NEWTON = Method(optimizer=Newton(), line_search="none")
 
@@ -186,21 +185,41 @@ def _named(problem: Problem, goals: Matrix, unit: Vector) -> tuple[list[Root], I
     return roots, np.concatenate([described, rest])[bucket]
 
 
-def _attractors(problem: Problem, roots: list[Root], owner: Integers, arrived: NDArray) -> list[Attractor]:
+def _families(roots: list[Root]) -> Integers:
+    """For each root, the first that stands for it. −1 for one without a finite loss, which is no attractor."""
+    losses = np.array([root.loss for root in roots])
+    first = np.arange(len(roots))
+    if roots and len(roots[0].w) > _MOST_PLACED_PARAMETERS:
+        kinds = np.array([root.kind for root in roots])
+        first = (np.isclose(losses, losses[:, None], rtol=1e-9, atol=0) & (kinds == kinds[:, None])).argmax(
+            axis=1
+        )
+    return np.where(np.isfinite(losses), first, -1)
+
+
+def _sorting(
+    problem: Problem, roots: list[Root], owner: Integers, outcome: Integers, distance: Vector
+) -> Sorting:
+    families = _families(roots)
+    kept, copies = np.unique(families[families >= 0], return_counts=True)
+    owner = np.append(np.where(families >= 0, np.searchsorted(kept, families), -1), -1)[owner]
     shares, arrivals = (
-        np.bincount(each + 1, minlength=len(roots) + 1)[1:] / len(owner) for each in (owner, owner[arrived])
+        np.bincount(each + 1, minlength=len(kept) + 1)[1:] / len(owner)
+        for each in (owner, owner[outcome == ARRIVED])
     )
-    return [
+    attractors = [
         Attractor(
             kind="minimum" if problem.convex or root.across > 0 else root.kind,
             params=root.w,
             loss=root.loss,
             isolated=root.members is None,
-            share=share,
-            arrived=arrival,
+            copies=copies[index],
+            share=shares[index],
+            arrived=arrivals[index],
         )
-        for root, share, arrival in zip(roots, shares.tolist(), arrivals.tolist(), strict=True)
+        for index, root in enumerate(roots[each] for each in kept)
     ]
+    return Sorting(attractors, owner, outcome, distance)
 
 
 def sort_ends(problem: Problem, starts: Matrix, ends: Outcomes) -> Sorting:
@@ -216,7 +235,7 @@ def sort_ends(problem: Problem, starts: Matrix, ends: Outcomes) -> Sorting:
         lost = has_diverged(problem, starts, first_losses, first_gradients, ends)
         live = ~lost & np.isfinite(ends.params).all(axis=1)
         unit = _unit(starts, ends.params[live])
-        converged = ends.reason == CONVERGED
+        converged = live & (ends.reason == CONVERGED)
         goals = np.where(converged[:, None], ends.params, np.nan)
         if (moving := live & ~converged).any():
             goals[moving] = _followed(problem, ends.params[moving], unit)
@@ -229,14 +248,9 @@ def sort_ends(problem: Problem, starts: Matrix, ends: Outcomes) -> Sorting:
             owner[astray] = _kinks(problem, ends.params[astray], unit, roots)
             places = np.array([*(root.w for root in roots), np.full(len(unit), np.nan)])
             goals[astray] = places[owner[astray]]
-        # One without a finite loss is the edge of the domain, or was cut short by time.
-        sound = np.append(np.isfinite([root.loss for root in roots]), False).astype(bool)
-        goals[(owner >= 0) & ~sound[owner]] = np.nan
-        owner = np.where(sound, np.cumsum(sound) - 1, -1)[owner]
-        roots = list(compress(roots, sound))
 
         distance = np.abs((ends.params - goals) / unit).max(axis=1)
         outcome = np.where(lost, DIVERGED, np.where(distance <= _NEAR, ARRIVED, UNFINISHED))
         defined = np.isfinite(first_losses) & np.isfinite(first_gradients).all(axis=1)
         outcome[lost & ~defined & (ends.steps == 0) & (ends.reason != TIME_LIMIT)] = UNDEFINED
-    return Sorting(_attractors(problem, roots, owner, outcome == ARRIVED), owner, outcome, distance)
+    return _sorting(problem, roots, owner, outcome, distance)

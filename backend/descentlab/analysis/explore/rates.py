@@ -67,7 +67,12 @@ class _Trials:
         self.outcome = outcomes_of(plan, self.ends)
         self.first_loss = plan.problem.at(plan.start)[0]
         self.scores = standings(self.first_loss, self.ends.loss, self.outcome, self.ends.steps)
-        cell = np.unravel_index(self.scores.argmin(), self.scores.shape)
+        # A run that never settles may be low by chance, so it is the best only if none converges.
+        settled = np.where(self.outcome == ARRIVED, self.ends.loss, np.nan)
+        preferred = standings(self.first_loss, settled, self.outcome, self.ends.steps)
+        cell = np.unravel_index(
+            (preferred if ARRIVED in self.outcome else self.scores).argmin(), settled.shape
+        )
         self.best, self.best_end = None, None
         if np.isfinite(self.scores[cell]):
             rate, momentum = rates.item(cell[-1]), values.item(cell[0]) if setting else None

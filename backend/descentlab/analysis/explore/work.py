@@ -20,7 +20,7 @@ from descentlab.watch import Watch
 
 ARRIVED, UNFINISHED, DIVERGED, UNDEFINED = range(4)
 _EXPLODED = 100
-_OUT_OF_SIGHT = 1e6
+_OUT_OF_SIGHT = 1e4
 _LANE_SAVING = 8
 
 
