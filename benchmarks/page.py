@@ -1,0 +1,95 @@
+"""How soon the page's first picture is up, and how many fresh results a drag draws each second.
+
+python -m benchmarks.page
+"""
+
+import math
+import statistics
+import time
+from typing import Any
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.harness import serving
+from tests.browser.playground import LAPTOP, fragment, launch_chromium, middle
+
+LOADS = 5
+DRAG_SECONDS = 4
+MOVES_A_SECOND = 125  # An ordinary mouse's.
+FOUR_RUNS = {
+    "problem": {"kind": "function", "preset": "rosenbrock"},
+    "methods": [{"optimizer": {"name": name}} for name in ("gd", "momentum", "rmsprop", "adam")],
+    "stop": {"max_steps": 500},
+}
+# The time of the first frame after the contours, the paths and the loss curves are all there.
+WATCH_FIRST_PICTURE = """
+window.firstPicture = new Promise((done) => {
+    const parts = ["#landscape-ground .contour", "#landscape-paths .js-line", "#curves .js-line"];
+    const look = () => parts.every((part) => document.querySelector(part))
+        ? requestAnimationFrame(() => done(performance.now()))
+        : requestAnimationFrame(look);
+    look();
+});
+"""
+# Frames whose paths and loss curves are both from a newer answer than the frame before.
+COUNT_FRESH_FRAMES = """() => {
+    const plots = ["#landscape-paths", "#curves"].map((id) => document.querySelector(`${id} .js-plotly-plot`));
+    let seen = plots.map((plot) => plot.data);
+    window.freshFrames = 0;
+    (function look() {
+        if (plots.every((plot, at) => plot.data !== seen[at])) window.freshFrames++;
+        seen = plots.map((plot) => plot.data);
+        requestAnimationFrame(look);
+    })();
+}"""
+
+
+def first_picture_seconds(browser: Browser, url: str) -> float:
+    """In a new profile, so that the cache is empty."""
+    with browser.new_context(viewport=LAPTOP) as context:
+        page = context.new_page()
+        page.add_init_script(WATCH_FIRST_PICTURE)
+        page.goto(url, wait_until="commit")
+        return float(page.evaluate("window.firstPicture")) / 1000
+
+
+def results_a_second(page: Page, grip: list[float], radii: tuple[float, float]) -> float:
+    """Drags from `grip` round an ellipse. The mouse doesn't wait for the page, as a real one doesn't."""
+    browser_input = page.context.new_cdp_session(page)
+    page.mouse.move(*grip)
+    page.mouse.down()
+    before, began = page.evaluate("window.freshFrames"), time.monotonic()
+    gesture: dict[str, Any] = {"type": "mouseMoved", "button": "left", "buttons": 1}
+    while (elapsed := time.monotonic() - began) < DRAG_SECONDS:
+        x, y = grip[0] + radii[0] * (math.cos(6 * elapsed) - 1), grip[1] + radii[1] * math.sin(6 * elapsed)
+        browser_input.send("Input.dispatchMouseEvent", gesture | {"x": x, "y": y})
+    frames = page.evaluate("window.freshFrames") - before
+    page.mouse.up()
+    return float(frames / elapsed)
+
+
+def drag_rates(browser: Browser, url: str) -> dict[str, float]:
+    with browser.new_context(viewport=LAPTOP) as context:
+        page = context.new_page()
+        page.goto(f"{url}/{fragment({'request': FOUR_RUNS})}", wait_until="networkidle")
+        page.evaluate(COUNT_FRESH_FRAMES)
+        start = middle(page.get_by_role("button", name="Start point"))
+        rate = middle(page.get_by_role("slider", name="Learning rate").last)
+        return {
+            "start": results_a_second(page, start, (-60, 60)),
+            "rate": results_a_second(page, rate, (25, 0)),
+        }
+
+
+def main() -> None:
+    with serving() as wire:
+        server = wire.server
+        with sync_playwright() as playwright, launch_chromium(playwright) as browser:
+            loads = [first_picture_seconds(browser, server.url) for _ in range(LOADS)]
+            print(f"First picture, empty cache: {statistics.median(loads):.2f} s (best {min(loads):.2f} s)")
+            for control, rate in drag_rates(browser, server.url).items():
+                print(f"Dragging the {control}, 4 runs × 500 steps: {rate:.0f} fresh results a second")
+
+
+if __name__ == "__main__":
+    main()
