@@ -49,6 +49,17 @@ def test_what_is_no_table_is_refused(name):
     assert refusal(content).key == f"reading.{key}"
 
 
+def test_a_few_rows_above_endless_prose_are_no_table():
+    assert refusal("x,y⏎" + "1,2⏎" * 500 + "# word⏎" * 60_000).key == "reading.not_a_table"
+
+
+def test_rows_padded_to_the_width_of_a_sheet_are_not_too_wide():
+    assert list(read("".join(row + "," * 16_382 + "⏎" for row in ("x,y", "1,2", "3,4"))).columns) == [
+        "x",
+        "y",
+    ]
+
+
 def test_limits_are_inclusive(set_limits):
     set_limits(max_rows=3, max_columns=2, max_upload_bytes=40)
     assert read("x,y,⏎1,2,⏎3,4,⏎5,6,").rows == 3

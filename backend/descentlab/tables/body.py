@@ -156,7 +156,7 @@ def _split(piece: str, plan: Plan, whole: bool = True) -> list[tuple[str, int, B
     if not data.lstrip(b" \t\n" + plan.separator.encode()):
         return [("", lines, Block([], np.arange(0)))]
     block = regular_block(data, lines, plan)
-    if block or not whole:
+    if block or not whole or (lines < 1_000 and len(data) > MEGABYTE):
         return [(piece, lines, block)]
     # One odd line shouldn't send all its neighbours the slow way.
     text = io.StringIO(piece)

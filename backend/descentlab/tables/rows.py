@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from descentlab.errors import InputError
-from descentlab.limits import MEGABYTE
+from descentlab.limits import MEGABYTE, limits
 from descentlab.tables.spellings import DATE, MISSING, NUMBER, sort_of
 
 SPACES = " "  # As a separator: any run of spaces and tabs.
@@ -73,8 +73,10 @@ def split_rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
         lines, separator = [_GAP.sub("\t", line.strip(" \t")) for line in lines], "\t"
     lines = [line + "\n" for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    done, after_gap = 0, False
+    done, after_gap, widest = 0, False, limits().max_columns + 1
     for record in reader:
+        if len(record) > widest and not any(record[widest:]):
+            del record[widest:]  # Excel can pad each row to 16,384 cells.
         cells, end = [cell.strip() for cell in record], reader.line_num
         if separator == SPACES and "#" in cells[1:] and not cells[0].startswith("#"):
             del cells[cells.index("#") :]

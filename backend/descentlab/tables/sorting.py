@@ -11,7 +11,7 @@ from descentlab.tables.profile import REMARK, STATISTIC, TOTAL
 from descentlab.tables.rows import ALIGNED, SPACES, Row
 from descentlab.tables.spellings import NUMBER, TEXT
 
-_NUMBER_STARTS = frozenset("0123456789")
+_MOST_SKIPPED = 50_000  # Beyond this, a file in which most lines are skipped is no table.
 
 
 class Sorter:
@@ -22,6 +22,8 @@ class Sorter:
         self.ended = False  # Another table has begun.
         self._apart = False  # No data has come since the last empty row.
         self._next_line = math.inf
+        self._skipped = 0
+        self._first_typed = min(self.profile.typed, default=0)
         # Double spacing sets nothing apart.
         self._gaps_matter = any(upper.line + upper.lines == row.line for upper, row in pairwise(layout.rows))
 
@@ -42,6 +44,9 @@ class Sorter:
                 continue
             if verdict:
                 self.notes.on_line(verdict, row.line, row.cells)
+            self._skipped += verdict not in (None, "short_rows")
+            if self._skipped > max(_MOST_SKIPPED, 0.8 * row.line):
+                raise InputError("reading.not_a_table", ("file",))
             if verdict == "second_table":
                 self.ended = True
                 break
@@ -69,7 +74,10 @@ class Sorter:
         cells = row.cells
         if len(cells) != self.profile.width or (self.layout.header and cells == self.layout.header.cells):
             return False
-        return cells[0][-1:] in _NUMBER_STARTS and cells[0][0] in "0123456789-+."
+        number = cells[self._first_typed]
+        if not (number[-1:].isdigit() and number[0] in "0123456789-+."):
+            return False
+        return not row.marked or (self.profile.marks_are_data and cells[0][1:2] != " ")
 
     def _verdict(self, row: Row) -> str | None:
         """None for data, "ragged", or the key of a note."""
