@@ -2,11 +2,11 @@
 
 import { createChannel } from "../core/channel.js";
 import { segmented } from "../core/controls.js";
-import { h, replace, setText } from "../core/dom.js";
+import { h, setText } from "../core/dom.js";
 import { formatNumber, formatVector } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { currentCheck, practiceOf, quantityOf, stepRequest } from "./asking.js";
-import { describeBatch, listNames, workingOrWhy, workingRegion } from "./working.js";
+import { createWorking, describeBatch, listNames } from "./working.js";
 
 /** The student works from these numbers, so they mustn't be what spoils the answer. */
 const GIVEN_DIGITS = 8;
@@ -65,7 +65,7 @@ export function createCheck({ store, actions }) {
     { type: "button", class: "quiet link", onclick: () => update({ revealed: true }) },
     t("page_step.reveal"),
   );
-  const solution = workingRegion(t("page_step.title"));
+  const solution = createWorking(store, (state) => Boolean(currentCheck(state)?.revealed));
   const form = h("form", { class: "row", onsubmit: submit }, quantity.element, input, button);
 
   store.watch(
@@ -88,8 +88,6 @@ export function createCheck({ store, actions }) {
       verdict.dataset.verdict = check?.error ? "wrong" : (check?.answer?.verdict ?? "");
       setText(verdict, (check?.answer ?? check?.error)?.message ?? (check ? "" : t("page_step.hint")));
       reveal.hidden = !check?.tried || check.revealed;
-      solution.hidden = !check?.revealed;
-      replace(solution, ...(check?.revealed ? workingOrWhy(step) : []));
     },
   );
   return h("div", { class: "step-check" }, question, form, verdict, reveal, solution);

@@ -1,7 +1,7 @@
 // The arithmetic of one step, checks of it, and the exports of a run.
 
 import { segmented } from "../core/controls.js";
-import { h, replace } from "../core/dom.js";
+import { h } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { selectedRun } from "../core/selectors.js";
 import { mountArrows } from "./arrows.js";
@@ -10,7 +10,7 @@ import { createCheck } from "./check.js";
 import { createChooser } from "./chooser.js";
 import { mountExports } from "./exports.js";
 import { mountTable, PAGE } from "./table.js";
-import { workingOrWhy, workingRegion } from "./working.js";
+import { createWorking } from "./working.js";
 
 /** @param {App} app */
 function mountPanel(app) {
@@ -29,7 +29,7 @@ function mountPanel(app) {
     { type: "button", class: "quiet link", title: t("page_step.table_help"), onclick },
     t("page_step.table"),
   );
-  const arithmetic = workingRegion(t("page_step.title"));
+  const arithmetic = createWorking(store, (state) => !isChecking(state));
   const check = createCheck(app);
   slots.step.ariaLabel = t("page_step.title");
   slots.step.append(h("header", {}, modes.element, table), createChooser(app), arithmetic, check);
@@ -38,15 +38,10 @@ function mountPanel(app) {
     (state) => selectedRun(state)?.colour,
     (state) => document.body.style.setProperty("--step-colour", selectedRun(state)?.colour ?? null),
   );
-  store.watch(
-    (state) => [state.results.step, isChecking(state)],
-    (state) => {
-      const checking = isChecking(state);
-      modes.set(checking ? "check" : "working");
-      [arithmetic.hidden, check.hidden] = [checking, !checking];
-      replace(arithmetic, ...(checking ? [] : workingOrWhy(state.results.step)));
-    },
-  );
+  store.watch(isChecking, (state) => {
+    modes.set(isChecking(state) ? "check" : "working");
+    check.hidden = !isChecking(state);
+  });
 }
 
 /** @param {App} app */

@@ -7,7 +7,7 @@ import { t } from "../core/i18n.js";
 import { selectedRun } from "../core/selectors.js";
 import { isHidden, stepRequest } from "./asking.js";
 import { createChooser, seek } from "./chooser.js";
-import { listNames, workingOrWhy, workingRegion } from "./working.js";
+import { createWorking, listNames } from "./working.js";
 
 export const PAGE = "iterations";
 const ROWS = 10;
@@ -64,7 +64,7 @@ export function mountTable(app) {
   const turn = (name, by) =>
     h("button", { type: "button", class: "quiet", onclick: () => seek(actions, first() + by) }, t(name));
   const [earlier, later] = [turn("page_step.earlier", -ROWS), turn("page_step.later", ROWS)];
-  const arithmetic = workingRegion(t("page_step.title"));
+  const arithmetic = createWorking(store, (state) => open(state) && !isHidden(state));
   const table = h("div", { class: "step-table" });
   const tools = h("div", { class: "row step-tools" }, createChooser(app), earlier, later);
   drawer.add({
@@ -93,9 +93,8 @@ export function mountTable(app) {
     },
   );
   store.watch(
-    (state) => [open(state) && state.results.step, state.results.iterations, isHidden(state)],
-    (state) => {
-      replace(arithmetic, ...(open(state) && !isHidden(state) ? workingOrWhy(state.results.step) : []));
+    (state) => [stepRequest(state), state.results.iterations, isHidden(state)],
+    () => {
       for (const row of table.querySelectorAll("tr"))
         row.ariaCurrent = row.dataset.step === String(shown()) ? "step" : null;
     },

@@ -1,10 +1,12 @@
 // A step's equations, as the server typeset them.
 
-import { h, math } from "../core/dom.js";
+import { h, math, replace } from "../core/dom.js";
 import { formatCount, formatName, formatNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
+import { stepRequest } from "./asking.js";
 
 const MOST_LISTED = 8;
+const BREAKS = ["+", "−", "·"];
 
 /** @param {string[]} parameters */
 export function listNames(parameters) {
@@ -22,9 +24,27 @@ export function describeBatch({ batch, epoch }) {
   return t(batch.size === 1 ? "page_step.batch_one" : "page_step.batch", { epoch: epoch + 1, rows });
 }
 
+/** Browsers don't break a formula across lines, so it is cut before each outer operator. @param {string} markup */
+function pieces(markup) {
+  const whole = math(markup);
+  const row = whole.firstElementChild;
+  if (row?.localName !== "mrow" || row.matches(".array")) return [whole];
+  const fresh = () => /** @type {Element} */ (whole.cloneNode());
+  const cut = [fresh()];
+  for (const [at, part] of [...row.children].entries()) {
+    if (at > 0 && part.localName === "mo" && BREAKS.includes(part.textContent ?? "")) {
+      part.setAttribute("form", "infix");
+      cut.push(fresh());
+    }
+    cut.at(-1)?.append(part);
+  }
+  return cut;
+}
+
 /** @param {string | null} markup @param {string} kind */
 function side(markup, kind) {
-  return markup && h("span", { class: `side ${kind}` }, math("<mo>=</mo>"), math(markup));
+  if (!markup) return null;
+  return h("span", { class: `side ${kind}` }, math("<mo>=</mo>"), h("span", {}, ...pieces(markup)));
 }
 
 /** The sides wrap one by one, and stay to the right of the symbol. @param {Json} line */
@@ -38,7 +58,7 @@ function equationLine({ name, symbol, equation, numbers, value }) {
 }
 
 /** @param {Json} step As POST /steps answers. @returns {Child[]} */
-export function working(step) {
+function working(step) {
   const [first, ...rest] = step.lines.map(equationLine);
   const facts = [
     t("page_step.order", { names: listNames(step.parameters) }),
@@ -52,12 +72,24 @@ export function working(step) {
   ];
 }
 
-/** The working, or why there is none. @param {Json | undefined} result `results.step` @returns {Child[]} */
-export function workingOrWhy(result) {
-  return result?.answer ? working(result.answer) : [h("p", { class: "note" }, result?.error.message)];
-}
-
-/** A region that the keyboard can scroll. @param {string} label */
-export function workingRegion(label) {
-  return h("div", { class: "step-working", tabindex: 0, role: "group", "aria-label": label });
+/**
+ * A region that shows the current step's working, or why there is none, while `wanted`.
+ * @param {Store} store
+ * @param {(state: State) => boolean} wanted
+ */
+export function createWorking(store, wanted) {
+  const label = t("page_step.title");
+  const region = h("div", { class: "step-working", tabindex: 0, role: "group", "aria-label": label });
+  store.watch(
+    (state) => wanted(state) && state.results.step,
+    (state) => {
+      const { answer, error } = (wanted(state) && state.results.step) || {};
+      region.hidden = !answer && !error;
+      replace(region, ...(answer ? working(answer) : [h("p", { class: "note" }, error?.message)]));
+    },
+  );
+  const behind = (/** @type {State} */ state) =>
+    state.results.step?.request.step !== stepRequest(state)?.step;
+  store.watch(behind, (state) => region.setAttribute("aria-busy", String(behind(state))));
+  return region;
 }

@@ -29,7 +29,14 @@ _LISTED_ROWS = 1000
 _FAN_ROWS = 32
 
 
-def _batch(problem: Regression, rows: Integers) -> Batch:
+def _on_all_rows(descent: Descent) -> tuple[float, Vector]:
+    """The loss and the gradient where the run stands. Unless it is stochastic, it already has them."""
+    run = descent.run
+    return descent.plan.problem.at(run.w) if run.stochastic else (run.probe.loss.item(), run.gradient.copy())
+
+
+def _batch(problem: Problem, rows: Integers) -> Batch:
+    assert isinstance(problem, Regression)
     listed = rows[:_LISTED_ROWS]
     return Batch(size=len(rows), rows=listed, table_rows=problem.part.in_table(listed).astype(np.int64))
 
@@ -53,6 +60,9 @@ def _notes(descent: Descent, update: Update) -> list[str]:
         notes.append(say("step.turned_downhill"))
     elif update.line_search is not None:
         notes.append(say("step.line_search"))
+    optimizer = descent.plan.method.optimizer
+    if size > 1 and not optimizer.second_order and any(r"\frac" in line for _, line in optimizer.equation()):
+        notes.append(say("step.entrywise"))
     if size > MOST_ENTRIES:
         notes.append(say("step.shortened", shown=MOST_ENTRIES - 1, count=size))
     if isinstance(problem, Regression) and problem.design.layout.scaling != "none":
@@ -64,21 +74,19 @@ def step(request: StepRequest, context: Context) -> StepAnswer:
     """One update of a run, as the engine made it: its numbers, and its equation with them filled in."""
     problem = context.problem(request)
     descent = descent_at(plan_request(problem, request), request.step)
-    rows = descent.batch()
+    rows, (loss, full_gradient) = descent.batch(), _on_all_rows(descent)
     with np.errstate(all="ignore"):
         update = take_step(descent)
         if update is None:
             raise no_step(descent)
-        loss, full_gradient = problem.at(update.point)
-        batched = rows is not None and isinstance(problem, Regression)
         return StepAnswer(
             **vars(update),
             parameters=list(problem.parameters),
             loss=loss,
-            next_loss=problem.losses(update.next_point).item(),
+            next_loss=_on_all_rows(descent)[0],
             full_gradient=full_gradient,
             lines=lines_of(descent, update, request.digits),
-            batch=_batch(problem, rows) if batched else None,  # type: ignore[arg-type]
+            batch=None if rows is None else _batch(problem, rows),
             fan=None if rows is None else _fan(problem, update.point, rows),
             notes=_notes(descent, update),
         )
@@ -94,8 +102,10 @@ def iterations(request: IterationsRequest, context: Context) -> IterationsAnswer
     descent, listed = descent_at(plan, request.step), []
     end = min(request.step + request.count, plan.most_steps)
     with np.errstate(all="ignore"):
-        while descent.run.steps < end and not descent.finished and (update := take_step(descent)):
-            listed.append(Iteration.model_construct(**vars(update), loss=problem.at(update.point)[0]))
+        while descent.run.steps < end and not descent.finished:
+            loss, update = _on_all_rows(descent)[0], take_step(descent)
+            if update:
+                listed.append(Iteration.model_construct(**vars(update), loss=loss))
             if not context.watch.proceed(len(listed) / request.count):
                 break
     return IterationsAnswer(parameters=list(problem.parameters), iterations=listed)

@@ -13,19 +13,19 @@ from descentlab.messages import say
 from descentlab.schema.steps import CheckAnswer, CheckRequest, Slip
 
 Flags = NDArray[np.bool_]
-_EXACT = 1e-12  # Relative. The engine's rounding must not make exact arithmetic by hand look wrong.
-_CANCELLED = 1e-14  # Of the numbers that an entry is the difference of.
+_EXACT = 1e-11  # Relative. The engine's rounding must not make exact arithmetic by hand look wrong.
+_CANCELLED = 1e-14
 _FINE_ROUNDING = 0.0005  # Three decimals are enough for a small entry beside large ones.
 # These describe the whole vector. Any other slip may be made in some entries and not in the rest.
 _WHOLE = ("reversed", "update_only", "gradient_only", "point_for_gradient", "sequential")
 
 
 class _Attempt:
-    def __init__(self, entries: list[Entry], expected: Vector, sources: Vector) -> None:
-        """`sources` is the size of what each expected entry was worked out from."""
+    def __init__(self, entries: list[Entry], expected: Vector, first: Vector) -> None:
+        """`first` is the size that each entry had at the start. Beside it, what is left of a 0 is rounding."""
         self.values, self.rounding, self.digits = np.array(entries, float).T.copy()
         self.expected = expected
-        self._error = _EXACT * abs(self.values) + _CANCELLED * sources
+        self._error = _EXACT * abs(self.values) + _CANCELLED * first * (self.values == 0)
 
     def equals(self, vector: Vector) -> Flags:
         return abs(self.values - vector) <= self._error
@@ -76,10 +76,11 @@ def check_step(request: CheckRequest, context: Context) -> CheckAnswer:
             raise no_step(descent)
         mistakes = Mistakes(descent, before, update, batch)
         if request.quantity == "gradient":
-            sources = np.full(len(entries), abs(update.gradient).max())
-            attempt, slips = _Attempt(entries, update.gradient, sources), mistakes.of_gradient()
+            first = np.full(len(entries), abs(problem.at(descent.plan.start)[1]).max())
+            attempt, slips = _Attempt(entries, update.gradient, first), mistakes.of_gradient()
         else:
-            attempt, slips = _Attempt(entries, update.next_point, abs(update.point)), mistakes.of_point()
+            first = np.maximum(abs(descent.plan.start), abs(update.point))
+            attempt, slips = _Attempt(entries, update.next_point, first), mistakes.of_point()
         outcome, slip = _judge(attempt, list(slips))
         agrees = (attempt.telling if outcome == "wrong" else attempt.rounds)(attempt.expected).tolist()
     key = f"wrong_sign_of_{request.quantity}" if slip == "wrong_sign" else slip

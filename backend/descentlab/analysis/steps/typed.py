@@ -68,7 +68,8 @@ def _entry(typed: str) -> Entry:
     else:
         try:
             formula = parse_function(f"({text}) + 0*{_UNKNOWN}", LOC)
-            entry = Entry(formula.values([0.0]).item() if len(formula.inputs) == 1 else math.nan)
+            values = set(formula.values([0.0, 1.0]).tolist()) if len(formula.inputs) == 1 else set()
+            entry = Entry(values.pop() if len(values) == 1 else math.nan)
         except InputError:
             entry = Entry(math.nan)
     if not math.isfinite(entry.value + entry.rounding):

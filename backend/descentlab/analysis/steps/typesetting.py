@@ -19,6 +19,7 @@ _PLACE = re.compile(r"(<msup>(?:<mrow>)?)?<mtext>@(\d+)@</mtext>")
 def _template(latex: str) -> tuple[str, list[str]]:
     """Converting is slow, so it happens once for each equation, with numbered gaps."""
     names = _NAME.findall(latex)
+    latex = latex.replace("'", r"\text{′}")  # The converter would raise a prime, which is raised already.
     markup = convert(_NAME.sub(lambda found: rf"\text{{@{names.index(found[1])}@}}", latex))
     return markup[markup.index(">") + 1 : markup.rindex("<")], names
 
