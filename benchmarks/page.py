@@ -15,7 +15,7 @@ from tests.browser.playground import LAPTOP, fragment, launch_chromium, middle
 
 LOADS = 5
 DRAG_SECONDS = 4
-MOVES_A_SECOND = 125  # An ordinary mouse's.
+
 FOUR_RUNS = {
     "problem": {"kind": "function", "preset": "rosenbrock"},
     "methods": [{"optimizer": {"name": name}} for name in ("gd", "momentum", "rmsprop", "adam")],
@@ -31,14 +31,17 @@ window.firstPicture = new Promise((done) => {
     look();
 });
 """
-# Frames whose paths and loss curves are both from a newer answer than the frame before.
+# Frames whose paths and loss curves both differ from the frame before.
 COUNT_FRESH_FRAMES = """() => {
-    const plots = ["#landscape-paths", "#curves"].map((id) => document.querySelector(`${id} .js-plotly-plot`));
-    let seen = plots.map((plot) => plot.data);
+    const plots = document.querySelectorAll(":is(#landscape-paths, #curves) .js-plotly-plot");
+    const shapes = () => [...plots].map((plot) => [...plot.querySelectorAll(".js-line")].map(
+        (line) => line.getAttribute("d")).join());
+    let seen = shapes();
     window.freshFrames = 0;
     (function look() {
-        if (plots.every((plot, at) => plot.data !== seen[at])) window.freshFrames++;
-        seen = plots.map((plot) => plot.data);
+        const now = shapes();
+        if (now.every((shape, at) => shape !== seen[at])) window.freshFrames++;
+        seen = now;
         requestAnimationFrame(look);
     })();
 }"""
@@ -54,7 +57,7 @@ def first_picture_seconds(browser: Browser, url: str) -> float:
 
 
 def results_a_second(page: Page, grip: list[float], radii: tuple[float, float]) -> float:
-    """Drags from `grip` round an ellipse. The mouse doesn't wait for the page, as a real one doesn't."""
+    """Drags from `grip` round an ellipse. The mouse moves once for each frame that the page takes."""
     browser_input = page.context.new_cdp_session(page)
     page.mouse.move(*grip)
     page.mouse.down()
@@ -72,6 +75,7 @@ def drag_rates(browser: Browser, url: str) -> dict[str, float]:
     with browser.new_context(viewport=LAPTOP) as context:
         page = context.new_page()
         page.goto(f"{url}/{fragment({'request': FOUR_RUNS})}", wait_until="networkidle")
+        page.wait_for_selector("html[data-ready]")
         page.evaluate(COUNT_FRESH_FRAMES)
         start = middle(page.get_by_role("button", name="Start point"))
         rate = middle(page.get_by_role("slider", name="Learning rate").last)

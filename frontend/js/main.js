@@ -2,8 +2,9 @@
 
 import { createActions } from "./core/actions.js";
 import { byId } from "./core/dom.js";
-import { call } from "./core/http.js";
+import { call, pause } from "./core/http.js";
 import { setMessages, t } from "./core/i18n.js";
+import { plotlyLoaded, setMoving } from "./core/plot.js";
 import { createMenu } from "./core/popups.js";
 import { createStore } from "./core/store.js";
 import { mountCurves } from "./curves/index.js";
@@ -24,15 +25,30 @@ import { watchServer } from "./shell/notices.js";
 import { keepPrefs, loadPrefs } from "./shell/prefs.js";
 
 const FEATURES = ["data", "step", "explore", "lessons"];
+/** Features leave the processor to the first picture, but not for longer than this. */
+const FEATURES_WAIT_MILLISECONDS = 1500;
 
-/** @param {Actions} actions */
-function trackDragging(actions) {
+/** @param {App} app */
+function trackDragging({ store, actions }) {
+  const isMoving = (/** @type {State} */ { results }) => Boolean(results.dragging || results.playing);
+  store.watch(isMoving, (state) => setMoving(isMoving(state)));
   /** @param {boolean} dragging */
   const set = (dragging) => actions.setResults({ dragging });
   // A select's own popup swallows the release.
   addEventListener("pointerdown", (event) => set(!(event.target instanceof HTMLSelectElement)), true);
   for (const end of ["pointerup", "pointercancel", "contextmenu"])
     addEventListener(end, () => set(false), true);
+}
+
+/** @param {Store} store */
+async function firstPicture(store) {
+  await new Promise((resolve) => {
+    const outcome = (/** @type {State} */ { results }) =>
+      results.frame ?? results.error ?? results.surfaceError;
+    store.watch(outcome, (state) => outcome(state) && resolve(null));
+  });
+  await plotlyLoaded;
+  await new Promise(requestAnimationFrame);
 }
 
 /** @returns {Promise<App>} */
@@ -65,12 +81,14 @@ async function createApp() {
 }
 
 const app = await createApp();
-trackDragging(app.actions);
+trackDragging(app);
 for (const follow of [followRequest, followGhosts, followHistory, keepPrefs, watchServer]) follow(app);
 for (const mount of [mountMasthead, mountFunctionPane, mountRuns, mountVerdicts, mountSummary]) mount(app);
 for (const mount of [mountCurves, mountPlayback, mountPictures]) mount(app);
 
+await Promise.race([firstPicture(app.store), pause(FEATURES_WAIT_MILLISECONDS)]);
 // Features load side by side, and mount in order so that their menu entries keep their places.
 for (const loading of FEATURES.map((name) => import(`./${name}/index.js`))) {
   await loading.then((feature) => void feature.mount(app)).catch(reportError);
 }
+document.documentElement.toggleAttribute("data-ready", true);

@@ -35,7 +35,7 @@ def new_playground(browser, server_url):
 
 @pytest.fixture
 def playground(new_playground):
-    """A laptop's tab, in English. Call `playground.open(request, view)`; `playground.page` is Playwright's."""
+    """A laptop's tab, in English. Call its `open(request, view)`. Its `page` is Playwright's."""
     return new_playground()
 
 

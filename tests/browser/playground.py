@@ -83,6 +83,7 @@ class Playground:
         self.page.goto(self.url + path + link)
         if wait:
             self.page.wait_for_selector("#landscape .js-plotly-plot, #refusal:not(:empty)", state="attached")
+            self.page.wait_for_selector("html[data-ready]", state="attached")
             self.settle()
         return self
 

@@ -24,9 +24,7 @@ def test_every_optimizer_and_schedule_of_the_catalog_has_its_controls(playground
     ]:
         for entry in entries:
             page.get_by_label(label, exact=True).select_option(entry["name"])
-            rows = (
-                page.locator(".settings > .fields:has(> .fields) > .fields").nth([0, 1][place]).locator("> *")
-            )
+            rows = page.locator(".settings > .declared").nth(place).locator("> *")
             expect(rows).to_have_count(len(entry["parameters"]))
     playground.settle()
     expect(page.locator("#refusal")).to_be_hidden()

@@ -1,7 +1,8 @@
 // The only module that calls Plotly.
 
 import { byId } from "./dom.js";
-import { mergePatch } from "./merge.js";
+import { mergePatch, sameJson } from "./merge.js";
+import { sketchLines } from "./sketch.js";
 import { onThemeChange, theme } from "./theme.js";
 
 /** @typedef {(theme: Theme) => {data: Json[], layout?: Json}} Build */
@@ -11,15 +12,28 @@ const CONFIG = { displayModeBar: false, displaylogo: false, showSendToCloud: fal
 /** The gap between redraws of a figure that needn't keep up with a drag. */
 const LAZY_MILLISECONDS = 150;
 
+/** How long a live figure's axes may lag behind its lines. */
+const AXES_MILLISECONDS = 700;
+
 /** @type {any} */
 let plotly = Reflect.get(window, "Plotly");
-const loaded = new Promise((resolve) => {
+export const plotlyLoaded = new Promise((resolve) => {
   if (plotly) resolve(plotly);
   byId("plotly").addEventListener("load", () => {
     plotly = Reflect.get(window, "Plotly");
     resolve(plotly);
   });
 });
+
+let moving = false;
+/** @type {Set<() => void>} The redraws that sketched figures are owed. */
+const sketched = new Set();
+
+/** During a drag or playback, live figures are only sketched. @param {boolean} now */
+export function setMoving(now) {
+  moving = now;
+  if (!moving) for (const render of sketched) render();
+}
 
 /** Plotly renders HTML and expands %{…} in names, titles and hover text. This keeps text as text. @param {string} text */
 export function plainText(text) {
@@ -74,14 +88,22 @@ function baseLayout({ font, scale, muted, ink, grid, rule, paper }) {
  * A figure that fills `element`, which CSS must give a size. It follows that size and the theme by itself,
  * and does no work while hidden.
  * @param {HTMLElement} element
- * @param {{lazy?: boolean, config?: Json, onDrawn?: () => void}} [options] `lazy` leaves a drag's time to the landscape.
+ * @param {object} [options]
+ * @param {boolean} [options.lazy] Redraws a few times a second at most, to leave a drag's time to the others.
+ * @param {"lines" | "axes"} [options.live] Keeps up with a drag, if its traces are plain lines. With "lines" they
+ *   alone are expected to move. With "axes" those move too, and catch up now and then.
+ * @param {Json} [options.config]
+ * @param {() => void} [options.onDrawn]
  */
-export function createFigure(element, { lazy = false, config = {}, onDrawn } = {}) {
+export function createFigure(element, { lazy = false, live, config = {}, onDrawn } = {}) {
   /** @type {Build | undefined} */
   let build;
   let size = { width: 0, height: 0 };
   let resting = false;
   let stale = false;
+  /** @type {Json | undefined} */
+  let renderedLayout;
+  let catchUp = 0;
   /** @type {[string, (event: any) => void][]} */
   const unbound = [];
   const graph = /** @type {any} */ (element.appendChild(document.createElement("div")));
@@ -91,7 +113,11 @@ export function createFigure(element, { lazy = false, config = {}, onDrawn } = {
     stale = true;
     if (!plotly || !build || !size.width || !size.height || resting) return;
     stale = false;
+    clearTimeout(catchUp);
+    catchUp = 0;
+    sketched.delete(render);
     const { data, layout = {} } = build(theme());
+    renderedLayout = layout;
     plotly.react(
       graph,
       data,
@@ -101,6 +127,18 @@ export function createFigure(element, { lazy = false, config = {}, onDrawn } = {
     for (const [name, handler] of unbound.splice(0)) graph.on(name, handler);
     onDrawn?.();
     if (lazy) rest();
+  }
+
+  /** @param {Build} next */
+  function sketch(next) {
+    if (!moving || stale || !size.width || !renderedLayout) return false;
+    const { data, layout } = next(theme());
+    const axesMoved = !sameJson(layout, renderedLayout);
+    if ((axesMoved && live !== "axes") || !sketchLines(graph, data)) return false;
+    sketched.add(render);
+    if (axesMoved) catchUp ||= setTimeout(render, AXES_MILLISECONDS);
+    onDrawn?.();
+    return true;
   }
 
   function rest() {
@@ -116,13 +154,13 @@ export function createFigure(element, { lazy = false, config = {}, onDrawn } = {
     render();
   }).observe(element);
   onThemeChange(render);
-  loaded.then(render);
+  plotlyLoaded.then(render);
 
   return {
     /** @param {Build} next Its layout is merged over the page's own. */
     draw(next) {
       build = next;
-      render();
+      if (!live || !sketch(next)) render();
     },
 
     /** @param {string} name Such as "plotly_click". @param {(event: any) => void} handler */

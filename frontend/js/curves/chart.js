@@ -57,12 +57,13 @@ function describeChart(state, quantity, scale) {
 
 /** @param {ReturnType<typeof describeChart>} chart @param {Theme} theme */
 function chartFigure({ lines, log, clock }, theme) {
+  const fewPoints = lines.every((line) => line.values.length <= 25);
   const data = lines.map(({ run, name, values, role }, at) => ({
     x: CLOCKS[clock](run.answer),
     y: values,
     name: plainText(name),
     meta: role,
-    mode: values.length <= 25 ? "lines+markers" : "lines",
+    mode: fewPoints ? "lines+markers" : "lines",
     marker: { size: 4.5 * theme.scale },
     line: {
       color: role === "ghost" ? faded(run.colour, 0.7) : run.colour,
@@ -146,7 +147,7 @@ export function mountChart({ store, actions }, panel, name, usualQuantity, tool)
   );
   const note = h("span");
   const [plot, marks] = [h("div"), svg("svg", { class: "overlay", "aria-hidden": "true" })];
-  const figure = createFigure(plot, { lazy: name !== "top", onDrawn: () => drawCursor(store.get()) });
+  const figure = createFigure(plot, { live: "axes", onDrawn: () => drawCursor(store.get()) });
   const footer = h("p", { class: "note" }, note, offer);
   picker.element.className = "quiet title";
   plot.append(marks);

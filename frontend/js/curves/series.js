@@ -83,7 +83,9 @@ export function lastInSight(line, [low, high]) {
 export function verticalRange(lines, log) {
   const counts = (/** @type {number} */ value) => !log || value > 0;
 
-  const tame = lines.map((line) => (isWild(line) ? { ...line, values: line.values.slice(0, log ? 1 : 3) } : line));
+  const tame = lines.map((line) =>
+    isWild(line) ? { ...line, values: line.values.slice(0, log ? 1 : 3) } : line,
+  );
   const [all, calm] = [lines, tame].map((some) =>
     extent(some, counts).map((value) => (log ? Math.log10(value) : value)),
   );

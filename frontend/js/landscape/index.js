@@ -21,16 +21,15 @@ const STILL = { config: { staticPlot: true } };
 
 /** Keeps `results.box` and `results.frame` true to the stage's size. @param {HTMLElement} stage @param {Store} store @param {Actions} actions */
 function followGeometry(stage, store, actions) {
-  let size = { width: 0, height: 0 };
   function measure() {
-    const box = plotBox(size, theme().scale);
+    const { width, height } = stage.getBoundingClientRect();
+    const box = plotBox({ width: Math.round(width), height: Math.round(height) }, theme().scale);
     if (box.width > 20 && box.height > 20 && !sameJson(box, store.get().results.box))
       actions.setResults({ box });
   }
-  new ResizeObserver(([{ contentRect }]) => {
-    size = { width: Math.round(contentRect.width), height: Math.round(contentRect.height) };
-    measure();
-  }).observe(stage);
+  // The first frame, which the observer waits for, may be stuck behind Plotly's loading.
+  store.watch((state) => state.results.comparison === undefined, measure);
+  new ResizeObserver(measure).observe(stage);
   onThemeChange(measure);
   store.watch(
     ({ results, view }) => [results.surface, results.box, view.window],
@@ -51,7 +50,7 @@ export function mountLandscape(store, actions) {
   const stage = h("div", { class: "figure stage" }, flat, solid);
   const figures = {
     ground: createFigure(ground, STILL),
-    paths: createFigure(paths, STILL),
+    paths: createFigure(paths, { ...STILL, live: "lines" }),
     solid: createFigure(solid),
   };
 

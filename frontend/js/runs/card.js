@@ -12,7 +12,7 @@ import { createRate } from "./rate.js";
 
 /** Controls for the parameters of whichever entry is chosen. @param {Json[]} entries @param {(patch: Json) => void} onChange */
 function declaredControls(entries, onChange) {
-  const element = h("div", { class: "fields" });
+  const element = h("div", { class: "fields declared" });
   /** @type {{name: string, controls: ReturnType<typeof parameterControls>} | undefined} */
   let shown;
   return {
@@ -26,7 +26,7 @@ function declaredControls(entries, onChange) {
             onChange({ name, ...patch }),
           ),
         };
-        replace(element, shown.controls.element);
+        replace(element, ...shown.controls.element.children);
       }
       shown.controls.set(chosen ?? {}, filled?.name === name ? filled : {});
     },
