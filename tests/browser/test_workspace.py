@@ -1,6 +1,7 @@
 """Bringing in a table, and choosing what to fit."""
 
 import numpy as np
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
@@ -94,6 +95,23 @@ def test_an_ambiguous_file_leads_to_the_override_that_settles_it(playground):
     expect(page.locator("dialog .error")).to_be_empty()
 
 
+def test_another_sheet_of_a_workbook_gets_the_model_that_suits_it(playground, tmp_path):
+    workbook = openpyxl.Workbook()
+    sheets = {"flats": ("area", "price", PRICE), "sales": ("size", "sold", np.where(AGE < 20, "yes", "no"))}
+    for title, (feature, target, values) in sheets.items():
+        sheet = workbook.create_sheet(title)
+        for row in [(feature, target), *zip(AREA.tolist(), values.tolist(), strict=True)]:
+            sheet.append(row)
+    workbook.save(tmp_path / "book.xlsx")
+    page = playground.open(ONE_RUN).page
+    page.get_by_label("Table file").set_input_files(tmp_path / "book.xlsx")
+    expect(page.get_by_label("Target")).to_have_value("price")
+    page.get_by_role("button", name="Details").click()
+    page.get_by_label("Sheet").select_option("sales")
+    expect(page.get_by_label("Target")).to_have_value("sold")
+    expect(page.get_by_label("Model", exact=True)).to_have_value("logistic")
+
+
 def test_a_file_that_is_no_table_is_refused_and_nothing_is_lost(playground):
     page = choose(playground.open(ONE_RUN), "%PDF-1.7\0\0\0")
     expect(page.locator("dialog .error")).not_to_be_empty()
@@ -105,12 +123,15 @@ def test_a_file_that_is_no_table_is_refused_and_nothing_is_lost(playground):
 
 def test_an_upload_shows_its_progress_and_can_be_cancelled(playground):
     page = playground.open(ONE_RUN).page
-    page.route("**/api/v1/datasets", lambda route: None)
+    held = []
+    page.route("**/api/v1/datasets", lambda route: held.append(route))
     file = {"name": "slow.csv", "mimeType": "text/csv", "buffer": b"1,2\n3,4"}
     page.get_by_label("Table file").set_input_files(file)
     expect(page.get_by_role("progressbar", name="slow.csv")).to_be_visible()
     page.locator("#upload").get_by_label("Cancel").click()
     expect(page.locator("#upload")).to_be_hidden()
+    for route in held:
+        route.abort()
     assert playground.last_sent() == ONE_RUN
 
 

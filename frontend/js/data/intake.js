@@ -5,7 +5,7 @@ import { formatNumber } from "../core/format.js";
 import { ApiError, call, upload } from "../core/http.js";
 import { t } from "../core/i18n.js";
 import { named } from "../core/selectors.js";
-import { modelFor, sourceOf, tableIsAbsent } from "./table.js";
+import { modelFor, settledProblem, sourceOf, tableIsAbsent } from "./table.js";
 
 /** @typedef {{file: File, pasted?: boolean, overrides?: Json}} Offer */
 /** @typedef {ReturnType<typeof createIntake>} Intake */
@@ -47,7 +47,7 @@ function adopt({ store, actions }, summary, name, reread) {
   if (tableIsAbsent(state) && hasColumns(settings, summary)) {
     actions.load({ request: { ...state.request, problem: { ...settings, ...source } } });
     actions.retry();
-  } else if (reread && hasColumns(settings, summary)) {
+  } else if (reread && hasColumns(settledProblem(state), summary)) {
     actions.setProblem({ ...settings, ...source });
   } else {
     // JavaScript reorders keys that are whole numbers, and the suggestions depend on the columns' order.
