@@ -1,8 +1,9 @@
-"""One descent, and several side by side."""
+"""One descent, several side by side, and a grid of them."""
 
 from fastapi import APIRouter
 
 from descentlab.analysis.runs import compare, run
+from descentlab.analysis.sweeps import sweep
 from descentlab.api.operations import expose
 
 router = APIRouter(tags=["Runs"])
@@ -32,5 +33,17 @@ expose(
         "problem": {"kind": "function", "preset": "rosenbrock"},
         "methods": [{"optimizer": {"name": "gd"}}, {"optimizer": {"name": "adam"}, "learning_rate": 0.05}],
         "stop": {"max_steps": 200},
+    },
+)
+expose(
+    router,
+    "/sweeps",
+    sweep,
+    "Run a grid of descents",
+    example={
+        "problem": {"kind": "function", "formula": "x^2 + 10y^2"},
+        "start": {"x": 3, "y": 1},
+        "stop": {"max_steps": 200, "grad_tol": 1e-6},
+        "axes": [{"vary": "learning_rate", "from": 0.001, "to": 1, "count": 16, "scale": "log"}],
     },
 )
