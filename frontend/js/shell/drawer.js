@@ -28,7 +28,8 @@ export function mountDrawer(store, actions) {
     for (const page of pages) page.element.hidden = page !== shown;
     drawer.hidden = !shown;
     byId("charts").hidden = Boolean(shown);
-    byId("playground").toggleAttribute("data-drawer", Boolean(shown));
+    if (shown) byId("playground").dataset.drawer = shown.id;
+ else delete byId("playground").dataset.drawer;
   }
 
   store.watch((state) => state.view.drawer, render);
