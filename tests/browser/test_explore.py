@@ -1,5 +1,7 @@
 """The Explore views: what each draws is what the API says, and a click does what the picture shows."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -204,8 +206,16 @@ def test_a_chord_follows_its_handles_and_shows_both_sides(playground, client):
     playground.drag(page.get_by_role("button", name="End x′ of the chord"), playground.pixel(-1.5, 0))
     chord = answer_to(playground, client, "chords")
     assert chord["b"] == pytest.approx([-1.5], abs=0.03)
-    assert playground.traces("#chord-chart", "function")[0]["y"] == chord["function"]
-    assert playground.traces("#chord-chart", "sides")[0]["y"] == [chord["left"], chord["right"]]
+    lines = [
+        page.locator(f"#chord-chart .line.of-{name}").get_attribute("d") for name in ("function", "chord")
+    ]
+    heights, values = (
+        np.array(re.findall(r",([\d.]+)", "".join(lines)), float),
+        chord["function"] + chord["chord"],
+    )
+    slope, offset = np.polyfit(values, heights, 1)
+    assert slope < 0
+    assert heights == pytest.approx(slope * np.array(values) + offset, abs=0.1)
     expect(page.locator("#inequality .relation")).to_have_text(">")
 
     page.get_by_role("button", name="End x of the chord").press("ArrowLeft")
@@ -232,7 +242,7 @@ def test_every_page_fits_a_phone_in_korean(new_playground, problem):
     for name in DRAWER_PAGES:
         page.locator(f"#drawer header button[value={name}]").click()
         expect(
-            playground.settle().page.locator(f"#explore-{name} :is(.js-plotly-plot, tbody tr)").first
+            playground.settle().page.locator(f"#explore-{name} :is(.js-plotly-plot, tbody tr, .side)").first
         ).to_be_visible()
         assert page.locator(f"#explore-{name} .error:visible").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]

@@ -4,11 +4,11 @@ import { field, slider } from "../core/controls.js";
 import { h, replace, setText, svg } from "../core/dom.js";
 import { formatNumber, formatVector, rounded } from "../core/format.js";
 import { t } from "../core/i18n.js";
-import { createFigure } from "../core/plot.js";
-import { faded, theme } from "../core/theme.js";
+import { theme } from "../core/theme.js";
 import { follow, inquiry, regionInView } from "./asking.js";
+import { chordChart } from "./chord-chart.js";
 import { caption, isInSight, pixelOf } from "./glyphs.js";
-import { chartMargin, digitsToTellApart, status } from "./parts.js";
+import { digitsToTellApart, status } from "./parts.js";
 
 const PAGE = "convexity";
 /** Each end's name, and where in the frame it lies until it is moved. */
@@ -34,51 +34,6 @@ function chordOf({ view, results: { frame } }) {
 /** @param {State} state */
 function answerOf(state) {
   return inquiry(state, "chord").answer;
-}
-
-/** @param {Json} chord @param {Theme} theme */
-function chordFigure({ along, function: curve, chord, t: place, left, right, holds, breaks_at }, theme) {
-  const verdict = holds === false ? theme.danger : theme.accent;
-  const defined = [...curve, ...chord].every((value) => value !== null);
-  const under = chord.map((/** @type {number} */ value, /** @type {number} */ at) =>
-    Math.min(value, curve[at]),
-  );
-  /** @param {number[]} top @param {string} colour */
-  const gap = (top, colour) => [
-    { x: along, y: under, mode: "lines", line: { width: 0 } },
-    { x: along, y: top, mode: "lines", line: { width: 0 }, fill: "tonexty", fillcolor: faded(colour, 0.16) },
-  ];
-  const line = (/** @type {string} */ color) => ({ color, width: 2.25 * theme.scale });
-  const marker = {
-    size: 9 * theme.scale,
-    color: [theme.ink, theme.accent],
-    line: { color: theme.paper, width: 1.5 },
-  };
-  const ticks = {
-    tickvals: [0, 0.25, 0.5, 0.75, 1],
-    ticktext: ["<i>x′</i>  (0)", "0.25", "0.5", "0.75", "(1)  <i>x</i>"],
-  };
-  return {
-    data: [
-      ...(defined ? gap(chord, theme.accent) : []),
-      ...(defined && breaks_at !== null ? gap(curve, theme.danger) : []),
-      { x: along, y: curve, meta: "function", mode: "lines", line: line(theme.ink) },
-      { x: along, y: chord, meta: "chord", mode: "lines", line: line(theme.accent) },
-      {
-        x: [place, place],
-        y: [left, right],
-        meta: "sides",
-        mode: "lines+markers",
-        line: { color: verdict, width: 1.5, dash: "3px,3px" },
-        marker,
-      },
-    ],
-    layout: {
-      margin: { ...chartMargin(theme), r: 20 * theme.scale },
-      xaxis: { range: [-0.02, 1.02], title: { text: "<i>t</i>" }, showline: true, showgrid: false, ...ticks },
-      yaxis: { title: { text: "<i>f</i>" }, nticks: 6 },
-    },
-  };
 }
 
 /** Both sides with their numbers, each to as many digits as tell them apart. @param {Json} chord */
@@ -213,11 +168,10 @@ export function mountConvexity(app) {
     t("page_explore.reset_chord"),
   );
   const [plot, sides, sentence] = [
-    h("div", { id: "chord-chart" }),
+    chordChart(store, answerOf),
     h("div", { id: "inequality" }),
     h("p", { id: "chord-sentence" }),
   ];
-  const figure = createFigure(plot, { config: { staticPlot: true } });
   const element = h(
     "div",
     { id: "explore-convexity" },
@@ -235,9 +189,7 @@ export function mountConvexity(app) {
   store.watch(select, (state) => place.set(chordOf(state)?.t, answerOf(state)?.t));
   store.watch(answerOf, (state) => {
     const answer = answerOf(state);
-    plot.classList.toggle("blank", !answer);
     replace(sides, ...(answer ? inequality(answer) : []));
     setText(sentence, answer?.message ?? "");
-    if (answer) figure.draw((colours) => chordFigure(answer, colours));
   });
 }

@@ -5,20 +5,26 @@ import { theme } from "../core/theme.js";
 
 /** @type {Record<string, string>} */
 const SHAPES = {
-  minimum: "M-6,-4.2H6L0,6.2Z",
-  maximum: "M-6,4.2H6L0,-6.2Z",
+  minimum: "M-6,-3.5H6L0,6.9Z",
+  maximum: "M-6,3.5H6L0,-6.9Z",
   saddle: "M0,-6L6,0L0,6L-6,0Z",
   degenerate: "M-4.4,-4.4H4.4V4.4H-4.4Z",
 };
 
 /** @param {string} kind @param {number[]} pixel @param {number} [size] @param {string} [colour] */
-export function glyph(kind, [x, y], size = 1, colour = undefined) {
+function glyph(kind, [x, y], size = 1, colour = undefined) {
   return svg("path", {
     class: `glyph ${kind}-glyph`,
     d: SHAPES[kind],
     transform: `translate(${x},${y}) scale(${size * theme().scale})`,
     style: colour && `fill:${colour}`,
   });
+}
+
+/** A mark on the landscape. @param {string} kind @param {number[]} pixel @param {number} size @param {string} [colour] */
+export function pin(kind, pixel, size, colour) {
+  const badge = { class: "badge", cx: pixel[0], cy: pixel[1], r: 8.5 * size * theme().scale };
+  return svg("g", {}, size >= 1 && svg("circle", badge), glyph(kind, pixel, size, colour));
 }
 
 /** The mark within a line of text. @param {string} kind @param {string} [colour] */
@@ -51,7 +57,7 @@ export function caption([x, y], text, { box }) {
   const half = (3.4 * text.length + 4) * scale;
   const place = {
     x: Math.min(box.left + box.width - half, Math.max(box.left + half, x)),
-    y: y - box.top < 26 * scale ? y + 20 * scale : y - 11 * scale,
+    y: y - box.top < 26 * scale ? y + 20 * scale : y - 13 * scale,
   };
   return svg("text", { class: "label explore-label", "text-anchor": "middle", ...place }, text);
 }
@@ -74,6 +80,6 @@ export function attractorMarks(attractors, colourOf, frame, describe) {
       const label =
         clear && attractor.share >= (crowded ? 0.03 : 0) && caption(pixel, describe(attractor), frame);
       if (label) labelled.push(pixel);
-      return [glyph(attractor.kind, pixel, crowded ? 0.55 : 1, colourOf(index)), label];
+      return [pin(attractor.kind, pixel, crowded ? 0.55 : 1, colourOf(index)), label];
     });
 }

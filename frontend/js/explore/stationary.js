@@ -6,7 +6,7 @@ import { t } from "../core/i18n.js";
 import { sameJson } from "../core/merge.js";
 import { theme } from "../core/theme.js";
 import { follow, inquiry, regionInView } from "./asking.js";
-import { caption, dots, glyph, inlineGlyph, isInSight, pixelOf } from "./glyphs.js";
+import { caption, dots, inlineGlyph, isInSight, pin, pixelOf } from "./glyphs.js";
 import { grouped, kindName, status, table } from "./parts.js";
 
 const PAGE = "stationary";
@@ -53,7 +53,7 @@ function bend(value) {
 /** @param {Json} point @param {Frame} frame @param {boolean} chosen */
 function axisLines(point, frame, chosen) {
   const [x, y] = pixelOf(frame, point.params, point.loss);
-  const reach = (chosen ? 34 : 17) * theme().scale;
+  const reach = (chosen ? 38 : 22) * theme().scale;
   const nudge = 1e-3 * Math.min(frame.x[1] - frame.x[0], frame.y[1] - frame.y[0]);
   return principalAxes(point).map(([value, axis]) => {
     const along = axis.map((share, at) => point.params[at] + nudge * share);
@@ -80,7 +80,7 @@ function landscapeMarks(state, frame) {
     const picked = point === chosen;
     return [
       ...(frame.kind === "plane" && (few || picked) ? axisLines(point, frame, picked) : []),
-      glyph(point.kind, pixel, picked ? 1.4 : few ? 1 : 0.6),
+      pin(point.kind, pixel, picked ? 1.25 : few ? 1 : 0.6),
       picked && frame.kind === "curve" && caption(pixel, kindName(point), frame),
     ];
   });

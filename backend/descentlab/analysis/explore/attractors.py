@@ -186,7 +186,7 @@ def _named(problem: Problem, goals: Matrix, unit: Vector) -> tuple[list[Root], I
 
 
 def _families(roots: list[Root]) -> Integers:
-    """For each root, the first that stands for it. −1 for one without a finite loss, which is no attractor."""
+    """For each root, the first that stands for it. −1 for one without a finite loss."""
     losses = np.array([root.loss for root in roots])
     first = np.arange(len(roots))
     if roots and len(roots[0].w) > _MOST_PLACED_PARAMETERS:
