@@ -1,11 +1,13 @@
 // The Lessons tab: the list, or one step of a lesson beside the live playground.
 
+import { segmented } from "../core/controls.js";
 import { byId, h, replace } from "../core/dom.js";
 import { call } from "../core/http.js";
 import { t } from "../core/i18n.js";
 import { contents } from "./contents.js";
 import { contentsButton, lessonStep } from "./lesson.js";
 import { createMoves, placeOf } from "./place.js";
+import { createPractice, isPractising } from "./practice.js";
 
 /** @typedef {import("./place.js").Moves} Moves */
 
@@ -51,7 +53,7 @@ function refocus(pane, before, now) {
     pane.querySelector(selector) ?? pane.querySelector("#lesson-next")
   );
   target?.focus({ preventScroll: true });
-  if (moved) pane.scrollIntoView({ block: "nearest" });
+  if (moved) pane.querySelector("header")?.scrollIntoView({ block: "nearest" });
   else
     (replied ? pane.querySelector(".explanation") : target?.parentElement)?.scrollIntoView({
       block: "nearest",
@@ -62,10 +64,29 @@ function refocus(pane, before, now) {
 export function mount(app) {
   const { store, actions, slots, embedded } = app;
   if (embedded) return;
-  const pane = slots.lessonsPane;
   const moves = createMoves(app);
-  pane.ariaLabel = t("page.tab_lessons");
-  pane.role = "region";
+  const practice = createPractice(app);
+  const pane = h("div");
+  const sections = segmented({
+    label: t("page.tab_lessons"),
+    options: ["lessons", "practice"].map((name) => ({ name, label: t(`page_lessons.${name}`) })),
+    onChange: (name) =>
+      name === "practice" ? practice.open() : actions.patchView({ lessons: null, step: null }),
+  });
+  slots.lessonsPane.append(sections.element, practice.fault, practice.element, pane);
+  byId("charts").dataset.veil = t("page_lessons.veil");
+
+  store.watch(
+    (state) => [isPractising(state), wanted(state), isPredicting(state)],
+    (state) => {
+      const practising = isPractising(state);
+      sections.set(practising ? "practice" : "lessons");
+      sections.element.hidden = !practising && Boolean(wanted(state));
+      [practice.element.hidden, pane.hidden] = [!practising, practising];
+      byId("playground").toggleAttribute("data-practising", practising);
+      byId("playground").toggleAttribute("data-predicting", isPredicting(state));
+    },
+  );
 
   // The list is asked for each time that it is shown, so that a lecturer's edits appear.
   store.watch(
@@ -91,8 +112,5 @@ export function mount(app) {
       if (hadFocus) refocus(pane, drawn, state.view.lessons);
       drawn = state.view.lessons;
     },
-  );
-  store.watch(isPredicting, (state) =>
-    byId("playground").toggleAttribute("data-predicting", isPredicting(state)),
   );
 }

@@ -50,7 +50,6 @@ export function createMoves({ store, actions }) {
   const here = () => /** @type {Place} */ (placeOf(store.get()));
 
   const moves = {
-    show,
     fetchLesson,
 
     /** @param {string} id */
