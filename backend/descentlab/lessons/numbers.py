@@ -37,7 +37,8 @@ def read_numbers(text: str) -> list[Written]:
 def as_latex(text: str) -> str:
     grouped = re.sub(r"(?<![\d.])\d+(?:,\d{3})+", r"\\text{\g<0>}", text)
     powers = re.sub(r"e(-?\d+)", r"\\times 10^{\1}", grouped)
-    return re.sub(r"(?<![\d.])1\\times ", "", powers).replace("%", r"\%")
+    bare = re.sub(r"(?<![\d.])1\\times ", "", powers)
+    return re.sub(r"(?<=[( ])-[\d.]+", r"{\g<0>}", bare).replace("%", r"\%")  # Braces make − a sign.
 
 
 def as_text(text: str) -> str | None:

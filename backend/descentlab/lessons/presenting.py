@@ -26,8 +26,8 @@ def _optional(words: Words | None, values: Values) -> Prose | None:
 
 
 def _scene(setup: Setup) -> Scene:
-    validated(ComparisonRequest, setup.request)
-    return Scene(request=setup.request, view=setup.view)
+    request = validated(ComparisonRequest, setup.request)
+    return Scene(request=request.model_dump(mode="json", exclude_unset=True), view=setup.view)
 
 
 def _number_reply(step: Step, name: str, feedback: Words | None, values: Values) -> NumberReply:

@@ -21,6 +21,9 @@ _LAYOUT_ATTRIBUTES = frozenset(
     {"display", "displaystyle", "scriptlevel", "mathvariant", "accent", "stretchy", "fence", "form", "width"}
     | {"lspace", "rspace", "minsize", "maxsize", "movablelimits", "linethickness", "columnalign"}
 )
+_TIGHT = {"lspace": "0", "rspace": "0"}
+# Where a browser's own setting of a sign differs from TeX's.
+_AS_IN_TEX = {sign: _TIGHT | {"mathvariant": "normal"} for sign in "∇Δ∂/|‖"}
 
 
 def _mathml(latex: str, display: str = "inline") -> Span:
@@ -33,9 +36,8 @@ def _mathml(latex: str, display: str = "inline") -> Span:
         element.text = html.unescape(element.text or "")
         if element.tag == "mi" and element.text.startswith("\\"):
             raise InputError("lessons.unknown_command", latex=latex, command=element.text)
-        if element.text == "∇":
-            element.set("mathvariant", "normal")
-        element.attrib = {name: value for name, value in element.items() if name in _LAYOUT_ATTRIBUTES}
+        kept = {name: value for name, value in element.items() if name in _LAYOUT_ATTRIBUTES}
+        element.attrib = kept | _AS_IN_TEX.get(element.text, {})
     return Span(kind="math", content=tostring(root, "unicode", short_empty_elements=False))
 
 

@@ -21,9 +21,16 @@ function wanted({ view }) {
   return typeof view.lessons?.id === "string" && view.lessons.id ? view.lessons.id : undefined;
 }
 
-/** While the runs wait at their start for a prediction, the panels that would give it away are veiled. @param {State} state */
-function isPredicting(state) {
-  return isOpen(state) && placeOf(state)?.answered === false && state.request.stop?.max_steps === 0;
+/** What the style sheet needs in order to put away panels that would distract, or give an answer away. @param {State} state */
+function moods(state) {
+  const place = isOpen(state) ? placeOf(state) : undefined;
+  const predicting = place?.answered === false;
+  return {
+    practising: isPractising(state),
+    predicting,
+    waiting: predicting && state.request.stop?.max_steps === 0,
+    "no-arithmetic": Boolean(place) && !state.view.step,
+  };
 }
 
 /** @param {State} state @param {Moves} moves */
@@ -77,14 +84,13 @@ export function mount(app) {
   byId("charts").dataset.veil = t("page_lessons.veil");
 
   store.watch(
-    (state) => [isPractising(state), wanted(state), isPredicting(state)],
+    (state) => [wanted(state), ...Object.values(moods(state))],
     (state) => {
       const practising = isPractising(state);
       sections.set(practising ? "practice" : "lessons");
       sections.element.hidden = !practising && Boolean(wanted(state));
       [practice.element.hidden, pane.hidden] = [!practising, practising];
-      byId("playground").toggleAttribute("data-practising", practising);
-      byId("playground").toggleAttribute("data-predicting", isPredicting(state));
+      for (const [mood, on] of Object.entries(moods(state))) byId("playground").toggleAttribute(`data-${mood}`, on);
     },
   );
 

@@ -88,7 +88,7 @@ function judgement(place) {
   const value =
     solution &&
     outcome !== "right" &&
-    h("span", {}, t("page_lessons.answer_is"), " ", h("b", {}, phrase(solution)));
+    h("span", { class: "unbroken" }, t("page_lessons.answer_is"), " ", h("b", {}, phrase(solution)));
   const parts = [heading, said, value].filter(Boolean).flatMap((part) => [part, " "]);
   return h("p", { class: "judgement", "data-outcome": outcome, tabindex: -1 }, ...parts);
 }
