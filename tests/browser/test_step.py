@@ -98,6 +98,12 @@ def test_a_slip_is_named_and_the_answer_is_hidden_until_tried(playground):
     expect(attempt(playground, "3 2 4")).to_have_text("Right.")
 
 
+def test_a_later_question_gives_the_optimizers_state(playground):
+    request = comparison("x^2", [1], {"optimizer": {"name": "momentum"}, "learning_rate": 0.1})
+    page = playground.open(request, {"cursor": 1, "step": {"mode": "check"}}).page
+    expect(page.locator(".step-question")).to_have_text("From w = 0.8, with η = 0.1 · v = 2")
+
+
 def test_a_practice_question_stands_until_its_run_is_changed(playground, client):
     choice = {"kind": "momentum", "seed": 3}
     task = client.post("/practice", json=choice).json()

@@ -5,18 +5,24 @@ import { segmented } from "../core/controls.js";
 import { h, setText } from "../core/dom.js";
 import { formatNumber, formatVector } from "../core/format.js";
 import { t } from "../core/i18n.js";
+import { named } from "../core/selectors.js";
 import { currentCheck, practiceOf, quantityOf, stepRequest } from "./asking.js";
 import { createWorking, describeBatch, listNames } from "./working.js";
 
 /** The student works from these numbers, so they mustn't be what spoils the answer. */
 const GIVEN_DIGITS = 8;
 
-/** @param {Json | undefined} step */
-function given(step) {
+/** What a student needs to work the step out. @param {State} state */
+function given({ results }) {
+  const { answer: step, request } = results.step ?? {};
   if (!step) return "";
+  const optimizer = named(results.catalog.optimizers, request.method.optimizer.name);
+  const kept = Object.entries(step.step > 0 && !optimizer?.second_order ? step.state_before : {})
+    .filter(([, value]) => Array.isArray(value))
+    .map(([name, value]) => `${name} = ${formatVector(value, GIVEN_DIGITS)}`);
   const point = formatVector(step.point, GIVEN_DIGITS);
   const rate = formatNumber(step.learning_rate, GIVEN_DIGITS);
-  return [t("page_step.given", { point, rate }), describeBatch(step)].filter(Boolean).join(" · ");
+  return [t("page_step.given", { point, rate }), ...kept, describeBatch(step)].filter(Boolean).join(" · ");
 }
 
 /** @param {App} app */
@@ -80,7 +86,7 @@ export function createCheck({ store, actions }) {
     (state) => [state.results.step, currentCheck(state), practiceOf(state), quantityOf(state)],
     (state) => {
       const [step, check, practice] = [state.results.step, currentCheck(state), practiceOf(state)];
-      setText(question, practice?.question ?? step?.error?.message ?? given(step?.answer));
+      setText(question, practice?.question ?? step?.error?.message ?? given(state));
       quantity.element.hidden = Boolean(practice);
       quantity.set(quantityOf(state));
       input.placeholder = step?.answer ? listNames(step.answer.parameters) : "";

@@ -7,21 +7,20 @@ import { t } from "../core/i18n.js";
 import { selectedRun } from "../core/selectors.js";
 import { isHidden, stepRequest } from "./asking.js";
 import { createChooser, seek } from "./chooser.js";
-import { createWorking, listNames } from "./working.js";
+import { createWorking, listNames, MOST_LISTED } from "./working.js";
 
 export const PAGE = "iterations";
 const ROWS = 10;
-const MOST_ENTRIES = 6;
 
 /** A cell for each entry, so that they line up down the table. @param {number[]} vector */
 function vectorCells(vector) {
-  const texts = vector.slice(0, MOST_ENTRIES).map((entry) => formatNumber(entry));
+  const texts = vector.slice(0, MOST_LISTED).map((entry) => formatNumber(entry));
   return texts.map((text, at) => h("td", { class: at ? null : "group" }, text));
 }
 
 /** @param {Json} answer @param {Actions} actions */
 function iterationTable({ parameters, iterations }, actions) {
-  const colspan = Math.min(parameters.length, MOST_ENTRIES);
+  const colspan = Math.min(parameters.length, MOST_LISTED);
   const wide = (/** @type {string} */ text) => h("th", { scope: "colgroup", colspan, class: "group" }, text);
   const head = h(
     "tr",

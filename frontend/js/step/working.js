@@ -5,8 +5,8 @@ import { formatCount, formatName, formatNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { stepRequest } from "./asking.js";
 
-const MOST_LISTED = 8;
-const BREAKS = ["+", "−", "·"];
+export const MOST_LISTED = 8;
+const SIGNS = ["+", "−"];
 
 /** @param {string[]} parameters */
 export function listNames(parameters) {
@@ -31,13 +31,19 @@ function pieces(markup) {
   if (row?.localName !== "mrow" || row.matches(".array")) return [whole];
   const fresh = () => /** @type {Element} */ (whole.cloneNode());
   const cut = [fresh()];
-  for (const [at, part] of [...row.children].entries()) {
-    if (at > 0 && part.localName === "mo" && BREAKS.includes(part.textContent ?? "")) {
-      part.setAttribute("form", "infix");
-      cut.push(fresh());
+  /** @param {Element} group @param {string[]} breaks */
+  function deal(group, breaks) {
+    for (const [at, part] of [...group.children].entries()) {
+      if (at > 0 && part.localName === "mo" && breaks.includes(part.textContent ?? "")) {
+        part.setAttribute("form", "infix");
+        cut.push(fresh());
+      }
+      // A bracketed sum of columns can be wider than a phone by itself.
+      if (part.localName === "mrow" && part.querySelectorAll(":scope > .array").length > 1) deal(part, SIGNS);
+      else cut.at(-1)?.append(part);
     }
-    cut.at(-1)?.append(part);
   }
+  deal(row, [...SIGNS, "·"]);
   return cut;
 }
 

@@ -22,7 +22,7 @@ _WHOLE = ("reversed", "update_only", "gradient_only", "point_for_gradient", "seq
 
 class _Attempt:
     def __init__(self, entries: list[Entry], expected: Vector, first: Vector) -> None:
-        """`first` is the size that each entry had at the start. Beside it, what is left of a 0 is rounding."""
+        """`first` is each entry's size at the start. A typed 0 may differ by rounding of that size."""
         self.values, self.rounding, self.digits = np.array(entries, float).T.copy()
         self.expected = expected
         self._error = _EXACT * abs(self.values) + _CANCELLED * first * (self.values == 0)

@@ -101,11 +101,15 @@ def no_step(descent: Descent) -> InputError:
     return InputError(f"step.{ending.stopped_by}", ("step",), steps=ending.steps)
 
 
+def _state(descent: Descent) -> dict[str, Any]:
+    return {**descent.state(), **descent.scalars()}
+
+
 def take_step(descent: Descent) -> Update | None:
     """Makes one update, and reads it off the engine. None if the method has no step to offer."""
     run, method = descent.run, descent.plan.method
     step, epoch, point, rate = run.steps, run.epochs, run.w.copy(), run.step.rate.item(0)
-    exact, before = run.gradient.copy(), {**descent.state(), **descent.scalars()}
+    exact, before = run.gradient.copy(), _state(descent)
     descent.advance(step + 1)
     if run.steps == step:
         return None
@@ -119,7 +123,7 @@ def take_step(descent: Descent) -> Update | None:
         update=run.step.update.copy(),
         next_point=run.w.copy(),
         state_before=before,
-        state_after={**descent.state(), **descent.scalars()},
+        state_after=_state(descent),
         line_search=run.step.share if run.line_search else None,
         noise=gradient - exact if method.noise else None,
     )

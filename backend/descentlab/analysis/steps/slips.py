@@ -18,7 +18,7 @@ class Mistakes:
 
     def __init__(self, descent: Descent, before: Checkpoint, update: Update, batch: Integers | None) -> None:
         self.descent, self.before, self.update, self.batch = descent, before, update, batch
-        self.problem = descent.plan.problem
+        self.problem, self.scalars = descent.plan.problem, descent.scalars()
         self.gradient = self._gradient_at(update.point)
 
     def _gradient_at(self, w: Vector) -> Vector:
@@ -68,8 +68,8 @@ class Mistakes:
         yield "first_rate", w + move * (plan.rate / np.float64(rate))
         if plan.method.optimizer.state:
             yield "plain_step", w - rate * update.gradient
-        if "c1" in (state := update.state_after):
-            yield "no_bias_correction", w + move * state["c1"] / np.sqrt(state.get("c2") or 1.0)
+        if "c1" in (corrections := self.scalars):
+            yield "no_bias_correction", w + move * corrections["c1"] / np.sqrt(corrections.get("c2", 1.0))
         if not self.descent.run.makes_trials:
             if len(w) <= _MOST_BY_HAND:
                 yield "sequential", self._one_after_another(range(len(w)))
