@@ -1,6 +1,5 @@
 // Maps of many runs, and the shape of the landscape that explains them.
 
-import { byId } from "../core/dom.js";
 import { mountBasins } from "./basins.js";
 import { mountConvexity } from "./convexity.js";
 import { mountRace } from "./race.js";
@@ -12,12 +11,4 @@ import { mountStationary } from "./stationary.js";
 export function mount(app) {
   for (const part of [mountBasins, mountRates, mountRace, mountSeeds, mountStationary, mountConvexity])
     part(app);
-  app.store.watch(
-    (state) => state.view.drawer,
-    ({ view }) =>
-      byId("landscape").toggleAttribute(
-        "data-about-function",
-        ["stationary", "convexity"].includes(view.drawer ?? ""),
-      ),
-  );
 }
