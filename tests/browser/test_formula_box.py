@@ -30,6 +30,14 @@ def test_a_half_typed_formula_keeps_the_picture_and_marks_the_fault(playground):
     expect(page.locator("#function-pane .echo math").last).to_contain_text("16")
 
 
+def test_an_edit_gives_up_a_start_where_the_new_formula_is_undefined(playground):
+    page = playground.open(function("x^2", start=[-1])).page
+    formula_box(playground).fill("x - ln x")
+    expect(page.locator("#function-pane .echo")).to_contain_text("ln")
+    assert round(playground.settle().paths()[0][-1][0], 6) == 1
+    expect(page.locator("#refusal")).to_be_hidden()
+
+
 def test_other_variables_start_afresh(playground):
     playground.open(function("x^2 + 4y^2", 0.05, start={"x": 3, "y": 1}))
     formula_box(playground).fill("2w1^2+3w0^2-6w1-6w0+4w1w0+5")

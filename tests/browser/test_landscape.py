@@ -75,6 +75,22 @@ def test_the_start_moves_by_drag_keys_and_click_while_the_view_stays(playground,
     assert len([name for name, _ in playground.sent if name == "surfaces"]) == surfaces
 
 
+def test_the_lines_in_the_middle_of_a_drag_are_the_apis(playground, runs_of):
+    page = playground.open(function("x^2 + 4y^2", 0.05, start=[3, 1], stop={"max_steps": 30})).page
+    page.mouse.move(*middle(start_handle(playground)))
+    page.mouse.down()
+    page.mouse.move(*playground.pixel(2, -0.5), steps=3)
+    points = runs_of(playground.settle().last_sent())[0]["trajectory"]["params"]
+    drawn = page.locator("#landscape-paths .js-line").evaluate(
+        """(line) => [0, line.getTotalLength()].flatMap((along) => {
+            const { x, y } = line.getPointAtLength(along).matrixTransform(line.getScreenCTM());
+            return [x, y];
+        })"""
+    )
+    assert points[0] == pytest.approx([2, -0.5], abs=0.03)
+    assert drawn == pytest.approx([*playground.pixel(*points[0]), *playground.pixel(*points[-1])], abs=1)
+
+
 def test_a_finger_drags_the_start(new_playground):
     playground = new_playground(viewport=PHONE, has_touch=True, is_mobile=True)
     page = playground.open(function("x^2 + 4y^2", start=[3, 1])).page

@@ -72,6 +72,7 @@ export function mountLandscape(store, actions) {
   /** @param {Point} point @param {Frame} frame */
   function moveStart(point, frame) {
     if (frame !== matchingFrame(store.get())) return;
+    actions.setResults({ startMoved: true });
     const params = frame.lift(point, startPoint(store.get()));
     actions.setStart(Object.fromEntries(frame.parameters.map((name, at) => [name, params[at]])));
   }

@@ -168,7 +168,7 @@ export function startPosition(state, frame) {
 
 /** @type {Layer} */
 const start = {
-  select: (state) => [state.request.start, state.results.comparison],
+  select: (state) => [state.request.start, state.results.comparison, state.results.startMoved],
   draw(state, frame) {
     const point = startPosition(state, frame);
     const pixel = point && frame.toPixel(point);
@@ -176,7 +176,10 @@ const start = {
     const ring = svg("circle", { class: "start", cx: pixel[0], cy: pixel[1], r: 6.5 * theme().scale });
     const path = pathPoints(shownRuns(state)[0].answer, frame).map(frame.toPixel);
     const side = frame.kind === "curve" ? [-awayFrom(path)[0], -1] : awayFrom(path);
-    return [ring, label(pixel, t(state.request.start ? "page.start_mark" : "page.start_hint"), frame, side)];
+    const [name, hint] = [t("page.start_mark"), state.results.startMoved ? "" : t("page.start_hint")];
+    const text = label(pixel, `${name} ${hint}`, frame, side);
+    text.replaceChildren(name, svg("tspan", { class: "hint" }, hint && ` ${hint}`));
+    return [ring, text];
   },
 };
 

@@ -31,13 +31,25 @@ function adopt({ store, actions }, formula, parameters) {
 
 /** @param {App} app */
 export function mountFunctionPane(app) {
+  /** @type {Json | undefined} The request that typing last made. */
+  let typed;
   const { box, error, echo, set } = createFormulaBox({
     id: "formula",
     label: t("page.formula"),
     placeholder: "x^2 + 10y^2",
     body: (formula) => ({ formula }),
-    onRead: (formula, answer) => adopt(app, formula, answer.parameters),
+    onRead(formula, answer) {
+      const before = app.store.get().request;
+      adopt(app, formula, answer.parameters);
+      if (app.store.get().request !== before) typed = app.store.get().request;
+    },
   });
+  // The start that an edit kept may lie where the new formula is undefined.
+  app.store.watch(
+    (state) => state.results.error,
+    ({ request, results }) =>
+      request === typed && results.error?.loc[0] === "start" && app.actions.setStart(null),
+  );
   app.store.watch(
     (state) => state.request.problem,
     (state) => set(requestedFormula(state)),

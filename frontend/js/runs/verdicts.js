@@ -89,6 +89,12 @@ export function mountVerdicts(app) {
     (state) => state.request.methods.length,
     (state) => panel.style.setProperty("--runs", String(state.request.methods.length)),
   );
+  // On a phone it does follow them, but mustn't push a slider from under the finger.
+  store.watch(
+    (state) => state.results.dragging,
+    ({ results }) =>
+      panel.style.setProperty("height", results.dragging ? getComputedStyle(panel).height : null),
+  );
   store.watch(
     ({ results }) => [results.error, results.progress === undefined, results.cancelled],
     ({ results: { error, progress, cancelled } }) => {

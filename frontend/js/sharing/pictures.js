@@ -26,6 +26,7 @@ function withStyles(overlay) {
         .join(";"),
     );
   });
+  for (const hint of copy.querySelectorAll(".hint")) hint.remove();
   return copy;
 }
 

@@ -29,7 +29,7 @@ export function mountDrawer(store, actions) {
     drawer.hidden = !shown;
     byId("charts").hidden = Boolean(shown);
     if (shown) byId("playground").dataset.drawer = shown.id;
- else delete byId("playground").dataset.drawer;
+    else delete byId("playground").dataset.drawer;
   }
 
   store.watch((state) => state.view.drawer, render);
