@@ -10,6 +10,7 @@ from typing import NamedTuple, get_args
 
 import orjson
 import pytest
+from pydantic_core.core_schema import ErrorType
 
 from descentlab.analysis.catalog import catalog
 from descentlab.engine.stopping import StoppedBy
@@ -66,13 +67,22 @@ def python_uses(path):
     for node in ast.walk(tree):
         area = r"[a-z_]+" if node in calls else AREAS
         key = spelt(node)
-        if node not in parts and not is_module(key) and re.fullmatch(rf"({area})\.(?!(json|csv|py|toml|html|js)$)[\w*]+", key):
+        if (
+            node not in parts
+            and not is_module(key)
+            and re.fullmatch(rf"({area})\.(?!(json|csv|py|toml|html|js)$)[\w*]+", key)
+        ):
             given = set(calls[node]) if None not in calls.get(node, [None]) else None
             yield Use(key, f"{path.name}:{node.lineno}", given)
 
 
+def _without_expressions(template):
+    return re.sub(r"\$\{[^}]*\}", ANY, template[0])
+
+
 def script_uses(path):
-    text = re.sub(r"\$\{[^}]*\}", ANY, path.read_text(encoding="utf-8"))
+    source = path.read_text(encoding="utf-8")
+    text = re.sub(r"`page\w*\.[^`]*`", _without_expressions, source)
     for call, key, after in re.findall(r"""(\bt\(|nameOf\()?["`](page\w*\.[\w*]+)["`](\)?)""", text):
         key += f"_{ANY}" * (call == "nameOf(")
         yield Use(key, path.name, set() if call == "t(" and after else None)
@@ -127,14 +137,14 @@ def test_every_key_is_used():
     words = {
         word for path in PYTHON + SCRIPTS for word in re.findall(r"\w+", path.read_text(encoding="utf-8"))
     }
-    used = {
-        key
-        for use in uses()
-        for key, parts in matches(use).items()
-        # Pydantic names the faults that `validation` words.
-        if all(part in words or part in ("", f"_{part[1:]}") for part in parts)
-        or key.startswith("validation.")
-    }
+    words.add("")
+
+    def can_arise(part):
+        """It stands in the source whole, or as two pieces that are joined at run time."""
+        return any(part[:cut] in words and part[cut:] in words for cut in range(len(part) + 1))
+
+    used = {key for use in uses() for key, parts in matches(use).items() if all(map(can_arise, parts))}
+    used |= {key for key in ENTRIES if key.removeprefix("validation.") in get_args(ErrorType)}
     assert sorted(set(ENTRIES) - used) == []
 
 

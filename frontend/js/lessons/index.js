@@ -90,7 +90,8 @@ export function mount(app) {
       sections.set(practising ? "practice" : "lessons");
       sections.element.hidden = !practising && Boolean(wanted(state));
       [practice.element.hidden, pane.hidden] = [!practising, practising];
-      for (const [mood, on] of Object.entries(moods(state))) byId("playground").toggleAttribute(`data-${mood}`, on);
+      for (const [mood, on] of Object.entries(moods(state)))
+        byId("playground").toggleAttribute(`data-${mood}`, on);
     },
   );
 
