@@ -1,7 +1,12 @@
 /* global SwaggerUIBundle */
 // A file of its own, because the content security policy allows no inline script.
+const spec = await (await fetch("/openapi.json")).json();
+
+// Swagger UI would fill the upload's optional fields with made-up values, which override the reading.
+for (const field of Object.values(spec.components.schemas.Upload.properties)) field.example = "";
+
 SwaggerUIBundle({
-  url: "/openapi.json",
+  spec,
   dom_id: "#swagger-ui",
   deepLinking: true,
   tryItOutEnabled: true,
