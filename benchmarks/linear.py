@@ -100,7 +100,7 @@ def first_batch_run(wire: Wire, problem: dict[str, Any], table: Table) -> Row:
     return Row("1,000 batch steps, 1M × 20, first run", statistics.median(times), "NumPy", peer, 10)
 
 
-def in_process() -> Row:
+def in_process() -> Iterator[Row]:
     table = linear_table(20_000, 8)
     settings = {
         "loss": "half_mse",
@@ -109,17 +109,19 @@ def in_process() -> Row:
         "learning_rate": RATE,
         "max_epochs": EPOCHS,
     }
+    loaded, fresh = descentlab.load(table), itertools.count()
     agree(
-        descentlab.run(data=table, sampling="in_order", **settings).params, scikit_sgd(table, shuffle=False)
+        descentlab.run(data=loaded, sampling="in_order", **settings).params, scikit_sgd(table, shuffle=False)
     )
-    fresh = itertools.count()
 
-    def ours() -> None:
+    def from_new_arrays() -> None:
         table[1][0] = next(fresh) * 1e-6  # Other data each time, so that nothing prepared is reused.
         descentlab.run(data=table, **settings)
 
-    peer = median_seconds(lambda: scikit_sgd(table, True))
-    return Row("SGD, 20k × 8, 5 epochs, in process", median_seconds(ours), "scikit-learn", peer, 0.7)
+    peer = "scikit-learn", median_seconds(lambda: scikit_sgd(table, True)), 0.7
+    again = median_seconds(lambda: descentlab.run(data=loaded, seed=next(fresh), **settings))
+    yield Row("SGD, 20k × 8, 5 epochs, in process", again, *peer)
+    yield Row("… as the first run on new arrays", median_seconds(from_new_arrays), *peer)
 
 
 def upload(wire: Wire) -> Row:
@@ -139,4 +141,4 @@ def rows() -> Iterator[Row]:
         for measure in (stochastic, minibatch, first_batch_run):
             yield measure(wire, problem, table)
         yield upload(wire)
-    yield in_process()
+    yield from in_process()

@@ -28,6 +28,7 @@ _VERDICT_POINTS = 200  # The verdict reads the path, so it gets this many even w
 _FREE_RECORDING = 3e7  # Nanoseconds of full-data losses that any stochastic run may spend on its path.
 _MOST_RECORDING = 2e9
 _FEWEST_POINTS = 12
+_STATIONARY = ("minimum", "saddle", "maximum", "flat")
 
 
 def _check_points(problem: Problem, plans: list[Plan], max_points: int) -> None:
@@ -74,7 +75,8 @@ def _answer(descent: Descent, max_points: int, scout: Scout) -> RunAnswer:
     if path.step[-1] < ending.steps:
         ending = ending._replace(stopped_by="non_finite", steps=int(path.step[-1]), params=path.params[-1])
     diagnosis = diagnose(descent, ending, path, scout)
-    if diagnosis.code == "unbounded" and ending.stopped_by == "converged":  # The slope only underflowed.
+    if ending.stopped_by == "converged" and diagnosis.code not in _STATIONARY:
+        # Far along an asymptote, the slope is lost in rounding.
         ending = ending._replace(stopped_by="no_progress")
     return RunAnswer(
         parameters=list(plan.problem.parameters),
