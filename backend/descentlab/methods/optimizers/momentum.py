@@ -76,7 +76,7 @@ class Nesterov(_WithVelocity):
     label = Text("Nesterov", "네스테로프")
     summary = Text(
         "Momentum that looks one step ahead, and so overshoots less.",
-        "한 스텝 앞을 내다보는 모멘텀으로, 최솟값을 덜 지나칩니다.",
+        "한 스텝 앞을 내다보는 모멘텀으로, 최소점을 덜 지나칩니다.",
     )
     authors, year = "Nesterov", 1983
 
