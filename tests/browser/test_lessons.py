@@ -91,6 +91,16 @@ def test_the_place_survives_a_change_of_language_and_back_undoes(playground):
     expect(page.locator(".lesson h3")).to_have_text("너무 크면")
 
 
+def test_another_problem_doesnt_inherit_a_lessons_stopping_rule(playground):
+    page = open_lesson(playground, "03-learning-rate")
+    waiting = playground.last_sent()
+    assert waiting["stop"] == {"max_steps": 0}
+    page.click('#tabs [value="data"]')
+    assert "stop" not in playground.settle().last_sent()
+    page.click('#tabs [value="lessons"]')
+    assert playground.settle().last_sent() == waiting
+
+
 @pytest.mark.parametrize(
     ("saved", "shown"),
     [
@@ -121,6 +131,7 @@ def test_a_practice_problem_is_solved_and_handed_on(new_playground, client):
     expect(page.locator("#practice").get_by_text("Solved.")).to_be_visible()
 
     page.get_by_role("button", name="Copy link").click()
+    expect(page.locator("#toasts")).to_contain_text("Copied")
     link = read_fragment(page.evaluate("navigator.clipboard.readText()"))
     student = new_playground(viewport=PHONE).open(link["request"], link["view"]).page
     expect(student.locator("#practice .asked")).to_have_text(problem["question"])

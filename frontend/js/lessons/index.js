@@ -4,6 +4,7 @@ import { segmented } from "../core/controls.js";
 import { byId, h, replace } from "../core/dom.js";
 import { call } from "../core/http.js";
 import { t } from "../core/i18n.js";
+import { sameJson } from "../core/merge.js";
 import { contents } from "./contents.js";
 import { contentsButton, lessonStep } from "./lesson.js";
 import { createMoves, placeOf } from "./place.js";
@@ -29,6 +30,8 @@ function moods(state) {
     practising: isPractising(state),
     predicting,
     waiting: predicting && state.request.stop?.max_steps === 0,
+    "no-verdicts":
+      predicting || isPractising(state) || (Boolean(place) && state.view.verdicts?.hidden === true),
     "no-arithmetic": Boolean(place) && !state.view.step,
   };
 }
@@ -67,12 +70,37 @@ function refocus(pane, before, now) {
     });
 }
 
+/**
+ * A lesson's stopping rule suits its own problem alone, so it goes when another tab changes the problem.
+ * On the way back, the lesson sets up its picture again.
+ * @param {App} app @param {Moves} moves
+ */
+function followDetours({ store, actions }, moves) {
+  /** @type {Json | undefined} The request as the Lessons tab last had it. */
+  let left;
+  let wasOpen = false;
+  store.watch(
+    (state) => [isOpen(state), state.request],
+    (state) => {
+      const { request, view } = state;
+      const strayed = left && !sameJson(request.problem, left.problem);
+      const returned = isOpen(state) && !wasOpen;
+      wasOpen = isOpen(state);
+      if (!wasOpen) {
+        if (strayed && request.stop === left?.stop) actions.patchRequest({ stop: null });
+      } else if (returned && strayed && placeOf(state)) moves.experiment(undefined);
+      else if (view.lessons) left = request;
+    },
+  );
+}
+
 /** @param {App} app */
 export function mount(app) {
   const { store, actions, slots, embedded } = app;
   if (embedded) return;
   const moves = createMoves(app);
   const practice = createPractice(app);
+  followDetours(app, moves);
   const pane = h("div");
   const sections = segmented({
     label: t("page.tab_lessons"),

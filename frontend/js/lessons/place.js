@@ -55,6 +55,7 @@ export function createMoves({ store, actions }) {
     /** @param {string} id */
     async open(id) {
       const lesson = await fetchLesson(id);
+      if (store.get().view.tab !== "lessons") return;
       if (lesson.steps) show(lesson.steps[0].scene, { id, step: 0 });
       else actions.patchView({ lessons: { id } });
     },
