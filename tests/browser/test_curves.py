@@ -14,6 +14,10 @@ def test_each_quantity_is_the_apis(playground, runs_of):
     trajectories = [run["trajectory"] for run in runs_of(request)]
     page = playground.open(request).page
     assert playground.traces("#second-curve")[0]["y"][:4] == [0.1, 0.1, 0.05, 0.05]
+    assert [trace["name"] for trace in playground.traces("#curves")] == [
+        "Gradient descent · Step decay",
+        "Gradient descent · Constant",
+    ]
     for quantity in ["loss", "grad_norm", "learning_rate"]:
         page.get_by_role("combobox", name="First chart").select_option(quantity)
         drawn = [(trace["x"], trace["y"]) for trace in playground.traces("#curves")]

@@ -26,7 +26,7 @@ def test_a_half_typed_formula_keeps_the_picture_and_marks_the_fault(playground):
     formula_box(playground).press_sequentially("4")
     expect(page.locator("#formula-error")).to_be_hidden()
     assert playground.settle().paths()[0][:2] == [[3, 1], [3 - 0.05 * 6, 1 - 0.05 * 16]]
-    expect(page.locator("#function-pane .echo math")).to_have_count(3)
+    expect(page.locator("#function-pane .echo > div")).to_have_count(3)
     expect(page.locator("#function-pane .echo math").last).to_contain_text("16")
 
 

@@ -71,7 +71,7 @@ def test_the_shared_link_and_the_embed_show_the_same_runs(playground, new_playgr
 
 def test_a_link_to_a_missing_dataset_says_so_and_keeps_the_settings(playground, client):
     problem = {"kind": "regression", "dataset": "0" * 32}
-    request = {"problem": problem, "methods": [{"optimizer": {"name": "adam"}, "learning_rate": 0.07}]}
+    request = {"problem": problem, "methods": [{"optimizer": "adam", "learning_rate": 0.07}]}
     page = playground.open(request).page
     expect(page.locator("#refusal")).to_have_text(
         client.post("/comparisons", json=request).json()["detail"][0]["msg"]

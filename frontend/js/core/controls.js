@@ -16,7 +16,8 @@ export function field(label, control, help) {
 
 /** @param {number} value As it would be typed. */
 function typed(value) {
-  if (Number.isSafeInteger(value)) return String(value);
+  // A link may hold anything. It is shown as it is, beside the server's refusal.
+  if (Number.isSafeInteger(value) || !Number.isFinite(value)) return String(value);
   const short = rounded(value, 6);
   return Math.abs(short) < 1e-4 || Math.abs(short) >= 1e6 ? short.toExponential() : String(short);
 }

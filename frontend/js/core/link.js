@@ -35,6 +35,12 @@ function fitsDepth(value, room) {
   return room > 0 && Object.values(value).every((inner) => fitsDepth(inner, room - 1));
 }
 
+/** The API takes a bare name for an optimizer or a schedule. The controls need the long form. @param {Json} method */
+function spelledOut(method) {
+  const bare = ["optimizer", "schedule"].filter((part) => isText(method[part]));
+  return { ...method, ...Object.fromEntries(bare.map((part) => [part, { name: method[part] }])) };
+}
+
 /** The server judges the request's content. This checks only the shape that the page relies on. @param {any} saved */
 function checked(saved) {
   const { problem, method = {}, methods = [method], ...rest } = saved.request;
@@ -44,7 +50,7 @@ function checked(saved) {
   const view = fields.filter(([name, value]) =>
     (Object.hasOwn(VIEW_FIELDS, name) ? VIEW_FIELDS[name] : isRecord)(value),
   );
-  return { request: { problem, methods, ...rest }, view: Object.fromEntries(view) };
+  return { request: { problem, methods: methods.map(spelledOut), ...rest }, view: Object.fromEntries(view) };
 }
 
 /** @param {Uint8Array<ArrayBuffer>} bytes */

@@ -27,7 +27,7 @@ function controlFor(parameter, label, onChange) {
   if (kind === "boolean") return checkbox({ label, onChange });
   if (kind === "text") return textBox({ label, read: String, write: String, onChange });
   if (kind === "integers")
-    return textBox({ label, read: readIntegers, write: (all) => all.join(", "), onChange });
+    return textBox({ label, read: readIntegers, write: (all) => [all].flat().join(", "), onChange });
   if (kind === "choice") {
     const options = parameter.choices.map((/** @type {string} */ name) => ({
       name,

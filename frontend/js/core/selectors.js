@@ -22,12 +22,17 @@ export function runColour(state, index) {
   return runs[palettePlaces(state, index + 1)[index] % runs.length];
 }
 
-/** Each optimizer's name, with its variant or number where two runs would read the same. */
+/** Each optimizer's name, with what tells it from other runs of the same: a choice, else its number. */
 function labelRuns(/** @type {Json[]} */ methods, /** @type {Json} */ catalog) {
-  const mixed = new Set(methods.map((method) => method.variant)).size > 1;
-  const names = methods.map(({ optimizer, variant }) => {
-    const name = named(catalog.optimizers, optimizer.name)?.label ?? optimizer.name;
-    return mixed ? `${name} · ${named(catalog.variants, variant)?.label}` : name;
+  const choices = methods.map((method) => [
+    named(catalog.optimizers, method.optimizer.name)?.label,
+    named(catalog.variants, method.variant)?.label,
+    named(catalog.schedules, method.schedule.name)?.label,
+    named(catalog.line_searches, method.line_search)?.label,
+  ]);
+  const names = choices.map((own) => {
+    const namesakes = choices.filter((other) => other[0] === own[0]);
+    return own.filter((label, at) => at === 0 || namesakes.some((other) => other[at] !== label)).join(" · ");
   });
   return names.map((name, at) =>
     names.indexOf(name) === names.lastIndexOf(name) ? name : `${name} ${at + 1}`,

@@ -154,7 +154,7 @@ export function createCard(app, index) {
     optimizer.set(name);
     rate.set(method.learning_rate, answer);
     variant.set(variantName);
-    variant.element.hidden = !hasRows && variantName === "batch";
+    variant.element.toggleAttribute("hidden", !hasRows && variantName === "batch");
     schedule.set(scheduleName);
     if (settings.hidden) return;
     setText(about, entry ? `${entry.summary} (${entry.citation})` : "");
