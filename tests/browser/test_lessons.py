@@ -48,7 +48,7 @@ def test_every_lesson_can_be_walked(new_playground, client, language):
             else:
                 page.fill(".question input", str(question["numbers"][0]["value"]))
                 page.keyboard.press("Enter")
-            expect(page.locator("article .judgement")).to_have_attribute("data-outcome", "right")
+            expect(page.locator(".judgement")).to_have_attribute("data-outcome", "right")
             expect(page.locator(".explanation")).to_contain_text(words(step["explanation"]))
             expect_scene(playground, step["revealed"])
             if drawer := step["revealed"]["view"].get("drawer"):
@@ -73,8 +73,8 @@ def test_a_prediction_comes_before_the_picture(playground):
     expect(page.locator(".question .error")).to_contain_text("Type a number")
     page.fill(".question input", "6/5")
     page.keyboard.press("Enter")
-    expect(page.locator("article .judgement")).to_contain_text("Adding the gradient goes uphill")
-    expect(page.locator("article .judgement")).to_be_focused()
+    expect(page.locator(".judgement")).to_contain_text("Adding the gradient goes uphill")
+    expect(page.locator(".judgement")).to_be_focused()
     expect(page.locator("#step")).to_be_visible()
     assert playground.settle().paths()[0][1] == pytest.approx([0.7, 0.8])
 
@@ -85,9 +85,9 @@ def test_the_place_survives_a_change_of_language_and_back_undoes(playground):
     page.get_by_role("button", name="It stays the same").click()
     assert playground.linked()["view"]["lessons"] == {"id": "03-learning-rate", "step": 2, "reply": 1}
     page.get_by_role("button", name="한국어").click()
-    expect(page.locator("article .judgement")).to_contain_text("지금은 그보다 큽니다")
+    expect(page.locator(".judgement")).to_contain_text("지금은 그보다 큽니다")
     page.go_back()
-    expect(page.locator("article .judgement")).to_have_count(0)
+    expect(page.locator(".judgement")).to_have_count(0)
     expect(page.locator(".lesson h3")).to_have_text("너무 크면")
 
 
@@ -122,11 +122,11 @@ def test_a_practice_problem_is_solved_and_handed_on(new_playground, client):
     playground.settle()
     page.get_by_role("button", name="Next problem").click()
     problem = client.post("/practice", json={"kind": "momentum", "seed": 2}).json()
-    expect(page.locator("#practice .asked")).to_have_text(problem["question"])
+    expect(page.locator("#step .step-question")).to_have_text(problem["question"])
     playground.settle()
 
     answer = client.post("/runs", json=problem["request"]).json()["trajectory"]["params"][2]
-    page.get_by_role("button", name="Type my answer").click()
+    page.get_by_label("Your answer").focus()
     page.keyboard.type(f"{answer[0]:.6f}, {answer[1]:.6f}\n")
     expect(page.locator("#practice").get_by_text("Solved.")).to_be_visible()
 
@@ -134,6 +134,6 @@ def test_a_practice_problem_is_solved_and_handed_on(new_playground, client):
     expect(page.locator("#toasts")).to_contain_text("Copied")
     link = read_fragment(page.evaluate("navigator.clipboard.readText()"))
     student = new_playground(viewport=PHONE).open(link["request"], link["view"]).page
-    expect(student.locator("#practice .asked")).to_have_text(problem["question"])
+    expect(student.locator("#step .step-question")).to_have_text(problem["question"])
     expect(student.locator("#practice").get_by_text("Solved.")).to_be_hidden()
     assert student.evaluate("document.documentElement.scrollWidth") == PHONE["width"]

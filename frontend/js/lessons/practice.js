@@ -1,7 +1,7 @@
 // Practice problems: pick a kind and a number, solve it with "Check my step", and hand it on as a link.
 
 import { field, numberBox, select } from "../core/controls.js";
-import { byId, h, setText } from "../core/dom.js";
+import { h, setText } from "../core/dom.js";
 import { copyText } from "../core/files.js";
 import { call } from "../core/http.js";
 import { t } from "../core/i18n.js";
@@ -53,26 +53,15 @@ export function createPractice({ store, actions }) {
     integer: true,
     onChange: (seed) => open({ seed: seed ?? FIRST_SEED }),
   });
-  const [summary, question, solved] = [
-    h("p", { class: "note" }),
-    h("p", { class: "asked" }),
-    h("p", { class: "judgement", "data-outcome": "right" }, h("strong", {}, t("page_lessons.solved"))),
-  ];
+  const summary = h("p", { class: "note" });
+  const progress = h("p", { class: "asked question" });
   /** @param {string} label @param {() => unknown} onclick @param {Child} [mark] */
   const button = (label, onclick, mark) => h("button", { type: "button", onclick }, label, mark);
-  const toAnswer = button(t("page_lessons.to_answer"), () => byId("step").querySelector("input")?.focus());
   const copy = button(t("page_lessons.copy_link"), copyLink);
   const next = button(
     t("page_lessons.next_problem"),
     () => open({ seed: (Number(chosen().seed) || 0) + 1 }),
     icon("forward"),
-  );
-  const card = h(
-    "section",
-    { class: "question" },
-    h("h4", {}, t("page_lessons.problem")),
-    question,
-    h("div", {}, toAnswer, solved),
   );
   const element = h(
     "div",
@@ -84,7 +73,7 @@ export function createPractice({ store, actions }) {
       summary,
       field(t("page_lessons.number"), seeds.element),
     ),
-    card,
+    progress,
     h("footer", { class: "row" }, copy, next),
     h("p", { class: "note" }, t("page_lessons.same_for_all")),
   );
@@ -95,7 +84,8 @@ export function createPractice({ store, actions }) {
       const isRight = check?.answer?.verdict === "right";
       seeds.set(Number(chosen().seed) || 0);
       copy.disabled = !practice;
-      [solved.hidden, toAnswer.hidden] = [!isRight, isRight];
+      setText(progress, t(isRight ? "page_lessons.solved" : "page_lessons.to_answer"));
+      progress.toggleAttribute("data-solved", isRight);
       next.classList.toggle("primary", isRight);
       if (!practice) return;
       kinds.setOptions(practice.kinds);
@@ -104,7 +94,6 @@ export function createPractice({ store, actions }) {
         summary,
         practice.kinds.find((/** @type {Json} */ { name }) => name === chosen().kind)?.summary,
       );
-      setText(question, practice.question);
     },
   );
   return { element, fault, open: () => open({}) };
