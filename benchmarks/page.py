@@ -21,6 +21,9 @@ FOUR_RUNS = {
     "methods": [{"optimizer": {"name": name}} for name in ("gd", "momentum", "rmsprop", "adam")],
     "stop": {"max_steps": 500},
 }
+FOUR_FITS = FOUR_RUNS | {
+    "problem": {"kind": "regression", "data": {"x": list(range(60)), "y": [x + x * x % 7 for x in range(60)]}}
+}
 # The time of the first frame after the contours, the paths and the loss curves are all there.
 WATCH_FIRST_PICTURE = """
 window.firstPicture = new Promise((done) => {
@@ -71,14 +74,14 @@ def results_a_second(page: Page, grip: list[float], radii: tuple[float, float]) 
     return float(frames / elapsed)
 
 
-def drag_rates(browser: Browser, url: str) -> dict[str, float]:
+def drag_rates(browser: Browser, url: str, request: dict[str, Any]) -> dict[str, float]:
     with browser.new_context(viewport=LAPTOP) as context:
         page = context.new_page()
-        page.goto(f"{url}/{fragment({'request': FOUR_RUNS})}", wait_until="networkidle")
+        page.goto(f"{url}/{fragment({'request': request})}", wait_until="networkidle")
         page.wait_for_selector("html[data-ready]")
         page.evaluate(COUNT_FRESH_FRAMES)
         start = middle(page.get_by_role("button", name="Start point"))
-        rate = middle(page.get_by_role("slider", name="Learning rate").last)
+        rate = middle(page.get_by_role("slider", name="Learning rate").first)
         return {
             "start": results_a_second(page, start, (-60, 60)),
             "rate": results_a_second(page, rate, (25, 0)),
@@ -91,8 +94,11 @@ def main() -> None:
         with sync_playwright() as playwright, launch_chromium(playwright) as browser:
             loads = [first_picture_seconds(browser, server.url) for _ in range(LOADS)]
             print(f"First picture, empty cache: {statistics.median(loads):.2f} s (best {min(loads):.2f} s)")
-            for control, rate in drag_rates(browser, server.url).items():
-                print(f"Dragging the {control}, 4 runs × 500 steps: {rate:.0f} fresh results a second")
+            for problem, request in [("a function", FOUR_RUNS), ("a fit", FOUR_FITS)]:
+                for control, rate in drag_rates(browser, server.url, request).items():
+                    print(
+                        f"Dragging the {control} on {problem}, 4 runs × 500 steps: {rate:.0f} results a second"
+                    )
 
 
 if __name__ == "__main__":

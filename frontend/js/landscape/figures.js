@@ -21,6 +21,7 @@ export function groundColours({ low, middle, high }) {
 /** @param {Json} surface @param {number} axis */
 export function axisTitle({ plane, request: { problem } }, axis) {
   const label = plainText(formatName(plane.labels[axis]));
+  if (problem.intercept && plane.labels[axis] === "intercept") return t("page.parameter_intercept");
   // A linear model's parameter is named after its column, but the axis isn't that column.
   if (problem.features?.includes(plane.labels[axis])) {
     return t(problem.scaling === "none" ? "page.weight_of" : "page.weight_of_scaled", { name: label });

@@ -41,7 +41,7 @@ async function layerOf(part, origin) {
   );
 }
 
-/** @param {ShownRun[]} runs @param {number} width @param {number} top */
+/** @param {{label: string, colour?: string}[]} runs @param {number} width @param {number} top */
 function legend(runs, width, top) {
   const { font, ink, scale } = theme();
   const ruler = /** @type {CanvasRenderingContext2D} */ (h("canvas").getContext("2d"));
@@ -54,7 +54,7 @@ function legend(runs, width, top) {
     x += length;
     const dot = svg("circle", { cx: x - length + size / 2, cy: y - size / 3, r: size / 3, fill: colour });
     return [
-      dot,
+      colour && dot,
       svg(
         "text",
         { x: x - length + 1.2 * size, y, fill: ink, "font-family": font, "font-size": size },
@@ -72,8 +72,12 @@ async function pictureOf(panel, runs) {
     part.checkVisibility(),
   );
   const layers = await Promise.all(parts.map((part) => layerOf(part, origin)));
+  // On screen, the menu above a chart is what names its vertical axis.
+  const title = [...panel.querySelectorAll(".title option:checked")].map((option) => ({
+    label: `${option.textContent}:`,
+  }));
   const width = Math.ceil(origin.width + 2 * PADDING);
-  const { entries, bottom } = legend(runs, width, origin.height + PADDING);
+  const { entries, bottom } = legend([...title, ...runs], width, origin.height + PADDING);
   const height = Math.ceil(bottom);
   const backdrop = svg("rect", { width, height, fill: theme().paper });
   const picture = svg(
