@@ -96,9 +96,7 @@ def main() -> None:
             print(f"First picture, empty cache: {statistics.median(loads):.2f} s (best {min(loads):.2f} s)")
             for problem, request in [("a function", FOUR_RUNS), ("a fit", FOUR_FITS)]:
                 for control, rate in drag_rates(browser, server.url, request).items():
-                    print(
-                        f"Dragging the {control} on {problem}, 4 runs × 500 steps: {rate:.0f} results a second"
-                    )
+                    print(f"Dragging the {control} on {problem}: {rate:.0f} fresh results a second")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ import { ApiError, call } from "./http.js";
 
 /** How long a request may keep a newer one waiting, once the user has stopped changing things. */
 const PATIENCE_MILLISECONDS = 150;
+/** The progress of a quicker request would only flicker. */
+const QUICK_MILLISECONDS = 180;
 
 /**
  * Keeps one request in flight, then sends the newest. Answers therefore arrive in order, and a late one can't
@@ -29,7 +31,11 @@ export function createChannel(path, { onAnswer, onError, onProgress }) {
     const { body, text } = next;
     const { signal } = flying;
     next = undefined;
-    const outcome = await call(path, text, { signal, onProgress }).then(
+    const began = performance.now();
+    /** @type {typeof onProgress} */
+    const report = (share, event) =>
+      performance.now() - began > QUICK_MILLISECONDS && onProgress?.(share, event);
+    const outcome = await call(path, text, { signal, onProgress: onProgress && report }).then(
       (answer) => ({ answer, error: undefined }),
       (error) => ({ answer: undefined, error }),
     );

@@ -5,7 +5,7 @@ import { h, replace } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { iconButton } from "../core/icons.js";
 import { createFigure } from "../core/plot.js";
-import { hasData, hasData, selectedRun, shownRuns } from "../core/selectors.js";
+import { hasData, selectedRun, shownRuns } from "../core/selectors.js";
 import { dataFigure, fitsFigure, scatterFigure, sketchFigure } from "./figures.js";
 import { followPicture } from "./picture.js";
 import { coefficientTable, equationLine, keyLine, scoreText, termsOf } from "./readings.js";
@@ -48,13 +48,19 @@ function createHeader({ store, actions, slots }) {
   );
   enlarge.classList.add("enlarge");
   store.watch(
-    (state) => [shownView(state), hasTerms(state), hasData(state), state.view.data?.large, Boolean(sketchOf(state))],
+    (state) => [
+      shownView(state),
+      hasTerms(state),
+      hasData(state),
+      state.view.data?.large,
+      Boolean(sketchOf(state)),
+    ],
     (state) => {
       const large = Boolean(state.view.data?.large);
       views.set(shownView(state), (name) => name !== "coefficients" || hasTerms(state));
       enlarge.ariaPressed = String(large);
       slots.fit.toggleAttribute("data-large", large);
- slots.fit.parentElement?.toggleAttribute("data-large-fit", large && hasData(state));
+      slots.fit.parentElement?.toggleAttribute("data-large-fit", large && hasData(state));
       slots.fit.toggleAttribute("data-drawing", Boolean(sketchOf(state)));
     },
   );
