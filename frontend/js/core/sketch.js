@@ -23,16 +23,21 @@ function outline({ x, y }, xaxis, yaxis) {
 
 /** Everything about the traces but their points. @param {Json[]} data */
 function styleOf(data) {
-  return JSON.stringify(data.map(({ x, y, ...style }) => style));
+  return JSON.stringify(data.map(({ x, y, z, ...style }) => style));
 }
 
 /**
  * Shows new points for the same plain lines, on the axes as they are. False if more than that has changed.
  * @param {any} graph A Plotly figure's element.
- * @param {Json[]} data
+ * @param {Json[]} traces
  */
-export function sketchLines(graph, data) {
-  if (!data.every((trace) => trace.mode === "lines") || styleOf(data) !== styleOf(graph.data)) return false;
+export function sketchLines(graph, traces) {
+  // Plotly makes no element for a trace without points.
+  const [data, before] = [traces, graph.data].map((all) =>
+    all.filter((/** @type {Json} */ trace) => trace.x?.length !== 0),
+  );
+  if (styleOf(data) !== styleOf(before) || data.some((/** @type {Json} */ trace) => trace.mode !== "lines"))
+    return false;
   /** @type {Element[][]} A line with gaps is several paths. */
   const lines = [...graph.querySelectorAll(".scatterlayer > .trace")].map((trace) => [
     ...trace.querySelectorAll(".js-line"),
@@ -44,6 +49,6 @@ export function sketchLines(graph, data) {
     first?.setAttribute("d", outline(data[at], xaxis, yaxis));
     for (const other of others) other.remove();
   });
-  graph.data = data;
+  graph.data = traces;
   return true;
 }
