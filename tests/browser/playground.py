@@ -8,6 +8,8 @@ import time
 import zlib
 from urllib.parse import urlsplit
 
+from playwright.sync_api import ViewportSize
+
 QUIET_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -16,7 +18,7 @@ QUIET_FLAGS = [
     "--no-first-run",
     "--enable-unsafe-swiftshader",  # WebGL for the 3D view, where there is no graphics card.
 ]
-LAPTOP = {"width": 1366, "height": 768}
+LAPTOP: ViewportSize = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
 PATIENCE_SECONDS = 60
 QUIET_MILLISECONDS = 200  # Longer than any of the page's own pauses before a request or a redraw.
