@@ -98,3 +98,20 @@ def test_a_crowd_of_light_jobs_keeps_a_core(monkeypatch):
     turns = Turns(cores=4, capacity=2)
     threads = [Job(turns).run(lambda watch: watch.threads) for _ in range(CROWD + 1)]
     assert (threads[0], threads[-1]) == (4, 3)
+
+
+def test_light_jobs_run_one_after_another_unless_one_lingers(pool, monkeypatch):
+    monkeypatch.setattr(scheduling, "ENTRY_SECONDS", 60)
+    turns, inside = Turns(cores=2, capacity=2), threading.Lock()
+
+    def alone(_watch):
+        assert inside.acquire(blocking=False)
+        time.sleep(0.002)
+        inside.release()
+
+    for future in [pool.submit(Job(turns).run, alone) for _ in range(8)]:
+        future.result(30)
+
+    monkeypatch.setattr(scheduling, "ENTRY_SECONDS", 0.01)
+    both = threading.Barrier(2, timeout=30)
+    assert set(pool.map(lambda _: Job(turns).run(lambda _watch: both.wait()), range(2))) == {0, 1}

@@ -1,6 +1,6 @@
 """Shares the processor between requests, with no estimate of what each will cost.
 
-Every job starts light and runs at once. One that is still running a few milliseconds later is heavy: from
+Every job starts light. One that is still running a few milliseconds later is heavy: from
 then on it runs only in its turns, which leave a core to the light jobs whenever there are many of those.
 """
 
@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 LIGHT_CPU_SECONDS = 0.01  # Processor time, so that a small job isn't made heavy by a crowded machine.
 LIGHT_SECONDS = 0.5  # For a job whose own thread only waits for others.
+ENTRY_SECONDS = 0.02  # How long a light job may hold up the next.
 TURN_SECONDS = 0.05
 HEAD_START_SECONDS = 1.0  # A newcomer, which may be nearly done, passes jobs that have waited for less.
 LAPSE_SECONDS = 5.0  # A job that doesn't come back from its turn stops holding up the others.
@@ -35,6 +36,25 @@ def busy() -> Refusal:
     return Refusal(503, "server.busy", retry_after=RETRY_SECONDS)
 
 
+class Entrance:
+    """Lets light jobs in one after another.
+
+    They are mostly Python, so a backlog of them side by side would spend more on passing the GIL around
+    than on its work, and never clear.
+    """
+
+    def __init__(self) -> None:
+        self._door = threading.Lock()
+        self._last_done = threading.Event()
+        self._last_entered = -math.inf
+
+    def enter(self, done: threading.Event) -> None:
+        """Blocks until the job before has set its `done`, or has had its time."""
+        with self._door:
+            self._last_done.wait(max(0.0, self._last_entered + ENTRY_SECONDS - time.monotonic()))
+            self._last_done, self._last_entered = done, time.monotonic()
+
+
 class Turns:
     """The bounded queue of heavy jobs."""
 
@@ -42,6 +62,7 @@ class Turns:
         self.cores = cores
         self.capacity = capacity
         self.closing_time = math.inf
+        self.entrance = Entrance()
         self._changed = threading.Condition()
         self._waiting: dict[Job, float] = {}  # When each is due.
         self._running: dict[Job, float] = {}  # When each turn began.
@@ -117,10 +138,12 @@ class Job:
         self.heavy = False
         self.cancelled = False
         self.watch = Watch(limits().max_seconds, self._pace)
+        self._no_longer_light = threading.Event()
         self._free_until = self._free_until_cpu = -math.inf
 
     def run(self, work: Callable[[Watch], T]) -> T:
         if not self.bulky:
+            self.turns.entrance.enter(self._no_longer_light)
             self._free_until = time.monotonic() + LIGHT_SECONDS
             self._free_until_cpu = time.thread_time() + LIGHT_CPU_SECONDS
         self.watch.threads = self.turns.threads()
@@ -128,6 +151,7 @@ class Job:
             self._pace(0.0)
             return work(self.watch)
         finally:
+            self._no_longer_light.set()
             self.turns.leave(self)
             self.watch.listener = None  # Breaks the cycle, so that memory is freed at once.
 
@@ -137,6 +161,7 @@ class Job:
 
     def _pace(self, _done: float) -> None:
         if time.monotonic() > self._free_until or time.thread_time() > self._free_until_cpu:
+            self._no_longer_light.set()
             self.turns.take(self)
             self._free_until = math.inf if self.bulky else time.monotonic() + TURN_SECONDS
             self._free_until_cpu = math.inf
