@@ -145,7 +145,8 @@ async def sample_memory(server: Server, until: float, samples: list[float]) -> N
 async def lecture(
     server: Server, name: str, students: int, heavy: list[Request], seconds: float, target: float
 ) -> bool:
-    until = time.monotonic() + seconds
+    began, used = time.monotonic(), process_status(server)[0]
+    until = began + seconds
     light_tally, heavy_tally, memory = Tally(), Tally(), list[float]()
     await asyncio.gather(
         *(student(server.port, until, f"{name} {number}", light_tally) for number in range(students)),
@@ -156,6 +157,8 @@ async def lecture(
     print(f"{name}\n  students: {percentiles} (target: p95 < {target} ms); {dict(light_tally.statuses)}")
     if heavy:
         print(f"  heavy clients: median {np.median(heavy_tally.seconds):.1f} s; {dict(heavy_tally.statuses)}")
+    cores = (process_status(server)[0] - used) / (time.monotonic() - began)
+    print(f"  the server used {cores:.2f} cores; the machine's load is {os.getloadavg()[0]:.1f}")
     print("  memory by fifths, MB:", *(f"{np.median(part):.0f}" for part in np.array_split(memory, 5)))
     heavy_done = not heavy or (heavy_tally.statuses[200] > 0 and set(heavy_tally.statuses) <= {200, 503})
     return light_tally.milliseconds(95) < target and set(light_tally.statuses) == {200} and heavy_done
