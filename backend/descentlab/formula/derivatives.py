@@ -7,6 +7,8 @@ from descentlab.formula.parser import slopes_of
 
 # A number times a node. Kept apart, the numbers along a chain are multiplied now and not on every step.
 Term = tuple[float, int]
+# What these cut off has no slope, however steep the function around them is: asin(min(x, 1)) beyond 1.
+_CLAMPS = ("min", "max", "relu", "gate")
 
 
 class Differentiator:
@@ -35,15 +37,16 @@ class Differentiator:
                     if terms is None:
                         terms = adjoints[operand] = {}
                         heappush(waiting, -operand)
-                    term = (
-                        slope
-                        if adjoint == ONE
-                        else adjoint
-                        if slope == ONE
-                        else graph.multiply(adjoint, slope)
-                    )
+                    term = self._chained(node, adjoint, slope)
                     terms[term] = terms.get(term, 0.0) + factor * slope_factor
         return [graph.scale(*self._total(adjoints[node])) if node in adjoints else ZERO for node in inputs]
+
+    def _chained(self, node: int, adjoint: int, slope: int) -> int:
+        if ONE in (adjoint, slope):
+            return slope if adjoint == ONE else adjoint
+        if self.graph.operations[node][0] in _CLAMPS:
+            return self.graph.apply("gate", adjoint, slope)
+        return self.graph.multiply(adjoint, slope)
 
     def hessian(self, gradient: list[int]) -> dict[tuple[int, int], int]:
         """The entries (i, j) with j ≤ i that aren't always zero."""
@@ -104,6 +107,8 @@ class Differentiator:
             return -1.0 if side else 1.0, ONE
         if name == "multiply":
             return 1.0, a if side else b
+        if name == "gate":  # Its second operand only ever jumps.
+            return (0.0, ONE) if side else (1.0, b)
         if name == "whole_power":
             exponent = graph.powers[node][1]
             return float(exponent), graph.whole_power(a, exponent - 1)

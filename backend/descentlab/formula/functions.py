@@ -66,5 +66,22 @@ ALL_FUNCTIONS = FUNCTIONS | {
 }
 
 SYNONYMS = {"log": "ln", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "ReLU": "relu"}
+# Real functions that formulas lack. The nearest name would be another function altogether.
+WRITTEN_OTHERWISE = {
+    "cot": "1/tan(x)",
+    "sec": "1/cos(x)",
+    "csc": "1/sin(x)",
+    "coth": "1/tanh(x)",
+    "sech": "1/cosh(x)",
+    "asinh": "ln(x + sqrt(x^2 + 1))",
+    "acosh": "ln(x + sqrt(x^2 - 1))",
+    "atanh": "ln((1 + x)/(1 - x))/2",
+    "sinc": "sin(x)/x",
+    "sign": "x/|x|",
+    "sgn": "x/|x|",
+    "pow": "x^y",
+    "log1p": "ln(1 + x)",
+    "expm1": "exp(x) - 1",
+}
 INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan"}
 CONSTANTS = {"pi": math.pi, "e": math.e}

@@ -34,6 +34,7 @@ class Code(IntEnum):
     SIGN = auto()
     STEP = auto()
     IS_ZERO = auto()
+    GATE = auto()  # a·b, and 0 where b is 0 even if a isn't finite
     MIN = auto()
     MAX = auto()
     # From here on, an instruction costs more than a call does.
@@ -180,6 +181,9 @@ def _execute(machine: Machine, r: Matrix, first: int, last: int, count: int) -> 
         elif code == Code.IS_ZERO:
             for i in lanes:
                 r[out, i] = choose(r[a, i] == 0.0, 1.0, 0.0)
+        elif code == Code.GATE:
+            for i in lanes:
+                r[out, i] = choose(r[b, i] == 0.0, 0.0, r[a, i] * r[b, i])
         elif code == Code.MIN:
             for i in lanes:
                 r[out, i] = choose((r[a, i] < r[b, i]) | math.isnan(r[a, i]), r[a, i], r[b, i])

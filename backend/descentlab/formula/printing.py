@@ -10,6 +10,8 @@ from descentlab.formula.formula import Formula
 from descentlab.formula.functions import FUNCTIONS
 from descentlab.formula.tree import Node, fold
 
+_MOST_NESTED_CALLS = 4  # Python refuses brackets that are nested 200 deep.
+
 
 class Binding(IntEnum):
     """How tightly a piece of text holds together, from the loosest."""
@@ -82,6 +84,9 @@ def torch_expression(formula: Formula, code: Mapping[str, str]) -> str:
             part.text if part.varies else f"torch.tensor({part.text}, dtype=torch.float64)" for part in parts
         ]
         spell = FUNCTIONS[name].torch.format
+        if len(tensors) > _MOST_NESTED_CALLS:
+            later = ", ".join(f"so_far := {spell('so_far', tensor)}" for tensor in tensors[1:])
+            return _Piece(f"[so_far := {tensors[0]}, {later}][-1]")
         return _Piece(reduce(spell, tensors) if len(tensors) > 1 else spell(*tensors))
 
     def combine(node: Node, parts: list[_Piece]) -> _Piece:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from descentlab.errors import InputError
+from descentlab.formula.functions import WRITTEN_OTHERWISE
 from descentlab.formula.spelling import GREEK, GREEK_NAMES, respell
 from descentlab.formula.tree import Source
 from descentlab.formula.words import VOCABULARY, Vocabulary, nearest
@@ -31,7 +32,9 @@ _TOKEN = re.compile(
     | (?P<other>.)""",
     re.VERBOSE | re.DOTALL,
 )
-_INDEX = re.compile(r"([0-9]+)|_(?:([0-9]+|[A-Za-z]+?(?=[A-Za-z]_|[^A-Za-z]|$))|\{\s*([A-Za-z0-9]+)\s*\})")
+_SUBSCRIPT = r"_(?:([0-9]+|[A-Za-z]+?(?=[A-Za-z]_|[^A-Za-z]|$))|\{\s*([A-Za-z0-9]+)\s*\})"
+_INDEX = re.compile(rf"([0-9]+)|\[([0-9]+)\]|{_SUBSCRIPT}")
+_POWER_THEN_INDEX = re.compile(rf"\^(?:[0-9]|\{{[-0-9./]+\}}|\([-0-9]+\))(?={_SUBSCRIPT})")  # As in w^2_1.
 _INDEX_MARK = re.compile(r"_(?=[0-9]+$)")
 _LOG_BASE = re.compile(r"(2|10)(?![0-9.])|_(?:(10|[0-9]|e)|\{\s*([0-9]+(?:\.[0-9]+)?|e)\s*\})")
 _NUMBERED_FUNCTION = re.compile(r"[0-9]+p?(?=\()")  # As in exp2(x) and log1p(x).
@@ -148,12 +151,20 @@ class Scanner:
     def _name(self, name: str, start: int, end: int) -> int:
         if name in self._words.functions:
             return self._function(name, start, end)
-        if index := _INDEX.match(self.text, end):
+        power = _POWER_THEN_INDEX.match(self.text, end)
+        if index := _INDEX.match(self.text, power.end() if power else end):
             label, end = index[index.lastindex or 0], index.end()
             name += label if label[0].isdigit() else f"_{label}"
         if name in self._spellings:
-            return self._add("column", self._spellings[name], start, end)
-        return self._add("constant" if name in ("pi", "e") else "variable", name, start, end)
+            self._add("column", self._spellings[name], start, end)
+        else:
+            self._add("constant" if name in ("pi", "e") else "variable", name, start, end)
+        if power:
+            position = power.start()
+            while position < power.end():
+                position = self._next(position, power.end())
+            self._tokens[-1] = self._tokens[-1]._replace(end=self.span(start, end)[1])
+        return end
 
     def _function(self, name: str, start: int, end: int) -> int:
         if name == "log" and (match := _LOG_BASE.match(self.text, end)):
@@ -194,6 +205,8 @@ class Scanner:
             raise self._unknown("".join(pieces), start, end)
 
     def _unknown(self, word: str, start: int, end: int, also: Sequence[str] = ()) -> InputError:
+        if word in WRITTEN_OTHERWISE:
+            return self.error("written_otherwise", start, end, spelling=WRITTEN_OTHERWISE[word])
         suggestion = nearest(word, [*self._columns, *self._words.functions, *GREEK, *also])
         if suggestion is None:
             return self.error("unknown_word", start, end)
