@@ -12,6 +12,7 @@ from descentlab.problems.regression.regression import Regression
 from descentlab.problems.regression.selection import Choice, select
 from descentlab.problems.regression.spec import RegressionSpec
 from descentlab.tables.inline import table_from_columns
+from descentlab.tables.notes import excerpt
 from descentlab.tables.store import DatasetStore
 from descentlab.tables.suggestions import suggest
 from descentlab.tables.table import Table
@@ -72,6 +73,7 @@ def _columns(spec: RegressionSpec, table: Table, named: Named) -> tuple[str, tup
     if features is None:
         features = tuple(suggest(table, target).features)
         if not features:
+            _refuse_open_dates(table, _FEATURES)
             raise InputError("regression.no_suggested_features", _FEATURES, column=target)
     return target, features
 
@@ -86,6 +88,13 @@ def _suggested_target(table: Table, features: tuple[str, ...]) -> str:
     return target
 
 
+def _refuse_open_dates(table: Table, loc: Location, name: str | None = None) -> None:
+    """Dates whose day and month can't be told apart are text, and their note says how to settle that."""
+    for note in table.notes:
+        if note.key == "reading.ambiguous_date" and (not name or note.arguments["column"] == excerpt(name)):
+            raise InputError(note.key, loc, **note.arguments)
+
+
 def _check_column(table: Table, name: str, loc: Location) -> None:
     if name not in table.columns:
         by_folded = {known.casefold(): known for known in table.columns}
@@ -93,6 +102,7 @@ def _check_column(table: Table, name: str, loc: Location) -> None:
         names = ", ".join(f"“{by_folded[folded]}”" for folded in nearest)
         raise InputError("regression.unknown_column", loc, column=name[:100], names=names)
     if table.columns[name].kind == "text":
+        _refuse_open_dates(table, loc, name)
         raise InputError("regression.text_column", loc, column=name)
 
 

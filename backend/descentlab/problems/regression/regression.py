@@ -158,16 +158,21 @@ class Regression(Problem):
     def random_start(self, generator: np.random.Generator) -> Vector:
         return self.predictor.random_start(generator)
 
-    def default_start(self) -> Vector | None:
+    def promising_starts(self) -> Matrix:
+        """The model's seeded starts, from the most promising."""
         starts = self.predictor.starts(self.seed)
         if starts is None or len(starts) == 1:
-            return None if starts is None else starts[0]
+            return np.empty((0, len(self.parameters))) if starts is None else starts
         losses, gradients = self.sample(_SAMPLE_ROWS // 4).gradients(starts)
         with np.errstate(over="ignore", invalid="ignore"):
             # A plateau, where some parameter has no say, can have a low loss and lead nowhere.
             stuck = ~(np.abs(starts * gradients).min(axis=1) > 1e-4 * losses)
-        for w in starts[np.lexsort([losses, stuck, ~np.isfinite(losses)])[:8]]:
-            if all(np.isfinite(values).all() for values in self.gradients(w)):
+        return starts[np.lexsort([losses, stuck, ~np.isfinite(losses)])]
+
+    def default_start(self) -> Vector | None:
+        starts = self.promising_starts()
+        for w in starts[:8]:
+            if len(starts) == 1 or all(np.isfinite(values).all() for values in self.gradients(w)):
                 return w
         return None
 

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import PositiveInt
 
-from descentlab.arrays import Vector
+from descentlab.arrays import Matrix, Vector
 from descentlab.compiled.memory import aligned
 from descentlab.compiled.structs import Struct
 from descentlab.errors import InputError
@@ -20,6 +20,7 @@ from descentlab.problems.regression.models.model import Model, Predictor
 from descentlab.tables.table import Table
 
 _HIDDEN = ("problem", "model", "hidden")
+_USUAL_TARGETS = (0.1, 30.0)  # The largest value of a target that needs no help.
 
 
 class NetworkPredictor(Predictor):
@@ -75,6 +76,17 @@ class NetworkPredictor(Predictor):
         """As torch.nn.Linear draws it: uniform within ±1/√inputs."""
         bounds = np.repeat([inputs**-0.5 for inputs, _ in self.shapes], self._counts)
         return generator.uniform(-bounds, bounds)
+
+    def starts(self, seed: int) -> Matrix | None:
+        """No rate suits all layers while the output has far to grow, so it starts in the right units."""
+        target = self.design.selection.target.spread
+        if _USUAL_TARGETS[0] <= target.size <= _USUAL_TARGETS[1] or target.constant:
+            return None
+        w = self.random_start(np.random.default_rng(seed % 2**64))
+        output = w[-self._counts[-1] :]
+        output *= 3 * target.deviation if self.biased else target.size
+        output[0] += target.mean * self.biased
+        return w[None]
 
 
 class Network(Model):
