@@ -20,6 +20,12 @@ DECAY = {"name": "exponential", "decay": 0.1}
 
 # The verdict, the request, and the verdict once the cure is applied.
 CASES = [
+    ("unbounded", request("x1 sin(x1x2) + x2^2", [1, 2], 1000, rate=0.01), None),
+    ("unbounded", request("(y - x^2)^2 - x", [1, 1], 1000), None),
+    ("unbounded", request("x^3", [1], 100, rate=0.1), None),
+    ("still_descending", request("x^4 - x^3", [-1], 100, rate=0.01), "still_descending"),
+    ("still_descending", request("(y - x^2)^2 - x + 0.001x^2", [1, 1], 100), "minimum"),
+    ("still_descending", request("(x - 100)^2", [1], 2000, rate=0.01, optimizer="adagrad"), "minimum"),
     ("minimum", request("x^2 + 10y^2"), None),
     ("minimum", request("x^2", [1], 1, rate=0.5), None),
     ("minimum", request("x^2", [0], 5, rate=7), None),

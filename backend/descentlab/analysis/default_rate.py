@@ -11,7 +11,7 @@ import numpy as np
 from descentlab.analysis.scouting import Scout, first_rise
 from descentlab.analysis.site import SAMPLE_ROWS, Site, length
 from descentlab.arrays import Vector
-from descentlab.engine.descent import Descent
+from descentlab.engine.descent import Descent, Path
 from descentlab.engine.plan import Plan, step_cost
 from descentlab.engine.stopping import Stop
 from descentlab.methods.method import Method
@@ -23,6 +23,7 @@ _ALLOWANCE = 3e7  # Nanoseconds for a Hessian.
 _TRIAL_COST = 3e6
 _TRIAL_STEPS = 2_000
 _STEADY_TRIAL_STEPS = 20_000
+_SHORT_RUN_STEPS = 300
 _MOST_TRIALS = 14
 _CLOSE_ENOUGH = 3e-5
 
@@ -73,17 +74,26 @@ def _first_guess(site: Site, method: Method) -> float:
     return rate if method.variant == "batch" else min(rate, _noise_ceiling(site, method))
 
 
-def _is_steady(descent: Descent, end: Site) -> bool:
+def _limit_at_goal(plan: Plan) -> float:
+    """A start on a plateau says nothing of how sharp the minimum beyond it is."""
+    problem, stability = plan.problem, plan.method.optimizer.stability()
+    scouted = Scout(problem).explore(plan.start, _TRIAL_COST) if stability and problem.smooth else None
+    if not (stability and scouted and scouted.arrived):
+        return math.inf
+    curvature = Site(problem, scouted.ending.params, _TRIAL_COST).curvatures[-1]
+    return 0.6 * stability / curvature / batch_share(problem, plan.method) if curvature > 0 else math.inf
+
+
+def _is_steady(plan: Plan, end: Site, ahead: Path | None) -> bool:
     """Whether theory calls the rate safe where the trial ended, and the path doesn't bounce."""
-    plan = descent.plan
     stability = plan.method.optimizer.stability()
     if stability is None:
         return False
     if plan.rate * end.curvatures[-1] * batch_share(plan.problem, plan.method) > 0.7 * stability:
         return False
-    if plan.method.variant != "batch":
+    if ahead is None:
         return plan.problem.smooth
-    moves = np.diff(descent.look_ahead(20).params, axis=0)
+    moves = np.diff(ahead.params, axis=0)
     return len(moves) > 0 and bool(np.sum(moves[1:] * moves[:-1]) >= 0)
 
 
@@ -92,7 +102,7 @@ def _try_rates(plan: Plan, budget: int) -> float:
     problem = plan.problem
     first_rate, first_loss = plan.rate, problem.at(plan.start)[0]
     best_loss, best_rate, worse = math.inf, plan.rate, 0
-    for _ in range(_MOST_TRIALS):
+    for trial in range(_MOST_TRIALS):
         descent = Descent(plan, points=2)
         descent.advance()
         ending = descent.ending()
@@ -101,15 +111,20 @@ def _try_rates(plan: Plan, budget: int) -> float:
             if end.loss < min(first_loss, 0) - 1e50:  # The function has no floor, at any rate.
                 return plan.rate
         elif end.loss <= first_loss:
-            if (end.newton(plan.start, _CLOSE_ENOUGH)[0] <= 1 and end.steepness) or _is_steady(descent, end):
+            if end.newton(plan.start, _CLOSE_ENOUGH)[0] <= 1 and end.steepness:
                 return plan.rate
-            worse = 0 if end.loss < best_loss else worse + 1
-            best_loss, best_rate = min(
-                (best_loss, best_rate), (end.loss, plan.rate), key=lambda pair: pair[0]
-            )
+            ahead = descent.look_ahead(20) if plan.method.variant == "batch" else None
+            short_of_kink = not problem.smooth and end.loss > best_loss
+            if not short_of_kink and _is_steady(plan, end, ahead):
+                return plan.rate
+            # Where a bouncing run happens to end is luck. How high it bounces is not.
+            loss = ahead.loss.max(initial=end.loss) if ahead else end.loss
+            worse = 0 if loss < best_loss else worse + 1
+            best_loss, best_rate = min((best_loss, best_rate), (loss, plan.rate), key=lambda pair: pair[0])
             if worse == 2 or ending.stopped_by == "converged":
                 break
-        plan = replace(plan, rate=rounded(plan.rate / (2 if plan.method.optimizer.stability() else 3)))
+        rate = plan.rate / (2 if plan.method.optimizer.stability() and problem.smooth and trial < 6 else 3)
+        plan = replace(plan, rate=rounded(rate if trial else min(rate, _limit_at_goal(plan))))
         problem.watch.proceed()
     if best_loss == math.inf:
         return plan.rate
@@ -132,6 +147,8 @@ def default_rate(problem: Problem, method: Method, start: Vector, seed: int, bud
         sample = problem.sample(SAMPLE_ROWS)
         plain = method.model_copy(update={"schedule": Constant(), "noise": 0.0})
         steps = _STEADY_TRIAL_STEPS if optimizer.stability() else max(_TRIAL_STEPS, budget // 10)
+        if not (budget or problem.smooth):  # At a kink, the best rate is the least that arrives in time.
+            steps = _SHORT_RUN_STEPS
         steps = max(50, min(steps, int(_TRIAL_COST / step_cost(sample, plain))))
         trial = Plan(sample, plain, rounded(guess), start, Stop(max_steps=steps, converged=True), seed)
         return _try_rates(trial, budget)

@@ -14,7 +14,8 @@ from descentlab.methods.optimizers.newton import Newton
 from descentlab.problems.problem import Problem
 
 _SCOUT = Method(optimizer=Newton(safeguard="shift"), line_search="backtracking")
-_SCOUT_STOP = Stop(max_steps=60, converged=True)
+_SCOUT_STEPS = 60
+_SCOUT_STOP = Stop(max_steps=_SCOUT_STEPS, converged=True)
 _RAY_POINTS = 200
 
 
@@ -37,6 +38,11 @@ class Scout:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self._descent: Descent | None = None
+
+    @property
+    def cost(self) -> float:
+        """Nanoseconds for one exploration, at most."""
+        return _SCOUT_STEPS * step_cost(self.problem, _SCOUT)
 
     def explore(self, w: Vector, allowance: float) -> Scouted | None:
         """None if it would take more than `allowance` nanoseconds."""

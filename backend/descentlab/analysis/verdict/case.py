@@ -25,7 +25,7 @@ class Finding(NamedTuple):
 
 class Case:
     def __init__(self, descent: Descent, ending: Ending, path: Path, scout: Scout) -> None:
-        self.descent, self.ending, self.path, self._scout = descent, ending, path, scout
+        self.descent, self.ending, self.path, self.scout = descent, ending, path, scout
         self.plan = descent.plan
         self.problem, self.method, self.optimizer = (
             self.plan.problem,
@@ -48,7 +48,7 @@ class Case:
 
     @cached_property
     def scouted(self) -> Scouted | None:
-        return self._scout.explore(self.end.w, self.allowance)
+        return self.scout.explore(self.end.w, self.allowance)
 
     @cached_property
     def ahead(self) -> Path:

@@ -27,7 +27,7 @@ def _find(case: Case) -> Finding:
     descended = case.end.loss <= case.first_loss
     step = case.newton[1]
     on_a_point = faded and case.end.steepness and step is not None and length(step) < 1e-3 * case.size
-    floorless = floorless_finding(case) if descended and not on_a_point else None
+    floorless = floorless_finding(case, not stationary) if descended and not on_a_point else None
     return floorless or stationary or motion_finding(case)
 
 

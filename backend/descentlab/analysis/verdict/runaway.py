@@ -11,6 +11,8 @@ from descentlab.arrays import Vector
 
 _OVERFLOWING = 1e100
 _RAY = 2.0 ** np.concatenate([np.arange(-6, 24, 0.25), np.arange(24, 900, 8.0)])
+_MOST_ROUNDS = 48
+_SLOW_ARRIVAL = 20  # Steps
 _FRACTIONS = np.linspace(0, 1, 17)[:, None]
 
 
@@ -69,7 +71,24 @@ def _falls_for_ever(case: Case, origin: Vector, step: Vector) -> bool:
     return bool((np.diff(losses) <= 1e-12 * np.abs(losses[:-1])).all())
 
 
-def floorless_finding(case: Case) -> Finding | None:
+def _sinks_along_valley(case: Case, w: Vector) -> bool:
+    """Whether thousands of Newton steps lead only further out and further down, where no ray can follow."""
+    if _MOST_ROUNDS * case.scout.cost > 10 * case.allowance:
+        return False
+    for _ in range(_MOST_ROUNDS):
+        scouted = case.scout.explore(w, case.allowance)
+        assert scouted
+        w = scouted.ending.params
+        if scouted.ending.stopped_by != "max_steps":
+            break
+    loss, gradient = case.problem.at(w)
+    # Far out in a narrow valley, a steep point can pass for an arrival.
+    on_a_slope = length(gradient) * length(w) > 0.1 * abs(loss)
+    far = length(w) > 100 * case.size and loss < -100 * abs(case.end.loss)
+    return far and on_a_slope
+
+
+def floorless_finding(case: Case, moving: bool) -> Finding | None:
     """For a run that is still finite. A way down for ever counts only if no minimum lies before it."""
     problem, end = case.problem, case.end
     if problem.separates_classes(end.w):
@@ -88,7 +107,13 @@ def floorless_finding(case: Case) -> Finding | None:
         headings = [last_update] * (length(last_update) > 1e-3 * max(length(goal), case.size))
     else:
         headings = [travel] * (not problem.hessian(goal).any())
+    # Newton's steps are slow to close in where curvature fades, as on the shelf of x³.
+    if case.scouted.arrived and case.scouted.ending.steps > _SLOW_ARRIVAL and problem.smooth and moving:
+        headings.append(last_update * (length(goal - end.w) / (length(last_update) or 1.0)))
     sunk = loss < -_OVERFLOWING and not case.scouted.arrived
     if sunk or any(_falls_for_ever(case, goal, heading) for heading in headings):
         return Finding("unbounded", "unbounded")
+    lost = not case.scouted.arrived or length(goal) > 1e4 * case.size
+    if lost and problem.smooth and _sinks_along_valley(case, goal):
+        return Finding("unbounded", "unbounded_valley")
     return None

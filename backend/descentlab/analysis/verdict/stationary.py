@@ -1,11 +1,14 @@
 """Whether the run ended at a stationary point, and of which kind."""
 
+import math
+
 import numpy as np
 
 from descentlab.analysis.site import Site, length
 from descentlab.analysis.verdict import cures
 from descentlab.analysis.verdict.case import ARRIVED_ERROR, Case, Finding
 from descentlab.arrays import Matrix, Vector
+from descentlab.problems.regression.regression import Regression
 from descentlab.schema.runs import Code
 
 _NO_CURVATURE = 1e-13  # Of a Hessian scaled to a unit diagonal.
@@ -106,10 +109,28 @@ def _judge_by_curvature(case: Case) -> Finding | None:
     return Finding("flat", "flat", evidence)
 
 
+def _is_good_as_exact(case: Case) -> bool:
+    """Whether a fit's errors are as nothing beside the target's own variation."""
+    assert isinstance(case.problem, Regression)
+    if case.problem.classifies:
+        return False
+    spread = case.problem.selection.target.spread
+    error = math.sqrt(case.problem.squared_error(case.end.w) / case.problem.rows)
+    return error <= 10 * ARRIVED_ERROR * (spread.deviation or spread.size)
+
+
+def _leaves_loss_to_gain(case: Case, step: Vector) -> bool:
+    """A large intercept with four right digits can still be off by more than the data vary."""
+    gain = -0.5 * float(case.end.gradient @ step)
+    return bool(case.problem.rows) and gain > 0.01 * case.end.loss and not _is_good_as_exact(case)
+
+
 def _has_closed_in(case: Case, travel: float) -> bool:
     """Far from zero, four right digits can be a long way off, so the run must also have little left to do."""
     shortfall, step = case.newton
     if shortfall > 1:
+        return False
+    if step is not None and shortfall > 1e-2 and _leaves_loss_to_gain(case, step):
         return False
     if step is None or case.end.steepness <= 0.01 * case.first_steepness:
         return True
@@ -129,6 +150,8 @@ def stationary_finding(case: Case) -> Finding | None:
     near_zero = length(end.w) <= ARRIVED_ERROR * case.size
     radius = ARRIVED_ERROR * (case.size if near_zero else length(end.w))
     radius = min(radius, 0.01 * travel or 1e-4 * radius) if end.steepness else radius
+    if problem.rows and radius * end.steepness > 0.01 * end.loss and not _is_good_as_exact(case):
+        radius = 0.01 * end.loss / end.steepness
     if end.steepness and (case.is_thrown_off or not _is_at_kink(case, radius)):
         return None
     if problem.convex and end.steepness:
