@@ -35,7 +35,7 @@ def one_column(texts, separator="\t", **overrides):
         ("50 m2|65 m2", [50, 65]),
         ("１２．５|３", [12.5, 3]),
         ("1|?|NA|#DIV/0!||n/a|-|NaN|inf|1e999|null|None|2", [1, *[None] * 11, 2]),
-        ("$1.50|$ -|$3", [1.5, None, 3]),
+        ("$1.50|$ -|$3", [1.5, 0, 3]),
         ("0.1234567890123456789|9007199254740993|5e-324", [0.1234567890123456789, 2.0**53, 5e-324]),
     ],
 )
@@ -207,9 +207,14 @@ def test_encodings(names, encoding):
     assert cells(table) == dict(zip(names.split(","), [[170, 160], [65, 55]], strict=True))
 
 
-def test_the_only_korean_may_come_late():
-    table = read(("x,city\n" + "1.5,Seoul\n" * 40_000 + "2.5,부산광역시\n").encode("cp949"))
-    assert table.columns["city"].levels == ("Seoul", "부산광역시")
+def test_the_only_accent_may_come_late():
+    table = read(("x,city\n" + "1.5,Bern\n" * 40_000 + "2.5,Zürich\n").encode("cp1252"))
+    assert table.columns["city"].levels == ("Bern", "Zürich")
+
+
+def test_excel_writes_no_money_as_a_dash_and_a_month_without_its_century():
+    table = read('month,cost⏎Nov-19," $1,250.50 "⏎Dec-19, $-   ⏎Jan-20, $(20.00)')
+    assert cells(table) == {"month": ["2019-11-01", "2019-12-01", "2020-01-01"], "cost": [1250.5, 0, -20]}
 
 
 def test_the_encoding_can_be_given():

@@ -72,20 +72,10 @@ def random_file(seed):
     return data, {name: values for name, (values, _) in zip(names, columns, strict=True)}
 
 
-@pytest.fixture
-def small_blocks(monkeypatch):
-    monkeypatch.setattr(body, "FIRST_BLOCK_SIZE", 1)
-    monkeypatch.setattr(body, "BLOCK_SIZE", 400)
-
-
 @pytest.mark.parametrize("seed", range(120))
-def test_random_dialects(seed, request):
+def test_random_dialects(seed):
     data, expected = random_file(seed)
-    whole = read(data)
-    assert cells(whole) == expected
-    request.getfixturevalue("small_blocks")
-    in_blocks = read(data)
-    assert (in_blocks.id, in_blocks.notes) == (whole.id, whole.notes)
+    assert cells(read(data)) == expected
 
 
 def mutated(seed):
@@ -100,14 +90,52 @@ def mutated(seed):
     return bytes(data)
 
 
-@pytest.mark.parametrize("seed", range(100))
-def test_a_mangled_file_gives_a_table_or_a_sentence(seed):
+ODD_LINES = ["Source: us", "Total", "* rough", "# 7", "-----", "NA", "oops", '5" disk', '"open', " ", "1e3"]
+
+
+def with_odd_lines(seed):
+    """A plain table in which some rows are replaced by what could be a footnote, a total or a slip."""
+    rng = random.Random(seed)
+    separator, kinds = rng.choice(",;\t "), rng.choice(["nn", "tn", "nt", "ntn", "tnn", "dn", "dt"])
+    spell = {
+        "n": lambda: rng.choice(["1.5", "20", "-3.25", "7", "NA"]),
+        "t": lambda: rng.choice(["a", "b", '"c d"', '"e\nf"']),
+        "d": lambda: f"2024-01-{rng.randint(10, 28)}",
+    }
+    rows = [list("xyz"[: len(kinds)]), *([spell[kind]() for kind in kinds] for _ in range(40))]
+    for row in rng.sample(rows[5:], 3):
+        row[rng.choice([0, 0, -1])] = rng.choice(ODD_LINES)
+        row[:] = rng.choice([row, row, [row[0], *[""] * (len(row) - 1)], rows[0], ["\n" + row[0], *row[1:]]])
+    return "\n".join(map(separator.join, rows)).encode()
+
+
+def outcome(data):
     try:
-        table = read(mutated(seed))
+        table = read(data)
     except InputError as error:
         assert str(error).endswith(".")
-    else:
-        assert {len(column) for column in cells(table).values()} == {table.rows}
+        return error.key, error.arguments.get("line")
+    return cells(table), table.notes
+
+
+@pytest.mark.parametrize("make", [mutated, with_odd_lines])
+@pytest.mark.parametrize("seed", range(50))
+def test_a_rows_fate_does_not_depend_on_its_block(make, seed, monkeypatch):
+    data = make(seed)
+    whole = outcome(data)
+    monkeypatch.setattr(body, "BLOCK_SIZE", random.Random(seed).choice([16, 100, 400]))
+    assert outcome(data) == whole
+    monkeypatch.setattr(body, "regular_block", lambda *_: None)
+    assert outcome(data) == whole
+
+
+@pytest.mark.parametrize("line", ["Source: us,,", "Total,2,3", "⏎slope,2,3", "x,y,z", ",oops,", "?,2,3"])
+def test_a_rows_fate_does_not_depend_on_how_far_down_it_is(line):
+    def fate(above):
+        table = read("x,y,z⏎" + "7,8,9⏎" * above + line + "⏎7,8,9" * 3)
+        return table.rows - above, set(notes(table))
+
+    assert fate(20) == fate(500) == fate(30_000)
 
 
 def far_down(line, separator=",", first="7"):

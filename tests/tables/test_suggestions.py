@@ -70,6 +70,20 @@ def test_the_target():
     assert target(kind=["p", "q", "r"]) is None
 
 
+def test_a_code_a_year_or_a_place_is_seldom_what_people_predict():
+    def target(**columns):
+        return suggest(table_from_columns(columns)).target
+
+    code, names = [1, 2, 3, 1] * 10, [f"model {row}" for row in range(ROWS)]
+    assert target(a=A, b=B, origin=code, name=names) == "a"
+    assert target(a=A, b=B, cluster=code) == "cluster"
+    assert target(a=A, quality=code, name=names) == "quality"
+    assert target(a=A, tip=B, guests=code) == "tip"
+    assert target(price=A, demand=B) == "demand"
+    assert target(a=A, b=B, year=np.arange(1980, 1980 + ROWS)) == "a"
+    assert target(a=A, longitude=B, latitude=A * B) == "a"
+
+
 def test_features_for_a_given_target():
     table = table_from_columns({"a": A, "b": B, "c": A * B})
     assert suggest(table, "a") == ("a", ("b", "c"))

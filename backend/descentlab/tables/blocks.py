@@ -1,50 +1,19 @@
-"""Splitting and converting a block of lines in one call, which only regular blocks allow.
+"""Splitting and converting a block of lines in one call. polars is told each type, and guesses nothing.
 
-A block is regular if every line is a row of data with the right number of cells. Any other is left to the
-rules in `sorting`, row by row. polars is told each column's type, and guesses nothing.
+polars pads a short row in silence and stops at a long one, so a block that has such a row, a doubtful one or
+a loose quote is given back, to be taken row by row.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from descentlab.tables.numbers import bare_numbers
-from descentlab.tables.rows import ALIGNED, COMMENT_MARKS, SPACES
+from descentlab.tables.plan import Plan
+from descentlab.tables.rows import ALIGNED, SPACES
 
-_NEWLINE, _SPACE, _TAB, _QUOTE = b'\n \t"'
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Float64 is for bare numbers. Text waits, as String or Categorical, for the rules in `kinds`."""
-
-    separator: str
-    types: list[pl.DataType]
-    mark: (
-        str  # The decimal mark of bare numbers. Empty while it is unknown, so that only whole ones are bare.
-    )
-    markers: dict[int, str]  # By column, the usual spelling of a missing number.
-    first_name: str  # By which a repeated header is known.
-
-    @cached_property
-    def schema(self) -> dict[str, pl.DataType]:
-        return {str(index): kind for index, kind in enumerate(self.types)}
-
-    @cached_property
-    def as_text(self) -> dict[str, pl.DataType]:
-        return {name: pl.String() if kind == pl.Float64 else kind for name, kind in self.schema.items()}
-
-    def converted(self, series: pl.Series) -> pl.Series:
-        """In the planned type, but still text if bare numbers were planned and some cell is none."""
-        kind = self.schema[series.name]
-        if series.dtype == kind or kind != pl.Float64:
-            return series.cast(kind)
-        numbers = bare_numbers(series, self.mark)
-        return series if numbers is None else numbers
+_NEWLINE, _SPACE, _QUOTE = b'\n "'
 
 
 class Block(NamedTuple):
@@ -57,18 +26,21 @@ def count(data: bytes, mark: str) -> int:
 
 
 def regular_block(data: bytes, lines: int, plan: Plan) -> Block | None:
-    if plan.separator == ALIGNED or (plan.separator == SPACES and "\u00a0".encode() in data):
+    separator = plan.layout.separator
+    if separator == ALIGNED or (
+        separator == SPACES and any(mark.encode() in data for mark in "\u00a0\u3000#")
+    ):
         return None
-    if plan.separator == SPACES:
+    if separator == SPACES:
         data = _single_spaced(data)
-    elif b'"' in data and _has_loose_quotes(data, plan.separator):
+    if b'"' in data and _has_loose_quotes(data, separator):
         return None
     frame = _split(data, plan, plan.schema)
     if frame is not None and plan.mark != "." and b"." in data and _within(frame, ".") < count(data, "."):
         frame = None  # polars has taken a point for the decimal mark, but it might separate thousands.
     if frame is None:
         frame = _split(data, plan, plan.as_text)
-    if frame is None or _has_remarks(frame.to_series(0), plan):
+    if frame is None:
         return None
     block_lines = np.arange(lines)
     if frame.height != lines:
@@ -79,13 +51,13 @@ def regular_block(data: bytes, lines: int, plan: Plan) -> Block | None:
         # polars pads a short row in silence, so the separators are counted.
         newlines = np.flatnonzero(np.frombuffer(data, np.uint8) == _NEWLINE)
         blank = (np.diff(newlines, prepend=-1) == 1)[block_lines]
-        separators = count(data, plan.separator) - _within(frame, plan.separator)
+        separators = count(data, separator) - _within(frame, separator)
         if (empty != blank).any() or separators != np.count_nonzero(~blank) * (frame.width - 1):
             return None
         if blank.any():
             frame, block_lines = frame.filter(~blank), block_lines[~blank]
     columns = [plan.converted(series) for series in frame]
-    if [series.dtype for series in columns] != plan.types:
+    if [series.dtype for series in columns] != plan.types or plan.doubtful(columns).any():
         return None
     # Gaps are filled here, on a worker's thread.
     filled = [s.fill_null(np.nan) if s.has_nulls() and s.dtype == pl.Float64 else s for s in columns]
@@ -99,11 +71,9 @@ def _split(data: bytes, plan: Plan, schema: dict[str, pl.DataType]) -> pl.DataFr
             data,
             has_header=False,
             schema=schema,
-            separator=plan.separator,
+            separator=plan.layout.separator,
             decimal_comma=plan.mark == ",",
-            null_values={str(index): marker for index, marker in plan.markers.items()}
-            if typed and plan.markers
-            else None,
+            null_values=plan.markers if typed and plan.markers else None,
             missing_columns="insert" if data.startswith(b"\n") else "raise",
         )
     except pl.exceptions.PolarsError:
@@ -139,15 +109,6 @@ def _texts(frame: pl.DataFrame, mark: str) -> list[NDArray[np.int64]]:
 
 def _within(frame: pl.DataFrame, mark: str) -> int:
     return sum(int(counts.sum()) for counts in _texts(frame, mark))
-
-
-def _has_remarks(first: pl.Series, plan: Plan) -> bool:
-    """Where the first column is text, a comment or a repeated header can have the right number of cells."""
-    if first.dtype == pl.Float64:
-        return False
-    texts = (first if first.dtype == pl.String else first.unique().cast(pl.String)).str.strip_chars()
-    marked = texts.str.contains("^(?:" + "|".join(COMMENT_MARKS) + "|[-:]--)").any()
-    return marked or bool(plan.first_name and (texts == plan.first_name).any())
 
 
 def _empty_rows(frame: pl.DataFrame) -> NDArray[np.bool_] | None:

@@ -1,7 +1,7 @@
 """Reading the rows below the header into columns, a block at a time so that memory stays small."""
 
 import io
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -14,19 +14,16 @@ import polars as pl
 from numpy.typing import NDArray
 
 from descentlab.limits import MEGABYTE, limits
-from descentlab.tables.blocks import Block, Plan, count, regular_block
-from descentlab.tables.cells import Floats, Setting
-from descentlab.tables.decoding import read_lines
-from descentlab.tables.header import Layout
+from descentlab.tables.blocks import Block, count, regular_block
+from descentlab.tables.cells import Floats
 from descentlab.tables.kinds import Raw
-from descentlab.tables.numbers import bare_numbers, proven_marks
-from descentlab.tables.rows import SPACES, split_rows
+from descentlab.tables.lines import read_lines
+from descentlab.tables.notes import Notes
+from descentlab.tables.plan import Plan
 from descentlab.tables.size import check_size
 from descentlab.tables.sorting import Sorter
-from descentlab.tables.spellings import MISSING, spelling_of
 
 BLOCK_SIZE = 2 * MEGABYTE
-FIRST_BLOCK_SIZE = 1 << 14
 _AHEAD = 2  # Blocks that polars splits while the last is taken in and the next is read.
 
 
@@ -34,31 +31,6 @@ _AHEAD = 2  # Blocks that polars splits while the last is taken in and the next 
 class Body:
     columns: list[Raw]
     lines: NDArray[np.int64]  # Where each row is in the file.
-
-
-def plan_for(layout: Layout, setting: Setting) -> Plan:
-    """What the sample suggests. A column that later proves it wrong is read again."""
-    profile = layout.profile
-    rows = [row.cells for row in layout.data if profile.spans(row) and profile.is_data(row)]
-    columns = [[cells[index] for cells in rows if index < len(cells)] for index in range(profile.width)]
-    for index in profile.typed:
-        setting.marks |= proven_marks(map(spelling_of, columns[index]))
-    mark = setting.decimal or (min(setting.marks) if len(setting.marks) == 1 else "")
-    if not mark and not setting.marks and layout.separator in (",", SPACES):
-        mark = "."
-
-    types: list[pl.DataType] = []
-    markers = {}
-    for index, cells in enumerate(columns):
-        numeric = index in profile.typed or not any(cells)
-        if numeric and bare_numbers(pl.Series(cells, dtype=pl.String), mark) is not None:
-            types.append(pl.Float64())
-            if spellings := Counter(cell for cell in cells if cell and cell in MISSING):
-                markers[index] = spellings.most_common(1)[0][0]
-        else:
-            repetitive = 2 * len(set(cells)) <= len(cells)
-            types.append(pl.Categorical(pl.Categories.random()) if repetitive else pl.String())
-    return Plan(layout.separator, types, mark, markers, layout.header.cells[0] if layout.header else "")
 
 
 class _Numbers:
@@ -81,18 +53,16 @@ class _Numbers:
         return self._room[: self._count]
 
 
-def read_body(
-    text: TextIO, size: int, layout: Layout, plan: Plan, setting: Setting, pause: Callable[[], None]
-) -> Body:
+def read_body(text: TextIO, size: int, plan: Plan, notes: Notes, pause: Callable[[], None]) -> Body:
     """`size` is the file's, in bytes."""
-    lengths = [len(",".join(row.cells)) + 1 for row in layout.data]
+    lengths = [len(",".join(row.cells)) + 1 for row in plan.layout.data]
     expected = min(int(1.1 * size / max(fmean(lengths or [size]), 2 * len(plan.types))), limits().max_rows)
     while True:
         text.seek(0)
         numbers = {i: _Numbers(expected) for i, kind in enumerate(plan.types) if kind == pl.Float64}
         texts: dict[int, list[pl.Series]] = {i: [] for i in range(len(plan.types)) if i not in numbers}
         lines, rows, misjudged = [], 0, set()
-        for first_line, block in _blocks(text, layout, plan, setting):
+        for first_line, block in _blocks(text, plan, notes):
             pause()
             rows += len(block.lines)
             check_size(rows=rows)
@@ -116,8 +86,8 @@ def read_body(
     return Body(columns, np.concatenate(lines))
 
 
-def _blocks(text: TextIO, layout: Layout, plan: Plan, setting: Setting) -> Iterator[tuple[int, Block]]:
-    sorter = Sorter(layout, setting.notes)
+def _blocks(text: TextIO, plan: Plan, notes: Notes) -> Iterator[tuple[int, Block]]:
+    layout, sorter = plan.layout, Sorter(plan, notes)
     if layout.misfit:
         raise sorter.ragged([layout.misfit])
     if layout.start >= len(layout.rows):
@@ -125,10 +95,6 @@ def _blocks(text: TextIO, layout: Layout, plan: Plan, setting: Setting) -> Itera
     line = layout.rows[layout.start].line
     for _ in range(line - 1):
         text.readline()
-    # The first block, which is all of a small file, gets the rules in full.
-    first = read_lines(text, FIRST_BLOCK_SIZE)
-    yield line, _sorted_block(first, line, sorter, plan)
-    line += first.count("\n")
     with ThreadPoolExecutor(_AHEAD) as pool:
         pieces = iter(lambda: read_lines(text, BLOCK_SIZE), "")
         splits = (pool.submit(_split, piece, plan) for piece in pieces)
@@ -139,13 +105,14 @@ def _blocks(text: TextIO, layout: Layout, plan: Plan, setting: Setting) -> Itera
             for part, lines, block in split.result():
                 if sorter.ended:
                     return
-                if block is None:
-                    block = _sorted_block(part, line, sorter, plan)
+                if block is None or sorter.in_quotes:
+                    block = sorter.block(part, line)
                 elif len(block.lines):
-                    sorter.passed(line + int(block.lines[-1]))
+                    sorter.passed(part, line + lines)
                 yield line, block
                 line += lines
             check_size(rows=line // 4)  # Empty lines and comments take time too.
+    sorter.finish()
 
 
 def _split(piece: str, plan: Plan, whole: bool = True) -> list[tuple[str, int, Block | None]]:
@@ -153,8 +120,8 @@ def _split(piece: str, plan: Plan, whole: bool = True) -> list[tuple[str, int, B
     data = piece.encode()
     lines = count(data, "\n")
     # Spreadsheets export up to a million empty rows below the data.
-    if not data.lstrip(b" \t\n" + plan.separator.encode()):
-        return [("", lines, Block([], np.arange(0)))]
+    if not data.lstrip(b" \t\n" + plan.layout.separator.encode()):
+        return [(piece, lines, Block([], np.arange(0)))]
     block = regular_block(data, lines, plan)
     if block or not whole or (lines < 1_000 and len(data) > MEGABYTE):
         return [(piece, lines, block)]
@@ -162,13 +129,3 @@ def _split(piece: str, plan: Plan, whole: bool = True) -> list[tuple[str, int, B
     text = io.StringIO(piece)
     parts = iter(lambda: read_lines(text, BLOCK_SIZE // 16), "")
     return [split for part in parts for split in _split(part, plan, whole=False)]
-
-
-def _sorted_block(piece: str, line: int, sorter: Sorter, plan: Plan) -> Block:
-    rows = list(sorter.data(split_rows(piece, plan.separator, line)))
-    cells = zip(*(row.cells for row in rows), strict=True) if rows else [()] * len(plan.types)
-    columns = [
-        plan.converted(pl.Series(name, column, pl.String))
-        for name, column in zip(plan.schema, cells, strict=True)
-    ]
-    return Block(columns, np.array([row.line - line for row in rows], np.int64))

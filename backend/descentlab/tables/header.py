@@ -61,6 +61,8 @@ def _complete(layout: Layout) -> None:
     while layout.start + 1 < len(layout.rows) and _holds_units(layout, layout.rows[layout.start]):
         layout.remarks.append(("units_row", layout.rows[layout.start]))
         layout.start += 1
+    if all(re.fullmatch("'.*'|", name) for name in layout.names):
+        layout.names = [name[1:-1] for name in layout.names]
     named = max((index + 1 for index, name in enumerate(layout.names) if name), default=0)
     profile = layout.profile
     if named > profile.width:
@@ -96,10 +98,24 @@ def _recurring(row: Row, below: Sequence[Row]) -> int:
     return sum(pair in cells for pair in enumerate(row.cells) if pair[1])
 
 
+def _has_usual_labels(index: int, rows: Sequence[Row], profile: Profile) -> bool:
+    """Data, though it has a word such as "more" for its only number."""
+    row = rows[index]
+    if row.marked or not profile.spans(row) or len(row.filled) <= len(profile.typed):
+        return False
+    return 2 * _recurring(row, list(filter(profile.is_data, rows[index + 1 : index + 40]))) >= max(
+        len(row.filled), 4
+    )
+
+
 def _above_numbers(layout: Layout) -> None:
     rows, profile = layout.rows, layout.profile
     clean = top = _first_clean_row(rows, profile)
-    while top > 0 and (profile.is_comment(rows[top - 1]) or profile.is_data(rows[top - 1])):
+    while top > 0 and (
+        profile.is_comment(rows[top - 1])
+        or profile.is_data(rows[top - 1])
+        or _has_usual_labels(top - 1, rows, profile)
+    ):
         top -= 1
     unsure = [index for index in range(top, clean + 1) if not profile.is_comment(rows[index])] or [clean]
 
@@ -109,13 +125,12 @@ def _above_numbers(layout: Layout) -> None:
             layout.header, layout.names, layout.start = rows[index], rows[index].cells, index + 1
             return
     above = [index for index in reversed(range(top)) if not profile.is_comment(rows[index])][:3]
-    partial = [
-        i for i in unsure if profile.spans(rows[i]) and profile.fit(rows[i]).clashes * 2 >= len(profile.typed)
-    ]
+    partial = [i for i in unsure if profile.spans(rows[i]) and _may_be_names(rows[i], rows[i + 1 :], profile)]
     comments = [index for index in reversed(range(clean)) if profile.is_comment(rows[index])][:_LOOKED_AT]
     for index in [*above, *partial[-1:], *comments]:
         if (
             profile.is_clean(rows[index])
+            or _has_usual_labels(index, rows, profile)
             or rows[index].cells[0].lower().startswith("@attribute")
             or _is_sentence(rows[index], rows[index + 1])
         ):
@@ -140,6 +155,13 @@ def _above_numbers(layout: Layout) -> None:
         layout.misfit = row if len(row.filled) > 1 and not row.values and not profile.spans(row) else None
 
 
+def _may_be_names(row: Row, below: Sequence[Row], profile: Profile) -> bool:
+    """Where the only numbers are the unnamed row numbers of R or pandas, no name stands over a number."""
+    if list(profile.typed) == [0] and not row.cells[0]:
+        return 2 * _recurring(row, below) < len(row.filled)
+    return 2 * profile.fit(row).clashes >= len(profile.typed)
+
+
 def _is_sentence(row: Row, below: Row) -> bool:
     """A title that an empty row sets apart, though it happens to split into the right number of cells."""
     words = " ".join(row.cells).split()
@@ -154,6 +176,8 @@ def _first_clean_row(rows: Sequence[Row], profile: Profile) -> int:
     start = clean[0]
     for index in range(start + 1, clean[-1]):
         if index < start or not profile.is_heading(rows[index]) or profile.is_comment(rows[index]):
+            continue
+        if _has_usual_labels(index, rows, profile):
             continue
         before = sum(start <= other < index for other in clean)
         headed = any(profile.is_heading(row) for row in rows[max(start - 3, 0) : start])
@@ -187,6 +211,8 @@ def _names(layout: Layout, row: Row, sparse: bool = False) -> list[str] | None:
         return None
     if mark and 2 * sum(cell[:1].isdigit() for cell in cells) > len(cells) and not sparse:
         return None  # Data that was commented out.
+    if mark and cells[0].endswith(":") and not sparse:
+        return None  # A setting, such as Octave's "# columns: 2".
     if len(cells) >= profile.extent and filled[-1] < profile.width:
         return cells
     below = (other for other in layout.rows if other.line > row.line and profile.is_data(other))

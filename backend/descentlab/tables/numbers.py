@@ -12,6 +12,7 @@ from descentlab.tables.cells import Cells, Floats, Mask, Setting, UndecidedError
 from descentlab.tables.spellings import DIGITS, LEADING_ZERO, LONGEST, MISSING, Spelling, spelling
 
 _OTHER = {".": ",", ",": "."}
+_ACCOUNTING_ZERO = r"^([$€£¥₩\\]) *-$|^- *([$€£¥₩])$"  # How Excel shows no money.
 _NOT_A_NUMBER = Spelling(0, 0, False, "", "", "", "", False)
 
 
@@ -42,7 +43,7 @@ def proven_marks(spellings: Iterable[Spelling | None]) -> set[str]:
 
 
 def parse_numbers(cells: Cells, setting: Setting) -> Parsed:
-    texts = cells.ascii.str.slice(0, LONGEST + 1)
+    texts = cells.ascii.str.slice(0, LONGEST + 1).str.replace(_ACCOUNTING_ZERO, "${1}0${2}")
     frame = pl.DataFrame({"shape": texts.str.replace_many(DIGITS), "zero": texts.str.contains(LEADING_ZERO)})
     shapes = frame.unique(maintain_order=True).with_row_index()
     shape_of = frame.join(shapes, on=frame.columns, how="left", maintain_order="left")["index"].to_numpy()

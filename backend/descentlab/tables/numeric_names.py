@@ -25,6 +25,8 @@ def numbers_are_names(row: Row, below: Sequence[Row], profile: Profile) -> bool:
         and len(row.filled) >= max(2, profile.extent)
     ):
         return row.values > 0 and all(other.cells[0] != row.cells[0] for other in below)
+    if row.cells == ["0", "1"] and _are_scattered(below):
+        return True
     if not below or len(series) < 2 or len(series) < row.sorts.count(NUMBER):
         return False
     whole = all(value % 1 < 0.125 for value in series)  # 2020.12 is a month in Korean statistics.
@@ -41,7 +43,16 @@ def numbers_are_names(row: Row, below: Sequence[Row], profile: Profile) -> bool:
         return False
     fractions = sum("." in cell for other in below for cell in other.cells) > len(below) * len(series) / 2
     counting = series[0] == 0 and steps == {1} and not any("." in cell for cell in row.cells)
-    return (len(series) >= 5 and len(below) >= 3) or (counting and fractions and len(series) >= 3)
+    enough = 4 if counting else 5
+    return (len(series) >= enough and len(below) >= 3) or (counting and fractions and len(series) >= 3)
+
+
+def _are_scattered(rows: Sequence[Row]) -> bool:
+    """Fractions in no order. A curve that starts at (0, 1) has a first column that rises."""
+    if len(rows) < 4 or not all(re.fullmatch(r"-?[0-9]+\.[0-9]+", c) for row in rows for c in row.cells):
+        return False
+    firsts = [float(row.cells[0]) for row in rows]
+    return sorted(firsts) not in (firsts, firsts[::-1])
 
 
 def _steady(row: Row) -> list[float]:

@@ -10,18 +10,27 @@ import polars as pl
 
 from descentlab.errors import InputError, TooLargeError
 from descentlab.limits import MEGABYTE, limits
-from descentlab.tables.body import Body, plan_for, read_body
+from descentlab.tables.body import Body, read_body
 from descentlab.tables.cells import Setting
-from descentlab.tables.decoding import encoding_of, opened_text
+from descentlab.tables.decoding import detected_encoding, opened_text, text_encoding
 from descentlab.tables.edges import trim_edges
 from descentlab.tables.header import Layout
 from descentlab.tables.kinds import Raw, typed_columns, unique_names
 from descentlab.tables.notes import Notes, listed
+from descentlab.tables.plan import plan_for
 from descentlab.tables.rows import UNSPLIT
 from descentlab.tables.separators import layout_of
 from descentlab.tables.size import check_size
 from descentlab.tables.table import Reading, Table, make_table, note
 from descentlab.watch import Watch
+
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "old_workbook",
+    b"\x1f\x8b": "archive",
+    b"7z\xbc\xaf": "archive",
+    b"Rar!\x1a": "archive",
+    b"%PDF-": "not_a_table",
+}
 
 
 def read_table(
@@ -41,9 +50,16 @@ def read_table(
             raise TooLargeError("reading.too_slow", ("file",))
 
     file.seek(0)
-    if file.read(4) == b"PK\x03\x04":
+    start = file.read(8)
+    if not start:
+        raise InputError("reading.empty", ("file",))
+    if start.startswith(b"PK\x03\x04"):
         return _read_workbook(file, overrides, pause)
-    encoding = encoding_of(file, overrides.encoding)
+    for signature, key in _OTHER_FORMATS.items():
+        if start.startswith(signature):
+            raise InputError(f"reading.{key}", ("file",))
+    file.seek(0)
+    encoding = text_encoding(overrides.encoding or detected_encoding(file.read()))
     notes = Notes()
     if not overrides.encoding and not encoding.startswith(("utf", "ascii")):
         notes.add("encoding", name=encoding)
@@ -94,8 +110,7 @@ def _read_text(file: BinaryIO, reading: Reading, notes: Notes, pause: Callable[[
         layout = layout_of(text, reading)
         _note_layout(layout, reading, notes)
         setting = Setting(layout.separator, reading.decimal, reading.date_order, notes=notes)
-        plan = plan_for(layout, setting)
-        body = read_body(text, size, layout, plan, setting, pause)
+        body = read_body(text, size, plan_for(layout, setting), setting.notes, pause)
     if not len(body.lines):
         raise InputError("reading.no_rows", ("file",))
     body = trim_edges(body, notes)

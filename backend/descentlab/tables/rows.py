@@ -81,7 +81,8 @@ def split_rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
         if separator == SPACES and "#" in cells[1:] and not cells[0].startswith("#"):
             del cells[cells.index("#") :]
         if any(cells):
-            unclosed = end - done > 1 and not _well_quoted(lines[done:end], separator)
+            broken = end - done > 1 or record[-1].endswith("\n")
+            unclosed = broken and not _well_quoted(lines[done:end], separator)
             yield Row(first_line + done, cells, after_gap, end - done, unclosed)
         done, after_gap = end, not any(cells)
 

@@ -7,8 +7,8 @@ from typing import TextIO
 
 from descentlab.errors import InputError
 from descentlab.limits import MEGABYTE, limits
-from descentlab.tables.decoding import read_lines
 from descentlab.tables.header import Layout, find_layout
+from descentlab.tables.lines import read_lines
 from descentlab.tables.rows import ALIGNED, COMMENT_MARKS, SPACES, UNSPLIT, Row, split_rows
 from descentlab.tables.size import check_size
 from descentlab.tables.spellings import DATE, NUMBER, TEXT, sort_of, spelling_of

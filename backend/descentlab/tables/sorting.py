@@ -1,44 +1,88 @@
 """Sorting the rows below the header into data, what is skipped with a note, and what is ragged."""
 
 import math
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import compress, pairwise
+
+import numpy as np
+import polars as pl
 
 from descentlab.errors import InputError
-from descentlab.tables.header import Layout
+from descentlab.tables.blocks import Block
+from descentlab.tables.lines import LONGEST_LINE
 from descentlab.tables.notes import Notes, excerpt, line_ranges
+from descentlab.tables.plan import Plan
 from descentlab.tables.profile import REMARK, STATISTIC, TOTAL
-from descentlab.tables.rows import ALIGNED, SPACES, Row
+from descentlab.tables.rows import ALIGNED, SPACES, Row, split_rows
 from descentlab.tables.spellings import NUMBER, TEXT
 
 _MOST_SKIPPED = 50_000  # Beyond this, a file in which most lines are skipped is no table.
 
 
 class Sorter:
-    def __init__(self, layout: Layout, notes: Notes) -> None:
-        self.layout = layout
+    def __init__(self, plan: Plan, notes: Notes) -> None:
+        self.plan = plan
+        self.layout = layout = plan.layout
         self.profile = layout.profile
         self.notes = notes
         self.ended = False  # Another table has begun.
         self._apart = False  # No data has come since the last empty row.
         self._next_line = math.inf
         self._skipped = 0
-        self._first_typed = min(self.profile.typed, default=0)
+        self._open: tuple[Row, str] | None = (
+            None  # A row that the last block cut inside quotes, and its text.
+        )
         # Double spacing sets nothing apart.
         self._gaps_matter = any(upper.line + upper.lines == row.line for upper, row in pairwise(layout.rows))
 
-    def passed(self, line: int) -> None:
-        """Rows of data up to this line went by without sorting."""
-        self._apart, self._next_line = False, line + 1
+    def passed(self, text: str, next_line: int) -> None:
+        """The rows of `text` were all data, and went by without sorting."""
+        gap = not text[text.rfind("\n", 0, -1) + 1 :].strip()
+        self._apart, self._next_line = gap and self._gaps_matter, next_line
 
-    def data(self, rows: Iterable[Row]) -> Iterator[Row]:
-        """The rows of data, each with a cell for every column."""
-        width, ragged = self.profile.width, list[Row]()
-        for row in rows:
+    @property
+    def in_quotes(self) -> bool:
+        return self._open is not None
+
+    def finish(self) -> None:
+        if self._open and not self.ended:
+            self._open[0].check_quotes()
+
+    def block(self, text: str, line: int) -> Block:
+        """The rows of data in `text`, which starts at `line`."""
+        rows = self._whole_rows(text, line)
+        width = self.profile.width
+        cells = (
+            zip(*((row.cells + [""] * width)[:width] for row in rows), strict=True) if rows else [()] * width
+        )
+        columns = [pl.Series(str(index), column, pl.String) for index, column in enumerate(cells)]
+        kept = np.zeros(len(rows), np.bool_)
+        kept[list(self._data(rows, self.plan.doubtful(columns).tolist()))] = True
+        return Block(
+            [self.plan.converted(series.filter(kept)) for series in columns],
+            np.array([row.line - line for row in compress(rows, kept)], np.int64),
+        )
+
+    def _whole_rows(self, text: str, line: int) -> list[Row]:
+        """A last row whose quote is still open waits for the next block."""
+        if self._open:
+            text, line, self._open = self._open[1] + text, self._open[0].line, None
+        rows = list(split_rows(text, self.layout.separator, line))
+        if rows and rows[-1].unclosed and rows[-1].line + rows[-1].lines == line + text.count("\n"):
+            rest = text.split("\n", rows[-1].line - line)[-1]
+            if len(rest) < LONGEST_LINE:
+                self._open = rows.pop(), rest
+        return rows
+
+    def _data(self, rows: list[Row], doubtful: list[bool]) -> Iterator[int]:
+        ragged = list[Row]()
+        for index, row in enumerate(rows):
+            if ragged and row.unclosed:
+                break
             row.check_quotes()
             self._apart = self._apart or (self._gaps_matter and row.line > self._next_line)
             self._next_line = row.line + row.lines
-            verdict = None if self._is_ordinary(row) else self._verdict(row)
+            verdict = self._verdict(row) if doubtful[index] or len(row.cells) != self.profile.width else None
             if verdict == "ragged":
                 ragged.append(row)
                 continue
@@ -52,8 +96,7 @@ class Sorter:
                 break
             if verdict in (None, "short_rows"):
                 self._apart = False
-                row.cells = (row.cells + [""] * width)[:width] if len(row.cells) != width else row.cells
-                yield row
+                yield index
         if ragged:
             raise self.ragged(ragged)
 
@@ -68,16 +111,6 @@ class Sorter:
             text=excerpt(self.layout.separator.join(first.cells)),
             lines=line_ranges([row.line for row in rows]),
         )
-
-    def _is_ordinary(self, row: Row) -> bool:
-        """A quick test that spares most rows the rest."""
-        cells = row.cells
-        if len(cells) != self.profile.width or (self.layout.header and cells == self.layout.header.cells):
-            return False
-        number = cells[self._first_typed]
-        if not (number[-1:].isdigit() and number[0] in "0123456789-+."):
-            return False
-        return not row.marked or (self.profile.marks_are_data and cells[0][1:2] != " ")
 
     def _verdict(self, row: Row) -> str | None:
         """None for data, "ragged", or the key of a note."""

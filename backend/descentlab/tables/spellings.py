@@ -126,6 +126,7 @@ _DATES = {
     rf"{_MONTH}({_BREAK})99?({_BREAK})99": "%B<0>%d<1>%y",
     rf"9999({_BREAK}){_MONTH}({_BREAK})99?": "%Y<0>%B<1>%d",
     rf"{_MONTH}({_BREAK})9999": "%B<0>%Y",
+    rf"{_MONTH}(-)99": "%B<0>%y",  # Excel's month. It writes a day as 5-Jan.
     rf"9999({_BREAK}){_MONTH}": "%Y<0>%B",
 }
 _DATE_PATTERNS = [(re.compile(pattern, re.IGNORECASE), form) for pattern, form in _DATES.items()]

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from descentlab.tables.table import Column, Table
 
 _MOST_LEVELS = 20
+_MOST_CODES = 10
 _SAMPLE = 2_000
 _IDENTIFIER = re.compile(
-    r"(?i:(?:.*[ _.-])?(?:id|uuid|guid|zip|zip ?code|postcode|postal[ _]code|phone)"
+    r"(?i:(?:.*[ _.-])?(?:id|identifier|uuid|guid|zip|zip ?code|postcode|postal[ _]code|phone)"
     r"|id[ _.-].*|unnamed: ?\d+|.*(?:아이디|우편번호|학번|코드))|.*[a-z](?:Id|ID)"
 )
 _COUNTER = re.compile(
@@ -21,6 +22,15 @@ _COUNTER = re.compile(
 )
 _UNNAMED = re.compile(r"c\d+")
 _TARGET = re.compile(r"y|target|label|class|outcome|response|output|survived|타깃|목표", re.IGNORECASE)
+_OUTCOME = re.compile(
+    r"(?:sale|selling)?[ _.]?price|sales|salary|charges|tip|mpg|quality|rating|score|grade|가격|매출|점수",
+    re.IGNORECASE,
+)
+_WHEN_OR_WHERE = re.compile(
+    r"year|yr|quarter|month|week|day|(?:.*[ _.])?(?:lat|lon|lng|latitude|longitude)"
+    r"|연도|년도|년|월|위도|경도",
+    re.IGNORECASE,
+)
 _SPLIT = re.compile(r"(?:is_?)?(?:train|test|training)|split|fold", re.IGNORECASE)
 
 
@@ -43,9 +53,10 @@ def _suggest(table: Table, target: str | None) -> Suggestion:
     informative = [c for c in varying if not _is_identifier(c) and not _SPLIT.fullmatch(c.name)]
     if target is None:
         measured = [column for column in informative if column.rows < 10 or not _counts_rows(column)]
+        final = next((c for c in reversed(table.columns.values()) if c.kind == "text" or c in varying), None)
         pools = (measured, informative, varying, list(table.columns.values()))
         target = next(
-            filter(None, (_target(pool) for pool in pools if len(pool) > 1 or pool is pools[-1])), None
+            filter(None, (_target(pool, final) for pool in pools if len(pool) > 1 or pool is pools[-1])), None
         )
     others = [column for column in varying if column.name != target]
     candidates = [column for column in informative if column.name != target]
@@ -61,14 +72,34 @@ def _suggest(table: Table, target: str | None) -> Suggestion:
     return Suggestion(target, _keeping_rows(table, target, features))
 
 
-def _target(columns: list[Column]) -> str | None:
-    """One that is named as such, or else the last, passing over those that are mostly missing."""
+def _target(columns: list[Column], final: Column | None) -> str | None:
+    """One that is named as such, or else one at an end of the table, passing over those mostly missing."""
     possible = [column for column in columns if column.kind == "number" or len(column.levels) == 2]
     possible = [column for column in possible if 2 * column.missing <= column.rows] or possible
+    if not possible:
+        return None
+    last = possible[-1]
     named = [column for column in possible if _TARGET.fullmatch(column.name)]
-    if possible and possible[-1].name.lower() == "z":  # Here y is a coordinate.
-        named = []
-    return (named or possible)[-1].name if possible else None
+    if named and last.name.lower() != "z":  # Beside z, y is a coordinate.
+        return named[-1].name
+    at_end, is_code = last is final, _is_code(last)
+    unlikely = _WHEN_OR_WHERE.fullmatch(last.name[-80:]) or (is_code and not at_end)
+    outcomes = [column for column in possible if _OUTCOME.fullmatch(column.name)]
+    if outcomes and (unlikely or is_code or not at_end):
+        return outcomes[-1].name
+    measured = (c for c in possible if c.kind == "number" and not _WHEN_OR_WHERE.fullmatch(c.name[-80:]))
+    return next((c for c in measured if unlikely and _distinct(c) > _MOST_CODES), last).name
+
+
+def _distinct(column: Column) -> int:
+    values = column.values[:: column.rows // _SAMPLE + 1]
+    return len(np.unique(values[~np.isnan(values)]))
+
+
+def _is_code(column: Column) -> bool:
+    """A few whole numbers that come again and again, such as 1, 2 and 3 for a region. Two are a label."""
+    few = 2 < _distinct(column) <= min(_MOST_CODES, column.rows // 4)
+    return few and column.kind == "number" and _is_whole(column.values[:_SAMPLE])
 
 
 def _varies(column: Column) -> bool:

@@ -1,0 +1,109 @@
+"""What the start of a file promises about its columns, and which rows break that promise."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from descentlab.tables.cells import Mask, Setting
+from descentlab.tables.header import Layout
+from descentlab.tables.numbers import bare_numbers, proven_marks
+from descentlab.tables.rows import COMMENT_MARKS, SPACES
+from descentlab.tables.spellings import MISSING, TEXT, sort_of, spelling_of
+
+_MARK = "(?:" + "|".join(COMMENT_MARKS) + ")"
+_RULE = "[-:]--|===|___|───"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Float64 is for bare numbers. Text waits, as String or Categorical, for the rules in `kinds`."""
+
+    layout: Layout
+    types: list[pl.DataType]
+    mark: str  # The decimal mark of bare numbers. While it is unknown, empty: only whole ones are bare.
+    markers: dict[str, str]  # By column, the usual spelling of a missing number.
+
+    @cached_property
+    def schema(self) -> dict[str, pl.DataType]:
+        return {str(index): kind for index, kind in enumerate(self.types)}
+
+    @cached_property
+    def as_text(self) -> dict[str, pl.DataType]:
+        return {name: pl.String() if kind == pl.Float64 else kind for name, kind in self.schema.items()}
+
+    def converted(self, series: pl.Series) -> pl.Series:
+        """In the planned type, but still text if bare numbers were planned and some cell is none."""
+        kind = self.schema[series.name]
+        if series.dtype == kind or kind != pl.Float64:
+            return series.cast(kind)
+        numbers = bare_numbers(series, self.mark)
+        return series if numbers is None else numbers
+
+    def doubtful(self, columns: list[pl.Series]) -> Mask:
+        """A row with a cell for each column is data, unless it starts oddly or its first value is a word.
+
+        This is the only test, wherever the row lies. The rules in `sorting` decide on those that fail it.
+        """
+        doubtful = self._start_oddly(columns[0])
+        undecided = ~doubtful
+        for index in self.layout.profile.typed:
+            if not undecided.any():
+                break
+            present, words = _present_and_words(columns[index])
+            doubtful |= undecided & words
+            undecided &= ~present
+        return doubtful
+
+    def _start_oddly(self, first: pl.Series) -> Mask:
+        """As a comment, a rule or the header does."""
+        if first.dtype == pl.Float64:
+            return np.zeros(len(first), np.bool_)
+        texts, header = _trimmed(first), self.layout.header
+        mark = _MARK + "(?: |$)" if self.layout.profile.marks_are_data else _MARK
+        odd = texts.str.contains(f"^(?:{mark}|{_RULE})")
+        if header and header.cells[0] and sort_of(header.cells[0]) == TEXT:
+            odd |= texts == header.cells[0]
+        return (odd & ~texts.is_in(list(MISSING))).to_numpy(writable=True)
+
+
+def _trimmed(series: pl.Series) -> pl.Series:
+    return series.cast(pl.String).fill_null("").str.strip_chars()
+
+
+def _present_and_words(series: pl.Series) -> tuple[Mask, Mask]:
+    if series.dtype == pl.Float64:
+        return series.is_finite().fill_null(False).to_numpy(), np.zeros(len(series), np.bool_)
+    texts = _trimmed(series)
+    shapes = texts.str.replace_many(dict.fromkeys("023456789", "1"))
+    words = [shape for shape in shapes.unique() if sort_of(shape) == TEXT]
+    return ~texts.is_in(list(MISSING)).to_numpy(), shapes.is_in(
+        pl.Series(words, dtype=pl.String).implode()
+    ).to_numpy()
+
+
+def plan_for(layout: Layout, setting: Setting) -> Plan:
+    """What the sample suggests. A column that later proves it wrong is read again."""
+    profile = layout.profile
+    rows = [row.cells for row in layout.data if profile.spans(row) and profile.is_data(row)]
+    columns = [[cells[index] for cells in rows if index < len(cells)] for index in range(profile.width)]
+    for index in profile.typed:
+        setting.marks |= proven_marks(map(spelling_of, columns[index]))
+    mark = setting.decimal or (min(setting.marks) if len(setting.marks) == 1 else "")
+    if not mark and not setting.marks and layout.separator in (",", SPACES):
+        mark = "."
+
+    types: list[pl.DataType] = []
+    markers = {}
+    for index, cells in enumerate(columns):
+        numeric = index in profile.typed or not any(cells)
+        if numeric and bare_numbers(pl.Series(cells, dtype=pl.String), mark) is not None:
+            types.append(pl.Float64())
+            if spellings := Counter(cell for cell in cells if cell and cell in MISSING):
+                markers[str(index)] = spellings.most_common(1)[0][0]
+        else:
+            repetitive = 2 * len(set(cells)) <= len(cells)
+            types.append(pl.Categorical(pl.Categories.random()) if repetitive else pl.String())
+    return Plan(layout, types, mark, markers)
