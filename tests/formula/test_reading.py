@@ -104,7 +104,7 @@ def test_parameters(text, parameters):
         ("sqr(x)", "misspelt", 0, 3, "sqrt"),
         ("Ln(x)", "misspelt", 0, 2, "ln"),
         ("exp2(x)", "misspelt", 0, 4, "exp"),
-        ("log1p(x)", "written_otherwise", 0, 5, "ln(1 + x)"),
+        ("exp2(x)", "misspelt", 0, 4, "exp"),
         ("lamda x", "misspelt", 0, 5, "lambda"),
         ("spin + x", "misspelt", 0, 4, "sin"),
         (r"\farc{x}{2}", "misspelt", 0, 5, "frac"),

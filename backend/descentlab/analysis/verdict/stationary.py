@@ -135,7 +135,8 @@ def _has_closed_in(case: Case, travel: float) -> bool:
     if step is None or case.end.steepness <= 0.01 * case.first_steepness:
         return True
     started_there = shortfall < 1e-3 and travel <= ARRIVED_ERROR * case.size
-    return started_there or abs(case.end.gradient @ step) <= 1e-4 * abs(case.first_loss - case.end.loss)
+    gain = abs(float(case.end.gradient @ step))
+    return started_there or gain <= 1e-4 * abs(case.first_loss - case.end.loss)
 
 
 def stationary_finding(case: Case) -> Finding | None:
