@@ -48,6 +48,9 @@ class Entrance:
         self._last_done = threading.Event()
         self._last_entered = -math.inf
 
+    def has_queue(self) -> bool:
+        return self._door.locked()
+
     def enter(self, done: threading.Event) -> None:
         """Blocks until the job before has set its `done`, or has had its time."""
         with self._door:
@@ -80,7 +83,7 @@ class Turns:
                     raise busy()
 
     def _spare_cores(self) -> int:
-        crowded = time.monotonic() - self._light_ends[0] < CROWD_SECONDS
+        crowded = self.entrance.has_queue() or time.monotonic() - self._light_ends[0] < CROWD_SECONDS
         return max(1, self.cores - crowded)
 
     def threads(self) -> int:
