@@ -39,6 +39,13 @@ def test_a_network_fits_a_target_in_any_units(offset, unit):
     assert descend(problem, stop=5000).fit.r2 > 0.9
 
 
+@pytest.mark.parametrize("variant", ["stochastic", "minibatch"])
+@pytest.mark.parametrize("loss", ["mae", "huber"])
+def test_batches_with_a_capped_slope_reach_a_large_target(loss, variant):
+    answer = descend(regression({"x": X, "y": 1e5 * (3 + X + 0.3 * NOISE)}, loss=loss), variant=variant)
+    assert answer.fit.r2 > 0.98
+
+
 def test_a_start_on_a_plateau_does_not_jump_the_well():
     assert descend("-e^(-(x - 5)^2)", [2]).final.params == pytest.approx([5])
     assert descend("-e^(-(x - 5)^2)", [0.5]).final.params[0] <= 5 + 1e-6

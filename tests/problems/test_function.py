@@ -62,6 +62,9 @@ def test_each_request_writes_its_own_outputs_only():
             for text in ("x^3", "1/x", "x^-2", "(x^2 - 1)^2", "exp(-x^2)", "-ln(x^2)")
         ],
         ("|x^2 - 1|", False, False, False),
+        ("sqrt(1 + x^2 + y^4)", False, True, False),
+        ("(x^2 + 2)^0.3 + sqrt(e^x)", False, True, False),
+        ("sqrt(1 + x)", False, False, False),
         ("sqrt|x|", False, False, False),
     ],
 )

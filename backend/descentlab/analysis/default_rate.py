@@ -71,7 +71,15 @@ def _first_guess(site: Site, method: Method) -> float:
     if not (problem.quadratic and curvature):
         curvature = max(curvature, site.steepness / _downhill_distance(site))
     rate = optimizer.first_rate / (curvature or 1.0) / batch_share(problem, method)
-    return rate if method.variant == "batch" else min(rate, _noise_ceiling(site, method))
+    if method.variant == "batch":
+        return rate
+    ceiling = _noise_ceiling(site, method)
+    if problem.convex and not problem.quadratic and site.steepness:
+        # Where the slope is capped, as the Huber loss's is, a quiet rate may never cover the distance.
+        steps = max(_STEADY_TRIAL_STEPS, method.steps_per_epoch(problem.rows))
+        pace = steps * site.steepness * optimizer.gain()
+        ceiling = max(ceiling, 10 * _downhill_distance(site) / pace)
+    return min(rate, ceiling)
 
 
 def _limit_at_goal(plan: Plan) -> float:

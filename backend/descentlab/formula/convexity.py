@@ -83,8 +83,23 @@ def _shape(graph: Graph, node: int, shapes: list[_Shape]) -> _Shape:
     return _Shape()
 
 
-def is_convex_by_rules(graph: Graph, output: int) -> bool:
+def _shapes(graph: Graph, last: int) -> list[_Shape]:
     shapes: list[_Shape] = []
-    for node in range(output + 1):
+    for node in range(last + 1):
         shapes.append(_shape(graph, node, shapes))
-    return shapes[output].convex
+    return shapes
+
+
+def is_convex_by_rules(graph: Graph, output: int) -> bool:
+    return _shapes(graph, output)[output].convex
+
+
+def positive_nodes(graph: Graph) -> set[int]:
+    """Those proved never to reach 0, as 1 + x² is."""
+    shapes = _shapes(graph, len(graph.operations) - 1)
+    positive = {node for node, value in graph.numbers.items() if value > 0}
+    for node, (name, a, b) in enumerate(graph.operations):
+        lifted = name == "add" and shapes[node].nonnegative and (a in positive or b in positive)
+        if lifted or name in ("exp", "cosh"):
+            positive.add(node)
+    return positive

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from descentlab.arrays import IndexMatrix, Vector
 from descentlab.byte_cache import remembered
 from descentlab.errors import InputError, Location
+from descentlab.formula.convexity import positive_nodes
 from descentlab.formula.derivatives import Differentiator
 from descentlab.formula.functions import FUNCTIONS
 from descentlab.formula.graph import NONE, Graph
@@ -68,14 +69,17 @@ class Formula:
     def smooth(self) -> bool:
         """No kink or cone, as of |x| or √(x² + y²), can arise from the parameters."""
         graph, varying = self.graph, (1 << len(self.parameters)) - 1
+        roots = set()
         for (name, base, exponent), depends in zip(graph.operations, graph.depends, strict=True):
             if name == "power" and not graph.numbers.get(exponent, math.nan).is_integer():
                 depends = graph.depends[base]
             elif name not in _KINKS:
                 continue
-            if depends & varying:
+            if depends & varying and name not in ("power", "sqrt", "cbrt"):
                 return False
-        return True
+            if depends & varying:
+                roots.add(base)
+        return not roots or roots <= positive_nodes(graph)
 
     @property
     def quadratic(self) -> bool:

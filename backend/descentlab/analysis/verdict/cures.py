@@ -35,9 +35,9 @@ def _default_rate(case: Case) -> float:
     return default_rate(case.problem, case.method, case.plan.start, case.plan.seed)
 
 
-def _scale(case: Case) -> Cure | None:
+def _scale(case: Case, also: dict[str, Any] | None = None, key: str = "scale") -> Cure | None:
     if scaling := case.problem.scaling_cure():
-        return _cure("scale", {"problem": scaling, "start": None, "method": {"learning_rate": None}})
+        return _cure(key, {"problem": scaling, "start": None} | (also or {"method": {"learning_rate": None}}))
     return None
 
 
@@ -54,7 +54,13 @@ def _set_rate(rate: float) -> Cure:
 
 def calm(case: Case) -> Cure:
     """For a run that diverged or bounces."""
-    return _safeguard(case) or _scale(case) or _set_rate(min(_default_rate(case), case.plan.rate / 2))
+    if cure := _safeguard(case) or _scale(case):
+        return cure
+    rate = rounded(min(_default_rate(case), case.plan.rate / 2))
+    if case.problem.smooth or case.optimizer.second_order:
+        return _set_rate(rate)
+    patch = anneal(case).patch  # No constant rate settles on a kink.
+    return _cure("rate_anneal", patch | {"method": patch["method"] | {"learning_rate": rate}}, rate=rate)
 
 
 def larger_rate(case: Case) -> Cure:
@@ -64,6 +70,10 @@ def larger_rate(case: Case) -> Cure:
 
 def go_on(case: Case) -> Cure:
     if not case.noisy and not (case.plan.stop.converged and case.ending.steps >= 10_000):
+        # A falling rate dies out first, and steps of a set size may never arrive or never settle.
+        if case.method.schedule.rate or case.optimizer.rate_unit is RateUnit.DISTANCE:
+            steady = _method(case, {"schedule": {"name": "constant"}, "learning_rate": None})
+            return _cure("go_on_steadily", steady | {"stop": _UNTIL_CONVERGED})
         return _cure("go_on", {"stop": _UNTIL_CONVERGED})
     if not case.noisy or case.ending.stopped_by == "time_limit":
         return _switch(case)
@@ -94,9 +104,8 @@ def _for_kinks(case: Case) -> Cure:
     """Kinks defeat every method that trusts the slope to change slowly."""
     steps = {"max_steps": 20_000}
     changes = _method(case, {"optimizer": {"name": "adam"}, "schedule": {"name": "cosine"}})["method"]
-    return _cure(
-        "kinks", {"method": _replacing(case.method, changes), "stop": _replacing(case.plan.stop, steps)}
-    )
+    patch = {"method": _replacing(case.method, changes), "stop": _replacing(case.plan.stop, steps)}
+    return _scale(case, patch, "scale_kinks") or _cure("kinks", patch)
 
 
 def keep_rate(case: Case) -> Cure:

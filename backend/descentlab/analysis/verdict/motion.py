@@ -100,11 +100,17 @@ def _is_bouncing(case: Case) -> bool:
     """Whether the steps to come double back on themselves, and gain next to nothing."""
     ahead = case.ahead
     half = len(ahead.step) // 2
-    moves = ahead.params[half:] - ahead.params[half - 1 : -1]
-    if not length(moves.sum(axis=0)) < 0.25 * np.sqrt((moves * moves).sum(axis=1)).sum():
+    moves = ahead.params[1:] - ahead.params[:-1]
+    strides = np.sqrt((moves * moves).sum(axis=1))
+    if not length(moves[-half:].sum(axis=0)) < 0.25 * strides[-half:].sum():
         return False
     if case.is_thrown_off:
         return True
+    # Momentum swings to and fro too, but its swings die down.
+    quarter = half // 2
+    before, last = strides[-2 * quarter : -quarter].sum(), strides[-quarter:].sum()
+    if not case.method.schedule.rate and last < max(0.99**quarter * before, 1e-6 * strides[0]):
+        return False
     early, late = ahead.loss[:half], ahead.loss[-half:]
     floor = min(case.end.loss - case.goal[1] if case.goal else math.inf, ahead.loss.min())
     early_gap, late_gap = early.sum() / half - floor, late.sum() / half - floor
@@ -151,6 +157,9 @@ def motion_finding(case: Case) -> Finding:
         return Finding("stalled", "stalled_rounding", cure=cure)
     if not _is_bouncing(case):
         return _still_descending(case)
+    if case.method.line_search != "none":  # Its zigzags never overshoot, but a kink can pin them.
+        pinned = Finding("stalled", "stalled_kink", cure=cures.unstick(case))
+        return _still_descending(case) if case.problem.smooth else pinned
     limit = case.stability_limit
     if limit and case.rate >= 0.98 * limit:
         return Finding("oscillating", "oscillating_over_limit", cure=cures.calm(case))
