@@ -4,13 +4,19 @@ import threading
 from collections.abc import Callable, Hashable
 from functools import cache
 from typing import Any, Protocol, TypeVar
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
+from descentlab.arrays import Matrix
+from descentlab.compiled.memory import aligned
+from descentlab.errors import BusyError
 from descentlab.limits import limits
+from descentlab.watch import Watch
 
 # Bounds the number of small entries too: their many objects would lengthen every garbage collection.
 _ENTRY_OVERHEAD = 1 << 20
+_WAITING_SECONDS = 0.005
 
 
 class Sized(Protocol):
@@ -21,6 +27,8 @@ class Sized(Protocol):
 T = TypeVar("T", bound=Sized)
 
 _lock = threading.Lock()
+_preparing: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
+_working: WeakValueDictionary[int, Matrix] = WeakValueDictionary()
 
 
 def _size(value: Sized) -> int:
@@ -43,3 +51,26 @@ def remembered(key: Hashable, prepare: Callable[[], T]) -> T:
             with _lock:
                 entries[key] = value
     return value
+
+
+def remembered_once(key: Hashable, prepare: Callable[[], T], watch: Watch) -> T:
+    """For what is slow or large: a room that opens one link waits for a single preparation."""
+    with _lock:
+        turn = _preparing.setdefault(key, threading.Lock())
+    while not turn.acquire(timeout=_WAITING_SECONDS):
+        watch.proceed()  # Gives the preparing job its share of the processor, and notices a cancelling.
+    try:
+        return remembered(key, prepare)
+    finally:
+        turn.release()
+
+
+def working_array(rows: int, columns: int) -> Matrix:
+    """Zeros that count against `max_working_bytes` for as long as the cache or any job holds them."""
+    with _lock:
+        held = sum(array.nbytes for array in _working.values())
+        if held and held + 8 * rows * columns > limits().max_working_bytes:
+            raise BusyError("server.busy")
+        array = aligned(rows, columns)
+        _working[id(array)] = array
+    return array

@@ -16,6 +16,8 @@ class Limits(BaseSettings):
     max_step_seconds: PositiveFloat = 3  # by estimate, for one update, which can't be interrupted
     max_cache_bytes: PositiveInt = 1_024 * MEGABYTE  # of prepared data, kept between requests
 
+    max_working_bytes: PositiveInt = 4_096 * MEGABYTE  # of prepared rows, cached or in use
+
     max_formula_length: PositiveInt = 5_000
     max_formula_depth: PositiveInt = 100
     max_variables: PositiveInt = 50

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from descentlab.analysis.default_rate import default_rate
+from descentlab.analysis.starts import default_start
 from descentlab.arrays import Vector
 from descentlab.engine.plan import Plan, most_steps, step_cost
 from descentlab.engine.stopping import Stop
@@ -61,7 +62,7 @@ def named_point(names: tuple[str, ...], given: dict[str, float] | list[float], l
 def choose_start(problem: Problem, start: Start | None, seed: int) -> Vector:
     if isinstance(start, str):
         return _random_start(problem, seed)
-    w = problem.default_start() if start is None else named_point(problem.parameters, start, ("start",))
+    w = default_start(problem) if start is None else named_point(problem.parameters, start, ("start",))
     if w is None:
         return _random_start(problem, seed)
     if not _is_defined(problem, w):

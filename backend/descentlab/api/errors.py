@@ -8,11 +8,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
-from descentlab.errors import InputError, Location
+from descentlab.errors import BusyError, InputError, Location
 from descentlab.messages import say
 from descentlab.modelling import Answer, to_json
 from descentlab.schema.validation import InvalidRequestError, printable
 
+RETRY_SECONDS = 2
 CLIENT_LEFT = 499  # As nginx logs it. Nobody receives it.
 _HTTP_SENTENCES = {404: "server.not_found", 405: "server.method_not_allowed"}
 
@@ -65,6 +66,8 @@ def _fault(key: str, loc: Location, arguments: dict[str, Any]) -> dict[str, Any]
 def _as_refusal(error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
+    if isinstance(error, BusyError):
+        return Refusal(error.status, error.key, retry_after=RETRY_SECONDS)
     if isinstance(error, HTTPException):
         refusal = Refusal(error.status_code, _HTTP_SENTENCES.get(error.status_code, "server.bad_request"))
         refusal.headers.update(error.headers or {})

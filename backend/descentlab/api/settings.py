@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import AnyHttpUrl, BeforeValidator, Field, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from descentlab.places import data_folder
+from descentlab.folders import data_folder
 
 PREFIX = "/api/v1"
 

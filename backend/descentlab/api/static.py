@@ -15,7 +15,7 @@ from starlette.types import Receive, Scope, Send
 
 from descentlab.api.envelope import EMBED_PATH
 from descentlab.api.settings import PREFIX
-from descentlab.places import frontend_folder
+from descentlab.folders import frontend_folder
 
 
 def _package_folder(name: str) -> Path:

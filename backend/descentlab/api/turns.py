@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from cachetools import TTLCache
 
-from descentlab.api.errors import CLIENT_LEFT, Refusal
+from descentlab.api.errors import CLIENT_LEFT, RETRY_SECONDS, Refusal
 from descentlab.api.settings import settings
 from descentlab.limits import limits
 from descentlab.watch import Watch
@@ -28,7 +28,6 @@ TURN_SECONDS = 0.05
 HEAD_START_SECONDS = 1.0  # A newcomer, which may be nearly done, passes jobs that have waited for less.
 LAPSE_SECONDS = 5.0  # A job that doesn't come back from its turn stops holding up the others.
 CROWD, CROWD_SECONDS = 16, 0.25  # This many light jobs within this time are a crowd.
-RETRY_SECONDS = 2
 REMEMBER_SECONDS = 10
 
 

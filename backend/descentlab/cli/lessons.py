@@ -31,9 +31,9 @@ def _copy(folder: Path) -> int:
 
 def _check(given: Path | None) -> int:
     from descentlab.analysis.context import Context
+    from descentlab.folders import data_folder
     from descentlab.lessons.checking import lesson_faults
     from descentlab.lessons.shelf import lesson_files, lessons_folder
-    from descentlab.places import data_folder
     from descentlab.tables.store import DatasetStore
 
     where = given or lessons_folder()

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numba
 from numba.core import caching
 
 from descentlab.folders import kernel_folder
@@ -59,7 +60,7 @@ class _SourceLocator(caching._CacheLocator):
         return source_stamp(Path(self._py_file))
 
     def get_cache_path(self) -> str:
-        return str(kernel_folder() / self.get_source_stamp())
+        return str(kernel_folder() / f"numba-{numba.__version__}" / self.get_source_stamp())
 
     def get_disambiguator(self) -> str:
         return str(self._line)

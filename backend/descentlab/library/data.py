@@ -12,10 +12,10 @@ import numpy as np
 
 from descentlab.analysis.datasets import describe
 from descentlab.errors import InputError
+from descentlab.folders import data_folder
 from descentlab.library.display import Shown, Summary
 from descentlab.limits import limits
 from descentlab.messages import say
-from descentlab.places import data_folder
 from descentlab.schema.datasets import DatasetSummary, Overrides
 from descentlab.schema.validation import validated_form
 from descentlab.tables.inline import table_from_columns

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from descentlab.folders import frontend_folder
 from descentlab.library.summaries import problem_title, run_labels
 from descentlab.messages import say
-from descentlab.places import frontend_folder
 from descentlab.schema.runs import RunAnswer
 from descentlab.schema.surfaces import SurfaceAnswer
 from descentlab.schema.sweeps import SweepAnswer, SweptAxis

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from descentlab.analysis.small_tables import as_data
-from descentlab.places import data_folder
+from descentlab.folders import data_folder
 from descentlab.tables.samples import SAMPLES
 from descentlab.tables.store import DatasetStore
 from descentlab.tables.table import Table

@@ -111,7 +111,9 @@ class SurfaceAnswer(Answer):
     parameters: list[str]
     plane: Plane
     view: View
-    equal_scale: bool = Field(description="False without `aspect`, or where equal scale would hide the shape.")
+    equal_scale: bool = Field(
+        description="False without `aspect`, or where equal scale would hide the shape."
+    )
     grid: Grid | None = Field(description="Null for one axis.")
     curve: Curve | None = Field(description="Null for two axes.")
     paths: list[DrawnPath]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from descentlab.arrays import Matrix
-from descentlab.byte_cache import remembered
+from descentlab.byte_cache import remembered, remembered_once, working_array
 from descentlab.compiled.memory import aligned
 from descentlab.problems.regression.design import Design, change_of_scaling
 from descentlab.problems.regression.kernels.preparing import absorb_columns, columns_to_rows
@@ -39,12 +39,12 @@ def design_rows(table: Table, design: Design, part: Part, watch: Watch) -> Matri
     """Each row holds the terms and then the target, side by side, as shuffled batches need them."""
 
     def prepare() -> Matrix:
-        rows = aligned(part.size, len(design.terms) + 1)
+        rows = working_array(part.size, len(design.terms) + 1)
         for first, count, chunk in _chunks(table, design, part, watch):
             columns_to_rows(chunk, rows[first : first + count])
         return rows
 
-    return remembered(("rows", design.key, part.name), prepare)
+    return remembered_once(("rows", design.key, part.name), prepare, watch)
 
 
 def standard_triangle(table: Table, design: Design, part: Part, watch: Watch) -> Matrix:
@@ -58,7 +58,7 @@ def standard_triangle(table: Table, design: Design, part: Part, watch: Watch) ->
             absorb_columns(triangle, chunk, count, block)
         return triangle
 
-    return remembered(("triangle", standard.key, part.name), prepare)
+    return remembered_once(("triangle", standard.key, part.name), prepare, watch)
 
 
 def design_triangle(table: Table, design: Design, part: Part, watch: Watch) -> Matrix:
