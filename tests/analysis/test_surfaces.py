@@ -37,6 +37,33 @@ def test_the_default_view_holds_start_and_minimum_at_equal_scale_despite_diverge
     assert np.ptp(view["x"]) == pytest.approx(2 * np.ptp(view["y"]))
 
 
+def test_a_slice_stays_near_the_start_of_a_run_that_falls_for_ever(surface):
+    path = [[1, 1, -(2.0**k)] for k in range(200)]
+    answer = surface(function("x^2 + y^2 + z^3"), paths=[path])
+    assert answer["plane"]["origin"] == [0, 0, -4]
+    assert np.ptp(answer["grid"]["height"]) == 1
+
+
+def test_the_view_holds_a_far_kink_where_a_path_comes_to_rest(surface):
+    path = [[min(k, 100), min(k, 50)] for k in range(200)]
+    view = surface(function("abs(x - 100) + abs(y - 50)"), paths=[path])["view"]
+    assert view["x"][0] < 0 < 100 < view["x"][1] < 250
+    assert view["y"][0] < 0 < 50 < view["y"][1] < 150
+
+
+def test_the_view_shows_the_well_that_no_path_visits_but_no_empty_half(surface):
+    low, high = surface(function("x^4 - 3x^2 + x"), paths=[[[0.5], [1.1]]])["view"]["x"]
+    assert -3 < low < -1.5 < 1.5 < high < 3
+    assert surface(function("x ln x"), paths=[[[1.0], [0.4]]])["view"]["x"][0] > -0.5
+
+
+def test_a_narrow_valley_is_not_stretched_until_the_way_along_it_vanishes(surface):
+    answer = surface(function("x^2 + (1000y)^2"), paths=[[[1, 1], [1, 0]]], aspect=1)
+    assert answer["equal_scale"]
+    assert np.ptp(answer["view"]["x"]) < 5
+    assert not surface(function("x^2 + (1000y)^2"), paths=[[[1000, 1]]], aspect=1)["equal_scale"]
+
+
 def test_levels_show_rosenbrocks_valley(surface):
     grid = surface({"kind": "function", "preset": "rosenbrock"})["grid"]
     assert np.sum(np.array(grid["levels"]) < 0.02 * np.max(grid["loss"])) >= 6

@@ -56,10 +56,21 @@ class _Subject:
             # Points far above the start belong to a divergence, which mustn't wreck the view.
             tame.append(path[~(losses > losses[0] + 2 * (losses[0] - losses.min()))])
             lowest.append((losses.min(), path[losses.argmin()]))
-        self.tame = np.vstack(tame)
-        best = [point for _, point in sorted(lowest, key=lambda pair: pair[0])]
-        self.minima = known_minima(problem, best)
-        self.through = best[0] if len(self.tame) > 1 or not self.minima else self.minima[0].params
+        ranked = sorted(range(len(followed)), key=lambda at: lowest[at][0])
+        self.minima = known_minima(problem, [lowest[at][1] for at in ranked])
+        # A kink is no known minimum, but a path that rests there shows where to look. So does any fit's.
+        rests = [
+            lowest[at][1]
+            for at in ranked
+            if len(tame[at]) > 1 and (problem.rows or framing.settles(tame[at]))
+        ]
+        self.goals = [known.params for known in self.minima] or rests
+        if self.goals:
+            self.tame = np.vstack(tame)
+            self.through = (rests or self.goals)[0]
+        else:
+            self.tame = np.vstack([framing.near_start(path) for path in tame])
+            self.through = self.tame[np.nan_to_num(drawn.losses(self.tame), nan=np.inf).argmin()]
         if problem.convex and self.minima:
             self.through = self.minima[0].params
 
@@ -75,9 +86,12 @@ class _Subject:
         preset = self.problem.preset if isinstance(self.problem, FunctionProblem) else None
         if preset and plane.kind != "principal":
             return framing.including(np.array(preset.view)[plane.directions.argmax(axis=1)], starts)
-        minima = np.array([known.params for known in self.minima]).reshape(-1, len(plane.origin))
-        return framing.framing(
-            starts, planes.coordinates(plane, minima), planes.coordinates(plane, self.tame)
+        goals = planes.coordinates(plane, np.array(self.goals).reshape(-1, len(plane.origin)))
+        box = framing.framing(starts, goals, planes.coordinates(plane, self.tame))
+        if self.problem.rows or self.problem.convex or plane.kind != "whole":
+            return box
+        return framing.with_surroundings(
+            box, lambda places: np.isfinite(values_at(self.problem, plane, places, False)[0])
         )
 
 
@@ -103,7 +117,7 @@ def _frame(request: SurfaceRequest, subject: _Subject, plane: Plane) -> tuple[Ma
     if axes == 1 or not request.aspect:
         return box, False
     site = Site(subject.problem, subject.through, _CURVATURE_NANOSECONDS)
-    stretch = 1.0 if request.view else framing.natural_stretch(site, plane)
+    stretch = 1.0 if request.view else framing.natural_stretch(site, plane, box)
     return np.clip(framing.widened(box, request.aspect / stretch), -1e307, 1e307), stretch == 1
 
 
