@@ -5,6 +5,7 @@ import { byId, h, replace } from "../core/dom.js";
 import { call } from "../core/http.js";
 import { t } from "../core/i18n.js";
 import { sameJson } from "../core/merge.js";
+import { isHidden, practiceOf } from "../step/asking.js";
 import { contents } from "./contents.js";
 import { contentsButton, lessonStep } from "./lesson.js";
 import { createMoves, placeOf } from "./place.js";
@@ -28,6 +29,7 @@ function moods(state) {
   const predicting = place?.answered === false;
   return {
     practising: isPractising(state),
+    untried: isPractising(state) && isHidden(state) && Boolean(practiceOf(state) || !state.results.practice),
     predicting,
     waiting: predicting && state.request.stop?.max_steps === 0,
     "no-verdicts":
