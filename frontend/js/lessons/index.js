@@ -31,7 +31,7 @@ function moods(state) {
     practising: isPractising(state),
     untried: isPractising(state) && isHidden(state) && Boolean(practiceOf(state) || !state.results.practice),
     predicting,
-    waiting: predicting && state.request.stop?.max_steps === 0,
+    waiting: predicting && (state.request.stop?.max_steps ?? state.request.stop?.max_epochs) === 0,
     "no-verdicts":
       predicting || isPractising(state) || (Boolean(place) && state.view.verdicts?.hidden === true),
     "no-arithmetic": Boolean(place) && !state.view.step,

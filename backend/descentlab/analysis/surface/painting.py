@@ -9,6 +9,7 @@ from descentlab.problems.problem import Problem
 from descentlab.schema.surfaces import Arrows, Curve, Grid, Plane
 
 _BANDS = 18
+_HEADROOM = 0.15  # Above a start, for its label and its tangent.
 _NUMBERS_AT_ONCE = 1 << 18
 
 
@@ -46,7 +47,7 @@ def paint_curve(problem: Problem, plane: Plane, box: Matrix, columns: int, start
         # Steep walls would flatten the wells between them. They are cut off, but never below a start.
         bulk = np.nanquantile(losses, 0.6)
         at_starts = values_at(problem, plane, starts, False)[0]
-        top = np.nanmax([low + 4 * (bulk - low), *at_starts])
+        top = np.nanmax([low + 4 * (bulk - low), *(at_starts + _HEADROOM * (at_starts - low))])
         high = min(high, top) if top > low else high
     margin = 0.06 * high - 0.06 * low
     ends = np.clip([low - margin, high + margin], -1e307, 1e307).tolist()
