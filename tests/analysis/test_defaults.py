@@ -46,6 +46,11 @@ def test_batches_with_a_capped_slope_reach_a_large_target(loss, variant):
     assert answer.fit.r2 > 0.98
 
 
+@pytest.mark.parametrize("optimizer", ["gd", "momentum", "adam"])
+def test_a_short_run_reaches_a_kink(optimizer):
+    assert descend("|x| + 2|y|", [3, 1], 500, optimizer=optimizer).final.loss < 0.15
+
+
 def test_a_start_on_a_plateau_does_not_jump_the_well():
     assert descend("-e^(-(x - 5)^2)", [2]).final.params == pytest.approx([5])
     assert descend("-e^(-(x - 5)^2)", [0.5]).final.params[0] <= 5 + 1e-6

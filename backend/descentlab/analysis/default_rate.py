@@ -65,7 +65,10 @@ def _first_guess(site: Site, method: Method) -> float:
     problem, optimizer = site.problem, method.optimizer
     if optimizer.rate_unit is RateUnit.DISTANCE:
         scouted = Scout(problem.sample(SAMPLE_ROWS)).explore(site.w, _TRIAL_COST)
-        travel = np.abs(scouted.ending.params - site.w).max() if scouted and scouted.arrived else 0.0
+        goal = scouted.ending.params if scouted and scouted.arrived else site.w
+        # Far down an endless valley, a steep point can pass for an arrival.
+        level = length(problem.sample(SAMPLE_ROWS).at(goal)[1]) <= site.steepness
+        travel = np.abs(goal - site.w).max() if level else 0.0
         return optimizer.first_rate * (float(travel) or _downhill_distance(site))
     curvature = site.sharpness
     if not (problem.quadratic and curvature):
@@ -101,6 +104,8 @@ def _is_steady(plan: Plan, end: Site, ahead: Path | None) -> bool:
         return False
     if ahead is None:
         return plan.problem.smooth
+    if not plan.problem.smooth and (np.diff(ahead.loss) > 0).any():  # Momentum circles a kink in wide arcs.
+        return False
     moves = np.diff(ahead.params, axis=0)
     return len(moves) > 0 and bool(np.sum(moves[1:] * moves[:-1]) >= 0)
 

@@ -7,7 +7,7 @@ from descentlab.analysis.site import length
 from descentlab.analysis.verdict import cures
 from descentlab.analysis.verdict.case import Case, Finding
 from descentlab.analysis.verdict.motion import motion_finding
-from descentlab.analysis.verdict.runaway import escape_finding, floorless_finding
+from descentlab.analysis.verdict.runaway import escape_finding, floorless_finding, sunk_finding
 from descentlab.analysis.verdict.stationary import stationary_finding
 from descentlab.engine.descent import Descent, Ending, Path
 from descentlab.messages import say
@@ -28,6 +28,8 @@ def _find(case: Case) -> Finding:
     step = case.newton[1]
     on_a_point = faded and case.end.steepness and step is not None and length(step) < 1e-3 * case.size
     floorless = floorless_finding(case, not stationary) if descended and not on_a_point else None
+    if not floorless and (stationary or case.ending.stopped_by in ("converged", "no_progress")):
+        floorless = sunk_finding(case)
     return floorless or stationary or motion_finding(case)
 
 
@@ -39,6 +41,7 @@ def diagnose(descent: Descent, ending: Ending, path: Path, scout: Scout) -> Diag
         "loss": case.end.loss,
         "first_loss": case.first_loss,
         "grad_norm": case.end.steepness,
+        "first_grad_norm": case.first_steepness,
         "learning_rate": case.rate,
         **finding.evidence,
     }

@@ -71,6 +71,18 @@ def _falls_for_ever(case: Case, origin: Vector, step: Vector) -> bool:
     return bool((np.diff(losses) <= 1e-12 * np.abs(losses[:-1])).all())
 
 
+def _has_sunk(site: Site, size: float, loss: float) -> bool:
+    """Far beyond this size and loss, and still on a slope, where a narrow valley can pass for an arrival."""
+    on_a_slope = site.steepness * length(site.w) > 0.1 * abs(site.loss)
+    return on_a_slope and length(site.w) > 100 * size and site.loss < -100 * abs(loss)
+
+
+def sunk_finding(case: Case) -> Finding | None:
+    """For a run that came to rest on no minimum: rounding may have stopped it on its way down."""
+    sunk = case.problem.smooth and _has_sunk(case.end, length(case.plan.start) or 1.0, case.first_loss)
+    return Finding("unbounded", "unbounded_valley") if sunk else None
+
+
 def _sinks_along_valley(case: Case, w: Vector) -> bool:
     """Whether thousands of Newton steps lead only further out and further down, where no ray can follow."""
     if _MOST_ROUNDS * case.scout.cost > 10 * case.allowance:
@@ -81,11 +93,7 @@ def _sinks_along_valley(case: Case, w: Vector) -> bool:
         w = scouted.ending.params
         if scouted.ending.stopped_by != "max_steps":
             break
-    loss, gradient = case.problem.at(w)
-    # Far out in a narrow valley, a steep point can pass for an arrival.
-    on_a_slope = length(gradient) * length(w) > 0.1 * abs(loss)
-    far = length(w) > 100 * case.size and loss < -100 * abs(case.end.loss)
-    return far and on_a_slope
+    return _has_sunk(Site(case.problem, w, 0), case.size, case.end.loss)
 
 
 def floorless_finding(case: Case, moving: bool) -> Finding | None:
@@ -109,7 +117,8 @@ def floorless_finding(case: Case, moving: bool) -> Finding | None:
         headings = [travel] * (not problem.hessian(goal).any())
     # Newton's steps are slow to close in where curvature fades, as on the shelf of x³.
     if case.scouted.arrived and case.scouted.ending.steps > _SLOW_ARRIVAL and problem.smooth and moving:
-        headings.append(last_update * (length(goal - end.w) / (length(last_update) or 1.0)))
+        onward = last_update * (length(goal - end.w) / (length(last_update) or 1.0))
+        headings += [onward] * (problem.at(goal + onward)[0] < loss)
     sunk = loss < -_OVERFLOWING and not case.scouted.arrived
     if sunk or any(_falls_for_ever(case, goal, heading) for heading in headings):
         return Finding("unbounded", "unbounded")
