@@ -177,6 +177,15 @@ def test_late_oddities_are_noted_by_line(line, first, note, rows):
     assert (table.rows, table.columns["y"].kind) == (rows, "number")
 
 
+def test_quoted_decimal_commas_do_not_hide_a_short_row():
+    assert refusal('x,y,z⏎"1,5",2,3⏎"2,5",4,5⏎6,7,8⏎9').arguments["line"] == 5
+
+
+def test_a_files_own_word_for_missing_stays_a_row():
+    table = read("x,y⏎" + "".join(f"{row}.5,2⏎{row}.25,3⏎no data,4⏎" for row in range(20)))
+    assert (table.rows, table.columns["x"].missing) == (60, 20)
+
+
 def test_a_column_that_turns_into_labels_keeps_its_spelling():
     table = read("code,y⏎" + "007,1⏎" * 5_000 + "A7,2⏎B7,3⏎C7,4⏎" * 2_000)
     assert table.columns["code"].levels == ("007", "A7", "B7", "C7")

@@ -51,7 +51,7 @@ def regular_block(data: bytes, lines: int, plan: Plan) -> Block | None:
         # polars pads a short row in silence, so the separators are counted.
         newlines = np.flatnonzero(np.frombuffer(data, np.uint8) == _NEWLINE)
         blank = (np.diff(newlines, prepend=-1) == 1)[block_lines]
-        separators = count(data, separator) - _within(frame, separator)
+        separators = np.count_nonzero(_unquoted(data, separator))
         if (empty != blank).any() or separators != np.count_nonzero(~blank) * (frame.width - 1):
             return None
         if blank.any():
@@ -80,12 +80,17 @@ def _split(data: bytes, plan: Plan, schema: dict[str, pl.DataType]) -> pl.DataFr
         return None
 
 
+def _unquoted(data: bytes, mark: str) -> NDArray[np.bool_]:
+    characters = np.frombuffer(data, np.uint8)
+    found: NDArray[np.bool_] = characters == ord(mark)
+    return found & ~np.logical_xor.accumulate(characters == _QUOTE) if b'"' in data else found
+
+
 def _single_spaced(data: bytes) -> bytes:
     """One space between cells, and none at the ends of a line."""
-    characters = np.frombuffer(data.replace(b"\t", b" "), np.uint8)
-    spaces = characters == _SPACE
-    if b'"' in data:
-        spaces &= ~np.logical_xor.accumulate(characters == _QUOTE)
+    data = data.replace(b"\t", b" ")
+    characters = np.frombuffer(data, np.uint8)
+    spaces = _unquoted(data, " ")
     needless = spaces.copy()
     needless[1:] &= spaces[:-1] | (characters[:-1] == _NEWLINE)
     characters = characters[~needless] if needless.any() else characters

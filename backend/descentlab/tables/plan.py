@@ -10,6 +10,7 @@ import polars as pl
 from descentlab.tables.cells import Mask, Setting
 from descentlab.tables.header import Layout
 from descentlab.tables.numbers import bare_numbers, proven_marks
+from descentlab.tables.profile import REMARK, STATISTIC, TOTAL
 from descentlab.tables.rows import COMMENT_MARKS, SPACES
 from descentlab.tables.spellings import MISSING, TEXT, sort_of, spelling_of
 
@@ -52,10 +53,35 @@ class Plan:
         for index in self.layout.profile.typed:
             if not undecided.any():
                 break
-            present, words = _present_and_words(columns[index])
+            present, words = self._present_and_words(columns[index])
             doubtful |= undecided & words
             undecided &= ~present
         return doubtful
+
+    def _present_and_words(self, series: pl.Series) -> tuple[Mask, Mask]:
+        words = np.zeros(len(series), np.bool_)
+        if series.dtype == pl.Float64:
+            return series.is_finite().fill_null(False).to_numpy(), words
+        texts = _trimmed(series)
+        present = ~texts.is_in(self._gaps).to_numpy()
+        unclear = present & ~texts.str.contains(r"^[-+$]?[0-9](?:.*[0-9])?$").to_numpy()
+        if unclear.any():
+            shapes = texts.filter(unclear).str.replace_many(dict.fromkeys("023456789", "1"))
+            is_word = {shape: sort_of(shape) == TEXT for shape in shapes.unique()}
+            words[unclear] = shapes.replace_strict(is_word).to_numpy()
+        return present, words
+
+    @cached_property
+    def _gaps(self) -> list[str]:
+        """With the file's own ways to write "missing": words that keep coming among the numbers."""
+        profile, names = self.layout.profile, self.layout.names
+        rows = (row for row in self.layout.data if row.values and profile.spans(row))
+        words = Counter(row.cells[i] for row in rows for i in profile.typed if row.sorts[i : i + 1] == TEXT)
+        usual = (word for word, times in words.items() if times > 2 and word not in names)
+        return [
+            *MISSING,
+            *(w for w in usual if not any(kind.match(w) for kind in (TOTAL, STATISTIC, REMARK))),
+        ]
 
     def _start_oddly(self, first: pl.Series) -> Mask:
         """As a comment, a rule or the header does."""
@@ -71,17 +97,6 @@ class Plan:
 
 def _trimmed(series: pl.Series) -> pl.Series:
     return series.cast(pl.String).fill_null("").str.strip_chars()
-
-
-def _present_and_words(series: pl.Series) -> tuple[Mask, Mask]:
-    if series.dtype == pl.Float64:
-        return series.is_finite().fill_null(False).to_numpy(), np.zeros(len(series), np.bool_)
-    texts = _trimmed(series)
-    shapes = texts.str.replace_many(dict.fromkeys("023456789", "1"))
-    words = [shape for shape in shapes.unique() if sort_of(shape) == TEXT]
-    return ~texts.is_in(list(MISSING)).to_numpy(), shapes.is_in(
-        pl.Series(words, dtype=pl.String).implode()
-    ).to_numpy()
 
 
 def plan_for(layout: Layout, setting: Setting) -> Plan:
