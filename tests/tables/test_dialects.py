@@ -177,6 +177,13 @@ def test_late_oddities_are_noted_by_line(line, first, note, rows):
     assert (table.rows, table.columns["y"].kind) == (rows, "number")
 
 
+@pytest.mark.parametrize("size", [16, 24, 32, 1_000])
+def test_an_inch_mark_does_not_cut_a_later_cell_in_two(size, monkeypatch):
+    monkeypatch.setattr(body, "BLOCK_SIZE", size)
+    table = read("t,n⏎" + '5" disk,1⏎"⏎a⏎b",2⏎' * 10)
+    assert cells(table) == {"t": ['5" disk', "a\nb"] * 10, "n": [1, 2] * 10}
+
+
 def test_quoted_decimal_commas_do_not_hide_a_short_row():
     assert refusal('x,y,z⏎"1,5",2,3⏎"2,5",4,5⏎6,7,8⏎9').arguments["line"] == 5
 

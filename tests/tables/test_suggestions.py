@@ -84,6 +84,14 @@ def test_a_code_a_year_or_a_place_is_seldom_what_people_predict():
     assert target(a=A, longitude=B, latitude=A * B) == "a"
 
 
+def test_a_near_copy_is_left_out_but_a_close_relative_stays():
+    def features(**columns):
+        return suggest(table_from_columns({"a": A, **columns, "y": A * B})).features
+
+    assert features(b=B, inches=(A / 2.54).round(3)) == ("a", "b")
+    assert features(similar=A + 0.05 * B) == ("a", "similar")
+
+
 def test_features_for_a_given_target():
     table = table_from_columns({"a": A, "b": B, "c": A * B})
     assert suggest(table, "a") == ("a", ("b", "c"))

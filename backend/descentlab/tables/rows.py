@@ -80,10 +80,10 @@ def split_rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
         cells, end = [cell.strip() for cell in record], reader.line_num
         if separator == SPACES and "#" in cells[1:] and not cells[0].startswith("#"):
             del cells[cells.index("#") :]
-        if any(cells):
-            broken = end - done > 1 or record[-1].endswith("\n")
-            unclosed = broken and not _well_quoted(lines[done:end], separator)
-            yield Row(first_line + done, cells, after_gap, end - done, unclosed)
+        broken = end - done > 1 or (bool(record) and record[-1].endswith("\n"))
+        unclosed = broken and not _well_quoted(lines[done:end], separator)
+        if any(cells) or unclosed:
+            yield Row(first_line + done, cells if any(cells) else ['"'], after_gap, end - done, unclosed)
         done, after_gap = end, not any(cells)
 
 

@@ -10,6 +10,7 @@ from descentlab.tables.table import Column, Table
 
 _MOST_LEVELS = 20
 _MOST_CODES = 10
+_WORST_CONDITION = 25_000  # Descent takes about 30 times as many steps, and may take a million.
 _SAMPLE = 2_000
 _IDENTIFIER = re.compile(
     r"(?i:(?:.*[ _.-])?(?:id|identifier|uuid|guid|zip|zip ?code|postcode|postal[ _]code|phone)"
@@ -69,7 +70,8 @@ def _suggest(table: Table, target: str | None) -> Suggestion:
         candidates[:1],
     )
     features = next((choice for choice in choices if choice), [])
-    return Suggestion(target, _keeping_rows(table, target, features))
+    features = _without_near_copies(_keeping_rows(table, target, features))
+    return Suggestion(target, tuple(column.name for column in features))
 
 
 def _target(columns: list[Column], final: Column | None) -> str | None:
@@ -142,7 +144,7 @@ def _counts_rows(column: Column) -> bool:
     )
 
 
-def _keeping_rows(table: Table, target: str | None, features: list[Column]) -> tuple[str, ...]:
+def _keeping_rows(table: Table, target: str | None, features: list[Column]) -> list[Column]:
     """A row with a gap is dropped, so the features with the most gaps go before half the rows would."""
     complete = np.ones(table.rows, np.bool_)
     if target in table.columns and table.columns[target].missing:
@@ -153,4 +155,31 @@ def _keeping_rows(table: Table, target: str | None, features: list[Column]) -> t
         if remaining is complete or not kept or np.count_nonzero(remaining) >= enough:
             complete = remaining
             kept.add(column.name)
-    return tuple(column.name for column in features if column.name in kept)
+    return [column for column in features if column.name in kept]
+
+
+def _without_near_copies(features: list[Column]) -> list[Column]:
+    """A feature that the others nearly determine makes a valley too narrow for plain descent to finish.
+
+    One that they determine exactly makes a level direction, which does no harm.
+    """
+    numbers = [column for column in features if column.kind == "number"]
+    if len(numbers) < 2:
+        return features
+    sample = np.column_stack([column.values[:: column.rows // _SAMPLE + 1] for column in numbers])
+    sample = sample[~np.isnan(sample).any(axis=1)]
+    if len(sample) <= 2 * len(numbers):
+        return features
+    with np.errstate(all="ignore"):
+        correlations = np.nan_to_num(np.corrcoef(sample, rowvar=False))
+    kept = np.arange(len(numbers))
+    while True:
+        curvatures, directions = np.linalg.eigh(correlations[np.ix_(kept, kept)])
+        narrow = (curvatures > 1e-13 * curvatures[-1]) & (curvatures < curvatures[-1] / _WORST_CONDITION)
+        if not narrow.any():
+            break
+        # Of equally involved features, the last goes.
+        involved = np.abs(directions[::-1, narrow]).round(2).argmax(axis=0)
+        kept = np.delete(kept, len(kept) - 1 - involved)
+    copies = set(numbers) - {numbers[index] for index in kept}
+    return [column for column in features if column not in copies]
