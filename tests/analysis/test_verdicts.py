@@ -39,6 +39,7 @@ CASES = [
     ),
     ("unbounded", request("x1 sin(x1x2) + x2^2", [1, 2], 2000, optimizer="adam"), None),
     ("flat", request("(x^2 + y^2 - 1e8)^2 - 1e16", [1, 1], optimizer="lbfgs"), None),
+    ("stalled", request("x^2 + 100y^2", [9, 1], 300, rate=0.011, schedule=DECAY), "minimum"),
     ("minimum", request("x^2 + 10y^2"), None),
     ("minimum", request("x^2", [1], 1, rate=0.5), None),
     ("minimum", request("x^2", [0], 5, rate=7), None),

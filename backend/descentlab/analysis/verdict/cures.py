@@ -68,12 +68,16 @@ def larger_rate(case: Case) -> Cure:
     return _set_rate(rate) if rate > 2 * case.plan.rate else _switch(case)
 
 
+def _go_on_steadily(case: Case) -> Cure:
+    steady = _method(case, {"schedule": {"name": "constant"}, "learning_rate": None})
+    return _cure("go_on_steadily", steady | {"stop": _UNTIL_CONVERGED})
+
+
 def go_on(case: Case) -> Cure:
     if not case.noisy and not (case.plan.stop.converged and case.ending.steps >= 10_000):
         # A falling rate dies out first, and steps of a set size may never arrive or never settle.
         if case.method.schedule.rate or case.optimizer.rate_unit is RateUnit.DISTANCE:
-            steady = _method(case, {"schedule": {"name": "constant"}, "learning_rate": None})
-            return _cure("go_on_steadily", steady | {"stop": _UNTIL_CONVERGED})
+            return _go_on_steadily(case)
         return _cure("go_on", {"stop": _UNTIL_CONVERGED})
     if not case.noisy or case.ending.stopped_by == "time_limit":
         return _switch(case)
@@ -109,6 +113,8 @@ def _for_kinks(case: Case) -> Cure:
 
 
 def keep_rate(case: Case) -> Cure:
+    if case.stability_limit and case.plan.rate > 0.9 * case.stability_limit and not case.noisy:
+        return _go_on_steadily(case)  # Only its fall kept the first rate from diverging.
     return _cure("keep_rate", _method(case, {"schedule": {"name": "constant"}}))
 
 

@@ -12,7 +12,6 @@ from descentlab.methods.optimizer import RateUnit
 
 _ILL_CONDITIONED = 100.0
 _FEWEST_AHEAD = 8
-_MANY_STEPS = 1_000
 _HORIZON = np.concatenate([[0], np.geomspace(1e-4, 1e3, 60)])
 
 
@@ -56,9 +55,7 @@ def _still_descending(case: Case) -> Finding:
         return Finding("still_descending", "descending_valley", evidence, cures.precondition(case))
     if not case.noisy and _is_timid(case):
         return Finding("still_descending", "descending_slowly", evidence, cures.larger_rate(case))
-    short_steps = case.optimizer.rate_unit is RateUnit.DISTANCE and distance > _MANY_STEPS * case.plan.rate
-    cure = cures.larger_rate(case) if short_steps and not case.noisy else cures.go_on(case)
-    return Finding("still_descending", "descending_towards", evidence, cure)
+    return Finding("still_descending", "descending_towards", evidence, cures.go_on(case))
 
 
 def _is_at_noise_floor(case: Case) -> bool:
