@@ -171,7 +171,7 @@ def _without_near_copies(features: list[Column]) -> list[Column]:
     if len(sample) <= 2 * len(numbers):
         return features
     with np.errstate(all="ignore"):
-        correlations = np.nan_to_num(np.corrcoef(sample, rowvar=False))
+        correlations = np.nan_to_num(np.atleast_2d(np.corrcoef(sample, rowvar=False)))
     kept = np.arange(len(numbers))
     while True:
         curvatures, directions = np.linalg.eigh(correlations[np.ix_(kept, kept)])
