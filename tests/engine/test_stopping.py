@@ -114,3 +114,11 @@ def test_random_starts_follow_the_seed_and_lie_in_the_domain():
     assert starts[0] == starts[1]
     assert len(set(starts)) == 3
     assert min(starts) > 10
+
+
+@pytest.mark.parametrize("optimizer", ["gd", "momentum", "adam", "lbfgs"])
+def test_a_parameter_that_starts_and_ends_at_zero_converges(optimizer):
+    answer = descend("x^2 + xy + y^2", [2, 0], optimizer=optimizer)
+    assert (answer.stopped_by, answer.diagnosis.code) == ("converged", "minimum")
+    assert answer.steps < 1000
+    assert answer.final.params == pytest.approx([0, 0], abs=2e-8)

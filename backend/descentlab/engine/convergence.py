@@ -25,10 +25,11 @@ def shortfall(system: NewtonSystem, probe: Probe, form: int, start: Matrix, erro
     if level:
         return 0.0
     # Parameters are comparable once each is multiplied by the root of its curvature.
-    extent = 0.0
+    extent = start_extent = 0.0
     for k in range(system.rank):
         i = system.pivots[k]
         extent = max(extent, abs(probe.w[i, lane]) * system.scale[i])
+        start_extent = max(start_extent, abs(start[i, lane]) * system.scale[i])
     rounding = _ROUNDING * max(extent, math.sqrt(abs(probe.loss[lane])) if system.rank == size else 0.0)
     worst = 0.0
     if system.unexplained != 0.0:
@@ -36,6 +37,8 @@ def shortfall(system: NewtonSystem, probe: Probe, form: int, start: Matrix, erro
     for i in range(size):
         w, step = probe.w[i, lane], abs(system.step[i])
         goal, reach = abs(w + system.step[i]), max(abs(w), abs(start[i, lane]))
+        if start[i, lane] == 0.0 and goal <= 0.01 * step:  # It began at zero too, so the others stand in.
+            reach = max(reach, start_extent / system.scale[i])
         # A parameter on its way to zero has no digits of its own: the distance it came stands in.
         size_of_i = reach if goal <= 0.01 * step else max(goal, min(reach, extent / system.scale[i]))
         if goal <= 20.0 * step:  # Where the curvature vanishes too, as for x⁴, the step falls short of zero.
