@@ -68,7 +68,7 @@ def test_several_workers_share_the_data_folder_and_stop_together(start_server):
 
 def test_datasets_are_listed_and_removed_while_the_server_runs(server, capsys):
     folder = ("--data-dir", str(server.data_dir))
-    gone = upload(server.client, b"height,we\x1b[2Jight\n170,65\n160,55\n").json()["id"]
+    gone = upload(server.client, b"height,we\x1b[2Jight\n170,65\n160,55" + b"\n" * 200).json()["id"]
     kept = upload(server.client, line_table(11)).json()["id"]
 
     assert main(["datasets", "list", *folder]) == 0

@@ -1,12 +1,13 @@
 """Uploading a table, and reading its summary."""
 
 from io import BytesIO
-from typing import Annotated, Any
+from typing import Annotated, Any, BinaryIO
+from weakref import WeakSet
 
 from fastapi import APIRouter, Form, Path, UploadFile
 from pydantic import Field
 from starlette.datastructures import FormData
-from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -26,6 +27,8 @@ router = APIRouter(tags=["Datasets"])
 
 _FORM_OVERHEAD = 16_384  # Boundaries and the other fields, which the limit on a file doesn't count.
 _BULKY_BYTES = 4 * MEGABYTE
+# Going through the disk doubles the time to receive a file, so one upload at a time stays in memory.
+_in_memory = WeakSet[MultiPartParser]()
 
 
 class Upload(Overrides):
@@ -34,21 +37,38 @@ class Upload(Overrides):
     file: UploadFile = Field(description="Delimited text in any common dialect, or an .xlsx workbook.")
 
 
-async def _read_form(request: Request) -> FormData:
-    """The file goes to a temporary one without a name, so an upload that is cut off leaves nothing."""
+def _form_parser(request: Request) -> MultiPartParser:
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         raise InputError("server.upload_needs_file", ("file",))
     within = limited(request, limits().max_upload_bytes, "server.upload_too_large", _FORM_OVERHEAD)
+    parser = MultiPartParser(
+        request.headers, within.stream(), max_files=1, max_fields=2 * len(Overrides.model_fields)
+    )
+    if not _in_memory and int(request.headers.get("content-length", 0)) > parser.spool_max_size:
+        parser.spool_max_size = limits().max_upload_bytes
+        _in_memory.add(parser)
+    return parser
+
+
+async def _read_form(parser: MultiPartParser) -> FormData:
+    """A file on disk is a temporary one without a name, so an upload that is cut off leaves nothing."""
     try:
-        return await within.form(max_files=1, max_fields=2 * len(Overrides.model_fields))
-    except HTTPException:
+        return await parser.parse()
+    except MultiPartException:
         raise InputError("server.upload_needs_file", ("file",)) from None
     except OSError:
         raise StorageFullError("server.upload_no_room", ("file",)) from None
 
 
+def _unwrapped(content: BinaryIO) -> bytes | BinaryIO:
+    """The bytes of a spooled file that is still in memory, which reading it would copy."""
+    inner = getattr(content, "_file", content)
+    return inner.getvalue() if isinstance(inner, BytesIO) else content
+
+
 async def _upload(request: Request) -> Response:
-    fields: dict[str, Any] = dict(await _read_form(request))
+    parser = _form_parser(request)
+    fields: dict[str, Any] = dict(await _read_form(parser))
     file = fields.pop("file", None)
     if file is None:
         raise InputError("server.upload_needs_file", ("file",))
@@ -58,7 +78,10 @@ async def _upload(request: Request) -> Response:
 
     def work(watch: Watch) -> DatasetSummary:
         with content:  # Closed here, because a streamed answer outlives this handler.
-            return upload(content, overrides, Context(dataset_store(), watch))
+            try:
+                return upload(_unwrapped(content), overrides, Context(dataset_store(), watch))
+            finally:
+                _in_memory.discard(parser)
 
     return await perform(request, work, status=201, bulky=size > _BULKY_BYTES)
 
