@@ -13,7 +13,7 @@ from descentlab.engine.plan import Plan, step_cost
 from descentlab.engine.state import FIRST_START, NOISE, Cells
 from descentlab.problems.problem import CHUNK_NANOSECONDS
 
-_LANE_SAVING = 8  # Roughly how many lanes cost as much as a run on its own.
+LANE_SAVING = 8  # Roughly how many lanes cost as much as a run on its own.
 _helpers = ThreadPoolExecutor(thread_name_prefix="sweep")
 
 
@@ -73,7 +73,7 @@ def _run_cells(
         np.full(count, np.nan),
         np.full((count, size if with_params else 0), np.nan),
     )
-    cost = step_cost(problem, plan.method) * max(1, blocks.shape[1] / _LANE_SAVING)
+    cost = step_cost(problem, plan.method) * max(1, blocks.shape[1] / LANE_SAVING)
     workers = min(watch.threads, len(blocks)) if cost * len(blocks) * plan.most_steps > 5e5 else 1
     runs = [
         assemble(

@@ -25,6 +25,14 @@ def correction(step: Step, moment: int) -> float:
     return step.scalars[moment]
 
 
+@inlined
+def advance_moments(step: Step, i: int, beta1: float, beta2: float) -> tuple[float, float]:
+    g = step.gradient[i]
+    m = step.state[0, i] = blend(step.state[0, i], g, beta1)
+    v = step.state[1, i] = blend(step.state[1, i], g * g, beta2)
+    return m, v
+
+
 class WithMoments(Optimizer):
     state = {"m": "m", "v": "v"}
     scalars = {"c1": "c_1", "c2": "c_2"}

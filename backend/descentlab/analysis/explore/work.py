@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from descentlab.arrays import Integers, Matrix, Vector
 from descentlab.engine.assembly import makes_trials
 from descentlab.engine.descent import Ending
-from descentlab.engine.grid import Outcomes
+from descentlab.engine.grid import LANE_SAVING, Outcomes
 from descentlab.engine.plan import Plan, step_cost
 from descentlab.engine.stopping import CONVERGED, NON_FINITE, REASONS
 from descentlab.errors import InputError, Location
@@ -21,7 +21,6 @@ from descentlab.watch import Watch
 ARRIVED, UNFINISHED, DIVERGED, UNDEFINED = range(4)
 _EXPLODED = 100
 _OUT_OF_SIGHT = 1e4
-_LANE_SAVING = 8
 
 
 def searching(method: Method) -> Method:
@@ -32,7 +31,7 @@ def searching(method: Method) -> Method:
 def cell_step_cost(problem: Problem, method: Method) -> float:
     """Rough nanoseconds for one update of one cell of a grid."""
     method = searching(method)
-    return step_cost(problem, method) / (1 if makes_trials(method) else min(problem.lanes, _LANE_SAVING))
+    return step_cost(problem, method) / (1 if makes_trials(method) else min(problem.lanes, LANE_SAVING))
 
 
 def cell_cost(plan: Plan, steps: float) -> float:

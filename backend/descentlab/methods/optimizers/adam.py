@@ -12,7 +12,7 @@ from descentlab.methods.moments import (
     MEAN,
     MEAN_SQUARE,
     WithMoments,
-    blend,
+    advance_moments,
     correction,
 )
 from descentlab.methods.optimizer import Equation, TorchCall
@@ -29,9 +29,7 @@ def _adam(step: Step, keeps_largest: bool) -> None:
     root = math.sqrt(correction(step, 1))
     boost, floor = root / correction(step, 0), eps * root
     for i in range(len(step.update)):
-        g = step.gradient[i]
-        m = step.state[0, i] = blend(step.state[0, i], g, beta1)
-        v = step.state[1, i] = blend(step.state[1, i], g * g, beta2)
+        m, v = advance_moments(step, i, beta1, beta2)
         if keeps_largest:
             v = step.state[2, i] = max(step.state[2, i], v)
         step.update[i] = -step.rate[i] * boost * m / (math.sqrt(v) + floor)

@@ -11,6 +11,7 @@ from descentlab.methods.moments import (
     MEAN,
     MEAN_SQUARE,
     WithMoments,
+    advance_moments,
     blend,
     correction,
 )
@@ -74,10 +75,9 @@ class NAdam(WithMoments):
         of_gradient, of_mean = (1.0 - now) / corrected, following / blend(corrected, 1.0, following)
         boost = 1.0 / correction(step, 1)
         for i in range(len(step.update)):
-            g = step.gradient[i]
-            m = step.state[0, i] = blend(step.state[0, i], g, beta1)
-            v = step.state[1, i] = blend(step.state[1, i], g * g, beta2)
-            step.update[i] = -step.rate[i] * (of_gradient * g + of_mean * m) / (math.sqrt(v * boost) + eps)
+            m, v = advance_moments(step, i, beta1, beta2)
+            heading = of_gradient * step.gradient[i] + of_mean * m
+            step.update[i] = -step.rate[i] * heading / (math.sqrt(v * boost) + eps)
 
     def equation(self) -> Equation:
         return [
@@ -124,9 +124,7 @@ class RAdam(WithMoments):
             step.scalars[4] = math.sqrt(ratio)
             boost *= step.scalars[4] * math.sqrt(corrected)
         for i in range(len(step.update)):
-            g = step.gradient[i]
-            m = step.state[0, i] = blend(step.state[0, i], g, beta1)
-            v = step.state[1, i] = blend(step.state[1, i], g * g, beta2)
+            m, v = advance_moments(step, i, beta1, beta2)
             step.update[i] = -step.rate[i] * boost * m / (math.sqrt(v) + eps if trusted else 1.0)
 
     def equation_at(self, scalars: dict[str, float]) -> Equation:
