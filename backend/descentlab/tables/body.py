@@ -36,8 +36,8 @@ class Body:
 class _Numbers:
     """A column that is filled block by block. Room that is never filled takes no memory."""
 
-    def __init__(self, expected: int) -> None:
-        self._room = np.empty(expected)
+    def __init__(self, room: Floats) -> None:
+        self._room = room
         self._count = 0
 
     def append(self, series: pl.Series) -> None:
@@ -59,7 +59,9 @@ def read_body(text: TextIO, size: int, plan: Plan, notes: Notes, pause: Callable
     expected = min(int(1.1 * size / max(fmean(lengths or [size]), 2 * len(plan.types))), limits().max_rows)
     while True:
         text.seek(0)
-        numbers = {i: _Numbers(expected) for i, kind in enumerate(plan.types) if kind == pl.Float64}
+        bare = [index for index, kind in enumerate(plan.types) if kind == pl.Float64]
+        # One allocation gets large pages from the system, which are far quicker to touch.
+        numbers = dict(zip(bare, map(_Numbers, np.empty((len(bare), expected))), strict=True))
         texts: dict[int, list[pl.Series]] = {i: [] for i in range(len(plan.types)) if i not in numbers}
         lines, rows, misjudged = [], 0, set()
         for first_line, block in _blocks(text, plan, notes):

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, TextIO
@@ -21,7 +22,7 @@ class _Settings(BaseSettings):
 def detected_encoding(content: bytes) -> str:
     name = chardet.detect(
         content,
-        max_bytes=len(content),
+        max_bytes=sys.maxsize,  # All of it. Given its length, chardet copies the content twice.
         include_encodings=_Settings().encodings.replace(",", " ").split(),
         no_match_encoding="cp1252",
     )["encoding"]
