@@ -80,6 +80,13 @@ def test_a_curve_is_blank_where_undefined_and_an_asymptote_is_no_minimum(surface
     )
 
 
+def test_no_line_joins_the_branches_of_a_pole(surface):
+    view = {"x": [-2, 2]}
+    losses = surface(function("1/x"), view=view, columns=400)["curve"]["loss"]
+    assert [at for at, loss in enumerate(losses) if loss is None] == [200]
+    assert None not in surface(function("tanh(1000x)"), view=view, columns=400)["curve"]["loss"]
+
+
 def test_steep_walls_do_not_flatten_the_wells_of_a_curve(surface):
     low, high = surface(function("x^4 - 3x^2 + x"), view={"x": [-4, 3]}, paths=[[[2]]])["curve"]["loss_range"]
     assert low < -3.5 < 6 < high < 60

@@ -114,6 +114,7 @@ class Playground:
     def traces(self, within, role=None):
         """The traces of the Plotly figure inside a selector. Paths and curves have their role as `meta`."""
         drawn = self._plot(within).evaluate("plot => JSON.parse(JSON.stringify(plot.data))")
+        drawn.sort(key=lambda trace: trace.get("legendrank", 0))  # The selected run is drawn last.
         return [trace for trace in drawn if role in (None, trace.get("meta"))]
 
     def layout(self, within):

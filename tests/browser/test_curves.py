@@ -78,3 +78,8 @@ def test_playback_moves_one_cursor_through_the_panels(playground):
     expect(step).to_have_value("6")
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
     assert len(playground.paths()[0]) == 7
+
+
+def test_a_fall_without_end_stays_within_what_svg_can_place(playground):
+    playground.open(function("x^3", 0.1, start=[-2], stop={"max_steps": 20}))
+    assert -1e15 < min(loss for loss in playground.traces("#curves")[0]["y"] if loss is not None) < -1e6

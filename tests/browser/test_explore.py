@@ -247,3 +247,16 @@ def test_every_page_fits_a_phone_in_korean(new_playground, problem):
         assert page.locator(f"#explore-{name} .error:visible").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     assert playground.traces("#landscape-ground", "basins")
+
+
+def test_long_work_shows_its_progress_until_its_view_is_closed(playground):
+    page = playground.open(request("sin(x) + cos(y) + exp(sin(xy))", {"noise": 1})).page
+    open_page(playground, "Rate finder")
+    bar = page.locator("#explore-rates progress:visible")
+    expect(bar).to_have_count(0)
+    page.locator("#explore-rates").get_by_role("textbox", name="Steps").fill("1000000")
+    page.keyboard.press("Enter")
+    expect(bar.first).to_be_visible()
+    assert 0 <= bar.first.evaluate("bar => bar.value") < 1
+    with page.expect_event("requestfailed"):
+        page.locator("#drawer").get_by_role("button", name="Close").click()

@@ -96,9 +96,39 @@ def test_another_problem_doesnt_inherit_a_lessons_stopping_rule(playground):
     waiting = playground.last_sent()
     assert waiting["stop"] == {"max_steps": 0}
     page.click('#tabs [value="data"]')
-    assert "stop" not in playground.settle().last_sent()
+    assert playground.settle().last_sent()["stop"] == {"max_steps": 500, "converged": True}
     page.click('#tabs [value="lessons"]')
     assert playground.settle().last_sent() == waiting
+
+
+def test_runs_that_wait_for_a_prediction_go_ahead_in_another_tab(playground):
+    page = open_lesson(playground, "03-learning-rate")
+    page.click('#tabs [value="function"]')
+    assert len(playground.settle().paths()[0]) > 1
+    page.click('#tabs [value="lessons"]')
+    assert len(playground.settle().paths()[0]) == 1
+
+
+def test_the_exact_solution_waits_for_its_prediction(playground):
+    page = open_lesson(playground, "05-loss-surface", 2)
+    expect(page.locator("#landscape .minimum")).to_have_count(0)
+    assert playground.traces("#fit .over", "exact") == []
+    page.get_by_role("button", name="Show me").click()
+    expect(page.locator("#landscape .minimum")).to_have_count(1)
+    assert len(playground.settle().traces("#fit .over", "exact")) == 1
+
+
+def test_a_practice_problem_keeps_its_answer_until_a_try(playground):
+    page = playground.open(BOWL, {"tab": "lessons"}).page
+    page.get_by_role("button", name="Practice problems").click()
+    page.get_by_label("Kind", exact=True).select_option(label="Newton's method")
+    playground.settle()
+    telling = ["#landscape .slope", "#landscape-paths", "#play", '#step [value="working"]']
+    assert [page.locator(each).is_visible() for each in telling] == [False] * 4
+    page.get_by_label("Your answer").fill("123")
+    page.keyboard.press("Enter")
+    for each in telling:
+        expect(page.locator(each)).to_be_visible()
 
 
 @pytest.mark.parametrize(

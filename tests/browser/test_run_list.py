@@ -121,3 +121,15 @@ def test_a_pinned_run_stays_as_a_ghost_and_travels_in_the_link(playground):
     assert playground.traces("#curves", "ghost")[0]["y"] == [20, 5, 1.25]
     page.get_by_role("button", name="Remove this ghost").click()
     assert playground.traces("#landscape-paths", "ghost") == []
+
+
+def test_a_formulas_start_is_typed_without_opening_anything(playground):
+    page = playground.open(function("x^2 + y^2", 0.25, start=[1, 1], stop={"max_steps": 1})).page
+    page.locator("#start input").first.fill("4")
+    page.keyboard.press("Enter")
+    assert playground.settle().paths() == [[[4, 1], [2, 0.5]]]
+
+
+def test_a_verdict_prints_powers_of_ten(playground):
+    page = playground.open(function("x^2", 0.25, start=[1], stop={"max_steps": 30})).page
+    expect(page.locator("#verdicts")).to_contain_text("1.9×10⁻⁹")  # 2 × 0.5³⁰

@@ -149,3 +149,9 @@ def test_exports_hold_the_runs_on_show(playground, runs_of, client):
     page.locator("#step").get_by_role("combobox", name="Run").select_option(label="Lion")
     choose("PyTorch")
     expect(page.locator("dialog .error")).to_contain_text("Lion")
+
+
+def test_all_of_adams_lines_fit_on_a_laptop(playground):
+    page = playground.open(VALLEY, {"selected": 1}).page
+    expect(page.locator('#step [data-name="next"]')).to_be_visible()
+    assert page.locator("#step > .step-working").evaluate("box => box.scrollHeight <= box.clientHeight")

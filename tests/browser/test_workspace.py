@@ -201,3 +201,11 @@ def test_names_and_cells_stay_text(playground):
     page.get_by_role("button", name="Predict new rows").click()
     expect(page.locator("dialog th").first).to_have_text(name)
     assert page.locator("main a, main img, dialog a").count() == 0
+
+
+def test_an_upload_runs_until_it_converges_and_another_model_is_limited_again(playground):
+    page = choose(playground.open(), text_of(area=AREA, rooms=(AREA / 30 + AGE / 99).round(2), price=PRICE))
+    expect(page.locator('#verdicts [data-code="minimum"]')).to_have_count(3)
+    assert playground.traces("#curves")[0]["x"][-1] > 500
+    page.get_by_label("Model", exact=True).select_option("network")
+    assert playground.settle().last_sent()["stop"]["max_steps"] == 500

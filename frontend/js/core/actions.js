@@ -1,9 +1,9 @@
 // Every change to the state goes through one of these.
 
-import { mergePatch } from "./merge.js";
+import { mergePatch, sameJson } from "./merge.js";
 
 /** What in the view belongs to one problem, and means nothing for the next. */
-const PROBLEM_VIEW = { window: null, axes: null, cursor: null, pinned: null };
+const PROBLEM_VIEW = { window: null, axes: null, cursor: null, pinned: null, minima: null };
 
 /** @param {Store} store */
 export function createActions(store) {
@@ -64,6 +64,15 @@ export function createActions(store) {
       store.set({ request: { ...request, problem, methods } });
       actions.setStart(null);
       actions.patchView(PROBLEM_VIEW);
+      const { kind, dataset, data } = request.problem;
+      if (kind === "regression" && !sameJson([dataset, data], [problem.dataset, problem.data]))
+        actions.limitSteps();
+    },
+
+    /** Gives open-ended runs the opening number of steps, before a change that may never let them converge. */
+    limitSteps() {
+      const { request, results } = store.get();
+      if (!request.stop) actions.patchRequest({ stop: results.catalog.playground.stop });
     },
 
     /** Sends a refused request again, as when the dataset that it lacked has arrived. */

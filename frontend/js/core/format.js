@@ -1,3 +1,5 @@
+import { t } from "./i18n.js";
+
 const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 const SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉";
 
@@ -20,6 +22,11 @@ export function formatNumber(value, digits = 4) {
   return `${String(Number(mantissa)).replace("-", "−")}×10${power}`;
 }
 
+/** The server's sentences write 2.7e-07, which the page prints as its tables do. @param {string} [sentence] */
+export function formatSentence(sentence = "") {
+  return sentence.replace(/(?<![\w.])-?\d+(\.\d+)?e[-+]\d+/g, (number) => formatNumber(Number(number), 6));
+}
+
 /** @param {number} count */
 export function formatCount(count) {
   return count.toLocaleString("en-US");
@@ -33,6 +40,7 @@ export function formatVector(values, digits) {
 
 /** A variable as it is printed: w1 as w₁. Longer names stay as they are. @param {string} name */
 export function formatName(name) {
+  if (name === "intercept") return t("page.parameter_intercept").toLowerCase();
   return /^[a-z]\d+$/i.test(name) ? name.replace(/\d/g, (digit) => SUBSCRIPTS[Number(digit)]) : name;
 }
 

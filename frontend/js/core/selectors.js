@@ -62,6 +62,12 @@ export function selectedRun(state) {
   return runs[state.view.selected ?? 0] ?? runs[0];
 }
 
+/** The order of drawing: where runs coincide, the selected one is the one seen. @param {State} state */
+export function selectedLast(state) {
+  const selected = selectedRun(state);
+  return shownRuns(state).toSorted((a, b) => Number(a === selected) - Number(b === selected));
+}
+
 /** The number of steps of the longest run. @param {State} state */
 export function lastStep(state) {
   return Math.max(0, ...shownRuns(state).map((run) => run.answer.steps));
@@ -85,6 +91,11 @@ export function pointAt(trajectory, step) {
 /** Whether the runs on show are fits to data. @param {State} state */
 export function hasData(state) {
   return state.results.comparison?.request.problem.kind === "regression";
+}
+
+/** A lesson or a lecturer may keep the answer off the pictures. @param {State} state */
+export function showsMinima({ view }) {
+  return !view.minima?.hidden;
 }
 
 /** @param {State} state */

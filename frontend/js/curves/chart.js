@@ -7,7 +7,7 @@ import { createFigure, logAxis, plainText } from "../core/plot.js";
 import { hasData, pointAt, selectedRun, shownGhosts, shownRuns } from "../core/selectors.js";
 import { derived } from "../core/store.js";
 import { faded, theme } from "../core/theme.js";
-import { CLOCKS, extent, lastInSight, linesOf, QUANTITIES, verticalRange } from "./series.js";
+import { CLOCKS, extent, lastInSight, linesOf, QUANTITIES, verticalRange, withinReach } from "./series.js";
 
 const TAG_PIXELS = 11;
 const DASHES = ["solid", "6px,3px", "2px,3px", "8px,3px,2px,3px"];
@@ -58,9 +58,10 @@ function describeChart(state, quantity, scale) {
 /** @param {ReturnType<typeof describeChart>} chart @param {Theme} theme */
 function chartFigure({ lines, log, clock }, theme) {
   const fewPoints = lines.every((line) => line.values.length <= 25);
+  const range = verticalRange(lines, log);
   const data = lines.map(({ run, name, values, role }, at) => ({
     x: CLOCKS[clock](run.answer),
-    y: values,
+    y: log ? values : withinReach(values, range),
     name: plainText(name),
     meta: role,
     mode: fewPoints ? "lines+markers" : "lines",
@@ -72,7 +73,6 @@ function chartFigure({ lines, log, clock }, theme) {
     },
     hovertemplate: `${plainText(name)}<br>%{x:,.6~g}: %{y:.5~g}<extra></extra>`,
   }));
-  const range = verticalRange(lines, log);
   const shownRange = range.map((edge) => (log ? 10 ** edge : edge));
   const end = Math.max(...lines.map((line, at) => data[at].x[lastInSight(line, shownRange)])) || 1;
 

@@ -36,6 +36,9 @@ export function mountCurves(app) {
       byId("second-curve").hidden = hasData(state);
     },
   );
+  const isSpare = (/** @type {State} */ state) =>
+    !state.view.curves?.bottom && mostTelling(state) === "grad_norm";
+  store.watch(isSpare, (state) => byId("second-curve").toggleAttribute("data-spare", isSpare(state)));
   mountChart(app, byId("curves"), "top", () => "loss", clock.element);
   mountChart(app, byId("second-curve"), "bottom", mostTelling);
 }

@@ -104,7 +104,7 @@ function dots(picture, x, y, colour, theme) {
     marker: {
       color: colours,
       symbol: symbols,
-      size: (few ? 6 : 4.5) * theme.scale,
+      size: (x.length <= 20 ? 9 : few ? 6 : 4.5) * theme.scale,
       opacity: few ? 0.8 : 0.6,
       line: { width: 0 },
     },

@@ -5,7 +5,8 @@ import { h, replace } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { iconButton } from "../core/icons.js";
 import { createFigure } from "../core/plot.js";
-import { hasData, selectedRun, shownRuns } from "../core/selectors.js";
+import { hasData, selectedRun, shownRuns, showsMinima } from "../core/selectors.js";
+import { derived } from "../core/store.js";
 import { dataFigure, fitsFigure, scatterFigure, sketchFigure } from "./figures.js";
 import { followPicture } from "./picture.js";
 import { coefficientTable, equationLine, keyLine, scoreText, termsOf } from "./readings.js";
@@ -13,9 +14,18 @@ import { createSketchPad, sketchOf } from "./sketch.js";
 
 const VIEWS = ["fit", "residuals", "coefficients"];
 
+/** @type {(state: State) => Json | undefined} */
+const shownPicture = derived(
+  (state) => [state.results.picture, showsMinima(state)],
+  (state) => {
+    const { picture } = state.results;
+    return showsMinima(state) ? picture : picture && { ...picture, exact: null };
+  },
+);
+
 /** The picture, unless the runs have moved on to where it can't be drawn with them. @param {State} state @returns {Json | undefined} */
 function usablePicture(state) {
-  const { picture, error } = state.results;
+  const [picture, { error }] = [shownPicture(state), state.results];
   const fits = hasData(state) && picture?.fits.length === shownRuns(state).length;
   return fits && !(error && sketchOf(state)) ? picture : undefined;
 }

@@ -4,6 +4,7 @@
 import { formatNumber } from "../core/format.js";
 import { ApiError, call, upload } from "../core/http.js";
 import { t } from "../core/i18n.js";
+import { sameJson } from "../core/merge.js";
 import { named } from "../core/selectors.js";
 import { modelFor, settledProblem, sourceOf, tableIsAbsent } from "./table.js";
 
@@ -54,6 +55,10 @@ function adopt({ store, actions }, summary, name, reread) {
     const columns = summary.data && target !== null ? { target, features } : {};
     actions.setProblem({ kind: "regression", ...source, ...columns, model: modelFor(summary, target) });
   }
+  // The opening number of steps suits the examples. Someone's own table gets as many as it needs.
+  const { request, results } = store.get();
+  if (!tableIsAbsent(state) && sameJson(request.stop, results.catalog.playground.stop))
+    actions.patchRequest({ stop: null });
   actions.patchView({ tab: null, data: { file: { id: summary.id, name }, drawing: null } });
   actions.setResults({ table: { source: sourceOf(store.get().request.problem), summary } });
 }

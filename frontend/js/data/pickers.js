@@ -109,6 +109,7 @@ function createModel(app, change) {
     const model = { name, ...(typed && { [typed.name]: openingFormula(features ?? []) }) };
     change({ model: null, loss: null });
     change({ model, target });
+    app.actions.limitSteps();
   }
   const control = select({ label: t("page_data.model"), options: models, onChange });
   const holder = h("div");
@@ -135,7 +136,10 @@ function createObjective({ store, actions }, change) {
   const loss = select({
     label: t("page_data.loss"),
     options: losses,
-    onChange: (name) => adjust({ loss: name }),
+    onChange(name) {
+      adjust({ loss: name });
+      actions.limitSteps();
+    },
   });
   const rows = regression.map((/** @type {Json} */ parameter) =>
     parameterControls([parameter], parameter.name === "intercept" ? change : adjust),

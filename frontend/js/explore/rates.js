@@ -1,6 +1,7 @@
 // The rate finder: how the selected run fares at each rate, and at each rate and momentum.
 
 import { h, replace, setText, svg } from "../core/dom.js";
+import { formatSentence } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { createFigure } from "../core/plot.js";
 import { selectedRun } from "../core/selectors.js";
@@ -163,7 +164,7 @@ function finding(app, name) {
     (state) => inquiry(state, name).answer,
     (state) => {
       const { answer } = inquiry(state, name);
-      setText(sentence, answer?.message ?? "");
+      setText(sentence, formatSentence(answer?.message));
       button.hidden = !answer?.best;
     },
   );

@@ -2,7 +2,7 @@
 
 import { checkbox } from "../core/controls.js";
 import { h, replace, setText } from "../core/dom.js";
-import { formatNumber, formatVector } from "../core/format.js";
+import { formatNumber, formatSentence, formatVector } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { sameJson } from "../core/merge.js";
 import { createFigure } from "../core/plot.js";
@@ -183,7 +183,7 @@ export function mountSeeds(app) {
     (state) => {
       const [seeds, colour] = [seedsOf(state), selectedRun(state)?.colour];
       plot.classList.toggle("blank", !seeds);
-      setText(sentence, seeds?.message ?? "");
+      setText(sentence, formatSentence(seeds?.message));
       const dotted = seeds?.varies.includes("start") ? "dots_starts" : "dots_ends";
       setText(key, seeds ? `${t("page_explore.band")} ${t(`page_explore.${dotted}`)}` : "");
       replace(rows, ...(seeds ? shareRows(seeds) : []));

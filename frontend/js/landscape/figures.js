@@ -5,7 +5,7 @@ import { within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
 import { sameJson } from "../core/merge.js";
 import { plainText } from "../core/plot.js";
-import { pointAt, selectedRun, shownGhosts, shownRuns } from "../core/selectors.js";
+import { pointAt, selectedLast, selectedRun, shownGhosts } from "../core/selectors.js";
 import { faded } from "../core/theme.js";
 import { margins } from "./frame.js";
 
@@ -21,7 +21,6 @@ export function groundColours({ low, middle, high }) {
 /** @param {Json} surface @param {number} axis */
 export function axisTitle({ plane, request: { problem } }, axis) {
   const label = plainText(formatName(plane.labels[axis]));
-  if (problem.intercept && plane.labels[axis] === "intercept") return t("page.parameter_intercept");
   // A linear model's parameter is named after its column, but the axis isn't that column.
   if (problem.features?.includes(plane.labels[axis])) {
     return t(problem.scaling === "none" ? "page.weight_of" : "page.weight_of_scaled", { name: label });
@@ -119,14 +118,14 @@ export function pathsFigure(state, frame, theme) {
   const ghosts = ghostsHere(state).map(({ answer, label, colour }) =>
     lineTrace(pathPoints(answer, frame), label, { color: faded(colour, 0.7), width: thin }, "ghost"),
   );
-  const runs = shownRuns(state).flatMap((run) => {
+  const runs = selectedLast(state).flatMap((run) => {
     const { answer, label, colour } = run;
-    // The selected run is wider, which also shows it where another runs along the same line.
     const width = run === selectedRun(state) ? 1.7 * thin : thin;
     const all = pathPoints(answer, frame);
     const points = all.slice(0, lastDrawn(answer, all, frame) + 1);
     const at = pointAt(answer.trajectory, cursor);
-    const travelled = lineTrace(points.slice(0, at + 1), label, { color: colour, width }, "path");
+    const line = lineTrace(points.slice(0, at + 1), label, { color: colour, width }, "path");
+    const travelled = { ...line, legendrank: run.index };
     if (cursor === undefined) return [travelled];
     return [lineTrace(points.slice(at), label, { color: faded(colour, 0.22), width }, "ahead"), travelled];
   });

@@ -6,7 +6,7 @@ import { t } from "../core/i18n.js";
 import { sameJson } from "../core/merge.js";
 import { createFigure } from "../core/plot.js";
 import { createMenu } from "../core/popups.js";
-import { shownGhosts, shownRuns, startPoint } from "../core/selectors.js";
+import { shownGhosts, shownRuns, showsMinima, startPoint } from "../core/selectors.js";
 import { onThemeChange, theme } from "../core/theme.js";
 import { groundFigure, pathsFigure } from "./figures.js";
 import { createFrame, matchingFrame, plotBox } from "./frame.js";
@@ -133,6 +133,11 @@ export function mountLandscape(store, actions) {
     available: (state) => Boolean(state.results.surface?.grid),
     checked: (state) => Boolean(state.view.arrows),
     run: () => actions.patchView({ arrows: store.get().view.arrows ? null : true }),
+  });
+  showMenu.add({
+    label: t("page.known_minima"),
+    checked: showsMinima,
+    run: () => actions.patchView({ minima: showsMinima(store.get()) ? { hidden: true } : null }),
   });
   const note = h("div");
   const tools = h("span", { class: "landscape-tools" }, showMenu.element, ...zoomButtons(store, actions));

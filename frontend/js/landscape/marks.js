@@ -4,7 +4,7 @@ import { arrowPath, svg } from "../core/dom.js";
 import { formatNumber } from "../core/format.js";
 import { within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
-import { pointAt, selectedRun, shownRuns, startPoint } from "../core/selectors.js";
+import { pointAt, selectedLast, selectedRun, shownRuns, showsMinima, startPoint } from "../core/selectors.js";
 import { theme } from "../core/theme.js";
 import { pathPoints } from "./figures.js";
 
@@ -12,6 +12,12 @@ import { pathPoints } from "./figures.js";
 const DOT_GAP_PIXELS = 6;
 const TANGENT_PIXELS = 70;
 const MOST_LABELLED_MINIMA = 4;
+const CORNERS = [
+  [1, 1],
+  [1, -1],
+  [-1, 1],
+  [-1, -1],
+];
 
 /**
  * Text beside a pixel, towards `side` unless the frame's edge is in the way.
@@ -40,6 +46,32 @@ function awayFrom(pixels) {
   return [x - towards[0], y - towards[1]];
 }
 
+/** Pixels along the paths, and between their points. @param {Json[]} paths @param {Frame} frame */
+function pixelsAlong(paths, frame) {
+  return paths.flatMap(({ x, y, loss }) => {
+    /** @type {Point[]} */
+    const pixels = x.map((/** @type {number} */ across, /** @type {number} */ at) =>
+      frame.toPixel([across, (y ?? loss)[at]]),
+    );
+    return pixels.slice(1).flatMap((to, at) => {
+      const from = pixels[at];
+      const parts = Math.min(50, Math.round(Math.hypot(to[0] - from[0], to[1] - from[1]) / 3));
+      return Array.from({ length: parts || 1 }, (_, part) =>
+        to.map((end, axis) => end + (from[axis] - end) * (part / (parts || 1))),
+      );
+    });
+  });
+}
+
+/** The corner where a label covers the least of these pixels. @param {Point} pixel @param {number[][]} crowd */
+function emptiestSide([x, y], crowd) {
+  const counts = CORNERS.map(([right, down]) => {
+    const box = { left: x + (right > 0 ? 9 : -89), top: y + (down > 0 ? 6 : -22), width: 80, height: 16 };
+    return crowd.filter((other) => within(other, box)).length;
+  });
+  return CORNERS[counts.indexOf(Math.min(...counts))];
+}
+
 /** @type {Layer} */
 const field = {
   select: (state) => state.results.surface,
@@ -54,10 +86,12 @@ const field = {
 
 /** @type {Layer} */
 const minima = {
-  select: (state) => state.results.surface,
-  draw({ results }, frame) {
+  select: (state) => [state.results.surface, showsMinima(state)],
+  draw(state, frame) {
+    const { minima = [], paths = [] } = state.results.surface ?? {};
     /** @type {Json[]} */
-    const known = results.surface?.minima ?? [];
+    const known = showsMinima(state) ? minima : [];
+    const crowd = known.length ? pixelsAlong(paths, frame) : [];
     const arm = 5 * theme().scale;
     return known.flatMap((minimum, rank) => {
       const [x, y] = frame.toPixel([minimum.x, minimum.y ?? minimum.loss]);
@@ -65,8 +99,9 @@ const minima = {
       const name = t(minimum.source === "closed_form" ? "page.closed_form" : "page.minimum");
       const text = minimum.in_plane ? name : t("page.projected", { name });
       const d = `M${x - arm},${y - arm}l${2 * arm},${2 * arm}m0,${-2 * arm}l${-2 * arm},${2 * arm}`;
-      const labelled = rank === 0 || known.length <= MOST_LABELLED_MINIMA;
-      return [svg("path", { class: "minimum", d }), labelled && label([x, y], text, frame, [1, 1])];
+      const labelled = rank === 0 || (minimum.in_plane && known.length <= MOST_LABELLED_MINIMA);
+      const caption = labelled && label([x, y], text, frame, emptiestSide([x, y], crowd));
+      return [svg("path", { class: "minimum", d }), caption];
     });
   },
 };
@@ -109,10 +144,7 @@ const steps = {
     const { cursor } = state.view;
     const known = state.results.surface?.minima ?? [];
     const taken = known.map((/** @type {Json} */ { x, y, loss }) => frame.toPixel([x, y ?? loss]));
-    const selectedLast = shownRuns(state).toSorted(
-      (a, b) => Number(a === selectedRun(state)) - Number(b === selectedRun(state)),
-    );
-    return selectedLast.map(({ answer, colour }) => {
+    return selectedLast(state).map(({ answer, colour }) => {
       const at = pointAt(answer.trajectory, cursor);
       const pixels = pathPoints(answer, frame)
         .slice(0, at + 1)
@@ -153,10 +185,9 @@ const tangent = {
     const [dx, dy] = [Math.cos(angle), Math.sin(angle)].map(
       (share) => share * TANGENT_PIXELS * theme().scale,
     );
-    return [
-      svg("line", { class: "tangent", x1: x - dx, y1: y - dy, x2: x + dx, y2: y + dy }),
-      label([x, y], t("page.slope", { slope: formatNumber(slope, 3) }), frame, [slope, 1]),
-    ];
+    const text = label([x, y], t("page.slope", { slope: formatNumber(slope, 3) }), frame, [slope, 1]);
+    text.classList.add("slope");
+    return [svg("line", { class: "tangent", x1: x - dx, y1: y - dy, x2: x + dx, y2: y + dy }), text];
   },
 };
 

@@ -6,6 +6,9 @@ import { pointAt, shownRuns } from "../core/selectors.js";
 import { mixed } from "../core/theme.js";
 import { axisTitle, ghostsHere, pathPoints } from "./figures.js";
 
+/** In a narrower picture the camera steps back, to leave room for the axes' labels. */
+const NARROW_PIXELS = 420;
+
 /** Lifts a path by this share of the height, so that the surface doesn't hide it. */
 const CLEARANCE = 0.012;
 
@@ -89,6 +92,7 @@ export function solidFigure(state, surface, frame, theme) {
   const runs = shownRuns(state).map((run) =>
     pathTrace(run, pointAt(run.answer.trajectory, state.view.cursor), frame, heights, theme),
   );
+  const away = frame.box.width < NARROW_PIXELS ? 1.2 : 1;
   return {
     data: [surfaceTrace(grid, theme), ...ghosts, ...runs],
     layout: {
@@ -100,7 +104,10 @@ export function solidFigure(state, surface, frame, theme) {
         zaxis: axis(heights, t("page.loss")),
         aspectmode: "manual",
         aspectratio: { x: 1, y: frame.box.height / frame.box.width, z: 0.6 },
-        camera: { eye: { x: 0.65, y: -1.5, z: 1.15 }, center: { x: -0.04, y: 0, z: -0.17 } },
+        camera: {
+          eye: { x: 0.65 * away, y: -1.5 * away, z: 1.15 * away },
+          center: { x: -0.04, y: 0, z: -0.17 },
+        },
       },
     },
   };

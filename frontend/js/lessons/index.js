@@ -23,6 +23,11 @@ function wanted({ view }) {
   return typeof view.lessons?.id === "string" && view.lessons.id ? view.lessons.id : undefined;
 }
 
+/** @param {Json} request */
+function waitsAtStart({ stop }) {
+  return (stop?.max_steps ?? stop?.max_epochs) === 0;
+}
+
 /** What the style sheet needs in order to put away panels that would distract, or give an answer away. @param {State} state */
 function moods(state) {
   const place = isOpen(state) ? placeOf(state) : undefined;
@@ -31,7 +36,7 @@ function moods(state) {
     practising: isPractising(state),
     untried: isPractising(state) && isHidden(state) && Boolean(practiceOf(state) || !state.results.practice),
     predicting,
-    waiting: predicting && (state.request.stop?.max_steps ?? state.request.stop?.max_epochs) === 0,
+    waiting: predicting && waitsAtStart(state.request),
     "no-verdicts":
       predicting || isPractising(state) || (Boolean(place) && state.view.verdicts?.hidden === true),
     "no-arithmetic": Boolean(place) && !state.view.step,
@@ -73,7 +78,8 @@ function refocus(pane, before, now) {
 }
 
 /**
- * A lesson's stopping rule suits its own problem alone, so it goes when another tab changes the problem.
+ * A lesson's stopping rule suits its own problem alone, so it goes when another tab changes the problem,
+ * and at once if it holds the runs at their start.
  * On the way back, the lesson sets up its picture again.
  * @param {App} app @param {Moves} moves
  */
@@ -89,8 +95,11 @@ function followDetours({ store, actions }, moves) {
       const returned = isOpen(state) && !wasOpen;
       wasOpen = isOpen(state);
       if (!wasOpen) {
-        if (strayed && request.stop === left?.stop) actions.patchRequest({ stop: null });
-      } else if (returned && strayed && placeOf(state)) moves.experiment(undefined);
+        if (!left || request.stop !== left.stop || !(strayed || waitsAtStart(request))) return;
+        actions.patchRequest({ stop: null });
+        actions.limitSteps();
+      } else if (returned && (strayed || (left && waitsAtStart(left))) && placeOf(state))
+        moves.experiment(undefined);
       else if (view.lessons) left = request;
     },
   );

@@ -50,10 +50,12 @@ export function mountRuns(app) {
   );
   const panel = byId("runs");
   panel.ariaLabel = t("page.runs");
+  const setup = createSetup(app);
   panel.append(
+    setup.inSight,
     h("div", { class: "section-title" }, h("h2", {}, t("page.runs")), add),
     list,
     ghostList(app),
-    createSetup(app),
+    setup.element,
   );
 }

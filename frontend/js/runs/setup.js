@@ -7,10 +7,11 @@ import { t } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { mergePatch, sameJson } from "../core/merge.js";
 import { parameterControls } from "../core/parameters.js";
-import { startPoint } from "../core/selectors.js";
+import { currentTab, startPoint } from "../core/selectors.js";
 
 /** A network's hundreds of weights aren't typed in one by one. */
 const MOST_START_BOXES = 50;
+const MOST_BOXES_IN_SIGHT = 4;
 
 /** @param {App} app */
 function startBoxes({ store, actions }) {
@@ -78,6 +79,8 @@ export function createSetup(app) {
     { type: "button", onclick: () => actions.setStart(null) },
     t("page.default_start"),
   );
+  const inSight = h("div", { id: "start", hidden: true }, h("h2", {}, t("page.start")));
+  const startButtons = h("div", { class: "row" }, random, reset);
   const element = h(
     "details",
     { id: "setup", ontoggle: () => render(store.get()) },
@@ -86,8 +89,7 @@ export function createSetup(app) {
       "div",
       { class: "stack" },
       h("h3", {}, t("page.start")),
-      start.element,
-      h("div", { class: "row" }, random, reset),
+      startButtons,
       field(t("page.seed"), seed.element, t("page.seed_help")),
       h("h3", {}, t("page.stop")),
       rules.element,
@@ -96,13 +98,18 @@ export function createSetup(app) {
 
   /** @param {State} state */
   function render(state) {
+    // Homework gives a formula and a start, so a formula's start stands right beneath it.
+    const count = startPoint(state)?.length ?? 0;
+    inSight.hidden = currentTab(state) !== "function" || !count || count > MOST_BOXES_IN_SIGHT;
+    if (!inSight.hidden && !inSight.contains(start.element)) inSight.append(start.element);
+    if (inSight.hidden && !element.contains(start.element)) startButtons.before(start.element);
+    if (element.open || !inSight.hidden) start.render(state);
     if (!element.open) return;
-    start.render(state);
     reset.disabled = state.request.start === undefined;
     seed.set(state.request.seed, filled()?.seed);
     rules.set(rulesNow(), { max_steps: filled()?.stop.max_steps });
   }
 
-  store.watch((state) => [state.request, state.results.comparison], render);
-  return element;
+  store.watch((state) => [state.request, state.results.comparison, currentTab(state)], render);
+  return { inSight, element };
 }

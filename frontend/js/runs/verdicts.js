@@ -1,6 +1,7 @@
 // How each run ended, in one sentence, with a button for the cure. Refusals and progress show here too.
 
 import { byId, h, setText } from "../core/dom.js";
+import { formatSentence } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { mergePatch } from "../core/merge.js";
 import { shownRuns } from "../core/selectors.js";
@@ -23,7 +24,7 @@ function createVerdict(app, index) {
   const [name, sentence] = [h("b"), h("span")];
   const onclick = () => applyCure(app, shownRuns(app.store.get())[index]);
   const cure = h("button", { type: "button", class: "cure", onclick });
-  const element = h("li", {}, h("span", { class: "swatch" }), h("p", {}, name, " ", sentence), cure);
+  const element = h("li", {}, h("span", { class: "swatch" }), h("p", {}, name, " ", sentence, " ", cure));
   return {
     element,
     /** @param {ShownRun} run */
@@ -31,11 +32,9 @@ function createVerdict(app, index) {
       element.style.setProperty("--colour", colour);
       element.dataset.code = diagnosis.code;
       setText(name, label);
-      setText(
-        sentence,
-        stopped_by === "time_limit" ? `${t("page.out_of_time")} ${diagnosis.message}` : diagnosis.message,
-      );
-      setText(cure, diagnosis.cure?.message ?? "");
+      const message = formatSentence(diagnosis.message);
+      setText(sentence, stopped_by === "time_limit" ? `${t("page.out_of_time")} ${message}` : message);
+      setText(cure, formatSentence(diagnosis.cure?.message));
       cure.hidden = !diagnosis.cure;
     },
   };

@@ -1,6 +1,7 @@
 // The step on the landscape: the update at its true length, the downhill direction, and single rows' pulls.
 
 import { arrow, arrowPath, svg } from "../core/dom.js";
+import { within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
 import { selectedRun } from "../core/selectors.js";
 import { isHidden } from "./asking.js";
@@ -66,7 +67,7 @@ export function mountArrows({ store, actions, landscape }) {
       if (!step || String(step.parameters) !== String(frame.parameters)) return [];
       const from = frame.toPixel(frame.project(step.point, step.loss));
       const to = frame.toPixel(frame.project(step.next_point, step.next_loss));
-      if (!from.every(Number.isFinite)) return [];
+      if (!within(from, frame.box)) return [];
       const lands = ![...step.next_point, step.next_loss].includes(null) && to.every(Number.isFinite);
       const parts = [
         ...gradientArrows(step, frame, from),

@@ -12,6 +12,14 @@ import { mountExports } from "./exports.js";
 import { mountTable, PAGE } from "./table.js";
 import { createWorking } from "./working.js";
 
+const MOST_BESIDE_TWO_CHARTS = 5;
+
+/** How many equations tall the working is. Longer columns count for more. @param {State} state */
+function roomNeeded({ results }) {
+  const { lines, parameters } = results.step?.answer ?? {};
+  return lines && lines.length + (parameters.length > 2 ? 1.5 : 0);
+}
+
 /** @param {App} app */
 function mountPanel(app) {
   const { store, actions, slots } = app;
@@ -38,6 +46,12 @@ function mountPanel(app) {
     (state) => selectedRun(state)?.colour,
     (state) => document.body.style.setProperty("--step-colour", selectedRun(state)?.colour ?? null),
   );
+  store.watch(roomNeeded, (state) => {
+    const room = roomNeeded(state);
+    if (!room) return;
+    slots.step.style.setProperty("--equations", String(room));
+    slots.step.parentElement?.toggleAttribute("data-long-step", room > MOST_BESIDE_TWO_CHARTS);
+  });
   store.watch(isChecking, (state) => {
     modes.set(isChecking(state) ? "check" : "working");
     check.hidden = !isChecking(state);

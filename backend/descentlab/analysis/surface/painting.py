@@ -51,6 +51,9 @@ def paint_curve(problem: Problem, plane: Plane, box: Matrix, columns: int, start
         high = min(high, top) if top > low else high
     margin = 0.06 * high - 0.06 * low
     ends = np.clip([low - margin, high + margin], -1e307, 1e307).tolist()
+    # A leap from edge to edge against the slope on both sides is a pole, and no line joins its branches.
+    with_leap = np.sign(np.diff(losses)) * np.sign([slopes[:-1, 0], slopes[1:, 0]])
+    losses[1:][(with_leap < 0).all(axis=0) & (np.abs(np.diff(losses)) > high - low)] = np.nan
     return Curve(x=x, loss=losses, slope=slopes[:, 0], loss_range=ends)
 
 
