@@ -65,8 +65,10 @@ function pixelsAlong(paths, frame) {
 
 /** The corner where a label covers the least of these pixels. @param {Point} pixel @param {number[][]} crowd */
 function emptiestSide([x, y], crowd) {
+  const [gap, width, height] = [7, 85, 16].map((size) => size * theme().scale);
   const counts = CORNERS.map(([right, down]) => {
-    const box = { left: x + (right > 0 ? 9 : -89), top: y + (down > 0 ? 6 : -22), width: 80, height: 16 };
+    const [left, top] = [right > 0 ? x + gap : x - gap - width, down > 0 ? y + gap : y - gap - height];
+    const box = { left, top, width, height };
     return crowd.filter((other) => within(other, box)).length;
   });
   return CORNERS[counts.indexOf(Math.min(...counts))];
