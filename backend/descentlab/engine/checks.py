@@ -3,7 +3,7 @@
 import math
 
 from descentlab.compiled.kernels import inlined, routine
-from descentlab.compiled.vectors import column_norm
+from descentlab.compiled.vectors import column_norm, dot
 from descentlab.engine.convergence import shortfall
 from descentlab.engine.state import Run
 from descentlab.engine.stopping import CONVERGED, GRAD_TOL, LOSS_TOL, NO_PROGRESS, NON_FINITE, STEP_TOL
@@ -129,9 +129,23 @@ def _raise_change_alarms(run: Run, lanes: int) -> int:
 
 
 @inlined
+def has_rules(run: Run) -> bool:
+    """Other than the budget."""
+    return run.digits != 0.0 or run.step_tol != 0.0 or run.loss_tol != 0.0 or run.grad_tol != 0.0
+
+
+@inlined
+def _are_all_finite(run: Run) -> bool:
+    """A product that has a factor which isn't finite isn't finite either, and nor is a sum that holds it."""
+    return math.isfinite(dot(run.w, run.gradient) + dot(run.probe.loss, run.probe.loss))
+
+
+@inlined
 def check_rules(run: Run, lanes: int) -> None:
     """The probe must hold the loss and gradient on the full data."""
     probe, squares = run.probe, run.squares
+    if lanes > 1 and not has_rules(run) and _are_all_finite(run):
+        return
     # Times zero, anything that isn't finite becomes NaN, which fails the test below.
     for lane in range(lanes):
         squares[lane] = probe.gradient[0, lane] ** 2 + 0.0 * probe.w[0, lane] + 0.0 * probe.loss[lane]

@@ -95,7 +95,7 @@ def _run_cells(
         )
         for worker in range(workers)
     ]
-    chunk = max(1, int(2 * CHUNK_NANOSECONDS / cost))
+    chunk = max(1, int(4 * CHUNK_NANOSECONDS / cost))
     while runs:
         now, waiting = runs[: watch.threads], runs[watch.threads :]
         others = [_helpers.submit(advance, run, chunk) for run in now[1:]]

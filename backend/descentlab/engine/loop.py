@@ -3,7 +3,7 @@
 from descentlab.compiled.intrinsics import invoke
 from descentlab.compiled.kernels import Kernel, inlined, routine
 from descentlab.compiled.vectors import copy, dot, fill
-from descentlab.engine.checks import check_rules, check_start, finish, finish_stuck, is_finite
+from descentlab.engine.checks import check_rules, check_start, finish, finish_stuck, has_rules, is_finite
 from descentlab.engine.rates import set_rates
 from descentlab.engine.recorder import record
 from descentlab.engine.state import BATCH_ROWS, FIRST_START, NOISE, RATE, SEED, Run
@@ -90,8 +90,11 @@ def _update(run: Run) -> bool:
         copy(run.w, run.previous)
         if step.failed:
             return False
+    remembers = run.cells.params.shape[1] > 0 or run.digits != 0.0  # Nothing else reads the point before.
     for i in range(len(run.w)):
-        before = run.previous[i] = run.w[i]
+        before = run.w[i]
+        if remembers:
+            run.previous[i] = before
         run.w[i] = before + step.update[i]
     run.steps += 1
     return True
@@ -124,7 +127,7 @@ def _arrive(run: Run, lanes: int) -> None:
             return
         probe.first = 0
     run.epochs += 1
-    if run.stochastic and not (run.digits or run.step_tol or run.loss_tol or run.grad_tol):
+    if run.stochastic and not has_rules(run):
         return
     if not run.step.tried:
         evaluate(probe, GRADIENT)
