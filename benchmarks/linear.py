@@ -126,7 +126,7 @@ def in_process() -> Iterator[Row]:
 
 def upload(wire: Wire) -> Row:
     ours, theirs = [], []
-    for seed in range(3):
+    for seed in range(7):
         content = as_csv(*linear_table(570_000, 20, seed + 1))
         ours.append(seconds(lambda form=as_form(content): wire.upload(form)))  # noqa: B008
         theirs.append(seconds(lambda content=content: pd.read_csv(io.BytesIO(content))))

@@ -1,5 +1,7 @@
 // The page's one state. It is never changed in place, so an unchanged slice keeps its identity.
 
+const READING_MILLISECONDS = 120;
+
 /** @param {unknown} a @param {unknown} b */
 function sameSlice(a, b) {
   if (!Array.isArray(a) || !Array.isArray(b)) return Object.is(a, b);
@@ -18,7 +20,7 @@ export function createStore(initial) {
     for (const watcher of watchers) watcher();
   }
 
-  return {
+  const store = {
     get: () => state,
 
     /** For actions. Watchers hear once of all that one event changed. @param {Partial<State>} parts */
@@ -50,7 +52,31 @@ export function createStore(initial) {
       watcher();
       return () => watchers.delete(watcher);
     },
+
+    /**
+     * As `watch`, for words and numbers. During a drag they change a few times a second, which is as fast as
+     * they can be read, and leaves the frames to the pictures.
+     * @param {(state: State) => unknown} select
+     * @param {(state: State) => void} listener
+     */
+    watchText(select, listener) {
+      let timer = 0;
+      const catchUp = () => {
+        clearTimeout(timer);
+        timer = 0;
+        listener(state);
+      };
+      store.watch(select, () => {
+        if (state.results.dragging) timer ||= setTimeout(catchUp, READING_MILLISECONDS);
+        else catchUp();
+      });
+      store.watch(
+        () => state.results.dragging,
+        () => timer && catchUp(),
+      );
+    },
   };
+  return store;
 }
 
 /**

@@ -28,7 +28,7 @@ export function mountRuns(app) {
     icon("plus"),
     t("page.add_run"),
   );
-  store.watch(
+  store.watchText(
     ({ request, results, view, prefs }) => [
       request.methods,
       request.problem.kind,

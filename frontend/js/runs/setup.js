@@ -110,6 +110,6 @@ export function createSetup(app) {
     rules.set(rulesNow(), { max_steps: filled()?.stop.max_steps });
   }
 
-  store.watch((state) => [state.request, state.results.comparison, currentTab(state)], render);
+  store.watchText((state) => [state.request, state.results.comparison, currentTab(state)], render);
   return { inSight, element };
 }

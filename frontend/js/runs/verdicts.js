@@ -72,7 +72,7 @@ export function mountVerdicts(app) {
   const panel = byId("verdicts");
   panel.append(refusal, createProgress(app), list);
 
-  store.watch(shownRuns, (state) => {
+  store.watchText(shownRuns, (state) => {
     const runs = shownRuns(state);
     for (const verdict of verdicts.splice(runs.length)) verdict.element.remove();
     for (const run of runs) {
