@@ -140,5 +140,6 @@ def rows() -> Iterator[Row]:
         problem = wire.store(*table)
         for measure in (stochastic, minibatch, first_batch_run):
             yield measure(wire, problem, table)
+    with serving() as wire:
         yield upload(wire)
     yield from in_process()
