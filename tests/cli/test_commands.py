@@ -102,3 +102,11 @@ def test_compile_finds_the_kernels_that_a_server_compiled(server, capsys):
     assert main(["compile"]) == 0
     (line,) = capsys.readouterr().out.splitlines()
     assert "kernels are ready" in line
+
+
+@pytest.mark.parametrize("arguments", [["run", "x^2"], ["run", "x^2", "--json"]])
+def test_a_reader_that_leaves_early_causes_no_traceback(arguments):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, *arguments], env=environment(), **pipes) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)

@@ -6,6 +6,7 @@ It imports what it needs inside `execute`, so that `--help` and `--version` answ
 
 import argparse
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 
@@ -16,6 +17,7 @@ COMMANDS = ("serve", "run", "datasets", "lessons", "compile")
 
 BAD_INPUT = 2  # As argparse has it.
 INTERRUPTED = 130
+PIPE_CLOSED = 141  # As a shell reports SIGPIPE.
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -33,7 +35,12 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     try:
-        return arguments.execute(arguments)
+        code = arguments.execute(arguments)
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again on its way out.
+        return PIPE_CLOSED
     except InputError as error:
         print(f"descentlab: {error}", file=sys.stderr)
         return BAD_INPUT

@@ -204,6 +204,8 @@ def _write(result: Any, outputs: dict[str, str]) -> bool:
         content = getattr(result, f"to_{kind}")().encode() + b"\n" * (kind == "json")
         try:
             (sys.stdout.buffer.write if file == "-" else Path(file).write_bytes)(content)
+        except BrokenPipeError:
+            raise
         except OSError as error:
             print(
                 f"descentlab: {say('library.unwritable', path=file, reason=error.strerror)}", file=sys.stderr
