@@ -29,7 +29,12 @@ def main() -> int:
                 ratio = row.peer / row.ours
                 missed |= ratio < row.floor
                 floor = f"{row.floor:g}×" + " (missed)" * (ratio < row.floor)
-                cells[2:] = row.peer_name, milliseconds(row.peer), f"{ratio:.{1 if ratio >= 3 else 2}f}×", floor
+                cells[2:] = (
+                    row.peer_name,
+                    milliseconds(row.peer),
+                    f"{ratio:.{1 if ratio >= 3 else 2}f}×",
+                    floor,
+                )
             print("|", " | ".join(cells), "|", flush=True)
     return int(missed)
 

@@ -1,7 +1,9 @@
 """Puts the server together."""
 
+import ctypes
 import importlib
 import pkgutil
+import platform
 import signal
 import sys
 import threading
@@ -27,6 +29,7 @@ from descentlab.version import VERSION
 # A small request gives up the GIL at every kernel call. Beside a thread that is busy in Python, it would
 # wait the default 5 ms to get it back each time.
 _SWITCH_SECONDS = 0.0005
+_M_ARENA_MAX = -8  # From malloc.h.
 
 
 def _drain_on(number: signal.Signals) -> None:
@@ -41,9 +44,16 @@ def _drain_on(number: signal.Signals) -> None:
     signal.signal(number, handler)
 
 
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each would keep the memory of the largest job it ran."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
 @asynccontextmanager
 async def _lifespan(_app: FastAPI) -> AsyncIterator[None]:
     sys.setswitchinterval(_SWITCH_SECONDS)
+    _share_one_heap()
     if threading.current_thread() is threading.main_thread():
         _drain_on(signal.SIGTERM)
         _drain_on(signal.SIGINT)
