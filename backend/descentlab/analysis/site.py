@@ -1,13 +1,13 @@
 """What can be known of the loss at one point and close to it."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 
 from descentlab.arrays import Matrix, Vector
 from descentlab.engine.convergence import measure_shortfall
 from descentlab.engine.plan import curvature_cost, curvature_form
+from descentlab.lazy import cached_property
 from descentlab.methods.newton_system import new_newton_system
 from descentlab.objective import HESSIAN
 from descentlab.problems.evaluation import evaluate_once

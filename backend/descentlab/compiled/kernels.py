@@ -5,7 +5,6 @@ It releases the GIL, and divides by zero as NumPy does.
 """
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
 
 import numba
@@ -14,6 +13,7 @@ from numba.core.ccallback import CFunc
 
 from descentlab.compiled.cache import KernelCache
 from descentlab.compiled.linking import RoutineCompiler
+from descentlab.lazy import cached_property
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -13,6 +12,7 @@ import numpy as np
 from descentlab.analysis.datasets import describe
 from descentlab.errors import InputError
 from descentlab.folders import data_folder
+from descentlab.lazy import cached_property
 from descentlab.library.display import Shown, Summary
 from descentlab.limits import limits
 from descentlab.messages import say

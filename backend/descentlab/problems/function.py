@@ -1,6 +1,5 @@
 """A typed function or a preset, as something to minimise."""
 
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -15,6 +14,7 @@ from descentlab.errors import InputError
 from descentlab.formula.convexity import is_convex_by_rules
 from descentlab.formula.formula import Formula, parse_function
 from descentlab.formula.interpreter import Machine, run
+from descentlab.lazy import cached_property
 from descentlab.modelling import Request
 from descentlab.objective import HESSIAN, LOSS, Probe
 from descentlab.problems.presets import find_preset

@@ -1,13 +1,13 @@
 """What the engine and the analyses may ask of any problem."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from descentlab.arrays import Matrix, Vector
+from descentlab.lazy import cached_property
 from descentlab.modelling import Request
 from descentlab.objective import BATCH, FACTOR, GRADIENT, HESSIAN, LOSS, Probe
 from descentlab.problems.evaluation import evaluate_once, evaluate_points

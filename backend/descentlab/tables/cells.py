@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from descentlab.lazy import cached_property
 from descentlab.tables.notes import Notes, excerpt
 from descentlab.tables.spellings import LOOKALIKES, MISSING
 from descentlab.tables.table import DateOrder

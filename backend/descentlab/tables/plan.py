@@ -2,11 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from descentlab.lazy import cached_property
 from descentlab.tables.cells import Mask, Setting
 from descentlab.tables.header import Layout
 from descentlab.tables.numbers import bare_numbers, proven_marks

@@ -4,9 +4,9 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from descentlab.errors import InputError
+from descentlab.lazy import cached_property
 from descentlab.limits import MEGABYTE, limits
 from descentlab.tables.spellings import DATE, MISSING, NUMBER, sort_of
 

@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from descentlab.lazy import cached_property
 from descentlab.messages import say
 
 Kind = Literal["number", "category", "date", "text"]

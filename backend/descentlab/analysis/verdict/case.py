@@ -1,7 +1,6 @@
 """The facts of a finished run that a verdict draws on."""
 
 import math
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from descentlab.analysis.default_rate import batch_share
@@ -10,6 +9,7 @@ from descentlab.analysis.site import Site, length
 from descentlab.arrays import Vector
 from descentlab.engine.descent import LOOK_AHEAD, Descent, Ending, Path
 from descentlab.engine.plan import AFFORDABLE_CURVATURE
+from descentlab.lazy import cached_property
 from descentlab.schema.runs import Code, Cure
 
 ARRIVED_ERROR = 1e-4  # A point this close to a stationary one, relatively, is called by its name.

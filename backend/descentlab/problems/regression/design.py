@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from descentlab.arrays import Matrix, Vector
 from descentlab.byte_cache import remembered
 from descentlab.errors import InputError
+from descentlab.lazy import cached_property
 from descentlab.problems.regression.scaling import SCALINGS
 from descentlab.problems.regression.selection import Selection, Source, check_size
 from descentlab.tables.table import Note, note

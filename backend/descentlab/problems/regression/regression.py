@@ -1,6 +1,5 @@
 """A model, a loss and a table's rows, as one problem to minimise."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from descentlab.arrays import Matrix, Vector
 from descentlab.byte_cache import remembered
 from descentlab.compiled.memory import aligned
 from descentlab.errors import InputError
+from descentlab.lazy import cached_property
 from descentlab.limits import limits
 from descentlab.messages import say
 from descentlab.objective import LOSS, Probe, new_probe

@@ -1,6 +1,5 @@
 """ŷ = w₀ + w₁x₁ + … + wₙxₙ."""
 
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from descentlab.arrays import Matrix, Vector
 from descentlab.compiled.memory import aligned
 from descentlab.compiled.structs import Struct
+from descentlab.lazy import cached_property
 from descentlab.messages import Text
 from descentlab.problems.regression.design import Design, Layout, change_of_scaling
 from descentlab.problems.regression.equation import SumWriter
