@@ -6,7 +6,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_PROCESSORS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+import numpy as np
+
+PROCESSORS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Watch:
@@ -18,8 +20,26 @@ class Watch:
     def __init__(self, seconds: float = math.inf, listener: Callable[[float], None] | None = None) -> None:
         self.deadline = time.monotonic() + seconds
         self.listener = listener
-        self.threads = _PROCESSORS  # How many the work may use now. The listener may change it.
+        self.allowance = np.array([PROCESSORS], np.int64)  # `threads`, where compiled code can read it.
         self.done = 0.0
+
+    @property
+    def threads(self) -> int:
+        """How many the work may use now. The listener may change it."""
+        return self.allowance.item()
+
+    @threads.setter
+    def threads(self, count: int) -> None:
+        self.allowance[0] = count
+
+    @contextmanager
+    def shared_by(self, workers: int) -> Iterator[None]:
+        """While the work is on that many threads, each has its share of `threads`."""
+        before, self.threads = self.threads, max(1, self.threads // workers)
+        try:
+            yield
+        finally:
+            self.threads = before
 
     def proceed(self, done: float | None = None) -> bool:
         """False once time is up: the work then answers with what it has. None means no new progress."""

@@ -98,8 +98,9 @@ def _run_cells(
     chunk = max(1, int(4 * CHUNK_NANOSECONDS / cost))
     while runs:
         now, waiting = runs[: watch.threads], runs[watch.threads :]
-        others = [_helpers.submit(advance, run, chunk) for run in now[1:]]
-        done = [advance(now[0], chunk), *(other.result() for other in others)]
+        with watch.shared_by(len(now)):
+            others = [_helpers.submit(advance, run, chunk) for run in now[1:]]
+            done = [advance(now[0], chunk), *(other.result() for other in others)]
         runs = waiting + [run for run, finished in zip(now, done, strict=True) if not finished]
         if runs and not watch.proceed(
             max(0, min(run.cells.next_block for run in runs) - workers) / len(blocks)

@@ -11,7 +11,7 @@ from descentlab.errors import InputError
 from descentlab.lazy import cached_property
 from descentlab.limits import limits
 from descentlab.messages import say
-from descentlab.objective import LOSS, Probe, new_probe
+from descentlab.objective import LOSS, Probe
 from descentlab.problems.evaluation import evaluate_once
 from descentlab.problems.problem import Problem
 from descentlab.problems.regression.fit import Fit
@@ -20,6 +20,7 @@ from descentlab.problems.regression.kernels.row_losses import ABSOLUTE, CROSS_EN
 from descentlab.problems.regression.losses import LOSSES
 from descentlab.problems.regression.matrices import STANDARD, design_rows, design_triangle
 from descentlab.problems.regression.models.model import Predictor
+from descentlab.problems.regression.probes import probe_for
 from descentlab.problems.regression.report import report
 from descentlab.problems.regression.selection import Part
 from descentlab.problems.regression.separation import Separation, find_separation
@@ -104,32 +105,34 @@ class Regression(Problem):
     def batch_probe(self) -> Probe:
         return self._probe_on(self.full_rows, self.design_rows)[0]
 
-    def _probe_on(self, full: Matrix, batches: Matrix) -> tuple[Probe, Task]:
-        size, block = (
-            len(self.parameters),
-            min(self.predictor.block, max(len(full), len(batches), 1) + 7 & -8),
-        )
-        vectors = aligned(5, block)
-        task = Task(
-            rows=batches,
-            full=full,
-            shape=self.loss.shape,
-            delta=self.request.delta,
-            full_weight=self.weight,
-            batch_weight=self.loss.factor,
-            summed=int(self.summed),
-            l2=self.request.l2,
-            penalised=self.predictor.penalised,
-            block=block,
-            gathered=aligned(block, full.shape[1]),
-            targets=vectors[0],
-            predictions=vectors[1],
-            slopes=vectors[2],
-            bends=vectors[3],
-            odds=vectors[4],
-            columns=aligned(size + 1, block),
-        )
-        return new_probe(self.predictor.objective, self.predictor.context(task), size, 1, len(batches)), task
+    def _probe_on(self, full: Matrix, batches: Matrix, **changes: Any) -> tuple[Probe, Task]:
+        """`changes` are to the fields of the task."""
+        block = min(self.predictor.block, max(len(full), len(batches), 1) + 7 & -8)
+        loss: dict[str, Any] = {"shape": self.loss.shape, "full_weight": self.weight, "l2": self.request.l2}
+
+        def new_task() -> Task:
+            vectors = aligned(5, block)
+            return Task(
+                rows=batches,
+                full=full,
+                begin=0,
+                end=len(full),
+                delta=self.request.delta,
+                batch_weight=self.loss.factor,
+                summed=int(self.summed),
+                penalised=self.predictor.penalised,
+                block=block,
+                gathered=aligned(block, full.shape[1]),
+                targets=vectors[0],
+                predictions=vectors[1],
+                slopes=vectors[2],
+                bends=vectors[3],
+                odds=vectors[4],
+                columns=aligned(len(self.parameters) + 1, block),
+                **loss | changes,
+            )
+
+        return probe_for(self.predictor, new_task, self.watch)
 
     def _per_row(self, want: int, points: Matrix, rows: Matrix) -> Matrix:
         results = np.empty((len(points), len(rows)))
@@ -142,8 +145,8 @@ class Regression(Problem):
 
     def squared_error(self, w: Vector) -> float:
         """Summed over the rows, whatever the loss."""
-        probe, task = self._probe_on(self.full_rows, self.full_rows[:0])
-        probe.w[:, 0], task.shape, task.full_weight, task.l2 = w, SQUARED, 1.0, 0.0
+        probe, _ = self._probe_on(self.full_rows, self.full_rows[:0], shape=SQUARED, full_weight=1.0, l2=0.0)
+        probe.w[:, 0] = w
         evaluate_once(probe, LOSS)
         return probe.loss.item()
 

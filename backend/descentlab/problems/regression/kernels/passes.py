@@ -1,7 +1,7 @@
 """One pass over the rows, a block at a time, for any model and any loss.
 
 A model supplies four inlined functions of `(model, probe, rows, count, …)`, where `rows` is a grid of
-the block's design rows, and `first` is how many rows came before it:
+the block's design rows, and `first` is how many rows of this pass came before it:
 
 - `predict(…, want, first)` writes `task.predictions`. The others may use whatever it has left.
 - `add_gradient(…, first)` and `add_hessian(…)` add to the probe's, given `task.slopes` and `task.bends`.
@@ -53,6 +53,8 @@ class Task(Struct):
 
     rows: Matrix  # For batches.
     full: Matrix  # For everything else: the same rows, or fewer that give the same loss.
+    begin: int  # With `end`, the rows of `full` that a pass takes.
+    end: int
     shape: int
     delta: float
     full_weight: float  # Of each row's loss, on all rows.
@@ -232,10 +234,12 @@ def run_pass(
     if want in (HESSIAN, FACTOR):
         fill(address_of(probe.curvature), probe.curvature.size, 0.0)
     weight = task.batch_weight / (1 if task.summed else batch) if batch else task.full_weight
-    loss, size = 0.0, batch if want == BATCH else len(task.full)
+    loss, size = 0.0, batch if want == BATCH else task.end - task.begin
     for first in range(0, size, task.block):
         count = min(task.block, size - first)
-        rows = _gather(task, probe, first, count) if batch else moved(grid_of(task.full), first, 0)
+        rows = (
+            _gather(task, probe, first, count) if batch else moved(grid_of(task.full), task.begin + first, 0)
+        )
         predict(model, probe, rows, count, want, first)
         _take_targets(task, rows, count)
         if want <= HESSIAN:
@@ -249,9 +253,9 @@ def run_pass(
             add_hessian(model, probe, rows, count)
         elif want in (FACTOR, STEEPNESS):
             write_jacobian(model, probe, rows, count)
-            _use_jacobian(task, probe, want, first, count)
+            _use_jacobian(task, probe, want, task.begin + first, count)
         elif want == PREDICTIONS:
-            copy(task.out + first * FLOAT, address_of(task.predictions), count)
+            copy(task.out + (task.begin + first) * FLOAT, address_of(task.predictions), count)
 
     if want in (LOSS, GRADIENT):
         probe.loss[0] = weight * loss + (_penalty(task, probe) if task.l2 else 0.0)

@@ -1,0 +1,113 @@
+"""A long pass, cut into segments that threads take as they come free.
+
+The cuts depend on the problem alone, and the segments' results are added in their order. So no number
+depends on how many threads there were, or on which of them took what.
+"""
+
+from descentlab.arrays import IntegerMatrix, Integers, Matrix, Stack
+from descentlab.compiled.crew import Crew, exchange, peek, together
+from descentlab.compiled.dense import copy, fill, grid_of, transpose
+from descentlab.compiled.intrinsics import invoke
+from descentlab.compiled.kernels import Callback, inlined, routine
+from descentlab.compiled.packs import address_of
+from descentlab.compiled.structs import Struct
+from descentlab.compiled.triangle import absorb_rows
+from descentlab.compiled.vectors import add_scaled
+from descentlab.objective import BATCH, FACTOR, GRADIENT, HESSIAN, Probe
+from descentlab.problems.regression.kernels.passes import Task
+
+
+class Segments(Struct):
+    """What the threads of a pass share."""
+
+    function: int  # The model's objective.
+    context: int  # With `task`, on all the rows: for whatever isn't cut up.
+    task: Task
+    crew: Crew
+    allowance: Integers  # `Watch.allowance`
+    take: int  # `take_segments`
+    seats: Integers  # Their addresses.
+    claims: IntegerMatrix  # A row for each segment, which begins with the number of the last pass to take it.
+    sums: Matrix  # For each segment, the gradient and then the loss.
+    curvatures: Stack  # Transposed. Large ones are taken in fewer segments.
+    triangles: int  # The segments for FACTOR. As for the others, with under two the pass is taken whole.
+    # The pass in progress.
+    number: int = 0
+    want: int = 0
+    count: int = 0
+    threads: int = 0
+
+
+class Seat(Struct):
+    """One thread's place in a pass. Its probe has the caller's `w`, and outputs of its own."""
+
+    segments: Segments
+    index: int
+    task: Task
+    probe: Probe
+
+
+@inlined
+def _evaluate_segment(seat: Seat, segment: int) -> None:
+    shared, task, probe = seat.segments, seat.task, seat.probe
+    blocks, size = -(-len(task.full) // task.block), len(probe.w)
+    task.begin = segment * blocks // shared.count * task.block
+    task.end = min((segment + 1) * blocks // shared.count * task.block, len(task.full))
+    task.l2, task.out = 0.0 if segment else shared.task.l2, shared.task.out
+    invoke(probe.function, (probe.context, probe, shared.want))
+    if shared.want in (HESSIAN, FACTOR):
+        transpose(grid_of(shared.curvatures[segment]), grid_of(probe.curvature), size + 1, size + 1)
+    else:
+        copy(address_of(shared.sums[segment]), address_of(probe.gradient), size)
+        shared.sums[segment, size] = probe.loss[0]
+
+
+@Callback
+def take_segments(seat: Seat) -> None:
+    """Seats start apart and work towards each other in pairs, so a core finds its rows still in its cache."""
+    shared, backwards = seat.segments, seat.index & 1
+    first = (seat.index + backwards) * shared.count // shared.threads - backwards
+    for turn in range(shared.count):
+        segment = (first - turn if backwards else first + turn) % shared.count
+        claim = shared.claims[segment]
+        if peek(claim, 0) != shared.number and exchange(claim, 0, shared.number) != shared.number:
+            _evaluate_segment(seat, segment)
+
+
+@inlined
+def _add_up(shared: Segments, probe: Probe, want: int) -> None:
+    size = len(probe.w)
+    if want in (HESSIAN, FACTOR):
+        fill(address_of(probe.curvature), probe.curvature.size, 0.0)
+        for segment in range(shared.count):
+            if want == FACTOR:
+                absorb_rows(probe.curvature, shared.curvatures[segment], size + 1)
+            else:
+                for i in range(size):
+                    add_scaled(probe.curvature[i], 1.0, shared.curvatures[segment, i])
+    elif want <= GRADIENT:
+        total = shared.sums[0]
+        for segment in range(1, shared.count):
+            add_scaled(total, 1.0, shared.sums[segment])
+        probe.loss[0] = total[size]
+        if want == GRADIENT:
+            copy(address_of(probe.gradient), address_of(total), size)
+
+
+@routine
+def _share_out(shared: Segments, probe: Probe, want: int, count: int) -> None:
+    shared.number += 1
+    shared.want, shared.count = want, count
+    shared.threads = max(1, min(shared.allowance[0], len(shared.seats), count))
+    together(shared.crew, shared.take, shared.seats[: shared.threads])
+    _add_up(shared, probe, want)
+
+
+@Callback
+def segmented_objective(shared: Segments, probe: Probe, want: int) -> None:
+    count = len(shared.curvatures) if want == HESSIAN else len(shared.sums)
+    count = shared.triangles if want == FACTOR else count
+    if want == BATCH or count < 2:
+        invoke(shared.function, (shared.context, probe, want))
+    else:
+        _share_out(shared, probe, want, count)

@@ -1,0 +1,68 @@
+"""Probes on a regression's rows. A long pass gets one that several threads can share."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from descentlab.compiled.crew import crew_of
+from descentlab.compiled.memory import aligned
+from descentlab.objective import Probe, new_probe
+from descentlab.problems.regression.kernels.passes import Task
+from descentlab.problems.regression.kernels.segments import Seat, Segments, segmented_objective, take_segments
+from descentlab.problems.regression.models.model import Predictor
+from descentlab.watch import PROCESSORS, Watch
+
+# The segments decide how sums are rounded, so these must not depend on the machine.
+_SEGMENT_NANOSECONDS = 5e3
+_FEWEST_SEGMENTS, _MOST_SEGMENTS = 6, 48
+_CURVATURE_NUMBERS = 1 << 20  # For all the segments together.
+_ROWS_PER_PARAMETER = 16  # In a segment, so that merging its triangle costs little beside making it.
+
+_MOST_THREADS = 8  # More would wait for memory.
+_APART = 16  # Floats. Threads slow each other down if they write closer together than this.
+
+
+def probe_for(predictor: Predictor, new_task: Callable[[], Task], watch: Watch) -> tuple[Probe, Task]:
+    task, size = new_task(), len(predictor.parameters)
+    context, rows = predictor.context(task), len(task.full)
+    count = min(int(rows * predictor.row_cost / _SEGMENT_NANOSECONDS), rows // task.block, _MOST_SEGMENTS)
+    if count < _FEWEST_SEGMENTS:
+        return new_probe(predictor.objective, context, size, 1, len(task.rows)), task
+
+    threads = min(max(PROCESSORS, watch.threads), count // 2, _MOST_THREADS)
+    curved = min(count, _CURVATURE_NUMBERS // (size + 1) ** 2)
+    segments = Segments(
+        function=predictor.objective.address,
+        context=context.address,
+        task=task,
+        crew=crew_of(max(PROCESSORS, watch.threads) - 1),
+        allowance=watch.allowance,
+        take=take_segments.address,
+        seats=np.empty(threads, np.int64),
+        claims=np.zeros((count, _APART), np.int64),
+        sums=aligned(count, size + 8 & -8),
+        curvatures=np.empty((curved if curved > 1 else 0, size + 1, size + 1)),
+        triangles=min(curved, rows // (_ROWS_PER_PARAMETER * size)),
+    )
+    probe = new_probe(segmented_objective, segments, size, 1, len(task.rows))
+    seats = [_seat(segments, index, predictor, new_task(), probe) for index in range(threads)]
+    segments.seats[:] = [seat.address for seat in seats]
+    vars(probe)["addressed"] = context, seats  # The segments hold only their addresses.
+    return probe, task
+
+
+def _seat(segments: Segments, index: int, predictor: Predictor, task: Task, caller: Probe) -> Seat:
+    context, size = predictor.context(task), len(caller.w)
+    side = size + 1 if len(segments.curvatures) else 0
+    outputs = np.zeros(1 + size + side * side + 2 * _APART)[_APART:-_APART]
+    probe = Probe(
+        function=segments.function,
+        context=context.address,
+        w=caller.w,
+        loss=outputs[:1],
+        gradient=outputs[1 : size + 1, None],
+        curvature=outputs[size + 1 :].reshape(side, side),
+        order=caller.order,
+    )
+    vars(probe)["owner"] = context
+    return Seat(segments=segments, index=index, task=task, probe=probe)
