@@ -9,7 +9,7 @@ from descentlab.compiled.dense import Grid, flipped, grid_of, moved, multiply
 from descentlab.compiled.kernels import routine
 from descentlab.compiled.memory import aligned
 from descentlab.compiled.packs import address_of
-from descentlab.problems.regression.kernels.preparing import absorb_columns
+from descentlab.problems.regression.kernels.preparing import Recipe, absorb
 
 
 @numba.njit
@@ -51,6 +51,8 @@ def test_a_product_writes_its_own_place_and_no_other(rows, inner):
 def test_the_triangle_has_the_products_of_its_rows(tiny):
     columns = np.random.default_rng(0).normal(size=(4, 101)) * [[1], [tiny], [1e8], [1]]
     triangle = np.zeros((4, 4))
-    absorb_columns(triangle, columns, 101, aligned(4, 32))
+    addresses = np.array([column.ctypes.data for column in columns])
+    plain = {"shifts": np.zeros(4), "scales": np.ones(4), "powers": np.ones(4, np.int64)}
+    absorb(Recipe(rows=101, addresses=addresses, block=aligned(4, 32), **plain), triangle)
     lengths = np.array([10, 10, 1e9, 10])
     assert_allclose((triangle.T @ triangle - columns @ columns.T) / np.outer(lengths, lengths), 0, atol=1e-14)

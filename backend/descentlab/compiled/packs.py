@@ -130,6 +130,11 @@ def times(_typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def divided(_typing: Any, a: Any, b: Any) -> Any:
+    return _pack(_pack, _pack), lambda _c, builder, _s, args: builder.fdiv(*args)
+
+
+@intrinsic
 def plus_product(_typing: Any, start: Any, a: Any, b: Any) -> Any:
     """start + a·b."""
 

@@ -20,6 +20,8 @@ Bytes = NDArray[np.uint8]
 
 ID_LENGTH = 32
 MILLISECONDS_A_DAY = 86_400_000
+_WORTH_A_HELPER = 500_000  # Bytes.
+_helper = ThreadPoolExecutor(1, "hash")
 
 
 class Note(NamedTuple):
@@ -97,13 +99,15 @@ def make_column(
 ) -> Column:
     """Takes `values` over, and may change them: whatever isn't finite is missing."""
     values = np.require(values, "<f8", ["C", "W"])
-    gaps = ~np.isfinite(values)
-    values[gaps] = np.nan  # One bit pattern for all, so that equal tables have equal ids.
+    finite = np.isfinite(values)
+    missing = len(values) - int(np.count_nonzero(finite))
+    if missing:
+        values[~finite] = np.nan  # One bit pattern for all, so that equal tables have equal ids.
     content = values.view(np.uint8)
     if text:
         content = np.concatenate([content, np.frombuffer(text, np.uint8)])
     content.flags.writeable = False
-    return Column(name, kind, len(values), int(np.count_nonzero(gaps)), tuple(levels), lambda: content)
+    return Column(name, kind, len(values), missing, tuple(levels), lambda: content)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +129,17 @@ def _digest(content: Bytes) -> bytes:
     return hashlib.sha256(content.data).digest()
 
 
+def _digests(contents: list[Bytes]) -> list[bytes]:
+    """A helper works from the first, and this thread from the last, so it never waits for one to start."""
+    if sum(map(len, contents)) < _WORTH_A_HELPER:
+        return list(map(_digest, contents))
+    offers = [_helper.submit(_digest, content) for content in contents]
+    own = {
+        index: _digest(contents[index]) for index in reversed(range(len(offers))) if offers[index].cancel()
+    }
+    return [own.get(index) or offer.result() for index, offer in enumerate(offers)]
+
+
 def make_table(
     columns: Sequence[Column],
     notes: Iterable[Note] = (),
@@ -134,11 +149,7 @@ def make_table(
     """The id is a hash of the names, kinds and cells, and of nothing else."""
     rows = columns[0].rows
     digest = hashlib.sha256(orjson.dumps([rows, [(c.name, c.kind, c.levels) for c in columns]]))
-    contents = [column.content() for column in columns]
-    with ThreadPoolExecutor(2) as pool:
-        large = rows * len(columns) > 200_000
-        for part in (pool.map if large else map)(_digest, contents):
-            digest.update(part)
+    digest.update(b"".join(_digests([column.content() for column in columns])))
     by_name = {column.name: column for column in columns}
     return Table(
         digest.hexdigest()[:ID_LENGTH], rows, by_name, tuple(notes), reading or Reading(), tuple(sheets)

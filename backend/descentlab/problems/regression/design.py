@@ -9,8 +9,10 @@ import numpy as np
 
 from descentlab.arrays import Matrix, Vector
 from descentlab.byte_cache import remembered
+from descentlab.compiled.memory import aligned
 from descentlab.errors import InputError
 from descentlab.lazy import cached_property
+from descentlab.problems.regression.kernels.preparing import Recipe
 from descentlab.problems.regression.scaling import SCALINGS
 from descentlab.problems.regression.selection import Selection, Source, check_size
 from descentlab.tables.table import Note, note
@@ -66,17 +68,25 @@ class Design:
     def scaled_by(self, scaling: str) -> "Design":
         return design_of(self.selection, self.layout._replace(scaling=scaling))
 
-    def spell_out(self, values_of: Callable[[str], Vector], out: Matrix) -> None:
-        """Writes each term to its row of `out`, given each table column's values."""
-        first = out[0]
-        for index, (term, row) in enumerate(zip(self.terms, out, strict=False)):
-            if term.source is None:
-                row[:] = 1.0
-            elif term.power == 1:
-                first = np.subtract(term.source.read(values_of(term.source.column)), term.shift, out=row)
-                first /= term.scale
-            else:
-                np.multiply(out[index - 1], first, out=row)
+    def recipe(self, values_of: Callable[[str], Vector], target: Vector) -> Recipe:
+        """For the rows that have these targets, given each table column's values on them."""
+        terms, width = self.terms, len(self.terms) + 1
+        read = [
+            t.source.read(values_of(t.source.column)) if t.source and t.power == 1 else target for t in terms
+        ]
+        columns = [np.ascontiguousarray(column, np.float64) for column in (*read, target)]
+        assert all(len(column) == len(target) for column in columns)
+        recipe = Recipe(
+            rows=len(target),
+            addresses=np.array([column.ctypes.data for column in columns], np.int64),
+            shifts=np.array([*(term.shift for term in terms), 0.0]),
+            scales=np.array([*(term.scale for term in terms), 1.0]),
+            powers=np.array([*(term.power for term in terms), 1], np.int64),
+            # Not a power of two apart, where the columns would evict each other.
+            block=aligned(width, 288 if width <= 16 else 160),
+        )
+        vars(recipe)["addressed"] = columns
+        return recipe
 
 
 def design_of(selection: Selection, layout: Layout) -> Design:

@@ -6,33 +6,25 @@ import numpy as np
 
 from descentlab.arrays import Matrix
 from descentlab.byte_cache import remembered, remembered_once, working_array
-from descentlab.compiled.memory import aligned
 from descentlab.problems.regression.design import Design, change_of_scaling
-from descentlab.problems.regression.kernels.preparing import absorb_columns, columns_to_rows
+from descentlab.problems.regression.kernels.preparing import Recipe, absorb, write_rows
 from descentlab.problems.regression.selection import Part
 from descentlab.tables.table import Table
 from descentlab.watch import Watch
 
 STANDARD = "standardize"
-_CHUNK_NUMBERS = 100_000  # What stays in the processor's cache.
-_LEAST_CHUNK = 512  # Rows. With fewer, NumPy's calls would cost more than their work.
-_QR_BLOCK = 128
+_CHUNK_NUMBERS = 250_000
+_LEAST_CHUNK = 640  # Rows. With fewer, NumPy's calls would cost more than their work.
 
 
-def _chunks(table: Table, design: Design, part: Part, watch: Watch) -> Iterator[tuple[int, int, Matrix]]:
-    """The first row, the number of rows, and the terms and then the target as columns × rows."""
+def _chunks(table: Table, design: Design, part: Part, watch: Watch) -> Iterator[tuple[slice, Recipe]]:
     target = design.selection.target
     values = {name: table.columns[name].values for name in (*design.selection.features, target.column)}
-    width = len(design.terms) + 1
-    step = min(part.size, max(_LEAST_CHUNK, _CHUNK_NUMBERS // width // _QR_BLOCK * _QR_BLOCK))
-    chunk = aligned(width, step + 8)  # Not a power of two apart, where the columns would evict each other.
+    step = max(_LEAST_CHUNK, _CHUNK_NUMBERS // (len(design.terms) + 1))
     for first in range(0, part.size, step):
         watch.proceed()
-        end = min(first + step, part.size)
-        with np.errstate(over="ignore", invalid="ignore"):  # Only held-out rows can, and their loss says so.
-            design.spell_out(lambda name: part.of(values[name], first, end), chunk[:, : end - first])  # noqa: B023
-        chunk[-1, : end - first] = target.read(part.of(values[target.column], first, end))
-        yield first, end - first, chunk
+        chunk = {name: part.of(column, first, first + step) for name, column in values.items()}
+        yield slice(first, first + step), design.recipe(chunk.__getitem__, target.read(chunk[target.column]))
 
 
 def design_rows(table: Table, design: Design, part: Part, watch: Watch) -> Matrix:
@@ -40,8 +32,8 @@ def design_rows(table: Table, design: Design, part: Part, watch: Watch) -> Matri
 
     def prepare() -> Matrix:
         rows = working_array(part.size, len(design.terms) + 1)
-        for first, count, chunk in _chunks(table, design, part, watch):
-            columns_to_rows(chunk, rows[first : first + count])
+        for chunk, recipe in _chunks(table, design, part, watch):
+            write_rows(recipe, rows[chunk])
         return rows
 
     return remembered_once(("rows", design.key, part.name), prepare, watch)
@@ -53,9 +45,9 @@ def standard_triangle(table: Table, design: Design, part: Part, watch: Watch) ->
 
     def prepare() -> Matrix:
         width = len(standard.terms) + 1
-        triangle, block = np.zeros((width, width)), aligned(width, _QR_BLOCK)
-        for _, count, chunk in _chunks(table, standard, part, watch):
-            absorb_columns(triangle, chunk, count, block)
+        triangle = np.zeros((width, width))
+        for _, recipe in _chunks(table, standard, part, watch):
+            absorb(recipe, triangle)
         return triangle
 
     return remembered_once(("triangle", standard.key, part.name), prepare, watch)

@@ -6,6 +6,7 @@ import numpy as np
 
 from descentlab.arrays import Matrix, Vector
 from descentlab.errors import InputError, Location
+from descentlab.problems.regression.kernels.preparing import write_rows
 from descentlab.problems.regression.regression import Regression
 from descentlab.problems.regression.report import probability
 from descentlab.tables.table import Column, Table
@@ -21,9 +22,9 @@ def predict_values(problem: Regression, points: Matrix, values: Mapping[str, Vec
     with np.errstate(over="ignore", invalid="ignore"):
         for first in range(0, count, step):
             part = {name: column[first : first + step] for name, column in values.items()}
-            columns = np.zeros((width, min(step, count - first)))
-            problem.design.spell_out(part.__getitem__, columns)
-            results[:, first : first + step] = problem.predict(points, np.ascontiguousarray(columns.T))
+            rows = np.empty((min(step, count - first), width))
+            write_rows(problem.design.recipe(part.__getitem__, np.zeros(len(rows))), rows)
+            results[:, first : first + step] = problem.predict(points, rows)
         return probability(results) if problem.classifies else results
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from descentlab.arrays import Vector
 from descentlab.messages import Text
+from descentlab.problems.regression.kernels.preparing import moment
 
 ScalingName = Literal["standardize", "standardize_sample", "minmax", "none"]
 
@@ -34,17 +35,14 @@ class Spread(NamedTuple):
 
 
 def spread_of(values: Vector) -> Spread:
+    values = np.ascontiguousarray(values)
     low, high = float(values.min()), float(values.max())
     if low == high:
         return Spread(len(values), low, high, low, 0.0)
     # A power of two changes no digit, and keeps the squares within range.
     unit = 2.0 ** max(math.frexp(max(-low, high))[1] - 1, -1000)
-    centred = values * (1 / unit)
-    mean = float(centred.mean())
-    centred -= mean
-    return Spread(
-        len(values), low, high, mean * unit, math.sqrt(np.square(centred, out=centred).mean()) * unit
-    )
+    mean = moment(values, 1 / unit, 0.0, False)
+    return Spread(len(values), low, high, mean * unit, math.sqrt(moment(values, 1 / unit, mean, True)) * unit)
 
 
 class Scaling(NamedTuple):

@@ -1,24 +1,80 @@
 """From columns of numbers to what the objectives read."""
 
-from descentlab.arrays import Matrix
-from descentlab.compiled.dense import at, copy, grid_of, moved, transpose
-from descentlab.compiled.kernels import Kernel
+from descentlab.arrays import ConstVector, Integers, Matrix, Vector
+from descentlab.compiled.dense import fill, grid_of, moved, transpose
+from descentlab.compiled.kernels import Kernel, routine, summing
+from descentlab.compiled.packs import FLOAT, PACK, address_of, divided, load, plus, spread, store
+from descentlab.compiled.structs import Struct
 from descentlab.compiled.triangle import absorb_rows
 
-_STRIP = 32  # Rows whose cache lines are filled together.
+_SUMMED_AT_ONCE = 2048  # Sums of sums keep their digits.
+
+
+class Recipe(Struct):
+    """Column j is ((x − shifts[j]) / scales[j]) ** powers[j], for the floats x at `addresses[j]`.
+
+    A higher power follows the one below it.
+    """
+
+    rows: int
+    addresses: Integers
+    shifts: Vector
+    scales: Vector
+    powers: Integers
+    block: Matrix  # columns × rows: what stays in the processor's cache.
+
+
+@routine
+def _spell_block(recipe: Recipe, first: int, count: int) -> None:
+    for column in range(len(recipe.powers)):
+        out, power = address_of(recipe.block[column]), recipe.powers[column]
+        if power == 0:
+            fill(out, count, 1.0)
+        elif power == 1:
+            values = recipe.addresses[column] + first * FLOAT
+            shift, scale = spread(-recipe.shifts[column]), spread(recipe.scales[column])
+            for row in range(0, count, PACK):
+                scaled = divided(plus(load(values + row * FLOAT, count - row), shift), scale)
+                store(out + row * FLOAT, count - row, scaled)
+        else:
+            block = recipe.block
+            for row in range(count):
+                block[column, row] = block[column - 1, row] * block[column - power + 1, row]
 
 
 @Kernel
-def columns_to_rows(columns: Matrix, rows: Matrix) -> None:
-    for first in range(0, len(rows), _STRIP):
-        source = moved(grid_of(columns), 0, first)
-        transpose(moved(grid_of(rows), first, 0), source, len(columns), min(_STRIP, len(rows) - first))
+def write_rows(recipe: Recipe, rows: Matrix) -> None:
+    width, most = recipe.block.shape
+    for first in range(0, recipe.rows, most):
+        count = min(most, recipe.rows - first)
+        _spell_block(recipe, first, count)
+        transpose(moved(grid_of(rows), first, 0), grid_of(recipe.block), width, count)
 
 
 @Kernel
-def absorb_columns(triangle: Matrix, columns: Matrix, rows: int, block: Matrix) -> None:
-    for first in range(0, rows, block.shape[1]):
-        count = min(block.shape[1], rows - first)
-        for column in range(len(columns)):
-            copy(at(grid_of(block), column, 0), at(grid_of(columns), column, first), count)
-        absorb_rows(triangle, block, count)
+def absorb(recipe: Recipe, triangle: Matrix) -> None:
+    most = recipe.block.shape[1]
+    for first in range(0, recipe.rows, most):
+        count = min(most, recipe.rows - first)
+        _spell_block(recipe, first, count)
+        absorb_rows(triangle, recipe.block, count)
+
+
+@summing
+def _sums(values: ConstVector, factor: float, centre: float) -> tuple[float, float]:
+    plain = squares = 0.0
+    for i in range(len(values)):
+        centred = values[i] * factor - centre
+        plain += centred
+        squares += centred * centred
+    return plain, squares
+
+
+@Kernel
+def moment(values: ConstVector, factor: float, centre: float, squared: bool) -> float:
+    """The mean of factor·values − centre, or of its square."""
+    total = 0.0
+    for first in range(0, len(values), _SUMMED_AT_ONCE):
+        plain, squares = _sums(values[first : first + _SUMMED_AT_ONCE], factor, centre)
+        total += squares if squared else plain
+    return total / len(values)
