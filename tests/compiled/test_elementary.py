@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from descentlab.compiled import elementary
+from descentlab.compiled import elementary, trigonometry
 
 # The side of a choice that is not taken may raise the processor's flags, which NumPy reports.
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -31,12 +31,22 @@ CASES = {
     "sech": (mpmath.sech, ANY_SIGN, 3, lambda x: 1 / np.cosh(x)),
     "sigmoid": (mpmath.sigmoid, ANY_SIGN, 3, lambda x: 1 / (1 + np.exp(-x))),
     "softplus": (lambda x: mpmath.log1p(mpmath.exp(x)), ANY_SIGN, 3, lambda x: np.logaddexp(0, x)),
+    "sinh": (mpmath.sinh, np.append(ANY_SIGN[ANY_SIGN > -710], [710.4, -710.4]), 3, np.sinh),
+    "cosh": (mpmath.cosh, np.append(ANY_SIGN[ANY_SIGN > -710], [710.4, -710.4]), 3, np.cosh),
+    "log2": (lambda x: mpmath.log(x, 2), POSITIVE, 1, np.log2),
+    "log10": (mpmath.log10, POSITIVE, 1, np.log10),
+    "cbrt": (mpmath.cbrt, POSITIVE, 1, np.cbrt),
+    "atan": (mpmath.atan, np.concatenate([ANY_SIGN, POSITIVE]), 4, np.arctan),
+    "asin": (mpmath.asin, np.tanh(ANY_SIGN * 3), 4, np.arcsin),
+    "acos": (mpmath.acos, np.tanh(ANY_SIGN * 3), 4, np.arccos),
 }
 
 
 @cache
 def compiled(name):
-    function = getattr(elementary, name)
+    if factor := {"log2": elementary.TO_BASE_2, "log10": elementary.TO_BASE_10}.get(name):
+        return np.vectorize(numba.njit(lambda x: elementary.log_times(x, factor)))
+    function = getattr(elementary, name, None) or getattr(trigonometry, name)
     arguments = function.py_func.__code__.co_argcount
     return np.vectorize(
         numba.njit((lambda x: function(x)) if arguments == 1 else lambda x, y: function(x, y))
@@ -63,11 +73,12 @@ def test_limits_and_nan_are_those_of_numpy(name):
         np.testing.assert_allclose(compiled(name)(SPECIAL), CASES[name][3](SPECIAL), rtol=1e-15, atol=2e-308)
 
 
-@pytest.mark.parametrize(("turns", "exact"), [(0, mpmath.sin), (1, mpmath.cos)])
-def test_sine_and_cosine_also_beside_their_zeros(turns, exact):
-    far = RANDOM.uniform(-1, 1, 200) * elementary.TRIG_REACH
+def test_periodic_functions_also_beside_their_zeros():
+    far = RANDOM.uniform(-1, 1, 200) * trigonometry.REACH
     arguments = np.concatenate([ANY_SIGN, far, np.round(far / 2) * np.pi / 2, np.arange(100) * np.pi / 2])
-    assert worst_error(compiled("turned_sine")(arguments, turns), exact, arguments) <= 2
+    assert worst_error(compiled("turned_sine")(arguments, 0), mpmath.sin, arguments) <= 2
+    assert worst_error(compiled("turned_sine")(arguments, 1), mpmath.cos, arguments) <= 2
+    assert worst_error(compiled("tan")(arguments), mpmath.tan, arguments) <= 4
 
 
 def test_power_is_accurate_up_to_overflow():
@@ -85,6 +96,18 @@ def test_exact_cases():
         0.5,
     ]
     assert [compiled("exp")(0.0), compiled("log")(1.0), compiled("sigmoid")(0.0)] == [1, 0, 0.5]
+
+
+def test_powers_of_the_base_and_cubes_come_back_exactly():
+    assert compiled("log2")(np.ldexp(1.0, np.arange(-1074, 1024))).tolist() == list(range(-1074, 1024))
+    assert compiled("log10")([float(f"1e{k}") for k in range(-300, 301)]).tolist() == list(range(-300, 301))
+    roots = np.arange(-200_000, 200_000, 37) / 8
+    assert compiled("cbrt")(roots * roots * roots).tolist() == roots.tolist()
+    assert [compiled("atan")(1.0), compiled("asin")(1.0), compiled("acos")(-1.0)] == [
+        np.pi / 4,
+        np.pi / 2,
+        np.pi,
+    ]
 
 
 def test_power_at_the_edges():

@@ -1,18 +1,15 @@
 """Elementary functions for compiled loops. A call to libm stops a loop from vectorising, and these don't.
 
-They have no branches and no tables. exp, log, log1p and power are within one unit in the last place, and
-the others within three. NaN goes in and comes out, and overflow and underflow give what NumPy gives.
+They have no branches and no tables. exp, the logarithms, power and cbrt are within one unit in the last
+place, and the others within three. NaN goes in and comes out, and overflow and underflow give what
+NumPy gives.
 """
 
 import math
 
-from descentlab.compiled.floats import bits_of, choose, fma, from_bits, polynomial
+from descentlab.compiled.floats import ROUNDER, bits_of, choose, fma, from_bits, polynomial
 from descentlab.compiled.kernels import inlined
 
-TRIG_REACH = 1e9  # `turned_sine` holds up to here. Beyond it, callers turn to libm.
-
-# Adding this rounds a small number to a whole one, which then stands in the low bits of the sum.
-_ROUNDER = 1.5 * 2.0**52
 _ROUNDER_BITS = 0x4338000000000000
 _ONE_BITS = 0x3FF0000000000000
 _ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
@@ -21,23 +18,23 @@ _SMALLEST_NORMAL = 2.0**-1022
 
 # Each constant as a sum of floats. The first part of ln 2 is short, so that its multiples are exact.
 _LN2, _LN2_REST = 0.6931471803691238, 1.9082149292705877e-10
-_HALF_PI = (1.5707963267948966, 6.123233995736766e-17, -1.4973849048591698e-33)
 _TWO_THIRDS, _TWO_THIRDS_REST = 2 / 3, 3.700743415417188e-17
-_LOG2_E = 1 / math.log(2)
+TO_BASE_2 = (1.4426950408889634, 2.0355273740931033e-17)
+TO_BASE_10 = (0.4342944819032518, 1.098319650216765e-17)
 
 # Taylor series, without the leading terms.
 _EXP = tuple(1 / math.factorial(k) for k in range(2, 14))
 _ATANH = tuple(2 / k for k in range(3, 23, 2))
 _ATANH_LATE = tuple(2 / k for k in range(5, 27, 2))
-_SIN = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(1, 9))
-_COS = tuple((-1) ** k / math.factorial(2 * k) for k in range(1, 9))
+_SINH = tuple(1 / math.factorial(k) for k in range(3, 21, 2))
+_CBRT = tuple(math.prod((1 / 3 - j) / (j + 1) for j in range(k)) * 1.0 for k in range(18))  # Whole.
 
 
 @inlined
 def _reduce_by_ln2(x: float) -> tuple[int, float, float]:
     """k, r and a small correction, such that x = k·ln 2 + r + correction."""
-    rounded = x * _LOG2_E + _ROUNDER
-    k = rounded - _ROUNDER
+    rounded = x * TO_BASE_2[0] + ROUNDER
+    k = rounded - ROUNDER
     return bits_of(rounded) - _ROUNDER_BITS, x - k * _LN2, -k * _LN2_REST
 
 
@@ -48,10 +45,10 @@ def _expm1_near_zero(head: float, correction: float) -> float:
 
 
 @inlined
-def _exp_of_sum(x: float, small: float) -> float:
-    k, head, correction = _reduce_by_ln2(choose(x > 710.0, 710.0, choose(x < -746.0, -746.0, x)))
+def _exp_of_sum(x: float, small: float, doublings: int) -> float:
+    k, head, correction = _reduce_by_ln2(choose(x > 711.0, 711.0, choose(x < -746.0, -746.0, x)))
     # 2ᵏ in two factors, since it may be beyond the range of floats where the result is not.
-    exponents = k + 2046
+    exponents = k + (2046 + doublings)
     half = (exponents & 4095) >> 1
     near_one = 1.0 + _expm1_near_zero(head, correction + small)
     return near_one * from_bits(half << 52) * from_bits((exponents - half) << 52)
@@ -59,7 +56,7 @@ def _exp_of_sum(x: float, small: float) -> float:
 
 @inlined
 def exp(x: float) -> float:
-    return _exp_of_sum(x, -0.0)
+    return _exp_of_sum(x, -0.0, 0)
 
 
 @inlined
@@ -67,7 +64,7 @@ def _split_exponent(x: float) -> tuple[float, float]:
     """k and m in [√½, √2), such that x = 2ᵏ·m."""
     tiny = x < _SMALLEST_NORMAL
     shifted = bits_of(choose(tiny, x * 2.0**54, x)) + (_ONE_BITS - _ROOT_HALF_BITS)
-    k = from_bits(((shifted >> 52) & 2047) + _ROUNDER_BITS) - choose(tiny, _ROUNDER + 1077, _ROUNDER + 1023)
+    k = from_bits(((shifted >> 52) & 2047) + _ROUNDER_BITS) - choose(tiny, ROUNDER + 1077, ROUNDER + 1023)
     return k, from_bits((shifted & _FRACTION_MASK) + _ROOT_HALF_BITS)
 
 
@@ -131,7 +128,7 @@ def power(base: float, exponent: float) -> float:
     logarithm, rest = _long_log(abs(base))
     product = exponent * logarithm
     small = fma(exponent, logarithm, -product) + exponent * rest
-    size = _exp_of_sum(product, choose(abs(product) < 746.0, small, 0.0))
+    size = _exp_of_sum(product, choose(abs(product) < 746.0, small, 0.0), 0)
     size = choose((exponent == 0.0) | (abs(base) == 1.0), 1.0, size)
     signed = choose(_is_whole(exponent), choose(_is_whole(0.5 * exponent), size, -size), math.nan)
     return choose((base != base) | (exponent != exponent), math.nan, choose(base < 0.0, signed, size))
@@ -163,14 +160,38 @@ def softplus(x: float) -> float:
 
 
 @inlined
-def turned_sine(x: float, quarter_turns: int) -> float:
-    """sin x for 0 quarter turns and cos x for 1, where |x| ≤ TRIG_REACH."""
-    rounded = x * (2 / math.pi) + _ROUNDER
-    k = rounded - _ROUNDER
-    r = fma(-k, _HALF_PI[2], fma(-k, _HALF_PI[1], fma(-k, _HALF_PI[0], x)))
-    square = r * r
-    sine = r + r * square * polynomial(square, _SIN)
-    cosine = 1.0 + square * polynomial(square, _COS)
-    quadrant = bits_of(rounded) + quarter_turns
-    value = choose(quadrant & 1 == 0, sine, cosine)
-    return choose(quadrant & 2 == 0, value, -value)
+def cosh(x: float) -> float:
+    half = _exp_of_sum(abs(x), -0.0, -1)
+    return half + 0.25 / half
+
+
+@inlined
+def sinh(x: float) -> float:
+    half, square = _exp_of_sum(abs(x), -0.0, -1), x * x
+    near_zero = x + x * square * polynomial(square, _SINH)
+    return choose(square < 1.0, near_zero, math.copysign(half - 0.25 / half, x))
+
+
+@inlined
+def log_times(x: float, factor: tuple[float, float]) -> float:
+    """The logarithm to another base, given TO_BASE_2 or TO_BASE_10. Exact for the base's powers."""
+    logarithm, rest = _long_log(x)
+    product = logarithm * factor[0]
+    small = fma(logarithm, factor[0], -product) + (logarithm * factor[1] + rest * factor[0])
+    return _with_log_limits(x, product + small)
+
+
+@inlined
+def cbrt(x: float) -> float:
+    """Exact for cubes: a series gives nine digits, and one Newton step the rest."""
+    k, m = _split_exponent(abs(x))
+    rounded = k * (1 / 3) + ROUNDER
+    left_over = k - 3.0 * (rounded - ROUNDER)
+    cube = m * choose(left_over > 0.0, 2.0, choose(left_over < 0.0, 0.5, 1.0))
+    root = polynomial(m - 1.0, _CBRT) * choose(
+        left_over > 0.0, 2 ** (1 / 3), choose(left_over < 0.0, 0.5 ** (1 / 3), 1.0)
+    )
+    square = root * root
+    root -= (fma(square, root, -cube) + fma(root, root, -square) * root) / (3.0 * square)
+    size = root * from_bits((bits_of(rounded) + 1023) << 52)
+    return choose((x != 0.0) & (abs(x) < math.inf), math.copysign(size, x), x)

@@ -7,6 +7,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+# Adding this rounds a small number to a whole one, which then stands in the low bits of the sum.
+ROUNDER = 1.5 * 2.0**52
 _FLOAT = ir.DoubleType()
 
 

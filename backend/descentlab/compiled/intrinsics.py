@@ -24,3 +24,15 @@ def _indirect_call(result: Any) -> Any:
 # invoke(callback_address, (argument, ...)). The arguments must match the callback's annotations.
 invoke = _indirect_call(types.void)
 invoke_for_float = _indirect_call(types.float64)
+
+
+@intrinsic
+def with_columns(_typing: Any, matrix: Any, _columns: Any) -> Any:
+    """The same matrix, which must have that many columns. A constant takes the product out of each index."""
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        array = cgutils.create_struct_proxy(matrix)(context, builder, value=args[0])
+        array.shape = builder.insert_value(array.shape, args[1], 1)
+        return array._getvalue()
+
+    return matrix(matrix, types.int64), generate

@@ -14,6 +14,7 @@ from descentlab.engine.state import FIRST_START, NOISE, Cells
 from descentlab.problems.problem import CHUNK_NANOSECONDS
 
 LANE_SAVING = 8  # Roughly how many lanes cost as much as a run on its own.
+_WHOLE_LANES = 32  # A multiple of this leaves vectorised loops no remainder, and their rows aligned.
 _helpers = ThreadPoolExecutor(thread_name_prefix="sweep")
 
 
@@ -39,6 +40,8 @@ def _blocks(axes: list[Axis], most_lanes: int) -> IntegerMatrix:
     groups = np.arange(math.prod(shape)).reshape(shape).transpose(order).reshape(-1, alike)
     per_group = -(-alike // most_lanes)
     lanes = -(-alike // per_group)
+    if lanes > _WHOLE_LANES // 2:
+        lanes = min(most_lanes, -(-lanes // _WHOLE_LANES) * _WHOLE_LANES)
     return np.ascontiguousarray(groups[:, np.minimum(np.arange(per_group * lanes), alike - 1)]).reshape(
         -1, lanes
     )

@@ -122,6 +122,8 @@ class Differentiator:
             if b == ZERO:
                 return 0.0, ONE
             factor, rest = graph.split(b)
+            if b in graph.numbers and factor < 1:  # Infinite at 0 either way, so a second power is spared.
+                return factor, graph.divide(node, self._off_zero(a))
             lowered = graph.power(self._off_zero(a), graph.subtract(b, ONE))
             return factor, graph.multiply(rest, lowered)
         argument = self._off_zero(a) if name in ("sqrt", "cbrt") else a

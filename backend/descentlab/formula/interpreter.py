@@ -1,137 +1,23 @@
-"""The one routine that runs every formula, over `registers[register, lane]`.
+"""The one routine that runs every formula.
 
-An instruction is a row (code, out, a, b, c) of registers. `out` is never an operand as well, which lets
-its loop vectorise. Products and sums are rounded separately, so a lane's result never depends on how many
-lanes there are, or on which instructions were merged.
+Products and sums are rounded separately, so a lane's result never depends on how many lanes there are, or
+on which instructions were merged.
 """
 
 import math
-from enum import IntEnum, auto
 
 import numpy as np
 
-from descentlab.arrays import IndexMatrix, Matrix
-from descentlab.compiled import elementary
+from descentlab.arrays import Matrix
 from descentlab.compiled.floats import choose
-from descentlab.compiled.intrinsics import invoke
-from descentlab.compiled.kernels import Callback, Kernel, inlined, routine
-from descentlab.compiled.structs import Struct
-
-
-class Code(IntEnum):
-    ADD = 0
-    SUBTRACT = auto()
-    MULTIPLY = auto()
-    DIVIDE = auto()
-    PRODUCT_PLUS = auto()  # a·b + c
-    PRODUCT_MINUS = auto()  # a·b − c
-    MINUS_PRODUCT = auto()  # c − a·b
-    PRODUCT_TIMES = auto()  # a·b·c
-    COPY = auto()
-    SQRT = auto()
-    ABS = auto()
-    RELU = auto()
-    SIGN = auto()
-    STEP = auto()
-    IS_ZERO = auto()
-    GATE = auto()  # a·b, and 0 where b is 0 even if a isn't finite
-    MIN = auto()
-    MAX = auto()
-    # From here on, an instruction costs more than a call does.
-    EXP = auto()
-    LN = auto()
-    POWER = auto()
-    SIN = auto()
-    COS = auto()
-    TANH = auto()
-    SECH = auto()
-    SIGMOID = auto()
-    SOFTPLUS = auto()
-    TAN = auto()
-    ASIN = auto()
-    ACOS = auto()
-    ATAN = auto()
-    SINH = auto()
-    COSH = auto()
-    LOG2 = auto()
-    LOG10 = auto()
-    CBRT = auto()
-
-
-class Machine(Struct):
-    """A tape with registers of its own. `Tape.machine` makes one."""
-
-    runner: int
-    code: IndexMatrix
-    registers: Matrix
-
-
-@routine
-def _by_libm(code: int, x: float) -> float:
-    if code == Code.SIN:
-        return math.sin(x)
-    if code == Code.COS:
-        return math.cos(x)
-    if code == Code.TAN:
-        return math.tan(x)
-    if code == Code.ASIN:
-        return math.asin(x)
-    if code == Code.ACOS:
-        return math.acos(x)
-    if code == Code.ATAN:
-        return math.atan(x)
-    if code == Code.SINH:
-        return math.sinh(x)
-    if code == Code.COSH:
-        return math.cosh(x)
-    if code == Code.LOG2:
-        return math.log2(x)
-    if code == Code.LOG10:
-        return math.log10(x)
-    return np.cbrt(x)
+from descentlab.compiled.intrinsics import invoke, with_columns
+from descentlab.compiled.kernels import Callback, Kernel, inlined
+from descentlab.formula.machine import BLOCK, Code, Machine
+from descentlab.formula.transcendental import call_transcendental, transcendental
 
 
 @inlined
-def _transcendental(machine: Machine, step: int, count: int) -> None:
-    r, tape, at = machine.registers, machine.code, np.uint64(step)
-    code, out, a, b = tape[at, 0], tape[at, 1], tape[at, 2], tape[at, 3]
-    lanes = range(np.uint64(count))
-    if code == Code.EXP:
-        for i in lanes:
-            r[out, i] = elementary.exp(r[a, i])
-    elif code == Code.LN:
-        for i in lanes:
-            r[out, i] = elementary.log(r[a, i])
-    elif code == Code.POWER:
-        for i in lanes:
-            r[out, i] = elementary.power(r[a, i], r[b, i])
-    elif code == Code.TANH:
-        for i in lanes:
-            r[out, i] = elementary.tanh(r[a, i])
-    elif code == Code.SECH:
-        for i in lanes:
-            r[out, i] = elementary.sech(r[a, i])
-    elif code == Code.SIGMOID:
-        for i in lanes:
-            r[out, i] = elementary.sigmoid(r[a, i])
-    elif code == Code.SOFTPLUS:
-        for i in lanes:
-            r[out, i] = elementary.softplus(r[a, i])
-    else:
-        reach, left = -1.0, True
-        if code <= Code.COS:
-            reach, left = elementary.TRIG_REACH, False
-            for i in lanes:
-                r[out, i] = elementary.turned_sine(r[a, i], code - Code.SIN.value)
-                left |= abs(r[a, i]) > reach
-        if left:
-            for i in lanes:
-                if not abs(r[a, i]) <= reach:
-                    r[out, i] = _by_libm(code, r[a, i])
-
-
-@inlined
-def _execute(machine: Machine, r: Matrix, first: int, last: int, count: int) -> None:
+def _execute(machine: Machine, r: Matrix, first: int, last: int, count: int, inline: bool) -> None:
     tape = machine.code
     lanes = range(np.uint64(count))
     for step in range(np.uint64(first), np.uint64(last)):
@@ -190,18 +76,29 @@ def _execute(machine: Machine, r: Matrix, first: int, last: int, count: int) -> 
         elif code == Code.MAX:
             for i in lanes:
                 r[out, i] = choose((r[a, i] > r[b, i]) | math.isnan(r[a, i]), r[a, i], r[b, i])
+        elif inline:
+            transcendental(machine, r, int(step), count)
         else:
-            _transcendental(machine, int(step), count)
+            call_transcendental(machine, int(step), count)
 
 
 @Callback
 def run_one_lane(machine: Machine, first: int, last: int, count: int) -> None:
-    _execute(machine, machine.registers, first, last, 1)
+    _execute(machine, with_columns(machine.registers, 1), first, last, 1, True)
+
+
+@Callback
+def run_arithmetic(machine: Machine, first: int, last: int, count: int) -> None:
+    """For one lane of a tape with no costly instruction, which needn't load their constants."""
+    _execute(machine, with_columns(machine.registers, 1), first, last, 1, False)
 
 
 @Callback
 def run_lanes(machine: Machine, first: int, last: int, count: int) -> None:
-    _execute(machine, machine.registers, first, last, count)
+    if count == BLOCK == machine.registers.shape[1]:  # With a constant, the compiler unrolls every loop.
+        _execute(machine, with_columns(machine.registers, BLOCK), first, last, BLOCK, False)
+    else:
+        _execute(machine, machine.registers, first, last, count, False)
 
 
 @inlined

@@ -8,7 +8,9 @@ import numpy as np
 from descentlab.arrays import IndexMatrix, Matrix
 from descentlab.compiled.memory import aligned
 from descentlab.formula.graph import NONE, Graph
-from descentlab.formula.interpreter import Code, Machine, run_from_python, run_lanes, run_one_lane
+from descentlab.formula.interpreter import run_arithmetic, run_from_python, run_lanes, run_one_lane
+from descentlab.formula.machine import BLOCK, Code, Machine
+from descentlab.lazy import cached_property
 
 _CODES = {code.name.lower(): code.value for code in Code}
 # What an operation becomes when it takes in a product as its first or its second operand.
@@ -44,6 +46,10 @@ class Tape:
     def nbytes(self) -> int:
         return self.code.nbytes + self.initial.nbytes
 
+    @cached_property
+    def _is_arithmetic(self) -> bool:
+        return max(self.code[:, 0].tolist(), default=0) < Code.EXP
+
     def cost(self, stage: int) -> float:
         """Rough nanoseconds to run one lane through `stage`."""
         return 5.0 + sum(map(_COSTS.__getitem__, self.code[: self.ends[stage], 0].tolist()))
@@ -52,10 +58,10 @@ class Tape:
         """A machine of one lane runs a version of the interpreter that has no loops over lanes."""
         registers = aligned(len(self.initial), lanes)
         registers[:] = self.initial
-        runner = run_one_lane if lanes == 1 else run_lanes
+        runner = run_lanes if lanes > 1 else run_arithmetic if self._is_arithmetic else run_one_lane
         return Machine(runner=runner.address, code=self.code, registers=registers)
 
-    def evaluate(self, inputs: Matrix, lanes: int = 1024) -> Matrix:
+    def evaluate(self, inputs: Matrix, lanes: int = BLOCK) -> Matrix:
         """Every output, as outputs × points, from inputs × points."""
         points = inputs.shape[1]
         machine = self.machine(lanes)

@@ -13,7 +13,8 @@ from descentlab.compiled.structs import Struct
 from descentlab.errors import InputError
 from descentlab.formula.convexity import is_convex_by_rules
 from descentlab.formula.formula import Formula, parse_function
-from descentlab.formula.interpreter import Machine, run
+from descentlab.formula.interpreter import run
+from descentlab.formula.machine import BLOCK, Machine
 from descentlab.lazy import cached_property
 from descentlab.modelling import Request
 from descentlab.objective import HESSIAN, LOSS, Probe
@@ -21,7 +22,6 @@ from descentlab.problems.presets import find_preset
 from descentlab.problems.problem import Problem
 from descentlab.watch import Watch
 
-_MOST_LANES = 256
 _REGISTER_BYTES = 1 << 19  # A probe's registers stay within the processor's second cache.
 _USUAL_REACH = 2.0
 _OTHER_REACHES = (0.2, 20.0, 1e-2, 2e2, 1e-4, 1e4, 1e-8, 1e8)
@@ -86,7 +86,7 @@ class _Prepared:
         self.gradient_cost = self.tape.cost(1)
         size = len(formula.parameters)
         self.hessian_cost = self.hessian.cost(0) * (2 + size / 12) + size**2
-        self.lanes = _MOST_LANES
+        self.lanes = BLOCK
         while self.lanes > 8 and self.lanes * self.tape.initial.nbytes > _REGISTER_BYTES:
             self.lanes //= 2
         self.nbytes = formula.nbytes + self.tape.nbytes + self.hessian.nbytes

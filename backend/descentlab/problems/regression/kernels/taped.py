@@ -6,7 +6,8 @@ from descentlab.compiled.kernels import Callback, inlined, routine, summing
 from descentlab.compiled.packs import address_of
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.vectors import dot
-from descentlab.formula.interpreter import Machine, run
+from descentlab.formula.interpreter import run
+from descentlab.formula.machine import Machine
 from descentlab.objective import HESSIAN, LOSS, Probe
 from descentlab.problems.regression.kernels.passes import PREDICTIONS, Task, run_pass
 
