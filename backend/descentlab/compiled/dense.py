@@ -119,12 +119,11 @@ def _dot(start: float, left: int, right: int, width: int) -> float:
 
 
 @inlined
-def dot_rows(out: int, start: float, matrix: Grid, vector: int, rows: int, width: int) -> None:
-    """out[i] = start + matrix[i, :]·vector. The matrix's rows are contiguous."""
+def _dot_fours(out: int, start: float, matrix: Grid, vector: int, rows: int, width: int, reach: int) -> None:
     down = matrix.down
     for row in range(0, rows - 3, 4):
         a = b = c = d = spread(0.0)
-        for first in range(0, width, PACK):
+        for first in range(0, reach, PACK):
             here, used = matrix.start + row * down + first * FLOAT, width - first
             for line in range(4):
                 prefetch(matrix.start + row * down + 4 * first * FLOAT + line * PACK * FLOAT + _AHEAD)
@@ -134,8 +133,19 @@ def dot_rows(out: int, start: float, matrix: Grid, vector: int, rows: int, width
             c = plus_product(c, load(here + 2 * down, used), weights)
             d = plus_product(d, load(here + 3 * down, used), weights)
         store(out + row * FLOAT, 4, plus(spread(start), _four_totals(a, b, c, d)))
+
+
+@inlined
+def dot_rows(out: int, start: float, matrix: Grid, vector: int, rows: int, width: int) -> None:
+    """out[i] = start + matrix[i, :]·vector. The matrix's rows are contiguous."""
+    if width <= PACK:  # With a constant reach, short rows have no inner loop.
+        _dot_fours(out, start, matrix, vector, rows, width, PACK)
+    elif width <= 2 * PACK:
+        _dot_fours(out, start, matrix, vector, rows, width, 2 * PACK)
+    else:
+        _dot_fours(out, start, matrix, vector, rows, width, width)
     for row in range(rows & -4, rows):
-        write(out + row * FLOAT, _dot(start, matrix.start + row * down, vector, width))
+        write(out + row * FLOAT, _dot(start, at(matrix, row, 0), vector, width))
 
 
 @inlined

@@ -1,13 +1,13 @@
 """Elementary functions for compiled loops. A call to libm stops a loop from vectorising, and these don't.
 
 They have no branches and no tables. exp, the logarithms, power and cbrt are within one unit in the last
-place, and the others within three. NaN goes in and comes out, and overflow and underflow give what
+place, and the others within four. NaN goes in and comes out, and overflow and underflow give what
 NumPy gives.
 """
 
 import math
 
-from descentlab.compiled.floats import ROUNDER, bits_of, choose, fma, from_bits, polynomial
+from descentlab.compiled.floats import ROUNDER, bits_of, choose, fma, from_bits, multiply_add, polynomial
 from descentlab.compiled.kernels import inlined
 
 _ROUNDER_BITS = 0x4338000000000000
@@ -28,6 +28,9 @@ _ATANH = tuple(2 / k for k in range(3, 23, 2))
 _ATANH_LATE = tuple(2 / k for k in range(5, 27, 2))
 _SINH = tuple(1 / math.factorial(k) for k in range(3, 21, 2))
 _CBRT = tuple(math.prod((1 / 3 - j) / (j + 1) for j in range(k)) * 1.0 for k in range(18))  # Whole.
+# The same for the numerator of exp's Padé approximant of degree 6.
+_PADE = tuple(math.comb(6, k) / math.perm(12, k) for k in range(7))
+_PADE_EVEN, _PADE_ODD = _PADE[2::2], _PADE[3::2]
 
 
 @inlined
@@ -135,11 +138,32 @@ def power(base: float, exponent: float) -> float:
 
 
 @inlined
+def _pade_parts(x: float, lean: float) -> tuple[int, float, float]:
+    """k, even and odd, such that eˣ = 2ᵏ·(even + odd) / (even − odd). k is (x − lean) / ln 2, rounded.
+
+    This takes half the work of the series, and a caller that has to divide anyway divides only once.
+    """
+    rounded = multiply_add(x - lean, TO_BASE_2[0], ROUNDER)
+    k = rounded - ROUNDER
+    r = multiply_add(k, -_LN2_REST, multiply_add(k, -_LN2, x))
+    even = multiply_add(r * r, polynomial(r * r, _PADE_EVEN), 1.0)
+    return bits_of(rounded) - _ROUNDER_BITS, even, r * multiply_add(r * r, polynomial(r * r, _PADE_ODD), 0.5)
+
+
+@inlined
+def decay_fraction(x: float) -> tuple[float, float]:
+    """The numerator and the denominator of exp(−|x|). The denominator is close to 1."""
+    k, even, odd = _pade_parts(choose(abs(x) > 746.0, -746.0, -abs(x)), 0.0)
+    return (even + odd) * from_bits((k + 1023 + 64) << 52) * 2.0**-64, even - odd
+
+
+@inlined
 def tanh(x: float) -> float:
-    k, head, correction = _reduce_by_ln2(choose(abs(x) > 20.0, 40.0, 2.0 * abs(x)))
+    # Leaning keeps `odd` from being so negative that it cancels much of the numerator.
+    k, even, odd = _pade_parts(choose(abs(x) > 20.0, 40.0, 2.0 * abs(x)), 0.12)
     scale = from_bits((k + 1023) << 52)
-    grown = scale * _expm1_near_zero(head, correction) + (scale - 1.0)
-    return math.copysign(grown / (grown + 2.0), x)
+    less, more = scale - 1.0, scale + 1.0
+    return math.copysign(multiply_add(more, odd, less * even) / multiply_add(more, even, less * odd), x)
 
 
 @inlined
@@ -150,8 +174,8 @@ def sech(x: float) -> float:
 
 @inlined
 def sigmoid(x: float) -> float:
-    small = exp(-abs(x))
-    return choose(x >= 0.0, 1.0, small) / (1.0 + small)
+    small, large = decay_fraction(x)
+    return choose(x >= 0.0, large, small) / (large + small)
 
 
 @inlined

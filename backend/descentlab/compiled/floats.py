@@ -42,6 +42,13 @@ def fma(_typing: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic
+def multiply_add(_typing: Any, a: Any, b: Any, c: Any) -> Any:
+    """a·b + c, rounded once or twice: whichever the processor does faster."""
+    signature = types.float64(types.float64, types.float64, types.float64)
+    return signature, lambda _c, builder, _s, args: _call(builder, "fmuladd", *args)
+
+
+@intrinsic
 def polynomial(_typing: Any, x: Any, coefficients: Any) -> Any:
     """Σ coefficients[k]·xᵏ for a tuple, by Estrin's scheme, whose steps don't wait for each other."""
 

@@ -17,7 +17,7 @@ from descentlab.compiled.dense import (
     scale_rows,
     transpose,
 )
-from descentlab.compiled.elementary import sigmoid, softplus, tanh
+from descentlab.compiled.elementary import log1p, sigmoid, tanh
 from descentlab.compiled.floats import choose
 from descentlab.compiled.kernels import Callback, inlined, routine
 from descentlab.compiled.packs import FLOAT, address_of, read
@@ -57,10 +57,8 @@ def _activation(kind: int, z: float) -> tuple[float, float]:
         return value, 1.0 - value * value
     if kind == _RELU:
         return choose(z <= 0.0, 0.0, z), choose(z > 0.0, 1.0, 0.0)
-    if kind == _SIGMOID:
-        value = sigmoid(z)
-        return value, value * (1.0 - value)
-    return softplus(z), sigmoid(z)
+    value = sigmoid(z)
+    return value, value * (1.0 - value)
 
 
 @inlined
@@ -79,6 +77,16 @@ def _activate_as(kind: int, values: Vector, slopes: Vector, size: int) -> None:
 
 
 @inlined
+def _activate_softplus(values: Vector, slopes: Vector, size: int) -> None:
+    """In two loops: one would be too long for the processor to overlap its turns."""
+    for i in range(size):
+        slopes[i] = sigmoid(-abs(values[i]))
+    for i in range(size):
+        z, lesser = values[i], slopes[i]
+        values[i], slopes[i] = choose(z > 0.0, z, 0.0) - log1p(-lesser), choose(z > 0.0, 1.0 - lesser, lesser)
+
+
+@inlined
 def _activate(net: Layers, layer: int, count: int) -> None:
     # Whole packs, since a scalar remainder would cost more than the spare elements do.
     values, slopes, size = net.values[layer], net.slopes[layer], (count * net.units[layer] + 7) & -8
@@ -90,7 +98,7 @@ def _activate(net: Layers, layer: int, count: int) -> None:
     elif net.activation == _SIGMOID:
         _activate_as(_SIGMOID, values, slopes, size)
     else:
-        _activate_as(_SOFTPLUS, values, slopes, size)
+        _activate_softplus(values, slopes, size)
 
 
 @inlined
@@ -171,7 +179,9 @@ def _propagate(net: Layers, probe: Probe, count: int) -> None:
 
 
 @routine
-def _add_gradient(net: Layers, probe: Probe, rows: Grid, count: int, _first: int) -> None:
+def _add_gradient(net: Layers, probe: Probe, rows: Grid, count: int, first: int) -> None:
+    if first == 0:
+        fill(address_of(probe.gradient), len(probe.w), 0.0)
     _propagate(net, probe, count)
     for layer in range(len(net.units)):
         out, deltas = _parameters(net, address_of(probe.gradient), layer), _of(net, net.deltas, layer)

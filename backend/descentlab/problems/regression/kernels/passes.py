@@ -5,6 +5,7 @@ the block's design rows, and `first` is how many rows of this pass came before i
 
 - `predict(…, want, first)` writes `task.predictions`. The others may use whatever it has left.
 - `add_gradient(…, first)` and `add_hessian(…)` add to the probe's, given `task.slopes` and `task.bends`.
+  With the first block, `add_gradient` starts the gradient afresh.
 - `write_jacobian(…)` writes each parameter's derivatives to its row of `task.columns`.
 """
 
@@ -219,8 +220,6 @@ def run_pass(
     task = model.task
     batch = probe.count if want == BATCH else 0
     sloped = want in (GRADIENT, BATCH)
-    if sloped:
-        fill(address_of(probe.gradient), len(task.penalised), 0.0)
     if batch == 1:
         # With the count constant, no loop over rows is left in these.
         rows = _batch_row(task, probe, probe.first, _AHEAD)

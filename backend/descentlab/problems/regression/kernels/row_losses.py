@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from descentlab.compiled.elementary import exp
+from descentlab.compiled.elementary import decay_fraction
 from descentlab.compiled.floats import choose
 from descentlab.compiled.kernels import inlined
 
@@ -33,7 +33,8 @@ def row_loss(shape: int, prediction: float, target: float, delta: float) -> RowL
     # In terms of the odds against the true class, so that a confident row keeps all its digits.
     sign = 1.0 - 2.0 * target
     against = sign * prediction
-    odds = exp(-abs(prediction))
-    likelier = 1.0 / (1.0 + odds)
+    small, large = decay_fraction(prediction)
+    inverse = 1.0 / (large * (large + small))
+    odds, likelier = small * (large + small) * inverse, large * large * inverse
     slope = sign * choose(against > 0.0, 1.0, odds) * likelier
     return RowLoss(choose(against > 0.0, against, 0.0), odds, slope, odds * likelier * likelier)

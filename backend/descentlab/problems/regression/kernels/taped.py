@@ -46,10 +46,11 @@ def _predict(model: Taped, probe: Probe, rows: Grid, count: int, want: int, firs
 
 
 @routine
-def _add_gradient(model: Taped, probe: Probe, rows: Grid, count: int, _first: int) -> None:
+def _add_gradient(model: Taped, probe: Probe, rows: Grid, count: int, first: int) -> None:
     registers, slopes = _machine(model, count).registers, model.task.slopes[:count]
     for i in range(len(probe.w)):
-        probe.gradient[i, 0] += dot(slopes, registers[model.value + 1 + i])
+        before = probe.gradient[i, 0] if first else 0.0
+        probe.gradient[i, 0] = before + dot(slopes, registers[model.value + 1 + i])
 
 
 @summing

@@ -5,6 +5,7 @@ from descentlab.compiled.dense import (
     Grid,
     add_rows,
     dot_rows,
+    fill,
     flipped,
     grid_of,
     moved,
@@ -38,8 +39,10 @@ def _add_gradient(model: WeightedSum, probe: Probe, rows: Grid, count: int, firs
     gradient = address_of(probe.gradient)
     if count == 1 and first == 0:  # There is nothing yet to add to.
         scale(gradient, model.task.slopes[0], rows.start, len(probe.w))
-    else:
-        add_rows(gradient, gradient, address_of(model.task.slopes), FLOAT, rows, count, len(probe.w))
+        return
+    if first == 0:
+        fill(gradient, len(probe.w), 0.0)
+    add_rows(gradient, gradient, address_of(model.task.slopes), FLOAT, rows, count, len(probe.w))
 
 
 @routine

@@ -26,7 +26,7 @@ class LinearPredictor(Predictor):
         size = len(design.terms)
         self.parameters = tuple(term.name for term in design.terms)
         self.penalised = np.array([float(term.source is not None) for term in design.terms])
-        self.block = 128 if size <= 16 else 64
+        self.block = 512 if size <= 4 else 256 if size <= 12 else 128 if size <= 24 else 64
         self.row_cost = 1.5 + 0.2 * size
         self.hessian_row_cost = 3 + 0.6 * size + 0.05 * size**2
 
