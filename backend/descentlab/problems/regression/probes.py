@@ -6,6 +6,7 @@ import numpy as np
 
 from descentlab.compiled.crew import crew_of
 from descentlab.compiled.memory import aligned
+from descentlab.compiled.structs import Struct
 from descentlab.objective import Probe, new_probe
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.kernels.segments import Seat, Segments, segmented_objective, take_segments
@@ -45,14 +46,17 @@ def probe_for(predictor: Predictor, new_task: Callable[[], Task], watch: Watch) 
         triangles=min(curved, rows // (_ROWS_PER_PARAMETER * size)),
     )
     probe = new_probe(segmented_objective, segments, size, 1, len(task.rows))
-    seats = [_seat(segments, index, predictor, new_task(), probe) for index in range(threads)]
+    seats = [_seat(segments, 0, task, context, probe)]
+    for index in range(1, threads):
+        own = new_task()
+        seats.append(_seat(segments, index, own, predictor.context(own), probe))
     segments.seats[:] = [seat.address for seat in seats]
-    vars(probe)["addressed"] = context, seats  # The segments hold only their addresses.
+    vars(probe)["addressed"] = seats  # The segments hold only their addresses.
     return probe, task
 
 
-def _seat(segments: Segments, index: int, predictor: Predictor, task: Task, caller: Probe) -> Seat:
-    context, size = predictor.context(task), len(caller.w)
+def _seat(segments: Segments, index: int, task: Task, context: Struct, caller: Probe) -> Seat:
+    size = len(caller.w)
     side = size + 1 if len(segments.curvatures) else 0
     outputs = np.zeros(1 + size + side * side + 2 * _APART)[_APART:-_APART]
     probe = Probe(

@@ -90,6 +90,12 @@ class Regression(Problem):
         return self.design_rows
 
     @cached_property
+    def targets(self) -> Vector:
+        """The last column of `design_rows`, without a trip through all the others."""
+        target = self.selection.target
+        return target.read(self.part.of(self.table.columns[target.column].values))
+
+    @cached_property
     def held_out(self) -> "Regression | None":
         """The loss on the rows set aside, without the penalty."""
         if self.selection.holdout is None:
@@ -102,13 +108,19 @@ class Regression(Problem):
     def probe(self, lanes: int = 1) -> Probe:
         return self._probe_on(self.full_rows, self.full_rows[:0])[0]
 
+    @cached_property
+    def _own(self) -> tuple[Probe, Task]:
+        return self._probe_on(self.full_rows, self.full_rows[:0])
+
+    @cached_property
+    def _probe(self) -> Probe:
+        return self._own[0]
+
     def batch_probe(self) -> Probe:
         return self._probe_on(self.full_rows, self.design_rows)[0]
 
-    def _probe_on(self, full: Matrix, batches: Matrix, **changes: Any) -> tuple[Probe, Task]:
-        """`changes` are to the fields of the task."""
+    def _probe_on(self, full: Matrix, batches: Matrix) -> tuple[Probe, Task]:
         block = min(self.predictor.block, max(len(full), len(batches), 1) + 7 & -8)
-        loss: dict[str, Any] = {"shape": self.loss.shape, "full_weight": self.weight, "l2": self.request.l2}
 
         def new_task() -> Task:
             vectors = aligned(5, block)
@@ -117,7 +129,10 @@ class Regression(Problem):
                 full=full,
                 begin=0,
                 end=len(full),
+                shape=self.loss.shape,
                 delta=self.request.delta,
+                full_weight=self.weight,
+                l2=self.request.l2,
                 batch_weight=self.loss.factor,
                 summed=int(self.summed),
                 penalised=self.predictor.penalised,
@@ -129,14 +144,13 @@ class Regression(Problem):
                 bends=vectors[3],
                 odds=vectors[4],
                 columns=aligned(len(self.parameters) + 1, block),
-                **loss | changes,
             )
 
         return probe_for(self.predictor, new_task, self.watch)
 
     def _per_row(self, want: int, points: Matrix, rows: Matrix) -> Matrix:
         results = np.empty((len(points), len(rows)))
-        probe, task = self._probe_on(rows, rows[:0])
+        probe, task = self._own if rows is vars(self).get("full_rows") else self._probe_on(rows, rows[:0])
         for w, result in zip(points, results, strict=True):
             self.watch.proceed()
             probe.w[:, 0], task.out = w, result.ctypes.data
@@ -145,9 +159,10 @@ class Regression(Problem):
 
     def squared_error(self, w: Vector) -> float:
         """Summed over the rows, whatever the loss."""
-        probe, _ = self._probe_on(self.full_rows, self.full_rows[:0], shape=SQUARED, full_weight=1.0, l2=0.0)
-        probe.w[:, 0] = w
+        probe, task = self._own
+        probe.w[:, 0], task.shape, task.full_weight, task.l2 = w, SQUARED, 1.0, 0.0
         evaluate_once(probe, LOSS)
+        task.shape, task.full_weight, task.l2 = self.loss.shape, self.weight, self.request.l2
         return probe.loss.item()
 
     def predict(self, points: Matrix, rows: Matrix) -> Matrix:
@@ -156,7 +171,7 @@ class Regression(Problem):
 
     def margins(self, w: Vector) -> Vector:
         """A classifier's log-odds for each row's own class."""
-        return self.predict(w[None], self.design_rows)[0] * (2 * self.design_rows[:, -1] - 1)
+        return self.predict(w[None], self.design_rows)[0] * (2 * self.targets - 1)
 
     def random_start(self, generator: np.random.Generator) -> Vector:
         return self.predictor.random_start(generator)

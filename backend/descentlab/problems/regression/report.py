@@ -67,8 +67,8 @@ def _tell_separation(fit: Fit, found: Separation, l2: float) -> None:
 def _scores(problem: "Regression", w: Vector, target: Spread) -> dict[str, Any]:
     if not problem.classifies:
         return _explained(problem.squared_error(w), target)
-    rows = problem.design_rows
-    return scores_of(probability(problem.predict(w[None], rows)[0]), rows[:, -1], target, classifies=True)
+    predicted = probability(problem.predict(w[None], problem.full_rows)[0])
+    return scores_of(predicted, problem.targets, target, classifies=True)
 
 
 def scores_of(predicted: Vector, actual: Vector, target: Spread, classifies: bool) -> dict[str, Any]:

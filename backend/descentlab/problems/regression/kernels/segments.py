@@ -21,7 +21,7 @@ class Segments(Struct):
     """What the threads of a pass share."""
 
     function: int  # The model's objective.
-    context: int  # With `task`, on all the rows: for whatever isn't cut up.
+    context: int  # With `task`, that of the first seat. Between passes it is set for all the rows.
     task: Task
     crew: Crew
     allowance: Integers  # `Watch.allowance`
@@ -36,6 +36,7 @@ class Segments(Struct):
     want: int = 0
     count: int = 0
     threads: int = 0
+    l2: float = 0.0  # The first segment carries the penalty.
 
 
 class Seat(Struct):
@@ -53,7 +54,7 @@ def _evaluate_segment(seat: Seat, segment: int) -> None:
     blocks, size = -(-len(task.full) // task.block), len(probe.w)
     task.begin = segment * blocks // shared.count * task.block
     task.end = min((segment + 1) * blocks // shared.count * task.block, len(task.full))
-    task.l2, task.out = 0.0 if segment else shared.task.l2, shared.task.out
+    task.l2 = 0.0 if segment else shared.l2
     invoke(probe.function, (probe.context, probe, shared.want))
     if shared.want in (HESSIAN, FACTOR):
         transpose(grid_of(shared.curvatures[segment]), grid_of(probe.curvature), size + 1, size + 1)
@@ -66,6 +67,9 @@ def _evaluate_segment(seat: Seat, segment: int) -> None:
 def take_segments(seat: Seat) -> None:
     """Seats start apart and work towards each other in pairs, so a core finds its rows still in its cache."""
     shared, backwards = seat.segments, seat.index & 1
+    if seat.index:
+        task, given = seat.task, shared.task
+        task.shape, task.full_weight, task.out = given.shape, given.full_weight, given.out
     first = (seat.index + backwards) * shared.count // shared.threads - backwards
     for turn in range(shared.count):
         segment = (first - turn if backwards else first + turn) % shared.count
@@ -97,9 +101,10 @@ def _add_up(shared: Segments, probe: Probe, want: int) -> None:
 @routine
 def _share_out(shared: Segments, probe: Probe, want: int, count: int) -> None:
     shared.number += 1
-    shared.want, shared.count = want, count
+    shared.want, shared.count, shared.l2 = want, count, shared.task.l2
     shared.threads = max(1, min(shared.allowance[0], len(shared.seats), count))
     together(shared.crew, shared.take, shared.seats[: shared.threads])
+    shared.task.begin, shared.task.end, shared.task.l2 = 0, len(shared.task.full), shared.l2
     _add_up(shared, probe, want)
 
 
