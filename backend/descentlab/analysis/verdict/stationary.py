@@ -1,6 +1,7 @@
 """Whether the run ended at a stationary point, and of which kind."""
 
 import math
+import sys
 
 import numpy as np
 
@@ -69,6 +70,8 @@ def _trusted_curvatures(case: Case, hessian: Matrix) -> Vector | None:
     Near the bottom of x⁴ the Hessian is positive, but each Newton step changes it by the same factor.
     None if Newton's steps aren't closing in on anything.
     """
+    if not case.problem.quadratic and np.abs(hessian).max() < sys.float_info.min:
+        return np.zeros(len(hessian))  # It is underflowing, and its last digits no longer change.
     scale = np.sqrt(np.abs(hessian.diagonal()))
     scale[scale == 0] = scale.max() or 1.0
     curvatures, step = _scaled_curvatures(hessian, scale), case.newton[1]
