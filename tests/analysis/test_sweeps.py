@@ -1,12 +1,18 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
 from descentlab.analysis import sweeps
 from descentlab.analysis.context import Context
 from descentlab.errors import InputError
+from descentlab.formula.functions import FUNCTIONS
 from descentlab.schema.sweeps import SweepRequest
 from descentlab.watch import Watch
 from tests.descents import STORE, post, regression, request, sweep
+from tests.servers import ROOT, environment
 
 HIMMELBLAU = "(x^2 + y - 11)^2 + (x + y^2 - 7)^2"
 LINE = regression({"x": [0, 1, 2, 3, 4, 5, 6], "y": [1, 3, 2, 5, 4, 7, 9]})
@@ -103,3 +109,43 @@ def test_running_out_of_time_is_said():
 def test_refusals(axes, message):
     with pytest.raises(InputError, match=message):
         sweep(request("x^2", optimizer="momentum") | {"axes": axes})
+
+
+@pytest.mark.parametrize("name", sorted(FUNCTIONS.keys() - {"min", "max"}))
+@pytest.mark.parametrize("cells", [256, 70])
+def test_a_cell_of_a_full_or_a_padded_block_equals_its_single_run(name, cells):
+    body = request(f"x^2 + y^2 + {name}(0.5 + x y / 9)", [1, 1], 25, rate=0.05, optimizer="adam")
+    answer = sweep(body | {"axes": [axis("start.x", -2, 2, cells)]})
+    for cell in (0, 37, cells - 1):
+        single = post(body | {"start": [answer.axes[0].values[cell], 1]})
+        assert answer.final_loss[cell] == single.final.loss
+
+
+def test_cells_that_start_at_their_goal_converge_whatever_the_answer_includes():
+    body = request("(x - 0.1)^2 + (y - 0.3)^2", [0.1, 0.3], {"max_steps": 200, "converged": True}, rate=0.2)
+    body["axes"] = [axis("start.x", 0.1, 0.1 + 1e-7, 40)]
+    singles = [
+        request("(x - 0.1)^2 + (y - 0.3)^2", [x, 0.3], body["stop"], rate=0.2)
+        for x in np.linspace(0.1, 0.1 + 1e-7, 40)
+    ]
+    expected = [post(single).steps for single in singles]
+    assert max(expected) < 200
+    assert sweep(body).steps.tolist() == expected
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Needs fork.")
+def test_a_forked_process_can_sweep_after_its_parent_has():
+    body = request(HIMMELBLAU, [0, 0], 200, rate=0.01) | {"axes": [axis("start.x", -5, 5, 4096)]}
+    script = f"""
+import multiprocessing
+from tests.descents import sweep
+from tests.servers import ROOT, environment
+
+def total():
+    return sweep({body!r}).final_loss.sum()
+
+before = total()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply_async(total).get(60) == before
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=environment(), check=True)

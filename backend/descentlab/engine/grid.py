@@ -15,7 +15,6 @@ from descentlab.problems.problem import CHUNK_NANOSECONDS
 
 LANE_SAVING = 8  # Roughly how many lanes cost as much as a run on its own.
 _WHOLE_LANES = 32  # A multiple of this leaves vectorised loops no remainder, and their rows aligned.
-_helpers = ThreadPoolExecutor(thread_name_prefix="sweep")
 
 
 class Axis(NamedTuple):
@@ -99,16 +98,17 @@ def _run_cells(
         for worker in range(workers)
     ]
     chunk = max(1, int(4 * CHUNK_NANOSECONDS / cost))
-    while runs:
-        now, waiting = runs[: watch.threads], runs[watch.threads :]
-        with watch.shared_by(len(now)):
-            others = [_helpers.submit(advance, run, chunk) for run in now[1:]]
-            done = [advance(now[0], chunk), *(other.result() for other in others)]
-        runs = waiting + [run for run, finished in zip(now, done, strict=True) if not finished]
-        if runs and not watch.proceed(
-            max(0, min(run.cells.next_block for run in runs) - workers) / len(blocks)
-        ):
-            for run in runs:
-                advance(run, -1)
-            break
+    with ThreadPoolExecutor(workers, "sweep") as helpers:  # Threads that are kept would be lost in a fork.
+        while runs:
+            now, waiting = runs[: watch.threads], runs[watch.threads :]
+            with watch.shared_by(len(now)):
+                others = [helpers.submit(advance, run, chunk) for run in now[1:]]
+                done = [advance(now[0], chunk), *(other.result() for other in others)]
+            runs = waiting + [run for run, finished in zip(now, done, strict=True) if not finished]
+            if runs and not watch.proceed(
+                max(0, min(run.cells.next_block for run in runs) - workers) / len(blocks)
+            ):
+                for run in runs:
+                    advance(run, -1)
+                break
     return outcomes
