@@ -1,10 +1,9 @@
 """From a request to a plan: checks that the method fits the problem, and fills in every default."""
 
-import math
-
 import numpy as np
 
 from descentlab.analysis.default_rate import default_rate
+from descentlab.analysis.site import Site
 from descentlab.analysis.starts import default_start
 from descentlab.arrays import Vector
 from descentlab.engine.plan import Plan, most_steps, step_cost
@@ -22,16 +21,11 @@ _NOISY_BUDGET_STEPS = 20_000
 _RANDOM_DRAWS = 300
 
 
-def _is_defined(problem: Problem, w: Vector) -> bool:
-    loss, gradient = problem.at(w)
-    return math.isfinite(loss) and bool(np.isfinite(gradient).all())
-
-
 def _random_start(problem: Problem, seed: int) -> Vector:
     generator = np.random.default_rng(seed % 2**64)
     first = w = problem.random_start(generator)
     for _ in range(_RANDOM_DRAWS):
-        if _is_defined(problem, w):
+        if Site(problem, w, 0).is_finite:
             return w
         if not problem.watch.proceed():
             break
@@ -65,7 +59,7 @@ def choose_start(problem: Problem, start: Start | None, seed: int) -> Vector:
     w = default_start(problem) if start is None else named_point(problem.parameters, start, ("start",))
     if w is None:
         return _random_start(problem, seed)
-    if not _is_defined(problem, w):
+    if not Site(problem, w, 0).is_finite:
         raise InputError("run.start_undefined", ("start",), cause=problem.why_undefined(w))
     return np.array(w, float)
 
@@ -109,7 +103,7 @@ def plan_run(
     """`loc` is where the method stands in the request. `most_budget` caps a budget that is filled in."""
     if "batch_size" in method.model_fields_set and "variant" not in method.model_fields_set:
         raise InputError("run.batch_size_needs_variant", (*loc, "batch_size"))
-    method = method.model_copy(update={"line_search": method.line_search or method.optimizer.line_search})
+    method = method.with_line_search()
     check_fit(problem, method, loc)
     longest = limits().max_steps
     open_ended = stop.max_steps is None and stop.max_epochs is None

@@ -1,11 +1,13 @@
 """What can be known of the loss at one point and close to it."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from descentlab.arrays import Matrix, Vector
 from descentlab.engine.convergence import measure_shortfall
+from descentlab.engine.descent import Known
 from descentlab.engine.plan import curvature_cost, curvature_form
 from descentlab.lazy import cached_property
 from descentlab.methods.newton_system import new_newton_system
@@ -20,14 +22,19 @@ def length(vector: Vector) -> float:
     return math.hypot(*vector.tolist())
 
 
+def is_exploded(rise: Any, measure: Any) -> Any:
+    """Whether losses are far above their start's. `measure` is its size, and what its slope could add."""
+    return rise > 100 * measure
+
+
 class Site:
     """Each fact is worked out when first asked for. `allowance` is the nanoseconds a Hessian may cost."""
 
-    def __init__(self, problem: Problem, w: Vector, allowance: float) -> None:
+    def __init__(self, problem: Problem, w: Vector, allowance: float, known: Known | None = None) -> None:
         self.problem = problem
         self.w = w
         self.allowance = allowance
-        self.loss, self.gradient = problem.at(w)
+        self.loss, self.gradient, self._hessian = known or Known(*problem.at(w))
         self.steepness = length(self.gradient)
 
     @property
@@ -39,7 +46,7 @@ class Site:
         """None where it costs too much or isn't finite."""
         if curvature_cost(self.problem) > self.allowance:
             return None
-        hessian = self.problem.hessian(self.w)
+        hessian = self.problem.hessian(self.w) if self._hessian is None else self._hessian
         return hessian if np.isfinite(hessian).all() else None
 
     @cached_property

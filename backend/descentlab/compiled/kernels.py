@@ -42,16 +42,17 @@ def _signature(function: Callable[..., Any]) -> Any:
 
 
 class Kernel(Generic[P, R]):
-    """A compiled function for Python to call."""
+    """A compiled function for Python to call. A `brief` one keeps the GIL, which is costly to get back."""
 
-    def __init__(self, function: Callable[P, R], signature: Any = None) -> None:
+    def __init__(self, function: Callable[P, R], signature: Any = None, brief: bool = False) -> None:
         self.function = function
+        self._brief = brief
         self._signature = signature
         DECLARED.append(self)
 
     @cached_property
     def compiled(self) -> Callable[P, R]:
-        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(self.function)
+        dispatcher = numba.njit(nogil=not self._brief, no_cfunc_wrapper=True, **_OPTIONS)(self.function)
         dispatcher._cache = KernelCache(self.function)
         dispatcher.compile(self._signature or _signature(self.function))
         dispatcher.disable_compile()

@@ -4,11 +4,11 @@ Numba copies a tuple of arrays word by word at every call, and counts references
 would cost more than a step of descent does.
 """
 
+from struct import Struct as Layout
 from typing import Any, ClassVar, dataclass_transform, get_type_hints
 
-import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import typeof, types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
@@ -118,15 +118,17 @@ def _packer(kind: StructType) -> Kernel[..., int]:
 
     pack.__qualname__ = f"pack_{kind.name}"
     stored = [types.int64 if isinstance(field, StructType) else field for field in kind.fields.values()]
-    return Kernel(pack, types.int64(types.int64[::1], types.Tuple(stored)))
+    return Kernel(pack, types.int64(typeof(bytearray()), types.Tuple(stored)), brief=True)
 
 
-def _number_property(offset: int, dtype: str) -> property:
-    def read(struct: "Struct") -> Any:
-        return struct._words.view(dtype).item(offset)
+def _number_property(offset: int, kind: Any) -> property:
+    layout = Layout("d" if kind == types.float64 else "q")
 
-    def write(struct: "Struct", value: float) -> None:
-        struct._words.view(dtype)[offset] = value
+    def read(instance: "Struct") -> Any:
+        return layout.unpack_from(instance._words, 8 * offset)[0]
+
+    def write(instance: "Struct", value: float) -> None:
+        layout.pack_into(instance._words, 8 * offset, value)
 
     return property(read, write)
 
@@ -152,12 +154,12 @@ class Struct:
         cls._pack = _packer(kind)
         for name, field in fields.items():
             if isinstance(field, types.Number):
-                setattr(cls, name, _number_property(kind.offsets[name], field.name))
+                setattr(cls, name, _number_property(kind.offsets[name], field))
 
     def __init__(self, **given: Any) -> None:
         self.__dict__ = given  # Keeps the arrays alive for as long as the words point at them.
         values = self._defaults | given
         for name in self._inner:
             values[name] = values[name].address
-        self._words = np.empty(self._numba_type_.words, np.int64)
+        self._words = bytearray(8 * self._numba_type_.words)
         self.address: int = self._pack.compiled(self._words, tuple(values.values()))

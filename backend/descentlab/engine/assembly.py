@@ -67,10 +67,12 @@ def assemble(plan: Plan, cells: Cells, recorder: Recorder, noisy: bool = False, 
     search, flatness = line_search(method.line_search or "none", optimizer.wolfe_flatness)
     tests_convergence = stop.converged and curvature_cost(problem) <= AFFORDABLE_CURVATURE
     step = Step(
-        w=flat[0] if trials else w,
+        w=flat[3] if trials else w,
         gradient=flat[1] if copies_gradient else gradient,
         rate=flat[2],
-        update=flat[3],
+        update=flat[
+            0
+        ],  # Were it just after `rate`, a short rule's test for overlap would pick its scalar loop.
         settings=settings[optimizer_first:],
         state=flat[6:],
         scalars=np.zeros(len(optimizer.scalars)),
@@ -102,7 +104,7 @@ def assemble(plan: Plan, cells: Cells, recorder: Recorder, noisy: bool = False, 
         digits=CONVERGED_ERROR if tests_convergence else 0.0,
         w=w,
         gradient=gradient,
-        previous=flat[0],
+        previous=flat[3],
         start=flat[4].reshape(size, lanes),
         anchor=flat[5].reshape(size, lanes),
         cell=whole[0],

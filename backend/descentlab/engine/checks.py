@@ -10,6 +10,7 @@ from descentlab.engine.stopping import CONVERGED, GRAD_TOL, LOSS_TOL, NO_PROGRES
 from descentlab.objective import GRADIENT, evaluate
 
 _FIRST_GATE = 1e-4  # Convergence costs a Hessian, so it is first tested once the gradient has fallen so far.
+_GROUP = 16
 _STUCK_ERROR = 100.0  # A method that can go no further has converged if it is within this many tolerances.
 
 
@@ -60,10 +61,11 @@ def _has_converged(run: Run, lane: int, steepness: float) -> bool:
     return excess <= 1.0
 
 
-@routine
+@inlined
 def _is_still(run: Run, lane: int) -> bool:
     lanes = len(run.alive)
-    for place in range(lane, len(run.w), lanes):
+    for i in range(len(run.probe.w)):
+        place = i * lanes + lane
         if abs(run.w[place] - run.previous[place]) > 1e-10 * abs(run.w[place]):
             return False
     return True
@@ -141,6 +143,20 @@ def _are_all_finite(run: Run) -> bool:
 
 
 @inlined
+def _examine_alarmed(run: Run, lanes: int) -> None:
+    """Most steps of a sweep have an alarm or two, so the lanes are searched a group at a time."""
+    for first in range(0, lanes, _GROUP):
+        group, alarms = run.alarm[first : first + _GROUP], 0
+        if len(group) == _GROUP:
+            for lane in range(_GROUP):
+                alarms |= group[lane]
+        if alarms or len(group) < _GROUP:
+            for lane in range(len(group)):
+                if group[lane]:
+                    _examine(run, first + lane, False)
+
+
+@inlined
 def check_rules(run: Run, lanes: int) -> None:
     """The probe must hold the loss and gradient on the full data."""
     probe, squares = run.probe, run.squares
@@ -162,13 +178,14 @@ def check_rules(run: Run, lanes: int) -> None:
         alarms |= _raise_change_alarms(run, lanes)
     # A run that starts at its goal never passes the gate, so lanes that stand still are tested now and then.
     audit = run.steps >= run.next_audit and run.digits != 0.0
-    if alarms or audit:
+    if audit:
         for lane in range(lanes):
-            still = audit and run.alive[lane] != 0 and _is_still(run, lane)
+            still = run.alive[lane] != 0 and _is_still(run, lane)
             if run.alarm[lane] or still:
                 _examine(run, lane, still)
-        if audit:
-            run.next_audit = 2 * run.steps
+        run.next_audit = 2 * run.steps
+    elif alarms:
+        _examine_alarmed(run, lanes)
     if watches_change:
         _drop_anchor(run, lanes)
 

@@ -12,8 +12,8 @@ from descentlab.engine.loop import advance
 from descentlab.engine.plan import Plan, step_cost
 from descentlab.engine.rates import rates_at
 from descentlab.engine.state import Cells
-from descentlab.engine.stopping import NON_FINITE, REASONS, StoppedBy
-from descentlab.objective import BATCH
+from descentlab.engine.stopping import CONVERGED, NON_FINITE, REASONS, StoppedBy
+from descentlab.objective import BATCH, HESSIAN
 from descentlab.problems.evaluation import evaluate_once
 from descentlab.problems.problem import CHUNK_NANOSECONDS
 
@@ -49,10 +49,19 @@ class Ending(NamedTuple):
     loss: float  # NaN if the run then left the finite numbers.
 
 
-def norms(vectors: Matrix) -> Vector:
+class Known(NamedTuple):
+    loss: float
+    gradient: Vector
+    hessian: Matrix | None = None
+
+
+def _norms(vectors: Matrix) -> Vector:
     """Of each row, without overflow in the squares."""
     with np.errstate(over="ignore"):
-        return np.hypot.reduce(vectors, axis=-1, initial=0.0)
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+        extreme = ~((lengths > 1e-140) & (lengths < 1e140))
+        lengths[extreme] = np.hypot.reduce(vectors[extreme], axis=-1, initial=0.0)
+    return lengths
 
 
 class Descent:
@@ -100,6 +109,13 @@ class Descent:
     def ending(self) -> Ending:
         cells = self.run.cells
         return Ending(REASONS[cells.reason[0]], cells.steps.item(), cells.params[0].copy(), cells.loss.item())
+
+    def known_at_end(self) -> Known:
+        """What the stopping rules left in the probe. For a finite ending, before any look ahead."""
+        run, probe = self.run, self.run.probe
+        has_hessian = run.cells.reason[0] == CONVERGED and run.step.curvature_form == HESSIAN
+        hessian = probe.curvature[:-1, :-1].copy() if has_hessian else None
+        return Known(probe.loss.item(), run.gradient.copy(), hessian)
 
     def state(self) -> dict[str, Vector]:
         """What the optimizer keeps for each parameter, by name."""
@@ -166,7 +182,7 @@ class Descent:
             return path
         unknown = 0 if self.run.stochastic else -1
         path.loss[unknown:], gradients = self.plan.problem.gradients(path.params[unknown:])
-        path.grad_norm[unknown:] = norms(gradients)
+        path.grad_norm[unknown:] = _norms(gradients)
         # Batches can miss the rows on which a model is undefined.
         undefined = np.flatnonzero(~np.isfinite(path.loss))
         return path.chosen(slice(undefined[0])) if len(undefined) else path

@@ -90,7 +90,8 @@ def _update(run: Run) -> bool:
         copy(run.w, run.previous)
         if step.failed:
             return False
-    remembers = run.cells.params.shape[1] > 0 or run.digits != 0.0  # Nothing else reads the point before.
+    # Only an ending's parameters and an audit read the point before.
+    remembers = run.cells.params.shape[1] > 0 or (run.digits != 0.0 and run.steps + 1 >= run.next_audit)
     for i in range(len(run.w)):
         before = run.w[i]
         if remembers:

@@ -56,6 +56,11 @@ class Method(Request):
     )
     line_search: LineSearch | None = Field(None, description="Left out, the optimizer's own.")
 
+    def with_line_search(self) -> "Method":
+        return (
+            self if self.line_search else self.model_copy(update={"line_search": self.optimizer.line_search})
+        )
+
     def batch_rows(self, rows: int) -> int:
         """Rows in a full batch, of `rows` training rows."""
         return min(rows, {"batch": rows, "stochastic": 1, "minibatch": self.batch_size}[self.variant])

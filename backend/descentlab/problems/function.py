@@ -91,6 +91,10 @@ class _Prepared:
             self.lanes //= 2
         self.nbytes = formula.nbytes + self.tape.nbytes + self.hessian.nbytes
 
+    @cached_property
+    def convex_by_rules(self) -> bool:
+        return is_convex_by_rules(self.formula.graph, self.formula.value)
+
 
 class FunctionProblem(Problem):
     def __init__(self, spec: FunctionSpec, watch: Watch) -> None:
@@ -111,7 +115,7 @@ class FunctionProblem(Problem):
 
     @cached_property
     def convex(self) -> bool:  # type: ignore[override]
-        if is_convex_by_rules(self.formula.graph, self.formula.value):
+        if self._prepared.convex_by_rules:
             return True
         return self.quadratic and _is_semidefinite(self.hessian(np.zeros(len(self.parameters))))
 

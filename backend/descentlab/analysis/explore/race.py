@@ -9,7 +9,7 @@ import numpy as np
 from descentlab.analysis.context import Context
 from descentlab.analysis.explore.loss_axis import drawn, loss_axis
 from descentlab.analysis.explore.tuning import outcomes_of, rates_between, standings, usual_rate
-from descentlab.analysis.explore.work import ARRIVED, DIVERGED, cell_step_cost, gathered, portion, searching
+from descentlab.analysis.explore.work import ARRIVED, DIVERGED, cell_step_cost, gathered, portion
 from descentlab.analysis.planning import choose_start, plan_run
 from descentlab.arrays import Integers, Vector
 from descentlab.engine.assembly import makes_trials
@@ -123,7 +123,7 @@ def _budget(problem: Problem, request: RaceRequest) -> int:
         raise InputError("run.too_many_runs", ("methods",), limit=limits().max_runs)
     epochs = [method.steps_per_epoch(problem.rows) for method in methods]
     most = min(limits().max_steps // max(epochs), limits().max_sweep_steps // (_TRIALS * sum(epochs)))
-    if any(makes_trials(searching(method)) for method in methods):
+    if any(makes_trials(method.with_line_search()) for method in methods):
         most = min(most, limits().max_points)  # The cost of each of their steps is kept.
     cost = _TRIALS * sum(
         steps * cell_step_cost(problem, method) for steps, method in zip(epochs, methods, strict=True)

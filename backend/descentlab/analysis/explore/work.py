@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
+from descentlab.analysis.site import is_exploded
 from descentlab.arrays import Integers, Matrix, Vector
 from descentlab.engine.assembly import makes_trials
 from descentlab.engine.descent import Ending
@@ -19,18 +20,12 @@ from descentlab.problems.problem import Problem
 from descentlab.watch import Watch
 
 ARRIVED, UNFINISHED, DIVERGED, UNDEFINED = range(4)
-_EXPLODED = 100
 _OUT_OF_SIGHT = 1e4
-
-
-def searching(method: Method) -> Method:
-    """With its line search filled in, for estimates that are needed before there is a plan."""
-    return method.model_copy(update={"line_search": method.line_search or method.optimizer.line_search})
 
 
 def cell_step_cost(problem: Problem, method: Method) -> float:
     """Rough nanoseconds for one update of one cell of a grid."""
-    method = searching(method)
+    method = method.with_line_search()
     return step_cost(problem, method) / (1 if makes_trials(method) else min(problem.lanes, LANE_SAVING))
 
 
@@ -76,7 +71,7 @@ def has_diverged(
     reach = np.abs(starts).max(axis=0)
     measure = np.abs(losses) + np.abs(gradients) @ reach
     usual = np.nanmedian(np.append(measure[:: len(measure) // 500 | 1], 0.0))
-    gone = (ends.loss - losses > _EXPLODED * np.maximum(measure, usual)) & (ends.reason != CONVERGED)
+    gone = is_exploded(ends.loss - losses, np.maximum(measure, usual)) & (ends.reason != CONVERGED)
     if not problem.bounded_below:
         far = np.abs(ends.params).max(axis=-1) > _OUT_OF_SIGHT * (reach.max() or 1.0)
         gone |= far & (np.abs(ends.loss - losses) > _OUT_OF_SIGHT * usual)

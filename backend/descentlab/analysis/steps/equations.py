@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from descentlab.analysis.site import length
 from descentlab.analysis.steps.typesetting import MOST_ENTRIES, filled, names_in, numbers, plain, whole
-from descentlab.engine.descent import Descent, norms
+from descentlab.engine.descent import Descent
 from descentlab.messages import say
 from descentlab.methods.optimizer import Equation, Optimizer
 from descentlab.modelling import Help
@@ -58,7 +59,7 @@ def _values(descent: Descent, update: Update) -> dict[str, Any]:
     if update.noise is not None:
         values |= {"exact": update.gradient - update.noise, "xi": update.noise}
     if descent.run.step.turned_downhill:
-        values["alpha"] = norms(update.update) / norms(update.gradient)
+        values["alpha"] = np.divide(length(update.update), length(update.gradient))
     return values
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from descentlab.analysis.default_rate import batch_share
 from descentlab.analysis.scouting import Scout, Scouted
-from descentlab.analysis.site import Site, length
+from descentlab.analysis.site import Site, is_exploded, length
 from descentlab.arrays import Vector
 from descentlab.engine.descent import LOOK_AHEAD, Descent, Ending, Path
 from descentlab.engine.plan import AFFORDABLE_CURVATURE
@@ -40,7 +40,10 @@ class Case:
         self.allowance = max(_LEAST_ALLOWANCE, 0.05 * ending.steps * descent.step_cost)
         decisive = self.problem.convex or path.grad_norm[-1] <= 1e-3 * self.first_steepness
         decisive = decisive or self.optimizer.uses_curvature or ending.stopped_by == "converged"
-        self.end = Site(self.problem, ending.params, AFFORDABLE_CURVATURE if decisive else self.allowance)
+        known = None if ending.stopped_by == "non_finite" else descent.known_at_end()
+        self.end = Site(
+            self.problem, ending.params, AFFORDABLE_CURVATURE if decisive else self.allowance, known
+        )
 
     @cached_property
     def newton(self) -> tuple[float, Vector | None]:
@@ -80,7 +83,7 @@ class Case:
     def is_exploded(self, loss: float) -> bool:
         """Far above the start, by the measure of the start's own loss and slope."""
         measure = abs(self.first_loss) + self.first_steepness * length(self.plan.start)
-        return loss - self.first_loss > 100 * measure
+        return is_exploded(loss - self.first_loss, measure)
 
     def _limit_at(self, site: Site) -> float | None:
         stability = self.optimizer.stability()
