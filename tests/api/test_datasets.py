@@ -113,10 +113,7 @@ def test_a_full_quota_or_disk_refuses_the_new_upload_and_keeps_the_old(start_ser
         # To the server, a cap on the size of its files is a disk that fills up in mid-write.
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (100_000, 100_000))
         assert fault(upload(client, line_table(4, 20_000)), 507)["type"] == "tables.disk_full"
-        # A body of unknown length is always received on disk.
-        chunks = iter([FORM_START, b"1,2\n" * 300_000, b"\r\n--cut--\r\n"])
-        spooled = client.post("/datasets", content=chunks, headers={"Content-Type": FORM})
-        assert fault(spooled, 507)["type"] == "server.upload_no_room"
+        assert fault(upload(client, line_table(4, 150_000)), 507)["type"] == "server.upload_no_room"
 
     assert stored(server) == before
     assert slope_of(client, old) == pytest.approx(3)

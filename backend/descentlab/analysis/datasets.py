@@ -11,11 +11,12 @@ from descentlab.tables.table import Reading, Table
 PREVIEW_ROWS = 20
 
 
-def upload(file: bytes | BinaryIO, overrides: Overrides, context: Context) -> DatasetSummary:
-    """Reads and stores a table. Once this returns, the dataset is safely on disk."""
+def upload(file: BinaryIO, overrides: Overrides, context: Context) -> DatasetSummary:
+    """Reads and stores a table, and closes the file. Once this returns, the dataset is safely on disk."""
     from descentlab.tables.reader import read_table  # Its libraries would slow the server's start.
 
-    table = read_table(file, Reading(**overrides.model_dump()), context.watch)
+    with file:  # Its memory then serves for writing the table.
+        table = read_table(file, Reading(**overrides.model_dump()), context.watch)
     context.store.add(table)
     return describe(table)
 

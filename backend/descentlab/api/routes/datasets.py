@@ -1,8 +1,8 @@
 """Uploading a table, and reading its summary."""
 
+from collections.abc import AsyncGenerator
 from io import BytesIO
-from typing import Annotated, Any, BinaryIO
-from weakref import WeakSet
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Path, UploadFile
 from pydantic import Field
@@ -27,8 +27,6 @@ router = APIRouter(tags=["Datasets"])
 
 _FORM_OVERHEAD = 16_384  # Boundaries and the other fields, which the limit on a file doesn't count.
 _BULKY_BYTES = 4 * MEGABYTE
-# Going through the disk doubles the time to receive a file, so one upload at a time stays in memory.
-_in_memory = WeakSet[MultiPartParser]()
 
 
 class Upload(Overrides):
@@ -37,21 +35,25 @@ class Upload(Overrides):
     file: UploadFile = Field(description="Delimited text in any common dialect, or an .xlsx workbook.")
 
 
-def _form_parser(request: Request) -> MultiPartParser:
+async def _gathered(request: Request) -> AsyncGenerator[bytes, None]:
+    """The body in large pieces, because each costs a trip to a thread to be written."""
+    gathered = bytearray()
+    async for piece in request.stream():
+        gathered += piece
+        if len(gathered) >= MEGABYTE:
+            yield bytes(gathered)
+            gathered = bytearray()
+    yield bytes(gathered)
+
+
+async def _read_form(request: Request) -> FormData:
+    """A large file goes to a temporary one without a name, so an upload that is cut off leaves nothing."""
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         raise InputError("server.upload_needs_file", ("file",))
     within = limited(request, limits().max_upload_bytes, "server.upload_too_large", _FORM_OVERHEAD)
     parser = MultiPartParser(
-        request.headers, within.stream(), max_files=1, max_fields=2 * len(Overrides.model_fields)
+        request.headers, _gathered(within), max_files=1, max_fields=2 * len(Overrides.model_fields)
     )
-    if not _in_memory and int(request.headers.get("content-length", 0)) > parser.spool_max_size:
-        parser.spool_max_size = limits().max_upload_bytes
-        _in_memory.add(parser)
-    return parser
-
-
-async def _read_form(parser: MultiPartParser) -> FormData:
-    """A file on disk is a temporary one without a name, so an upload that is cut off leaves nothing."""
     try:
         return await parser.parse()
     except MultiPartException:
@@ -60,15 +62,8 @@ async def _read_form(parser: MultiPartParser) -> FormData:
         raise StorageFullError("server.upload_no_room", ("file",)) from None
 
 
-def _unwrapped(content: BinaryIO) -> bytes | BinaryIO:
-    """The bytes of a spooled file that is still in memory, which reading it would copy."""
-    inner = getattr(content, "_file", content)
-    return inner.getvalue() if isinstance(inner, BytesIO) else content
-
-
 async def _upload(request: Request) -> Response:
-    parser = _form_parser(request)
-    fields: dict[str, Any] = dict(await _read_form(parser))
+    fields: dict[str, Any] = dict(await _read_form(request))
     file = fields.pop("file", None)
     if file is None:
         raise InputError("server.upload_needs_file", ("file",))
@@ -77,11 +72,7 @@ async def _upload(request: Request) -> Response:
     content, size = (BytesIO(file.encode()), len(file)) if isinstance(file, str) else (file.file, file.size)
 
     def work(watch: Watch) -> DatasetSummary:
-        with content:  # Closed here, because a streamed answer outlives this handler.
-            try:
-                return upload(_unwrapped(content), overrides, Context(dataset_store(), watch))
-            finally:
-                _in_memory.discard(parser)
+        return upload(content, overrides, Context(dataset_store(), watch))
 
     return await perform(request, work, status=201, bulky=size > _BULKY_BYTES)
 
