@@ -188,6 +188,14 @@ def test_quoted_decimal_commas_do_not_hide_a_short_row():
     assert refusal('x,y,z⏎"1,5",2,3⏎"2,5",4,5⏎6,7,8⏎9').arguments["line"] == 5
 
 
+@pytest.mark.parametrize("by_rows", [False, True])
+def test_a_row_of_missing_values_stays_and_an_empty_one_goes(by_rows, monkeypatch):
+    if by_rows:
+        monkeypatch.setattr(body, "regular_block", lambda *_: None)
+    table = read('x,y⏎1,2⏎NA,NA⏎,⏎3,4⏎"",""⏎⏎,NA⏎5,⏎7,8')
+    assert cells(table) == {"x": [1, None, 3, None, 5, 7], "y": [2, None, 4, None, None, 8]}
+
+
 def test_a_files_own_word_for_missing_stays_a_row():
     table = read("x,y⏎" + "".join(f"{row}.5,2⏎{row}.25,3⏎no data,4⏎" for row in range(20)))
     assert (table.rows, table.columns["x"].missing) == (60, 20)

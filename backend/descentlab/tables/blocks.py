@@ -10,15 +10,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from descentlab.tables.cells import Cells, Mask, Raw
 from descentlab.tables.plan import Plan
-from descentlab.tables.rows import ALIGNED, SPACES
+from descentlab.tables.rows import ALIGNED, SPACES, split_rows
 
 _NEWLINE, _SPACE, _QUOTE = b'\n "'
 
 
 class Block(NamedTuple):
-    columns: list[pl.Series]
+    columns: list[Raw]
     lines: NDArray[np.int64]  # Of each row, counted from 0 within the block.
+    end: int = 0  # Of a regular block, the line after its last row.
 
 
 def count(data: bytes, mark: str) -> int:
@@ -42,26 +44,30 @@ def regular_block(data: bytes, lines: int, plan: Plan) -> Block | None:
         frame = _split(data, plan, plan.as_text)
     if frame is None:
         return None
-    block_lines = np.arange(lines)
+    ends = np.arange(1, lines + 1)
     if frame.height != lines:
-        spans = 1 + sum(_texts(frame, "\n"), np.zeros(frame.height, np.int64))
-        block_lines = np.cumsum(spans) - spans
-    empty = _empty_rows(frame)
-    if empty is not None:
-        # polars pads a short row in silence, so the separators are counted.
-        newlines = np.flatnonzero(np.frombuffer(data, np.uint8) == _NEWLINE)
-        blank = (np.diff(newlines, prepend=-1) == 1)[block_lines]
-        separators = np.count_nonzero(_unquoted(data, separator))
-        if (empty != blank).any() or separators != np.count_nonzero(~blank) * (frame.width - 1):
-            return None
-        if blank.any():
-            frame, block_lines = frame.filter(~blank), block_lines[~blank]
+        ends = np.cumsum(sum(_texts(frame, "\n"), np.ones(frame.height, np.int64)))
+    starts = np.append(0, ends[:-1])
     columns = [plan.converted(series) for series in frame]
-    if [series.dtype for series in columns] != plan.types or plan.doubtful(columns).any():
+    if [isinstance(column, np.ndarray) for column in columns] != [kind == pl.Float64 for kind in plan.types]:
         return None
-    # Gaps are filled here, on a worker's thread.
-    filled = [s.fill_null(np.nan) if s.has_nulls() and s.dtype == pl.Float64 else s for s in columns]
-    return Block(filled, block_lines)
+    if (unfilled := _unfilled(columns[-1])).any():
+        for column in columns[:-1]:
+            unfilled = unfilled & _unfilled(column) if unfilled.any() else unfilled
+        texts = _row_texts(data, starts[unfilled], ends[unfilled])
+        # polars pads a short row in silence, so the separators are counted.
+        if np.count_nonzero(_unquoted(data, separator)) != (len(ends) - texts.count(b"\n")) * (
+            frame.width - 1
+        ):
+            return None
+        # A row of NA is data, and one of empty cells isn't.
+        empty = {text for text in set(texts) if not next(split_rows(text.decode(), separator), None)}
+        if empty:
+            kept = ~unfilled
+            kept[unfilled] = [text not in empty for text in texts]
+            columns = [c[kept] if isinstance(c, np.ndarray) else c.filter(kept) for c in columns]
+            starts, ends = starts[kept], ends[kept]
+    return None if plan.doubtful(columns).any() else Block(columns, starts, int(ends.max(initial=0)))
 
 
 def _split(data: bytes, plan: Plan, schema: dict[str, pl.DataType]) -> pl.DataFrame | None:
@@ -80,9 +86,9 @@ def _split(data: bytes, plan: Plan, schema: dict[str, pl.DataType]) -> pl.DataFr
         return None
 
 
-def _unquoted(data: bytes, mark: str) -> NDArray[np.bool_]:
+def _unquoted(data: bytes, mark: str) -> Mask:
     characters = np.frombuffer(data, np.uint8)
-    found: NDArray[np.bool_] = characters == ord(mark)
+    found: Mask = characters == ord(mark)
     return found & ~np.logical_xor.accumulate(characters == _QUOTE) if b'"' in data else found
 
 
@@ -116,16 +122,18 @@ def _within(frame: pl.DataFrame, mark: str) -> int:
     return sum(int(counts.sum()) for counts in _texts(frame, mark))
 
 
-def _empty_rows(frame: pl.DataFrame) -> NDArray[np.bool_] | None:
-    """Which rows have no cell filled, or None if the last cell of every row is."""
-    empty = np.ones(frame.height, np.bool_)
-    for position, series in enumerate(reversed(frame.get_columns())):
-        unfilled = series.is_null()
-        if series.dtype != pl.Float64:
-            unfilled = unfilled | (series.cast(pl.String).str.strip_chars() == "")
-        if not unfilled.any():
-            return None if position == 0 else np.zeros(frame.height, np.bool_)
-        empty &= unfilled.to_numpy()
-        if not empty.any():
-            break
-    return empty
+def _unfilled(column: Raw) -> Mask:
+    if isinstance(column, np.ndarray):
+        return np.isnan(column)
+    cells = Cells(column.name, column)
+    return (cells.texts == "").to_numpy().take(cells.index)
+
+
+def _row_texts(data: bytes, starts: NDArray[np.int64], ends: NDArray[np.int64]) -> list[bytes]:
+    """Of the rows that start and end at those lines."""
+    if not len(starts):
+        return []
+    offsets = np.append(0, np.flatnonzero(np.frombuffer(data, np.uint8) == _NEWLINE) + 1)
+    return [
+        data[start:end] for start, end in zip(offsets[starts].tolist(), offsets[ends].tolist(), strict=True)
+    ]

@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 
 from descentlab.limits import MEGABYTE, limits
 from descentlab.tables.blocks import Block, count, regular_block
-from descentlab.tables.cells import Floats
-from descentlab.tables.kinds import Raw
+from descentlab.tables.cells import Floats, Raw
 from descentlab.tables.lines import read_lines
 from descentlab.tables.notes import Notes
 from descentlab.tables.plan import Plan
@@ -40,12 +39,12 @@ class _Numbers:
         self._room = room
         self._count = 0
 
-    def append(self, series: pl.Series) -> None:
-        end = self._count + len(series)
+    def append(self, values: Floats) -> None:
+        end = self._count + len(values)
         if end > len(self._room):
             filled, self._room = self.values, np.empty(2 * end)
             self._room[: self._count] = filled
-        self._room[self._count : end] = series.to_numpy()
+        self._room[self._count : end] = values
         self._count = end
 
     @property
@@ -69,11 +68,11 @@ def read_body(text: TextIO, size: int, plan: Plan, notes: Notes, pause: Callable
             rows += len(block.lines)
             check_size(rows=rows)
             lines.append(first_line + block.lines)
-            for index, series in enumerate(block.columns):
-                if index in texts:
-                    texts[index].append(series)
-                elif series.dtype == pl.Float64:
-                    numbers[index].append(series)
+            for index, column in enumerate(block.columns):
+                if isinstance(column, np.ndarray):
+                    numbers[index].append(column)
+                elif index in texts:
+                    texts[index].append(column)
                 else:
                     misjudged.add(index)
         if not misjudged:
@@ -110,7 +109,7 @@ def _blocks(text: TextIO, plan: Plan, notes: Notes) -> Iterator[tuple[int, Block
                 if block is None or sorter.in_quotes:
                     block = sorter.block(part, line)
                 elif len(block.lines):
-                    sorter.passed(part, line + lines)
+                    sorter.passed(line + block.end)
                 yield line, block
                 line += lines
             check_size(rows=line // 4)  # Empty lines and comments take time too.

@@ -1,6 +1,6 @@
 """A column while it is still text, and what the rules know about the table around it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 
 from descentlab.lazy import cached_property
 from descentlab.tables.notes import Notes, excerpt
-from descentlab.tables.spellings import LOOKALIKES, MISSING
+from descentlab.tables.spellings import LONGEST, LOOKALIKES, MISSING
 from descentlab.tables.table import DateOrder
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Raw = Floats | pl.Series  # Numbers that are converted already, or text.
 
 _SAMPLE = 200
+_BATCH = 1 << 15
+_ZERO, _NINE = b"09"
 
 
 @dataclass
@@ -36,6 +39,41 @@ class UndecidedError(Exception):
     """The column can be read in two ways, and a later column may yet tell which."""
 
 
+def categorical() -> pl.DataType:
+    """With labels of its own, which are freed with the column."""
+    return pl.Categorical(pl.Categories.random())
+
+
+def _distinct(series: pl.Series) -> tuple[pl.Series, NDArray[np.uint32]]:
+    """The labels of a categorical series as they first come, and the position among them of each row's."""
+    codes, labels = series.to_physical().to_numpy(), series.unique(maintain_order=True)
+    position = np.zeros(int(codes.max(initial=0)) + 1, np.uint32)
+    position[labels.to_physical().to_numpy()] = np.arange(len(labels))
+    return labels, position[codes]
+
+
+def joined(texts: pl.Series, between: str = "") -> Iterator[bytes]:
+    """The UTF-8 of a batch of texts at a time, which stays in the cache and holds the GIL only briefly."""
+    for start in range(0, len(texts), _BATCH):
+        yield texts.slice(start, _BATCH).str.join(between).cast(pl.Binary).item()
+
+
+def shapes_of(texts: pl.Series) -> tuple[list[str], NDArray[np.uint32]]:
+    """The distinct shapes, and the position among them of each text's.
+
+    A shape has 9 for every digit but a 0 that leads others. It is made on the bytes, ten times as quickly.
+    """
+    batches = [texts.clear()]
+    for batch in joined(texts.str.slice(0, LONGEST + 1).str.replace_all("\0", "?", literal=True), "\0"):
+        characters = np.frombuffer(batch, np.uint8)
+        digits = (characters >= _ZERO) & (characters <= _NINE)
+        digits &= (characters != _ZERO) | np.append(False, digits[:-1])
+        shaped = np.maximum(characters, digits * np.uint8(_NINE)).tobytes()
+        batches.append(pl.Series([shaped]).cast(pl.String).str.split("\0").explode())
+    shapes, positions = _distinct(pl.concat(batches).cast(categorical()))
+    return shapes.to_list(), positions
+
+
 class Cells:
     """`texts` are trimmed, and row r holds `texts[index[r]]`, so the rules see a repeated label once."""
 
@@ -45,10 +83,7 @@ class Cells:
         if series.dtype == pl.String:
             self.index = np.arange(len(series), dtype=np.uint32)
         else:
-            codes, series = series.to_physical().to_numpy(), series.unique(maintain_order=True)
-            position = np.zeros(int(codes.max()) + 1, np.uint32)
-            position[series.to_physical().to_numpy()] = np.arange(len(series))
-            self.index = position[codes]
+            series, self.index = _distinct(series)
         self.texts = series.cast(pl.String).str.strip_chars().rechunk()
 
     @cached_property

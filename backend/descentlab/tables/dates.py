@@ -17,7 +17,7 @@ _FIELDS: dict[DateOrder, tuple[str, str, str]] = {
     "mdy": ("%m", "%d", "%y"),
     "ymd": ("%y", "%m", "%d"),
 }
-_MOST_FORMATS = 12
+_MOST_FORMATS = 24
 _EARLIEST = (date(1000, 1, 1) - date(1970, 1, 1)).days  # strptime would take the 24 of 1/2/24 for a year.
 _HINTS_AT_DATE = re.compile(r"date|day|ymd|datum|month|period|yyyy|일|월|날짜|시점", re.IGNORECASE)
 _NAMED_DATE = re.compile(r"(?:\w{1,20}[ _])?(?:date|datum|날짜|일자)", re.IGNORECASE)

@@ -1,5 +1,6 @@
 """Deciding whether a column holds numbers, dates, a category or text, for files and inline data alike."""
 
+import io
 import re
 import unicodedata
 from collections import Counter
@@ -8,14 +9,12 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from descentlab.tables.cells import Cells, Floats, Setting, UndecidedError
+from descentlab.tables.cells import Cells, Floats, Raw, Setting, UndecidedError, joined
 from descentlab.tables.dates import compact_dates, parse_dates, parse_times, serial_dates
 from descentlab.tables.notes import excerpt
 from descentlab.tables.numbers import Parsed, parse_numbers
 from descentlab.tables.spellings import ALWAYS_MISSING, CLOCK, date_format, spelling_of
 from descentlab.tables.table import Column, Kind, Note, make_column
-
-Raw = Floats | pl.Series  # Numbers that are converted already, or text.
 
 MOST_LEVELS = 1_000
 _PLACEHOLDERS = (-999.0, -9999.0, -99999.0, -99.9, -99.99, -999.9, -999.99, -9999.9)
@@ -147,7 +146,9 @@ def _natural_order(label: str) -> tuple[list[str | tuple[int, str]], str]:
 def _text_column(cells: Cells, present: np.ndarray) -> Column:
     texts = cells.texts.set(pl.Series(~present), None).gather(cells.index)
     lengths = texts.str.len_bytes().cast(pl.Float64).to_numpy()
-    return make_column(cells.name, "text", lengths, text=texts.str.join("").cast(pl.Binary).item())
+    content = io.BytesIO()
+    content.writelines(joined(texts))
+    return make_column(cells.name, "text", lengths, text=content.getvalue())
 
 
 def unique_names(given: Sequence[str], setting: Setting) -> list[str]:

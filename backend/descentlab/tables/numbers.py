@@ -1,5 +1,6 @@
 """Reading a column of text as numbers: decimal marks, thousands, signs, currencies and units."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -8,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from descentlab.errors import InputError
-from descentlab.tables.cells import Cells, Floats, Mask, Setting, UndecidedError
-from descentlab.tables.spellings import DIGITS, LEADING_ZERO, LONGEST, MISSING, Spelling, spelling
+from descentlab.tables.cells import Cells, Floats, Mask, Setting, UndecidedError, shapes_of
+from descentlab.tables.spellings import MISSING, Spelling, spelling_of
 
 _OTHER = {".": ",", ",": "."}
-_ACCOUNTING_ZERO = r"^([$€£¥₩\\]) *-$|^- *([$€£¥₩])$"  # How Excel shows no money.
+_ACCOUNTING_ZERO = re.compile(r"^([$€£¥₩\\]) *-$|^- *([$€£¥₩])$")  # How Excel shows no money.
 _NOT_A_NUMBER = Spelling(0, 0, False, "", "", "", "", False)
 
 
@@ -23,7 +24,7 @@ class Parsed(NamedTuple):
     notes: list[tuple[str, dict[str, Any]]]
 
 
-def bare_numbers(series: pl.Series, mark: str) -> pl.Series | None:
+def bare_numbers(series: pl.Series, mark: str) -> Floats | None:
     """The values, if each cell is missing or a bare number with `mark` as its only punctuation."""
     texts = series.str.strip_chars()
     digits = texts
@@ -33,9 +34,8 @@ def bare_numbers(series: pl.Series, mark: str) -> pl.Series | None:
     if mark == ",":
         digits = digits.str.replace(",", ".", literal=True)
     values = digits.cast(pl.Float64, strict=False)
-    if values.has_nulls() and not MISSING.issuperset(texts.filter(values.is_null()).drop_nulls().unique()):
-        return None
-    return values
+    unread = texts.filter(values.is_null()).unique() if values.null_count() > texts.null_count() else ()
+    return values.to_numpy() if MISSING.issuperset(filter(None, unread)) else None
 
 
 def proven_marks(spellings: Iterable[Spelling | None]) -> set[str]:
@@ -43,38 +43,32 @@ def proven_marks(spellings: Iterable[Spelling | None]) -> set[str]:
 
 
 def parse_numbers(cells: Cells, setting: Setting) -> Parsed:
-    texts = cells.ascii.str.slice(0, LONGEST + 1).str.replace(_ACCOUNTING_ZERO, "${1}0${2}")
-    frame = pl.DataFrame({"shape": texts.str.replace_many(DIGITS), "zero": texts.str.contains(LEADING_ZERO)})
-    shapes = frame.unique(maintain_order=True).with_row_index()
-    shape_of = frame.join(shapes, on=frame.columns, how="left", maintain_order="left")["index"].to_numpy()
-    found = [
-        (len(shape) <= LONGEST and spelling(shape, zero)) or _NOT_A_NUMBER for _, shape, zero in shapes.rows()
-    ]
+    texts = cells.ascii
+    shapes, shape_of = shapes_of(texts)
+    found = [spelling_of(_ACCOUNTING_ZERO.sub(r"\g<1>0\g<2>", shape)) or _NOT_A_NUMBER for shape in shapes]
     found = _of_one_kind(found, np.bincount(shape_of, cells.counts).tolist(), setting)
 
     def each(values: Iterable[Any]) -> Any:
-        return np.array(list(values))[shape_of]
+        return np.array(list(values)).take(shape_of)
 
     notes: list[tuple[str, dict[str, Any]]] = []
     lone = {number.lone_mark for number in found} - {""}
     mark = _decimal_mark(found, cells, each(bool(number.lone_mark) for number in found), setting, notes)
-    digits = texts.to_frame("text").select(
-        pl.col("text").str.slice(pl.lit(each(n.start for n in found)), pl.lit(each(n.length for n in found)))
-    )
+    digits = texts.str.slice(*map(pl.Series, (each(n.start for n in found), each(n.length for n in found))))
     if any(number.unit == "%" for number in found):
-        # An exponent, because 7 / 100 is not the float that 0.07 is.
-        digits = digits.select(pl.col("text") + "e-2")
+        digits += "e-2"  # An exponent, because 7 / 100 is not the float that 0.07 is.
+    used = {sign for shape, n in zip(shapes, found, strict=True) for sign in shape[n.start :][: n.length]}
     values = np.full(len(texts), np.nan)
     own_mark = [mark if mark in number.marks else number.marks for number in found]
     for decimal in set(own_mark) - {""}:
         chosen = each(own == decimal for own in own_mark)
-        plain = (
-            digits["text"]
-            .filter(chosen)
-            .str.replace_many([_OTHER[decimal], "'", " ", "d", "D", decimal], ["", "", "", "e", "e", "."])
-        )
+        plain = digits.filter(chosen)
+        for old, new in {_OTHER[decimal]: "", "'": "", " ": "", "d": "e", "D": "e", decimal: "."}.items():
+            if old in used and old != new:
+                plain = plain.str.replace_all(old, new, literal=True)
         values[chosen] = plain.cast(pl.Float64, strict=False).to_numpy()
-    values[each(number.negative for number in found)] *= -1
+    values *= each(-1.0 if number.negative else 1.0 for number in found)
+    values[each(bool(n.marks and _ACCOUNTING_ZERO.match(s)) for s, n in zip(shapes, found, strict=True))] = 0
 
     if "," in proven_marks(found) and setting.marks != {","}:
         notes.append(("decimal_comma_in", {}))

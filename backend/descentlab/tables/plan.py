@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from descentlab.lazy import cached_property
-from descentlab.tables.cells import Mask, Setting
+from descentlab.tables.cells import Cells, Floats, Mask, Raw, Setting, categorical, shapes_of
 from descentlab.tables.header import Layout
 from descentlab.tables.numbers import bare_numbers, proven_marks
 from descentlab.tables.profile import REMARK, STATISTIC, TOTAL
@@ -35,41 +35,39 @@ class Plan:
     def as_text(self) -> dict[str, pl.DataType]:
         return {name: pl.String() if kind == pl.Float64 else kind for name, kind in self.schema.items()}
 
-    def converted(self, series: pl.Series) -> pl.Series:
+    def converted(self, series: pl.Series) -> Raw:
         """In the planned type, but still text if bare numbers were planned and some cell is none."""
         kind = self.schema[series.name]
-        if series.dtype == kind or kind != pl.Float64:
-            return series.cast(kind)
-        numbers = bare_numbers(series, self.mark)
+        if kind != pl.Float64:
+            return series if series.dtype == kind else series.cast(kind)
+        numbers = series.to_numpy() if series.dtype == kind else bare_numbers(series, self.mark)
         return series if numbers is None else numbers
 
-    def doubtful(self, columns: list[pl.Series]) -> Mask:
+    def doubtful(self, columns: list[Raw]) -> Mask:
         """A row with a cell for each column is data, unless it starts oddly or its first value is a word.
 
         This is the only test, wherever the row lies. The rules in `sorting` decide on those that fail it.
         """
-        doubtful = self._start_oddly(columns[0])
+        first = _trimmed(columns[0])
+        doubtful = self._start_oddly(first)
         undecided = ~doubtful
         for index in self.layout.profile.typed:
             if not undecided.any():
                 break
-            present, words = self._present_and_words(columns[index])
+            present, words = self._present_and_words(_trimmed(columns[index]) if index else first)
             doubtful |= undecided & words
             undecided &= ~present
         return doubtful
 
-    def _present_and_words(self, series: pl.Series) -> tuple[Mask, Mask]:
-        words = np.zeros(len(series), np.bool_)
-        if series.dtype == pl.Float64:
-            return series.is_finite().fill_null(False).to_numpy(), words
-        texts = _trimmed(series)
-        present = ~texts.is_in(self._gaps).to_numpy()
-        unclear = present & ~texts.str.contains(r"^[-+$]?[0-9](?:.*[0-9])?$").to_numpy()
-        if unclear.any():
-            shapes = texts.filter(unclear).str.replace_many(dict.fromkeys("023456789", "1"))
-            is_word = {shape: sort_of(shape) == TEXT for shape in shapes.unique()}
-            words[unclear] = shapes.replace_strict(is_word).to_numpy()
-        return present, words
+    def _present_and_words(self, column: Floats | Cells) -> tuple[Mask, Mask]:
+        if isinstance(column, np.ndarray):
+            return np.isfinite(column), np.zeros(len(column), np.bool_)
+        present = ~column.texts.is_in(self._gaps).to_numpy()
+        words = present & ~column.texts.str.contains(r"^[-+$]?[0-9](?:.*[0-9])?$").to_numpy()
+        if words.any():
+            shapes, shape_of = shapes_of(column.texts.filter(words))
+            words[words] = np.array([sort_of(shape) == TEXT for shape in shapes])[shape_of]
+        return present.take(column.index), words.take(column.index)
 
     @cached_property
     def _gaps(self) -> list[str]:
@@ -83,20 +81,20 @@ class Plan:
             *(w for w in usual if not any(kind.match(w) for kind in (TOTAL, STATISTIC, REMARK))),
         ]
 
-    def _start_oddly(self, first: pl.Series) -> Mask:
+    def _start_oddly(self, first: Floats | Cells) -> Mask:
         """As a comment, a rule or the header does."""
-        if first.dtype == pl.Float64:
+        if isinstance(first, np.ndarray):
             return np.zeros(len(first), np.bool_)
-        texts, header = _trimmed(first), self.layout.header
+        texts, header = first.texts, self.layout.header
         mark = _MARK + "(?: |$)" if self.layout.profile.marks_are_data else _MARK
         odd = texts.str.contains(f"^(?:{mark}|{_RULE})")
         if header and header.cells[0] and sort_of(header.cells[0]) == TEXT:
             odd |= texts == header.cells[0]
-        return (odd & ~texts.is_in(list(MISSING))).to_numpy(writable=True)
+        return (odd & ~texts.is_in(list(MISSING)) if odd.any() else odd).to_numpy().take(first.index)
 
 
-def _trimmed(series: pl.Series) -> pl.Series:
-    return series.cast(pl.String).fill_null("").str.strip_chars()
+def _trimmed(column: Raw) -> Floats | Cells:
+    return column if isinstance(column, np.ndarray) else Cells(column.name, column)
 
 
 def plan_for(layout: Layout, setting: Setting) -> Plan:
@@ -104,8 +102,8 @@ def plan_for(layout: Layout, setting: Setting) -> Plan:
     profile = layout.profile
     rows = [row.cells for row in layout.data if profile.spans(row) and profile.is_data(row)]
     columns = [[cells[index] for cells in rows if index < len(cells)] for index in range(profile.width)]
-    for index in profile.typed:
-        setting.marks |= proven_marks(map(spelling_of, columns[index]))
+    typed = pl.Series([cell for index in profile.typed for cell in columns[index]], dtype=pl.String)
+    setting.marks |= proven_marks(map(spelling_of, shapes_of(typed)[0]))
     mark = setting.decimal or (min(setting.marks) if len(setting.marks) == 1 else "")
     if not mark and not setting.marks and layout.separator in (",", SPACES):
         mark = "."
@@ -119,6 +117,8 @@ def plan_for(layout: Layout, setting: Setting) -> Plan:
             if spellings := Counter(cell for cell in cells if cell and cell in MISSING):
                 markers[str(index)] = spellings.most_common(1)[0][0]
         else:
-            repetitive = 2 * len(set(cells)) <= len(cells)
-            types.append(pl.Categorical(pl.Categories.random()) if repetitive else pl.String())
+            filled = [cell for cell in cells if cell not in MISSING]
+            # Even a few repeats in so small a sample mean many in a large file.
+            repetitive = len(set(filled)) <= max(0.95 * len(filled), len(cells) // 10)
+            types.append(categorical() if repetitive else pl.String())
     return Plan(layout, types, mark, markers)

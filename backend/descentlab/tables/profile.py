@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from statistics import median_low
 from typing import NamedTuple
@@ -42,15 +42,18 @@ class Profile:
     extent: int  # The same without those that are always empty at the end of a row.
     typed: dict[int, str]  # NUMBER or DATE, for the columns that clearly hold those.
     marks_are_data: bool  # As in a first column of colours.
+    _fits: dict[str, Fit] = field(default_factory=dict, init=False, compare=False)  # Most rows are alike.
 
     def spans(self, row: Row) -> bool:
         return len(row.cells) >= max(self.extent, self.width // 2) and row.extent <= self.width
 
     def fit(self, row: Row) -> Fit:
         sorts = row.sorts
-        pairs = [(sorts[index], sort) for index, sort in self.typed.items() if index < len(sorts)]
-        matches = sum(found == sort for found, sort in pairs)
-        return Fit(matches, sum(found != GAP for found, _ in pairs) - matches)
+        if sorts not in self._fits:
+            pairs = [(sorts[index], sort) for index, sort in self.typed.items() if index < len(sorts)]
+            matches = sum(found == sort for found, sort in pairs)
+            self._fits[sorts] = Fit(matches, sum(found != GAP for found, _ in pairs) - matches)
+        return self._fits[sorts]
 
     def is_comment(self, row: Row) -> bool:
         if not row.marked:

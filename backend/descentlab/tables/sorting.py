@@ -35,10 +35,9 @@ class Sorter:
         # Double spacing sets nothing apart.
         self._gaps_matter = any(upper.line + upper.lines == row.line for upper, row in pairwise(layout.rows))
 
-    def passed(self, text: str, next_line: int) -> None:
-        """The rows of `text` were all data, and went by without sorting."""
-        gap = not text[text.rfind("\n", 0, -1) + 1 :].strip()
-        self._apart, self._next_line = gap and self._gaps_matter, next_line
+    def passed(self, next_line: int) -> None:
+        """Rows of data went by without sorting, up to that line."""
+        self._apart, self._next_line = False, next_line
 
     @property
     def in_quotes(self) -> bool:
@@ -57,7 +56,7 @@ class Sorter:
         )
         columns = [pl.Series(str(index), column, pl.String) for index, column in enumerate(cells)]
         kept = np.zeros(len(rows), np.bool_)
-        kept[list(self._data(rows, self.plan.doubtful(columns).tolist()))] = True
+        kept[list(self._data(rows, self.plan.doubtful([*columns]).tolist()))] = True
         return Block(
             [self.plan.converted(series.filter(kept)) for series in columns],
             np.array([row.line - line for row in compress(rows, kept)], np.int64),

@@ -28,12 +28,10 @@ MISSING = ALWAYS_MISSING | _in_any_case(
 LOOKALIKES = dict(
     zip("０１２３４５６７８９．，－＋％−–‐‑’\u00a0\u202f\u2009", "0123456789.,-+%----'   ", strict=True)
 )
-DIGITS = dict.fromkeys("012345678", "9")
-LEADING_ZERO = r"^[^0-9]*0[0-9]*[.,]"  # 0.123 and 012,345 have no thousands.
 
-_TO_SHAPE = str.maketrans(DIGITS)
+_TO_SHAPE = str.maketrans("012345678", "9" * 9)
 _TO_ASCII = str.maketrans(LOOKALIKES)
-_starts_with_zero = re.compile(LEADING_ZERO).match
+_starts_with_zero = re.compile(r"[^0-9]*0[0-9]*[.,]").match  # 0.123 and 012,345 have no thousands.
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₩￦￥₹₽₺₫฿₪₱¢\\]|(?:USD|EUR|GBP|JPY|KRW|CHF|CNY|INR|Rs\.?|kr\.?|zł|Kč|원))"
 _UNIT = r"(?:%|‰|(?:[^\W\d_]|[°℃℉\u3380-\u33df])(?:[^\W\d_]|[°/·.]|(?<=m)9){0,11})"
@@ -70,7 +68,7 @@ class Spelling(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def spelling(shape: str, leading_zero: bool) -> Spelling | None:
+def _spelling(shape: str, leading_zero: bool) -> Spelling | None:
     found = _NUMBER.fullmatch(shape)
     if not found:
         return None
@@ -103,7 +101,7 @@ def spelling_of(cell: str) -> Spelling | None:
     if len(cell) > LONGEST:
         return None
     cell = cell if cell.isascii() else cell.translate(_TO_ASCII)
-    return spelling(cell.translate(_TO_SHAPE), bool(_starts_with_zero(cell)))
+    return _spelling(cell.translate(_TO_SHAPE), bool(_starts_with_zero(cell)))
 
 
 _MONTH = (
@@ -131,10 +129,12 @@ _DATES = {
 }
 _DATE_PATTERNS = [(re.compile(pattern, re.IGNORECASE), form) for pattern, form in _DATES.items()]
 CLOCK = re.compile(r"([0-9]{1,4}):([0-5][0-9]):([0-5][0-9](?:\.[0-9]+)?)")
+# polars is seven times as quick where it is told the number of digits.
+_FRACTIONS = {None: "", ".999": "%.3f", ".999999": "%.6f"}
 _MOMENT = re.compile(
     rf"(?:{_WEEKDAY}(?P<weekday>,? ))?(?P<date>.{{6,24}}?)"
     r"(?:(?P<gap>T|_|,? {1,2})(?P<early>(?:[AP]M|오전|오후) )?99?(?P<colon>[:.])99"
-    r"(?P<seconds>(?P=colon)99(?:\.9+)?)?"
+    r"(?P<seconds>(?P=colon)99(?P<fraction>\.9+)?)?"
     r"(?P<late> ?[AP]M)?(?:(?P<space> ?)(?:(?P<offset>Z|[-+]99(?::?99)?)|(?P<zone>UTC|GMT)))?)?",
     re.IGNORECASE,
 )
@@ -163,7 +163,8 @@ def _time_format(moment: re.Match[str]) -> str:
             "%p " if early else "",
             "%I" if early or late else "%H",
             f"{colon}%M",
-            f"{colon}%S%.f" if moment["seconds"] else "",
+            f"{colon}%S" if moment["seconds"] else "",
+            _FRACTIONS.get(moment["fraction"], "%.f"),
             late[:-2] + "%p" if late else "",
             moment["space"] or "",
             "%#z" if moment["offset"] else moment["zone"] or "",
