@@ -2,6 +2,7 @@
 
 import pytest
 
+from descentlab.tables import decoding
 from tests.tables.reading import cells, notes, read, refusal
 
 
@@ -67,7 +68,7 @@ def test_cells_on_different_scales_are_not_numbers(texts):
     ("texts", "separator"), [("1,234|2,345", "\t"), ("1.234|2.345", ";"), ("987|1.234", "\t")]
 )
 def test_a_truly_ambiguous_number_asks_for_the_decimal_mark(texts, separator):
-    with pytest.raises(ValueError, match=r"1[.,]234.*line [23].*Set decimal") as caught:
+    with pytest.raises(ValueError, match=r"1[.,]234.*line [23].*Set the decimal mark") as caught:
         one_column(texts, separator)
     assert caught.value.loc == ("decimal",)
     mark = texts.split("234")[0][-1]
@@ -153,7 +154,7 @@ def test_clock_times_are_seconds():
 def test_ambiguous_dates_stay_text_until_the_order_is_given():
     table = one_column("01/02/2024|03/04/2024")
     assert table.columns["v"].kind == "text"
-    assert "date_order" in notes(table)["ambiguous_date"]
+    assert "date order" in notes(table)["ambiguous_date"]
     assert cells(one_column("01/02/2024|03/04/2024", date_order="dmy"))["v"] == ["2024-02-01", "2024-04-03"]
     assert cells(one_column("01/02/2024|03/04/2024", date_order="mdy"))["v"] == ["2024-01-02", "2024-03-04"]
 
@@ -199,6 +200,8 @@ def test_free_text_is_kept_whole():
         *[("키,몸무게", name) for name in ("utf-8", "utf-8-sig", "utf-16", "cp949")],
         ("Größe,coût €", "cp1252"),
         ("T (°C),µ", "cp1252"),
+        ("T (°C),size (µm)", "cp1252"),
+        ("Temp °C,Temp °F", "cp1252"),
         ("x,y", "utf-16-le"),
     ],
 )
@@ -207,9 +210,42 @@ def test_encodings(names, encoding):
     assert cells(table) == dict(zip(names.split(","), [[170, 160], [65, 55]], strict=True))
 
 
-def test_the_only_accent_may_come_late():
-    table = read(("x,city\n" + "1.5,Bern\n" * 40_000 + "2.5,Zürich\n").encode("cp1252"))
-    assert table.columns["city"].levels == ("Bern", "Zürich")
+@pytest.mark.parametrize("end", ["\n", "\r"])
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [("Zürich", "cp1252"), ("서울", "cp949"), ("똠방각하", "cp949"), ("서울", "utf-8"), ("서울", "utf-16")],
+)
+def test_the_only_foreign_word_may_come_late(word, encoding, end):
+    table = read((f"x,city{end}" + f"1.5,Bern{end}" * 40_000 + f"2.5,{word}").encode(encoding))
+    assert table.columns["city"].levels == ("Bern", word)
+
+
+@pytest.mark.parametrize("labels", [("남", "여"), ("불합격", "합격"), ("아니오", "예")])
+def test_a_few_korean_words_may_keep_coming(labels):
+    table = read(
+        ("x,group\n" + "".join(f"{row}.5,{labels[row % 2]}\n" for row in range(200))).encode("cp949")
+    )
+    assert table.columns["group"].levels == labels
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp949", "utf-16-le"])
+@pytest.mark.parametrize("size", range(20, 40, 2))
+def test_the_encoding_is_found_wherever_the_file_is_cut_to_look(encoding, size, monkeypatch):
+    monkeypatch.setattr(decoding, "_CHUNK", size)
+    table = read(("x,city\n" + "1.5,Bern\n" * 9 + "2.5,서울특별시\n3.5,똠방각하\n" * 40).encode(encoding))
+    assert table.columns["city"].levels == ("Bern", "똠방각하", "서울특별시")
+
+
+def test_seconds_may_have_any_number_of_decimals():
+    fractions = {"": "", ".5": ".500", ".250": ".250", ".125000": ".125", ".750000000": ".750"}
+    table = one_column("|".join(f"2024-01-02 03:04:05{written}" for written in fractions))
+    assert cells(table)["v"] == [f"2024-01-02T03:04:05{shown}" for shown in fractions.values()]
+
+
+def test_long_columns_of_money_and_text_keep_every_cell():
+    rows = range(70_000)
+    table = read("cost,name⏎" + "".join(f'"${row:,}.25",item {row}⏎' for row in rows))
+    assert cells(table) == {"cost": [row + 0.25 for row in rows], "name": [f"item {row}" for row in rows]}
 
 
 def test_excel_writes_no_money_as_a_dash_and_a_month_without_its_century():

@@ -237,6 +237,17 @@ def test_a_quote_that_swallows_rows_is_refused():
     assert (error.key, error.arguments["line"]) == ("reading.unclosed_quote", 3)
 
 
+@pytest.mark.parametrize("width", [3, 4])
+def test_a_line_that_states_the_size_gives_no_names(width):
+    text = f"3,{width},ash,elm⏎1.5,10,7,0⏎2.5,20,9,1⏎4,35,8,0"
+    table = read(text)
+    assert cells(table) == {"c1": [1.5, 2.5, 4], "c2": [10, 20, 35], "c3": [7, 9, 8], "c4": [0, 1, 0]}
+    assert "ash" in read(text, header_row=1).columns
+    assert "ash" in read(text + "⏎5,40,6,1").columns
+    assert set(notes(table)) == {"no_header", "titles"}
+    assert read(text, **vars(table.reading)).id == table.id
+
+
 def test_overrides_settle_the_layout():
     assert cells(read("1,2⏎3,4", header_row=1)) == {"1": [3], "2": [4]}
     assert cells(read("2019,2020⏎3,4", header_row=0)) == {"c1": [2019, 3], "c2": [2020, 4]}

@@ -3,7 +3,10 @@
 import gzip
 import io
 import random
+import re
+import tomllib
 import zipfile
+from importlib.resources import files
 
 import pytest
 
@@ -71,6 +74,12 @@ def test_limits_are_inclusive(set_limits):
 def test_reading_ends_when_time_is_up():
     with pytest.raises(TooLargeError, match="time limit"):
         read_table(b"x,y\n1,2", watch=Watch(seconds=0))
+
+
+def test_sentences_name_overrides_in_words_that_the_page_has_too():
+    catalogue = tomllib.loads((files("descentlab.messages") / "reading.toml").read_text("utf-8"))
+    for entry in catalogue.values():
+        assert not re.search(r"[a-z]_[a-z]|\bdmy\b|set decimal", " ".join(entry.values()), re.IGNORECASE)
 
 
 def test_the_callers_file_stays_open():

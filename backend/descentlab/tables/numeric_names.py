@@ -1,4 +1,4 @@
-"""Telling a header of numbers from a first row of data."""
+"""Telling a header of numbers from a first row of data, or from a line that counts the rows."""
 
 import re
 from collections.abc import Sequence
@@ -45,6 +45,11 @@ def numbers_are_names(row: Row, below: Sequence[Row], profile: Profile) -> bool:
     counting = series[0] == 0 and steps == {1} and not any("." in cell for cell in row.cells)
     enough = 4 if counting else 5
     return (len(series) >= enough and len(below) >= 3) or (counting and fractions and len(series) >= 3)
+
+
+def states_size(row: Row, rows: int, columns: int) -> bool:
+    """As in scikit-learn's "150,4,setosa,…": the rows below, then the columns with or without the target."""
+    return rows > 2 and row.cells[:2] in ([str(rows), str(columns)], [str(rows), str(columns - 1)])
 
 
 def _are_scattered(rows: Sequence[Row]) -> bool:

@@ -11,12 +11,13 @@ import polars as pl
 from descentlab.errors import InputError, TooLargeError
 from descentlab.limits import MEGABYTE, limits
 from descentlab.tables.body import Body, read_body
-from descentlab.tables.cells import Setting
+from descentlab.tables.cells import Raw, Setting
 from descentlab.tables.decoding import detected_encoding, opened_text, text_encoding
 from descentlab.tables.edges import trim_edges
 from descentlab.tables.header import Layout
-from descentlab.tables.kinds import Raw, typed_columns, unique_names
+from descentlab.tables.kinds import typed_columns, unique_names
 from descentlab.tables.notes import Notes, listed
+from descentlab.tables.numeric_names import states_size
 from descentlab.tables.plan import plan_for
 from descentlab.tables.rows import UNSPLIT
 from descentlab.tables.separators import layout_of
@@ -58,8 +59,7 @@ def read_table(
     for signature, key in _OTHER_FORMATS.items():
         if start.startswith(signature):
             raise InputError(f"reading.{key}", ("file",))
-    file.seek(0)
-    encoding = text_encoding(overrides.encoding or detected_encoding(file.read()))
+    encoding = text_encoding(overrides.encoding or detected_encoding(file))
     notes = Notes()
     if not overrides.encoding and not encoding.startswith(("utf", "ascii")):
         notes.add("encoding", name=encoding)
@@ -114,6 +114,15 @@ def _read_text(file: BinaryIO, reading: Reading, notes: Notes, pause: Callable[[
     if not len(body.lines):
         raise InputError("reading.no_rows", ("file",))
     body = trim_edges(body, notes)
+    header_row: int | None = layout.header.line if layout.header else 0
+    if (
+        layout.header
+        and not reading.header_row
+        and states_size(layout.header, len(body.lines), len(body.columns))
+    ):
+        # It is neither names nor data, which no value of `header_row` says.
+        layout, header_row = replace(layout, header=None, names=[]), None
+        _note_layout(layout, reading, notes)
     names, raws = _named_columns(layout, body, setting)
     lines = body.lines
     del body
@@ -126,7 +135,7 @@ def _read_text(file: BinaryIO, reading: Reading, notes: Notes, pause: Callable[[
         reading,
         separator=None if layout.separator == UNSPLIT else layout.separator,
         decimal=cast(Any, decimal),
-        header_row=layout.header.line if layout.header else 0,
+        header_row=header_row,
         date_order=reading.date_order or (min(setting.orders) if len(setting.orders) == 1 else None),
     )
     return make_table(columns, notes.all(), reading)
