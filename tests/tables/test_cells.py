@@ -236,6 +236,10 @@ def test_the_encoding_is_found_wherever_the_file_is_cut_to_look(encoding, size, 
     assert table.columns["city"].levels == ("Bern", "똠방각하", "서울특별시")
 
 
+def test_a_cell_of_line_noise_is_a_stray_and_no_sign_of_a_binary_file():
+    assert cells(read(b"x,y\n1,2\n3,\x04\xbb\n5,6\n7,8"))["y"] == [2, None, 6, 8]
+
+
 def test_seconds_may_have_any_number_of_decimals():
     fractions = {"": "", ".5": ".500", ".250": ".250", ".125000": ".125", ".750000000": ".750"}
     table = one_column("|".join(f"2024-01-02 03:04:05{written}" for written in fractions))

@@ -15,11 +15,12 @@ from descentlab.tables.plan import Plan
 from descentlab.tables.rows import ALIGNED, SPACES, split_rows
 
 _NEWLINE, _SPACE, _QUOTE = b'\n "'
+Lines = NDArray[np.int64]
 
 
 class Block(NamedTuple):
     columns: list[Raw]
-    lines: NDArray[np.int64]  # Of each row, counted from 0 within the block.
+    lines: Lines  # Of each row, counted from 0 within the block.
     end: int = 0  # Of a regular block, the line after its last row.
 
 
@@ -51,23 +52,14 @@ def regular_block(data: bytes, lines: int, plan: Plan) -> Block | None:
     columns = [plan.converted(series) for series in frame]
     if [isinstance(column, np.ndarray) for column in columns] != [kind == pl.Float64 for kind in plan.types]:
         return None
-    if (unfilled := _unfilled(columns[-1])).any():
-        for column in columns[:-1]:
-            unfilled = unfilled & _unfilled(column) if unfilled.any() else unfilled
-        texts = _row_texts(data, starts[unfilled], ends[unfilled])
-        # polars pads a short row in silence, so the separators are counted.
-        if np.count_nonzero(_unquoted(data, separator)) != (len(ends) - texts.count(b"\n")) * (
-            frame.width - 1
-        ):
-            return None
-        # A row of NA is data, and one of empty cells isn't.
-        empty = {text for text in set(texts) if not next(split_rows(text.decode(), separator), None)}
-        if empty:
-            kept = ~unfilled
-            kept[unfilled] = [text not in empty for text in texts]
-            columns = [c[kept] if isinstance(c, np.ndarray) else c.filter(kept) for c in columns]
-            starts, ends = starts[kept], ends[kept]
-    return None if plan.doubtful(columns).any() else Block(columns, starts, int(ends.max(initial=0)))
+    kept = _filled_rows(data, separator, columns, starts, ends)
+    if kept is None:
+        return None
+    if not kept.all():
+        columns = [c[kept] if isinstance(c, np.ndarray) else c.filter(kept) for c in columns]
+    return (
+        None if plan.doubtful(columns).any() else Block(columns, starts[kept], int(ends[kept].max(initial=0)))
+    )
 
 
 def _split(data: bytes, plan: Plan, schema: dict[str, pl.DataType]) -> pl.DataFrame | None:
@@ -129,11 +121,24 @@ def _unfilled(column: Raw) -> Mask:
     return (cells.texts == "").to_numpy().take(cells.index)
 
 
-def _row_texts(data: bytes, starts: NDArray[np.int64], ends: NDArray[np.int64]) -> list[bytes]:
-    """Of the rows that start and end at those lines."""
-    if not len(starts):
-        return []
-    offsets = np.append(0, np.flatnonzero(np.frombuffer(data, np.uint8) == _NEWLINE) + 1)
-    return [
-        data[start:end] for start, end in zip(offsets[starts].tolist(), offsets[ends].tolist(), strict=True)
-    ]
+def _filled_rows(data: bytes, separator: str, columns: list[Raw], starts: Lines, ends: Lines) -> Mask | None:
+    """Which rows have something written, if only NA. None if some row is short."""
+    unfilled = _unfilled(columns[-1])
+    if not unfilled.any():
+        return ~unfilled
+    for column in columns[:-1]:
+        if unfilled.any():
+            unfilled &= _unfilled(column)
+    texts = []
+    if unfilled.any():
+        offsets = np.append(0, np.flatnonzero(np.frombuffer(data, np.uint8) == _NEWLINE) + 1)
+        spans = zip(offsets[starts[unfilled]].tolist(), offsets[ends[unfilled]].tolist(), strict=True)
+        texts = [data[start:end] for start, end in spans]
+    # polars pads a short row in silence, so the separators are counted.
+    expected = (len(starts) - texts.count(b"\n")) * (len(columns) - 1)
+    if np.count_nonzero(_unquoted(data, separator)) != expected:
+        return None
+    written = {text: any(split_rows(text.decode(), separator)) for text in set(texts)}
+    filled = ~unfilled
+    filled[unfilled] = [written[text] for text in texts]
+    return filled

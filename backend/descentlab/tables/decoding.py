@@ -16,7 +16,8 @@ from descentlab.errors import InputError
 
 _CHUNK = 1 << 16
 _MOST_CHUNKS = 16  # Of those that aren't ASCII.
-_TO_SPACES = bytes.maketrans(b',;"\t\r\n', b" " * 6)  # None of these can be the second byte of a character.
+_BREAKS = bytes(range(32)) + b',;"'  # None of these can be the second byte of a character.
+_TO_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
 _TWO_IN_A_ROW = re.compile(b"[\x80-\xff]{2}")
 _FIGURES = b"0123456789.-|"
 
