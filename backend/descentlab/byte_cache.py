@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
+import numpy as np
 from cachetools import LRUCache
 
 from descentlab.arrays import Matrix
@@ -66,11 +67,11 @@ def remembered_once(key: Hashable, prepare: Callable[[], T], watch: Watch) -> T:
 
 
 def working_array(rows: int, columns: int) -> Matrix:
-    """Zeros that count against `max_working_bytes` for as long as the cache or any job holds them."""
+    """An empty array that counts against `max_working_bytes` while the cache or any job holds it."""
     with _lock:
         held = sum(array.nbytes for array in _working.values())
         if held and held + 8 * rows * columns > limits().max_working_bytes:
             raise BusyError("server.busy")
-        array = aligned(rows, columns)
+        array = aligned(rows, columns, make=np.empty)
         _working[id(array)] = array
     return array

@@ -1,6 +1,7 @@
 """Arrays laid out for vector instructions."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,11 +10,11 @@ CACHE_LINE = 64
 _PER_LINE = CACHE_LINE // 8
 
 
-def aligned(*shape: int) -> NDArray[np.float64]:
-    """Zeros that begin on a cache line, so that no vector straddles two, if rows are as long as one."""
+def aligned(*shape: int, make: Callable[..., NDArray[np.float64]] = np.zeros) -> NDArray[np.float64]:
+    """An array that begins on a cache line, so that no vector straddles two, if rows are as long as one."""
     if shape[-1] < _PER_LINE:
-        return np.zeros(shape)
+        return make(shape)
     size = math.prod(shape)
-    spare = np.zeros(size + _PER_LINE)
+    spare = make(size + _PER_LINE)
     first = -spare.ctypes.data % CACHE_LINE // 8
     return spare[first : first + size].reshape(shape)

@@ -21,8 +21,9 @@ def table_from_columns(columns: Mapping[str, Any], loc: Location = ("problem", "
         check_size(columns=len(names))
         arrays = [_array(name, cells) for name, cells in zip(names, columns.values(), strict=True)]
         _check_shapes(names, arrays)
-        typed, notes = _typed(names, arrays)
-        return make_table(typed, notes)
+        named = dict(zip(names, arrays, strict=True))
+        read, notes = _from_texts(named)
+        return make_table((read.get(name) or _from_numbers(name, named[name]) for name in names), notes)
     except UnicodeEncodeError:
         raise InputError("tables.not_unicode", loc) from None
     except InputError as error:
@@ -69,23 +70,25 @@ def _check_shapes(names: list[str], arrays: list[NDArray[Any]]) -> None:
     check_size(rows=len(arrays[0]))
 
 
-def _typed(names: list[str], arrays: list[NDArray[Any]]) -> tuple[list[Column], list[Note]]:
-    columns: dict[str, Column] = {}
-    texts: dict[str, list[str | None]] = {}
-    for name, array in zip(names, arrays, strict=True):
-        if array.dtype.kind in "iuf":
-            columns[name] = make_column(name, "number", array.astype(np.float64))
-        elif array.dtype.kind == "M":
-            since = array.astype("datetime64[ms]") - np.datetime64(0, "ms")
-            columns[name] = make_column(name, "date", since / np.timedelta64(MILLISECONDS_A_DAY, "ms"))
-        elif array.dtype.kind == "m":
-            columns[name] = make_column(name, "number", array / np.timedelta64(1, "s"))
-        else:
-            texts[name] = [None if cell is None else str(cell) for cell in array.tolist()]
-    notes: list[Note] = []
-    if texts:  # Numbers alone never pay for importing polars.
-        from descentlab.tables.kinds import columns_from_texts
+def _from_texts(arrays: dict[str, NDArray[Any]]) -> tuple[dict[str, Column], list[Note]]:
+    """The columns that NumPy doesn't hold as numbers or times."""
+    texts = {
+        name: [None if cell is None else str(cell) for cell in array.tolist()]
+        for name, array in arrays.items()
+        if array.dtype.kind not in "iufMm"
+    }
+    if not texts:  # Numbers alone never pay for importing polars.
+        return {}, []
+    from descentlab.tables.kinds import columns_from_texts
 
-        typed, notes = columns_from_texts(texts)
-        columns |= {column.name: column for column in typed}
-    return [columns[name] for name in names], notes
+    typed, notes = columns_from_texts(texts)
+    return {column.name: column for column in typed}, notes
+
+
+def _from_numbers(name: str, array: NDArray[Any]) -> Column:
+    if array.dtype.kind == "M":
+        since = array.astype("datetime64[ms]") - np.datetime64(0, "ms")
+        return make_column(name, "date", since / np.timedelta64(MILLISECONDS_A_DAY, "ms"))
+    if array.dtype.kind == "m":
+        return make_column(name, "number", array / np.timedelta64(1, "s"))
+    return make_column(name, "number", array.astype(np.float64))

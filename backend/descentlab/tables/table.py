@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from queue import SimpleQueue
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ Bytes = NDArray[np.uint8]
 
 ID_LENGTH = 32
 MILLISECONDS_A_DAY = 86_400_000
-_WORTH_A_HELPER = 500_000  # Bytes.
+_WORTH_A_HELPER = 20_000  # Cells.
 _helper = ThreadPoolExecutor(1, "hash")
 
 
@@ -125,32 +126,43 @@ class Table:
         return {}
 
 
-def _digest(content: Bytes) -> bytes:
-    return hashlib.sha256(content.data).digest()
+def _hash_all(waiting: "SimpleQueue[Column | None]", digests: dict[Column, bytes]) -> None:
+    while column := waiting.get():
+        digests[column] = hashlib.sha256(column.content().data).digest()
 
 
-def _digests(contents: list[Bytes]) -> list[bytes]:
-    """A helper works from the first, and this thread from the last, so it never waits for one to start."""
-    if sum(map(len, contents)) < _WORTH_A_HELPER:
-        return list(map(_digest, contents))
-    offers = [_helper.submit(_digest, content) for content in contents]
-    own = {
-        index: _digest(contents[index]) for index in reversed(range(len(offers))) if offers[index].cancel()
-    }
-    return [own.get(index) or offer.result() for index, offer in enumerate(offers)]
+def _hashed(columns: Iterable[Column]) -> dict[Column, bytes]:
+    """A helper hashes columns as they are made. Then this thread joins in, and needs no help to finish."""
+    waiting: SimpleQueue[Column | None] = SimpleQueue()
+    digests: dict[Column, bytes] = {}
+    helping, cells = None, 0
+    try:
+        for column in columns:
+            digests[column], cells = b"", cells + column.rows
+            waiting.put(column)
+            if not helping and cells >= _WORTH_A_HELPER:
+                helping = _helper.submit(_hash_all, waiting, digests)
+    finally:
+        waiting.put(None)
+        waiting.put(None)
+    _hash_all(waiting, digests)
+    if helping and not helping.cancel():
+        helping.result()
+    return digests
 
 
 def make_table(
-    columns: Sequence[Column],
+    columns: Iterable[Column],
     notes: Iterable[Note] = (),
     reading: Reading | None = None,
     sheets: Iterable[str] = (),
 ) -> Table:
     """The id is a hash of the names, kinds and cells, and of nothing else."""
-    rows = columns[0].rows
-    digest = hashlib.sha256(orjson.dumps([rows, [(c.name, c.kind, c.levels) for c in columns]]))
-    digest.update(b"".join(_digests([column.content() for column in columns])))
-    by_name = {column.name: column for column in columns}
+    digests = _hashed(columns)
+    rows = next(iter(digests)).rows
+    digest = hashlib.sha256(orjson.dumps([rows, [(c.name, c.kind, c.levels) for c in digests]]))
+    digest.update(b"".join(digests.values()))
+    by_name = {column.name: column for column in digests}
     return Table(
         digest.hexdigest()[:ID_LENGTH], rows, by_name, tuple(notes), reading or Reading(), tuple(sheets)
     )

@@ -83,7 +83,7 @@ class Design:
             scales=np.array([*(term.scale for term in terms), 1.0]),
             powers=np.array([*(term.power for term in terms), 1], np.int64),
             # Not a power of two apart, where the columns would evict each other.
-            block=aligned(width, 288 if width <= 16 else 160),
+            block=aligned(width, 288 if width <= 16 else 160, make=np.empty),
         )
         vars(recipe)["addressed"] = columns
         return recipe

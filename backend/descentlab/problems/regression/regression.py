@@ -137,13 +137,13 @@ class Regression(Problem):
                 summed=int(self.summed),
                 penalised=self.predictor.penalised,
                 block=block,
-                gathered=aligned(block, full.shape[1]),
+                gathered=aligned(block, full.shape[1], make=np.empty),
                 targets=vectors[0],
                 predictions=vectors[1],
                 slopes=vectors[2],
                 bends=vectors[3],
                 odds=vectors[4],
-                columns=aligned(len(self.parameters) + 1, block),
+                columns=aligned(len(self.parameters) + 1, block, make=np.empty),
             )
 
         return probe_for(self.predictor, new_task, self.watch)

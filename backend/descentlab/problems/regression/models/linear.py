@@ -32,7 +32,7 @@ class LinearPredictor(Predictor):
 
     def context(self, task: Task) -> Struct:
         size = len(self.parameters)
-        return WeightedSum(task=task, bent=aligned(task.block, size), ones=np.ones(size))
+        return WeightedSum(task=task, bent=aligned(task.block, size, make=np.empty), ones=np.ones(size))
 
     def random_start(self, generator: np.random.Generator) -> Vector:
         """Each term alone is then about as large as the target, whatever the units."""

@@ -52,7 +52,7 @@ class NetworkPredictor(Predictor):
     def context(self, task: Task) -> Struct:
         inputs, units, offsets = self._layout
         widest = max(count for _, count in self.shapes)
-        buffers = aligned(6, len(units), task.block * widest + 8)
+        buffers = aligned(6, len(units), task.block * widest + 8, make=np.empty)
         return Layers(
             task=task,
             activation=ACTIVATIONS.index(self.activation),
@@ -66,7 +66,7 @@ class NetworkPredictor(Predictor):
             input_moves=buffers[3],
             value_moves=buffers[4],
             delta_moves=buffers[5],
-            per_row=aligned(task.block, len(self.parameters)),
+            per_row=aligned(task.block, len(self.parameters), make=np.empty),
             turned=aligned(max(self._counts)),
             zeros=np.zeros(widest),
             one=np.ones(1),
