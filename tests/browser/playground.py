@@ -22,6 +22,13 @@ LAPTOP: ViewportSize = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
 PATIENCE_SECONDS = 60
 QUIET_MILLISECONDS = 200  # Longer than any of the page's own pauses before a request or a redraw.
+# Plotly makes one Error as it loads. With a debugger attached, and only then, Chromium parses the whole
+# script three more times for that error's line numbers.
+SPARE_PLOTLYS_ERROR = """
+window.Error = new Proxy(Error, {
+    construct: (...call) => document.currentScript?.id === "plotly" ? {} : Reflect.construct(...call),
+});
+"""
 
 
 def launch_chromium(playwright):
@@ -51,6 +58,7 @@ class Playground:
         self._in_flight = set()
         self._events = 0
         page.set_default_timeout(1000 * PATIENCE_SECONDS)
+        page.add_init_script(SPARE_PLOTLYS_ERROR)
         page.on("pageerror", lambda error: self.faults.append(error.stack or error.message))
         page.on("console", self._on_console)
         page.on("request", self._on_request)
@@ -144,6 +152,8 @@ class Playground:
         return self.settle()
 
     def _plot(self, within):
+        # A figure is redrawn just after the frame that follows a change.
+        self.page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
         return self.page.locator(f"{within} .js-plotly-plot").first
 
 
