@@ -91,3 +91,26 @@ def test_pictures_export_as_svg_and_png(playground):
     assert struct.unpack(">2I", png[16:24]) == (3 * int(picture.get("width")), 3 * int(picture.get("height")))
     assert len(png) > 50_000
     assert b"steps" in export("Chart as SVG")
+
+
+@pytest.mark.parametrize(("motion", "cursors"), [("no-preference", range(9)), ("reduce", [0, 7])])
+def test_reduced_motion_plays_in_a_few_jumps(new_playground, motion, cursors):
+    playground = new_playground(reduced_motion=motion)
+    request = function("x^2 + 4y^2", 0.001, start=[3, 1], stop={"max_steps": 100})
+    page = playground.open(request, {"playback": {"speed": 15}}).page
+    # The frames are handed out here, 60 ms apart, so that the machine's speed doesn't matter.
+    shown = page.evaluate(
+        """async () => {
+            const [waiting, seen, began] = [[], new Set(), performance.now()];
+            window.requestAnimationFrame = (frame) => waiting.push(frame);
+            performance.now = () => began;
+            document.querySelector("#play").click();
+            for (let frame = 0; frame <= 9; frame++) {
+                for (const run of waiting.splice(0)) run(began + 60 * frame);
+                await new Promise((done) => setTimeout(done));
+                seen.add(document.querySelector("#playback [type=range]").valueAsNumber);
+            }
+            return [...seen];
+        }"""
+    )
+    assert shown == list(cursors)

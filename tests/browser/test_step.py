@@ -151,7 +151,22 @@ def test_exports_hold_the_runs_on_show(playground, runs_of, client):
     expect(page.locator("dialog .error")).to_contain_text("Lion")
 
 
-def test_all_of_adams_lines_fit_on_a_laptop(playground):
+def test_all_of_adams_lines_fit_on_a_laptop_and_a_projector(playground):
     page = playground.open(VALLEY, {"selected": 1}).page
+    working = page.locator("#step > .step-working")
+    fits = "box => box.scrollHeight <= box.clientHeight && box.scrollWidth <= box.clientWidth"
     expect(page.locator('#step [data-name="next"]')).to_be_visible()
-    assert page.locator("#step > .step-working").evaluate("box => box.scrollHeight <= box.clientHeight")
+    assert working.evaluate(fits)
+    page.get_by_role("button", name="Projector mode").click()
+    playground.settle()
+    assert side(page, "value") == [2.7, 0.7] and working.evaluate(fits)
+
+    page.get_by_role("textbox", name="Formula").fill("+".join(f"{i}x{i}^2" for i in range(1, 21)))
+    page.get_by_role("button", name="Give the step the whole column").click()
+    playground.settle()
+    assert len(side(page, "value")) == 4 and working.evaluate(fits)
+    page.get_by_role("button", name="Give the step the whole column").click()
+    page.get_by_role("button", name="Projector mode").click()
+    playground.settle()
+    assert working.evaluate(fits)
+    expect(page.locator("#curves")).to_be_in_viewport(ratio=0.99)

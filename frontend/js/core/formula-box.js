@@ -4,8 +4,6 @@ import { createChannel } from "./channel.js";
 import { h, replace, setText, wrappingMath } from "./dom.js";
 import { t } from "./i18n.js";
 
-const TYPING_MILLISECONDS = 90;
-
 /** The text with the fault marked, to lie behind the box. @param {string} text @param {Json | undefined} place */
 function marked(text, place) {
   if (typeof place?.position !== "number") return [];
@@ -37,12 +35,13 @@ export function createFormulaBox({ id, label, placeholder, body, onRead }) {
   });
   const backdrop = h("div", { class: "backdrop", "aria-hidden": "true" });
   const echo = h("div", { class: "echo", tabindex: 0, role: "group", "aria-label": t("page.echo") });
-  let timer = 0;
+  const followScroll = () => backdrop.scrollTo(0, input.scrollTop);
 
   /** @param {import("./http.js").ApiError} [fault] */
   function showFault(fault) {
     setText(error, fault?.message ?? "");
     replace(backdrop, ...marked(input.value, fault?.detail[0].ctx));
+    followScroll();
     input.ariaInvalid = String(Boolean(fault));
     echo.classList.toggle("stale", Boolean(fault));
   }
@@ -58,16 +57,15 @@ export function createFormulaBox({ id, label, placeholder, body, onRead }) {
   });
 
   function check() {
-    clearTimeout(timer);
     channel.cancel(); // The same text may have been sent before, and its answer passed over.
     channel.send(body(input.value));
   }
 
   input.addEventListener("input", () => {
     replace(backdrop);
-    clearTimeout(timer);
-    timer = setTimeout(check, TYPING_MILLISECONDS);
+    check();
   });
+  input.addEventListener("scroll", followScroll);
   input.addEventListener("keydown", (event) => {
     if (event.key === "Enter") event.preventDefault();
   });

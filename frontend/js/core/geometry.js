@@ -1,4 +1,4 @@
-// Pixels within a figure.
+// Places within a figure or a grid.
 
 /** @param {Element} element @param {{clientX: number, clientY: number}} event @returns {Point} */
 export function pixelOf(element, { clientX, clientY }) {
@@ -20,4 +20,14 @@ export function roundPointAt(frame, pixel) {
     return Number((Math.round(value / unit) * unit).toPrecision(15));
   }
   return [round(x, frame.x, frame.box.width), round(y, frame.y, frame.box.height)];
+}
+
+/** The height between grid points, both from 0 to 1. NaN off the grid, or where it is undefined. @param {(number | null)[][]} rows @param {number} across @param {number} up */
+export function heightAt(rows, across, up) {
+  const [x, y] = [across * (rows[0].length - 1), up * (rows.length - 1)];
+  const [column, row] = [Math.floor(x), Math.floor(y)];
+  /** @param {(number | null)[]} line */
+  const along = (line) =>
+    (line[column] ?? Number.NaN) * (column + 1 - x) + (line[column + 1] ?? Number.NaN) * (x - column);
+  return along(rows[row] ?? []) * (row + 1 - y) + along(rows[row + 1] ?? []) * (y - row);
 }

@@ -177,13 +177,13 @@ export function mountChart({ store, actions }, panel, name, usualQuantity, tool)
     const ends = live
       .map((line) => ({ tag: line.tag, ...pixelAt(line, undefined) }))
       .filter((end) => end.tag && end.visible);
+    const gap = TAG_PIXELS * theme().scale;
+    const named = ends.slice(0, Math.floor(height / gap)).toSorted((a, b) => a.y - b.y);
     let below = top;
-    const tags = ends
-      .toSorted((a, b) => a.y - b.y)
-      .map(({ tag, y }) => {
-        below = Math.max(y + 4, below + TAG_PIXELS * theme().scale);
-        return svg("text", { class: "label", x: left + width + 4, y: below }, tag);
-      });
+    const tags = named.map(({ tag, y }, at) => {
+      below = Math.min(Math.max(y + 4, below + gap), top + height - (named.length - 1 - at) * gap);
+      return svg("text", { class: "label", x: left + width + 6, y: below }, tag);
+    });
     const now = cursor !== undefined && Math.max(left, ...live.map((line) => pixelAt(line, cursor).x));
     const rule =
       now !== false && svg("line", { class: "cursor", x1: now, x2: now, y1: top, y2: top + height });

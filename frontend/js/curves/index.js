@@ -37,7 +37,7 @@ export function mountCurves(app) {
     },
   );
   const isSpare = (/** @type {State} */ state) =>
-    !state.view.curves?.bottom && mostTelling(state) === "grad_norm";
+    !state.view.curves?.bottom && mostTelling(state) !== "learning_rate";
   store.watch(isSpare, (state) => byId("second-curve").toggleAttribute("data-spare", isSpare(state)));
   mountChart(app, byId("curves"), "top", () => "loss", clock.element);
   mountChart(app, byId("second-curve"), "bottom", mostTelling);

@@ -1,5 +1,6 @@
 // The surface in three dimensions, at its true height, with the paths on it.
 
+import { heightAt } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
 import { plainText } from "../core/plot.js";
 import { pointAt, shownRuns } from "../core/selectors.js";
@@ -12,10 +13,18 @@ const NARROW_PIXELS = 420;
 /** Lifts a path by this share of the height, so that the surface doesn't hide it. */
 const CLEARANCE = 0.012;
 
-/** @param {Json} grid */
-function lossRange({ levels }) {
+/** How many times the surface's own height the axis may be, to take in a start that lies above it. */
+const TALLEST = 2.5;
+
+/** @param {Json} surface */
+function lossRange({ grid: { levels }, runs }) {
   const [low, high] = [levels[0], levels.at(-1)];
-  return high > low ? [low, high] : [low - 1, low + 1];
+  if (!(high > low)) return [low - 1, low + 1];
+  const start = low + (1 + 3 * CLEARANCE) * (runs[0].trajectory.loss[0] - low);
+  return [
+    low,
+    runs[0].parameters.length > 2 && start > high ? Math.min(start, low + TALLEST * (high - low)) : high,
+  ];
 }
 
 /** @param {ShownRun} run @param {number} last The index of the last point to draw. @param {Frame} frame @param {number[]} heights @param {Theme} theme */
@@ -42,6 +51,19 @@ function pathTrace({ answer, label, colour }, last, frame, [low, high], theme) {
       size: points.map((_, at) => (at === 0 || at === last ? 13 : 5) * theme.scale),
     },
   };
+}
+
+/** A path of more than two parameters leaves the plane. This is its shadow on the surface. @param {ReturnType<typeof pathTrace>} path @param {Json} grid @param {number[]} heights @param {Theme} theme */
+function shadowTrace({ type, mode, x, y, line, marker }, grid, [low, high], theme) {
+  const share = (/** @type {number | null} */ value, /** @type {number[]} */ ticks) =>
+    ((value ?? Number.NaN) - ticks[0]) / (ticks[ticks.length - 1] - ticks[0]);
+  const z = x.map(
+    (across, at) =>
+      heightAt(grid.loss, share(across, grid.x), share(y[at], grid.y)) + CLEARANCE * (high - low),
+  );
+  const thin = { color: line.color, width: 2.5 * theme.scale };
+  const tip = { ...marker, size: x.map((_, at) => (at === x.length - 1 ? 8 * theme.scale : 0)) };
+  return { type, mode, x, y, z, meta: "shadow", line: thin, marker: tip, hoverinfo: "skip" };
 }
 
 /** @param {Json} grid @param {Theme} theme */
@@ -76,7 +98,7 @@ function surfaceTrace(grid, theme) {
 /** @param {State} state @param {Json} surface @param {Frame} frame @param {Theme} theme */
 export function solidFigure(state, surface, frame, theme) {
   const { grid, view } = surface;
-  const heights = lossRange(grid);
+  const heights = lossRange(surface);
   const axis = (/** @type {number[]} */ range, /** @type {string} */ text) => ({
     range: [...range],
     title: { text, font: { color: theme.ink } },
@@ -92,9 +114,11 @@ export function solidFigure(state, surface, frame, theme) {
   const runs = shownRuns(state).map((run) =>
     pathTrace(run, pointAt(run.answer.trajectory, state.view.cursor), frame, heights, theme),
   );
+  const shadows =
+    frame.parameters.length > 2 ? runs.map((path) => shadowTrace(path, grid, heights, theme)) : [];
   const away = frame.box.width < NARROW_PIXELS ? 1.2 : 1;
   return {
-    data: [surfaceTrace(grid, theme), ...ghosts, ...runs],
+    data: [surfaceTrace(grid, theme), ...ghosts, ...runs, ...shadows],
     layout: {
       margin: { l: 0, r: 0, t: 0, b: 0 },
       uirevision: "camera",

@@ -105,9 +105,12 @@ export function readout(surfaceElement, store) {
 export function caption(store) {
   const element = h("p", { class: "note" });
   store.watch(
-    ({ results }) => [results.surface, results.surfaceError],
-    ({ results }) =>
-      setText(element, results.surfaceError?.message ?? results.surface?.notes.join(" ") ?? ""),
+    ({ results, view }) => [results.surface, results.surfaceError, view.mode],
+    ({ results: { surface, surfaceError }, view }) => {
+      const aloft = view.mode === "3d" && surface?.parameters.length > 2;
+      const notes = [...(surface?.notes ?? []), ...(aloft ? [t("page.paths_aloft")] : [])];
+      setText(element, surfaceError?.message ?? notes.join(" "));
+    },
   );
   return element;
 }

@@ -1,20 +1,11 @@
 // Small pictures of the presets, painted from the server's coarse grids.
 
 import { h } from "../core/dom.js";
+import { heightAt } from "../core/geometry.js";
 import { mixed, theme } from "../core/theme.js";
 
 const PIXELS = 88;
 const BANDS = 6;
-
-/** The height between grid points, both from 0 to 1. NaN where it is undefined. @param {(number | null)[][]} rows @param {number} across @param {number} up */
-function heightAt(rows, across, up) {
-  const [x, y] = [across * (rows[0].length - 1), up * (rows.length - 1)];
-  const [column, row] = [Math.floor(x), Math.floor(y)];
-  /** @param {(number | null)[]} line */
-  const along = (line) =>
-    (line[column] ?? Number.NaN) * (column + 1 - x) + (line[column + 1] ?? Number.NaN) * (x - column);
-  return along(rows[row]) * (row + 1 - y) + along(rows[row + 1]) * (y - row);
-}
 
 /** @param {CanvasRenderingContext2D} context @param {(number | null)[][]} rows */
 function paintBands(context, rows) {

@@ -9,16 +9,9 @@ import { followPractice, followStep, isChecking } from "./asking.js";
 import { createCheck } from "./check.js";
 import { createChooser } from "./chooser.js";
 import { mountExports } from "./exports.js";
+import { enlargeButton, makeRoom } from "./room.js";
 import { mountTable, PAGE } from "./table.js";
 import { createWorking } from "./working.js";
-
-const MOST_BESIDE_TWO_CHARTS = 5;
-
-/** How many equations tall the working is. Longer columns count for more. @param {State} state */
-function roomNeeded({ results }) {
-  const { lines, parameters } = results.step?.answer ?? {};
-  return lines && lines.length + (parameters.length > 2 ? 1.5 : 0);
-}
 
 /** @param {App} app */
 function mountPanel(app) {
@@ -40,18 +33,14 @@ function mountPanel(app) {
   const arithmetic = createWorking(store, (state) => !isChecking(state));
   const check = createCheck(app);
   slots.step.ariaLabel = t("page_step.title");
-  slots.step.append(h("header", {}, modes.element, table), createChooser(app), arithmetic, check);
+  const header = h("header", {}, modes.element, table, enlargeButton(app));
+  slots.step.append(header, createChooser(app), arithmetic, check);
 
   store.watch(
     (state) => selectedRun(state)?.colour,
     (state) => document.body.style.setProperty("--step-colour", selectedRun(state)?.colour ?? null),
   );
-  store.watch(roomNeeded, (state) => {
-    const room = roomNeeded(state);
-    if (!room) return;
-    slots.step.style.setProperty("--equations", String(room));
-    slots.step.parentElement?.toggleAttribute("data-long-step", room > MOST_BESIDE_TWO_CHARTS);
-  });
+  makeRoom(app, arithmetic);
   store.watch(isChecking, (state) => {
     modes.set(isChecking(state) ? "check" : "working");
     check.hidden = !isChecking(state);

@@ -7,6 +7,7 @@ import { stepRequest } from "./asking.js";
 
 export const MOST_LISTED = 8;
 const SIGNS = ["+", "−"];
+const sideBySide = matchMedia("(min-width: 900px)");
 
 /** @param {string[]} parameters */
 export function listNames(parameters) {
@@ -24,9 +25,22 @@ export function describeBatch({ batch, epoch }) {
   return t(batch.size === 1 ? "page_step.batch_one" : "page_step.batch", { epoch: epoch + 1, rows });
 }
 
-/** Browsers don't break a formula across lines, so it is cut before each outer operator. @param {string} markup */
-function pieces(markup) {
+/** Writes each column vector across the line, as (1, 2, 3). Matrices stay as they are. @param {Element} formula */
+function layVectorsFlat(formula) {
+  for (const table of formula.querySelectorAll(".array > mtable:not(:has(mtd + mtd))")) {
+    const row = math("<mrow></mrow>").children[0];
+    for (const cell of table.querySelectorAll("mtd")) {
+      if (row.firstChild) row.append(...math("<mo>,</mo>").children);
+      row.append(...(cell.textContent === "⋮" ? math("<mi>…</mi>") : cell).children);
+    }
+    table.replaceWith(row);
+  }
+}
+
+/** Browsers don't break a formula across lines, so it is cut before each outer operator. @param {string} markup @param {boolean} flat */
+function pieces(markup, flat) {
   const whole = math(markup);
+  if (flat) layVectorsFlat(whole);
   const row = whole.firstElementChild;
   if (row?.localName !== "mrow" || row.matches(".array")) return [whole];
   const fresh = () => /** @type {Element} */ (whole.cloneNode());
@@ -47,25 +61,28 @@ function pieces(markup) {
   return cut;
 }
 
-/** @param {string | null} markup @param {string} kind */
-function side(markup, kind) {
+/** @param {string | null} markup @param {string} kind @param {boolean} flat */
+function side(markup, kind, flat) {
   if (!markup) return null;
-  return h("span", { class: `side ${kind}` }, math("<mo>=</mo>"), h("span", {}, ...pieces(markup)));
+  return h("span", { class: `side ${kind}` }, math("<mo>=</mo>"), h("span", {}, ...pieces(markup, flat)));
 }
 
-/** The sides wrap one by one, and stay to the right of the symbol. @param {Json} line */
-function equationLine({ name, symbol, equation, numbers, value }) {
+/** The sides wrap one by one, and stay to the right of the symbol. @param {Json} line @param {boolean} flat */
+function equationLine({ name, symbol, equation, numbers, value }, flat) {
+  const sides = Object.entries({ symbols: equation, numbers, value });
   return h(
     "div",
     { class: "step-line", "data-name": name },
     math(symbol),
-    h("span", { class: "sides" }, side(equation, "symbols"), side(numbers, "numbers"), side(value, "value")),
+    h("span", { class: "sides" }, ...sides.map(([kind, markup]) => side(markup, kind, flat))),
   );
 }
 
-/** @param {Json} step As POST /steps answers. @returns {Child[]} */
-function working(step) {
-  const [first, ...rest] = step.lines.map(equationLine);
+/** @param {Json} step As POST /steps answers. @param {boolean} projector @returns {Child[]} */
+function working(step, projector) {
+  // Columns are easier to read, but several lines of them are taller than the panel.
+  const flat = sideBySide.matches && step.lines.length > 2 && (projector || step.parameters.length > 2);
+  const [first, ...rest] = step.lines.map((/** @type {Json} */ line) => equationLine(line, flat));
   const facts = [
     t("page_step.order", { names: listNames(step.parameters) }),
     t("page_step.loss", { before: formatNumber(step.loss), after: formatNumber(step.next_loss) }),
@@ -85,13 +102,21 @@ function working(step) {
  */
 export function createWorking(store, wanted) {
   const label = t("page_step.title");
-  const region = h("div", { class: "step-working", tabindex: 0, role: "group", "aria-label": label });
-  store.watch(
-    (state) => wanted(state) && state.results.step,
+  const content = h("div");
+  const region = h(
+    "div",
+    { class: "step-working", tabindex: 0, role: "group", "aria-label": label },
+    content,
+  );
+  store.watchText(
+    (state) => [wanted(state) && state.results.step, state.prefs.projector],
     (state) => {
       const { answer, error } = (wanted(state) && state.results.step) || {};
       region.hidden = !answer && !error;
-      replace(region, ...(answer ? working(answer) : [h("p", { class: "note" }, error?.message)]));
+      const parts = answer
+        ? working(answer, state.prefs.projector)
+        : [h("p", { class: "note" }, error?.message)];
+      replace(content, ...parts);
     },
   );
   const behind = (/** @type {State} */ state) =>

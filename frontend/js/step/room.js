@@ -1,0 +1,71 @@
+// Finds room for the working: from the charts first, and then by smaller type.
+
+import { byId } from "../core/dom.js";
+import { t } from "../core/i18n.js";
+import { iconButton } from "../core/icons.js";
+import { hasData } from "../core/selectors.js";
+
+/** A panel that needs more of the column than this leaves too little for two charts. */
+const SHARE_BESIDE_TWO_CHARTS = 0.55;
+const ZOOMS = [1, 0.95, 0.9, 0.85, 0.8];
+
+/** @param {State} state */
+function isLarge({ view }) {
+  return view.step?.large === true;
+}
+
+/** @param {Element} box */
+function scrolls({ scrollWidth, clientWidth, scrollHeight, clientHeight }) {
+  return scrollWidth > clientWidth || scrollHeight > clientHeight;
+}
+
+/**
+ * Within one run the panel only grows and the type only shrinks, so that playback doesn't shake the column.
+ * @param {App} app @param {HTMLElement} working
+ */
+export function makeRoom({ store, slots: { step: panel } }, working) {
+  const column = /** @type {HTMLElement} */ (panel.parentElement);
+  const content = /** @type {HTMLElement} */ (working.firstElementChild);
+  let [subject, tallest, size] = ["", 0, 0];
+
+  function resize() {
+    content.style.zoom = String(ZOOMS[size]);
+    const bottom = content.getBoundingClientRect().bottom + working.scrollTop;
+    tallest = Math.max(tallest, Math.ceil(bottom - panel.getBoundingClientRect().top));
+    panel.style.setProperty("--working", `${tallest}px`);
+    column.toggleAttribute("data-long-step", tallest > SHARE_BESIDE_TWO_CHARTS * column.clientHeight);
+  }
+
+  function fit() {
+    const state = store.get();
+    const { lines, parameters } = state.results.step?.answer ?? {};
+    if (!lines || !working.checkVisibility()) return;
+    const screen = [
+      state.prefs.projector,
+      isLarge(state),
+      hasData(state),
+      panel.offsetWidth,
+      column.offsetHeight,
+    ];
+    const now = String([lines.map((/** @type {Json} */ line) => line.name), parameters.length, screen]);
+    if (now !== subject) [subject, tallest, size] = [now, 0, 0];
+    for (resize(); scrolls(working) && size < ZOOMS.length - 1; resize()) [tallest, size] = [0, size + 1];
+  }
+
+  store.watchText((state) => [state.results.step, state.prefs.projector, state.view.step], fit);
+  // A frame later, since resizing the charts from within an observer is reported as a loop.
+  new ResizeObserver(() => requestAnimationFrame(fit)).observe(panel);
+}
+
+/** @param {App} app */
+export function enlargeButton({ store, actions }) {
+  const button = iconButton("fit", t("page_step.enlarge"), () =>
+    actions.patchView({ step: { large: !isLarge(store.get()) || null } }),
+  );
+  button.classList.add("enlarge");
+  store.watch(isLarge, (state) => {
+    button.ariaPressed = String(isLarge(state));
+    byId("playground").toggleAttribute("data-large-step", isLarge(state));
+  });
+  return button;
+}
