@@ -1,10 +1,11 @@
 // Builds the store, mounts every panel on it, and starts the first request.
 
 import { createActions } from "./core/actions.js";
+import { setMoving, showActivity } from "./core/activity.js";
 import { byId } from "./core/dom.js";
 import { call, pause } from "./core/http.js";
 import { setMessages, t } from "./core/i18n.js";
-import { plotlyLoaded, setMoving } from "./core/plot.js";
+import { plotlyLoaded, redrawSketches } from "./core/plot.js";
 import { createMenu } from "./core/popups.js";
 import { createStore } from "./core/store.js";
 import { mountCurves } from "./curves/index.js";
@@ -31,7 +32,10 @@ const FEATURES_WAIT_MILLISECONDS = 1500;
 /** @param {App} app */
 function trackDragging({ store, actions }) {
   const isMoving = (/** @type {State} */ { results }) => Boolean(results.dragging || results.playing);
-  store.watch(isMoving, (state) => setMoving(isMoving(state)));
+  store.watch(isMoving, (state) => {
+    setMoving(isMoving(state));
+    if (!isMoving(state)) redrawSketches();
+  });
   /** @param {boolean} dragging */
   const set = (dragging) => actions.setResults({ dragging });
   // A select's own popup swallows the release.
@@ -49,6 +53,7 @@ async function firstPicture(store) {
   });
   await plotlyLoaded;
   await new Promise(requestAnimationFrame);
+  await pause(0);
 }
 
 /** @returns {Promise<App>} */
@@ -80,6 +85,7 @@ async function createApp() {
   };
 }
 
+showActivity(plotlyLoaded);
 const app = await createApp();
 trackDragging(app);
 for (const follow of [followRequest, followGhosts, followHistory, keepPrefs, watchServer]) follow(app);

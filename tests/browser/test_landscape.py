@@ -206,3 +206,49 @@ def test_a_regression_marks_its_closed_form_and_keeps_column_names_as_text(playg
     expect(page.locator("#landscape")).to_contain_text("exact solution")
     expect(page.locator("#landscape-ground .ytitle")).to_contain_text(name)
     expect(page.locator("main svg a")).to_have_count(0)
+
+
+def test_paths_off_the_plane_cast_shadows_on_the_surface(playground):
+    request = function("x^2 + 2y^2 + 3z^2", 0.1, start=[2, 1, 1], stop={"max_steps": 60})
+    page = playground.open(request, {"mode": "3d"}).page
+    _, path, shadow = playground.traces("#landscape-solid")
+    x, y = np.array([shadow["x"], shadow["y"]])
+    assert np.subtract(shadow["z"], shadow["z"][-1]) == pytest.approx(x**2 + 2 * y**2, abs=0.01)
+    assert path["z"][0] - shadow["z"][0] == pytest.approx(3, abs=0.01)
+    expect(page.locator("#landscape footer")).to_contain_text("shadow")
+
+    page.get_by_role("slider", name="Step").hover()
+    page.mouse.down()
+    step = int(page.get_by_role("textbox", name="Step", exact=True).input_value())
+    playground.settle()
+    points = page.locator("#landscape-solid .js-plotly-plot").evaluate(
+        "plot => plot._fullLayout.scene._scene.traces[plot._fullData[1].uid].dataPoints.length"
+    )
+    assert 0 < step == points - 1 < 60
+
+
+def test_two_fingers_zoom_about_the_point_between_them(new_playground):
+    playground = new_playground(viewport=PHONE, has_touch=True, is_mobile=True)
+    page = playground.open(function("x^2 + 4y^2", start=[3, 1])).page
+    screen = page.context.new_cdp_session(page)
+    before, (x, y) = window(playground), playground.pixel(1, 0)
+    for kind, reach in [("touchStart", 30), ("touchMove", 45), ("touchMove", 60)]:
+        fingers = [{"id": side + 1, "x": x + side * reach, "y": y} for side in (-1, 1)]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    assert np.diff(window(playground.settle())) == pytest.approx(np.diff(before) / 2, rel=0.03)
+    assert playground.pixel(1, 0) == pytest.approx([x, y], abs=2)
+    assert playground.last_sent()["start"] == [3, 1]
+
+
+def test_contours_ticks_and_paths_keep_together_in_the_middle_of_a_pan(playground):
+    page = playground.open(function("x^2 + 4y^2", 0.05, start=[3, 1])).page
+    parts = ["ground .contourlevel path", "ground .xtick:has-text('1') text", "paths .js-line"]
+    marks = [page.locator(f"#landscape-{part}").first for part in parts]
+    page.route("**/surfaces", lambda _: None)
+    before, (x, y) = [middle(mark) for mark in marks], playground.pixel(2, -0.5)
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 12, y + 8, steps=2)
+    moves = np.subtract([middle(mark) for mark in marks], before)
+    assert moves == pytest.approx(np.array([[12, 8], [12, 0], [12, 8]]), abs=1)

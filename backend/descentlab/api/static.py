@@ -17,6 +17,9 @@ from descentlab.api.envelope import EMBED_PATH
 from descentlab.api.settings import PREFIX
 from descentlab.folders import frontend_folder
 
+# Chromium then compiles Plotly as it arrives, off the main thread. To other browsers this is a comment.
+COMPILE_HINT = b"//# allFunctionsCalledOnLoad\n"
+
 
 def _package_folder(name: str) -> Path:
     spec = find_spec(name)  # Without importing it.
@@ -42,7 +45,7 @@ class _Plotly:
         threading.Thread(target=self._compress, name="compress", daemon=True).start()
 
     def _compress(self) -> None:
-        self.compressed = gzip.compress(self.path.read_bytes(), 6, mtime=0)
+        self.compressed = gzip.compress(COMPILE_HINT + self.path.read_bytes(), 6, mtime=0)
 
     async def respond(self, request: Request) -> Response:
         stat = self.path.stat()

@@ -35,7 +35,12 @@ export function createChannel(path, { onAnswer, onError, onProgress }) {
     /** @type {typeof onProgress} */
     const report = (share, event) =>
       performance.now() - began > QUICK_MILLISECONDS && onProgress?.(share, event);
-    const outcome = await call(path, text, { signal, onProgress: onProgress && report }).then(
+    const outcome = await call(path, text, {
+      signal,
+      onProgress: onProgress && report,
+      onBusy: () => onProgress?.(0, {}),
+      beforeRetry: () => next && flying?.abort(),
+    }).then(
       (answer) => ({ answer, error: undefined }),
       (error) => ({ answer: undefined, error }),
     );
@@ -61,6 +66,11 @@ export function createChannel(path, { onAnswer, onError, onProgress }) {
       if (flying) patience = setTimeout(() => flying?.abort(), PATIENCE_MILLISECONDS);
       else launch();
       return true;
+    },
+
+    /** Lets the last body be sent again. */
+    forget() {
+      newest = "";
     },
 
     /** Drops what is in flight and what is waiting. The server stops its work. */

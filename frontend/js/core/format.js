@@ -27,9 +27,11 @@ export function formatSentence(sentence = "") {
   return sentence.replace(/(?<![\w.])-?\d+(\.\d+)?e[-+]\d+/g, (number) => formatNumber(Number(number), 6));
 }
 
+const COUNTS = new Intl.NumberFormat("en-US");
+
 /** @param {number} count */
 export function formatCount(count) {
-  return count.toLocaleString("en-US");
+  return COUNTS.format(count);
 }
 
 /** @param {(number | null)[]} values @param {number} [digits] */

@@ -1,5 +1,6 @@
 // The only module that talks to the server.
 
+import { showActivity } from "./activity.js";
 import { language, t } from "./i18n.js";
 
 const API = "api/v1/";
@@ -19,7 +20,12 @@ export class ApiError extends Error {
 
 /**
  * @typedef {"lost" | "busy"} Obstacle
- * @typedef {{signal?: AbortSignal, onProgress?: (share: number, event: Json) => void}} CallOptions
+ * @typedef {{answer: any} | {obstacle: Obstacle, wait: number}} Outcome Of one try.
+ * @typedef {object} CallOptions
+ * @property {AbortSignal} [signal]
+ * @property {(share: number, event: Json) => void} [onProgress]
+ * @property {() => void} [onBusy] Called each time that the server asks us to wait.
+ * @property {() => void} [beforeRetry] The last chance to abort.
  */
 
 let classCode = "";
@@ -76,6 +82,12 @@ function refusal(status, text) {
   }
 }
 
+/** @param {number} status @param {string | null} retryAfter @returns {Outcome | undefined} */
+function busyOutcome(status, retryAfter) {
+  if (status !== 429 && status !== 503) return undefined;
+  return { obstacle: "busy", wait: 1000 * (Number(retryAfter) || 1) };
+}
+
 /** @param {Response} response @param {NonNullable<CallOptions["onProgress"]>} onProgress */
 async function readEvents(response, onProgress) {
   const reader = /** @type {ReadableStream} */ (response.body)
@@ -111,17 +123,19 @@ function send(path, body, { signal, onProgress }) {
 /**
  * One try: the answer, or what stands in its way and how long to wait.
  * @param {string} path @param {unknown} body @param {CallOptions} options
- * @returns {Promise<{answer: any} | {obstacle: Obstacle, wait: number}>}
+ * @returns {Promise<Outcome>}
  */
 async function attempt(path, body, options) {
   const lost = /** @type {const} */ ({ obstacle: "lost", wait: RECONNECT_MILLISECONDS });
   try {
     const response = await send(path, body, options);
     if (response.status === 502 || response.status === 504) return lost;
-    if (response.status === 429 || response.status === 503) {
-      return { obstacle: "busy", wait: 1000 * (Number(response.headers.get("Retry-After")) || 1) };
+    if (!response.ok) {
+      const error = refusal(response.status, await response.text());
+      const busy = busyOutcome(response.status, response.headers.get("Retry-After"));
+      if (busy) return busy;
+      throw error;
     }
-    if (!response.ok) throw refusal(response.status, await response.text());
     const type = response.headers.get("Content-Type") ?? "";
     if (options.onProgress && type.includes("event-stream")) {
       return { answer: await readEvents(response, options.onProgress) };
@@ -135,6 +149,31 @@ async function attempt(path, body, options) {
   }
 }
 
+/** @param {() => Promise<Outcome>} tryOnce @param {CallOptions} options */
+async function persist(tryOnce, { signal, onBusy, beforeRetry }) {
+  /** @type {Obstacle | undefined} */
+  let obstacle;
+  try {
+    for (;;) {
+      const began = performance.now();
+      const outcome = await tryOnce();
+      if ("answer" in outcome) return outcome.answer;
+      countWaiting(outcome.obstacle, +1);
+      if (obstacle) countWaiting(obstacle, -1);
+      obstacle = outcome.obstacle;
+      if (obstacle === "busy") onBusy?.();
+      // A large file spends at least half its time off the network.
+      const wait = Math.max(outcome.wait, obstacle === "busy" ? performance.now() - began : 0);
+      // The random part keeps a whole class from coming back at the same instant.
+      await pause(wait * (1 + Math.random() / 2), signal);
+      if (!signal?.aborted) beforeRetry?.();
+      signal?.throwIfAborted();
+    }
+  } finally {
+    if (obstacle) countWaiting(obstacle, -1);
+  }
+}
+
 /**
  * POSTs `body`, or GETs without one. Waits out a busy or absent server, and throws an ApiError on a refusal.
  * @param {string} path Within /api/v1, such as "runs".
@@ -142,22 +181,8 @@ async function attempt(path, body, options) {
  * @param {CallOptions} [options] With `onProgress`, the answer is streamed.
  * @returns {Promise<any>} The JSON, or a Blob for any other type.
  */
-export async function call(path, body, options = {}) {
-  /** @type {Obstacle | undefined} */
-  let obstacle;
-  try {
-    for (;;) {
-      const outcome = await attempt(path, body, options);
-      if ("answer" in outcome) return outcome.answer;
-      countWaiting(outcome.obstacle, +1);
-      if (obstacle) countWaiting(obstacle, -1);
-      obstacle = outcome.obstacle;
-      // The random part keeps a whole class from coming back at the same instant.
-      await pause(outcome.wait * (1 + Math.random() / 2), options.signal);
-    }
-  } finally {
-    if (obstacle) countWaiting(obstacle, -1);
-  }
+export function call(path, body, options = {}) {
+  return showActivity(persist(() => attempt(path, body, options), options));
 }
 
 /** What the server is still doing before it can answer runs, or null. */
@@ -166,26 +191,31 @@ export async function startupMessage() {
   return response?.status === 503 ? refusal(response.status, await response.text()).message : null;
 }
 
-/**
- * POSTs a form, and reports the share of it that has been sent. A network failure is an ApiError of status 0.
- * @param {string} path
- * @param {FormData} form
- * @param {{signal?: AbortSignal, onProgress?: (share: number) => void}} [options]
- * @returns {Promise<Json>}
- */
-export function upload(path, form, { signal, onProgress } = {}) {
+/** @param {string} path @param {FormData} form @param {CallOptions} options @returns {Promise<Outcome>} */
+function attemptUpload(path, form, { signal, onProgress }) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest(); // fetch can't report an upload's progress.
     request.open("POST", API + path);
     for (const [name, value] of Object.entries(commonHeaders())) request.setRequestHeader(name, value);
-    request.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
-    request.onload = () =>
-      request.status < 300
-        ? resolve(JSON.parse(request.responseText))
-        : reject(refusal(request.status, request.responseText));
+    request.upload.onprogress = (event) => onProgress?.(event.loaded / event.total, {});
+    request.onload = () => {
+      const busy = busyOutcome(request.status, request.getResponseHeader("Retry-After"));
+      if (busy || request.status < 300) resolve(busy ?? { answer: JSON.parse(request.responseText) });
+      else reject(refusal(request.status, request.responseText));
+    };
     request.onerror = () => reject(new ApiError(0, [{ msg: t("page.upload_failed") }]));
     request.onabort = () => reject(signal?.reason);
     signal?.addEventListener("abort", () => request.abort());
     request.send(form);
   });
+}
+
+/**
+ * POSTs a form, and reports the share of it that has been sent. Waits out a busy server.
+ * A network failure is an ApiError of status 0.
+ * @param {string} path @param {FormData} form @param {CallOptions} [options]
+ * @returns {Promise<Json>}
+ */
+export function upload(path, form, options = {}) {
+  return showActivity(persist(() => attemptUpload(path, form, options), options));
 }

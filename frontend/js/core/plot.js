@@ -1,8 +1,9 @@
 // The only module that calls Plotly.
 
+import { behindBar, isMoving } from "./activity.js";
 import { byId } from "./dom.js";
 import { mergePatch, sameJson } from "./merge.js";
-import { sketchLines } from "./sketch.js";
+import { clearSketch, sketchLines, sketchScene, sketchWindow } from "./sketch.js";
 import { onThemeChange, theme } from "./theme.js";
 
 /** @typedef {(theme: Theme) => {data: Json[], layout?: Json}} Build */
@@ -25,14 +26,31 @@ export const plotlyLoaded = new Promise((resolve) => {
   });
 });
 
-let moving = false;
 /** @type {Set<() => void>} The redraws that sketched figures are owed. */
 const sketched = new Set();
+/** @type {Set<() => void>} */
+const queued = new Set();
 
-/** During a drag or playback, live figures are only sketched. @param {boolean} now */
-export function setMoving(now) {
-  moving = now;
-  if (!moving) for (const render of sketched) render();
+/** Redraws wait for whatever else the same click changes, so that each figure is drawn once. @param {() => void} render */
+function enqueue(render) {
+  if (queued.size === 0) behindBar(renderQueued);
+  queued.add(render);
+}
+
+function renderQueued() {
+  for (const render of queued) {
+    queued.delete(render);
+    try {
+      render();
+    } catch (error) {
+      reportError(error);
+    }
+  }
+}
+
+/** For the end of a drag or of playback. */
+export function redrawSketches() {
+  sketched.forEach(enqueue);
 }
 
 /** Plotly renders HTML and expands %{…} in names, titles and hover text. This keeps text as text. @param {string} text */
@@ -84,40 +102,46 @@ function baseLayout({ font, scale, muted, ink, grid, rule, paper }) {
   };
 }
 
+/** @param {Json} layout */
+function withoutRanges(layout) {
+  return mergePatch(layout, { xaxis: { range: null }, yaxis: { range: null } });
+}
+
 /**
  * A figure that fills `element`, which CSS must give a size. It follows that size and the theme by itself,
  * and does no work while hidden.
  * @param {HTMLElement} element
  * @param {object} [options]
- * @param {boolean} [options.lazy] Redraws a few times a second at most, to leave a drag's time to the others.
- * @param {"lines" | "axes"} [options.live] Keeps up with a drag, if its traces are plain lines. With "lines" they
- *   alone are expected to move. With "axes" those move too, and catch up now and then.
+ * @param {boolean} [options.lazy] Redraws a few times a second during a drag, to leave its time to the others.
+ * @param {"lines" | "axes" | "window" | "scene"} [options.live] Keeps up with a drag, by what moves: plain lines on
+ *   still or hidden axes; those and their axes, which catch up now and then; the window on the same traces; or
+ *   the lines over a surface.
  * @param {Json} [options.config]
  * @param {() => void} [options.onDrawn]
  */
 export function createFigure(element, { lazy = false, live, config = {}, onDrawn } = {}) {
   /** @type {Build | undefined} */
   let build;
-  let size = { width: 0, height: 0 };
-  let resting = false;
-  let stale = false;
-  /** @type {Json | undefined} */
-  let renderedLayout;
+  /** @type {{layout: Json, size: Json} | undefined} What Plotly last drew, unless a redraw is due. */
+  let drawn;
+  let shown = false;
   let catchUp = 0;
   /** @type {[string, (event: any) => void][]} */
   const unbound = [];
   const graph = /** @type {any} */ (element.appendChild(document.createElement("div")));
+  const sizeNow = () => ({ width: element.clientWidth, height: element.clientHeight });
   element.classList.add("figure");
 
   function render() {
-    stale = true;
-    if (!plotly || !build || !size.width || !size.height || resting) return;
-    stale = false;
     clearTimeout(catchUp);
     catchUp = 0;
     sketched.delete(render);
+    drawn = undefined;
+    const size = sizeNow();
+    if (!plotly || !build || !size.width || !size.height) return;
     const { data, layout = {} } = build(theme());
-    renderedLayout = layout;
+    drawn = { layout: structuredClone(layout), size }; // Plotly writes into the one that it is given.
+    clearSketch(graph);
     plotly.react(
       graph,
       data,
@@ -126,41 +150,53 @@ export function createFigure(element, { lazy = false, live, config = {}, onDrawn
     );
     for (const [name, handler] of unbound.splice(0)) graph.on(name, handler);
     onDrawn?.();
-    if (lazy) rest();
+  }
+
+  function redraw() {
+    drawn = undefined;
+    if (!shown || !build) return;
+    if (lazy && isMoving()) renderWithin(LAZY_MILLISECONDS);
+    else enqueue(render);
+  }
+
+  /** @param {number} milliseconds */
+  function renderWithin(milliseconds) {
+    catchUp ||= setTimeout(enqueue, milliseconds, render);
   }
 
   /** @param {Build} next */
   function sketch(next) {
-    if (!moving || stale || !size.width || !renderedLayout) return false;
-    const { data, layout } = next(theme());
-    const axesMoved = !sameJson(layout, renderedLayout);
-    if ((axesMoved && live !== "axes") || !sketchLines(graph, data)) return false;
+    if (!live || !drawn || !(isMoving() || live === "window")) return false;
+    const { data, layout = {} } = next(theme());
+    const still = sameJson(layout, drawn.layout);
+    const panned = !still && sameJson(withoutRanges(layout), withoutRanges(drawn.layout));
+    const ways = {
+      lines: () =>
+        (still || (panned && layout.xaxis.visible === false)) &&
+        sketchLines(graph, data, panned ? layout : undefined),
+      axes: () => sketchLines(graph, data),
+      window: () => (still || panned) && sketchWindow(graph, data, layout),
+      scene: () => still && sketchScene(graph, data),
+    };
+    if (!ways[live]()) return false;
     sketched.add(render);
-    if (axesMoved) catchUp ||= setTimeout(render, AXES_MILLISECONDS);
+    if (!still && live !== "lines") renderWithin(AXES_MILLISECONDS);
     onDrawn?.();
     return true;
   }
 
-  function rest() {
-    resting = true;
-    setTimeout(() => {
-      resting = false;
-      if (stale) render();
-    }, LAZY_MILLISECONDS);
-  }
-
   new ResizeObserver(([{ contentRect }]) => {
-    size = { width: Math.round(contentRect.width), height: Math.round(contentRect.height) };
-    render();
+    shown = contentRect.width > 0 && contentRect.height > 0;
+    if (!sameJson(sizeNow(), drawn?.size)) redraw();
   }).observe(element);
-  onThemeChange(render);
-  plotlyLoaded.then(render);
+  onThemeChange(redraw);
+  plotlyLoaded.then(redraw);
 
   return {
     /** @param {Build} next Its layout is merged over the page's own. */
     draw(next) {
       build = next;
-      if (!live || !sketch(next)) render();
+      if (!sketch(next)) redraw();
     },
 
     /** @param {string} name Such as "plotly_click". @param {(event: any) => void} handler */

@@ -1,6 +1,7 @@
 // What several panels read from the state.
 
 import { formatNumber } from "./format.js";
+import { sameJson } from "./merge.js";
 import { derived } from "./store.js";
 import { theme } from "./theme.js";
 
@@ -91,6 +92,11 @@ export function pointAt(trajectory, step) {
 /** Whether the runs on show are fits to data. @param {State} state */
 export function hasData(state) {
   return state.results.comparison?.request.problem.kind === "regression";
+}
+
+/** Whether the runs on show are about to give way to those of another problem. @param {State} state */
+export function isLeavingProblem({ request, results: { comparison, error, cancelled } }) {
+  return !error && !cancelled && !sameJson(request.problem, comparison?.request.problem);
 }
 
 /** A lesson or a lecturer may keep the answer off the pictures. @param {State} state */

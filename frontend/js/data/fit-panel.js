@@ -132,7 +132,7 @@ export function mountFitPanel(app) {
   const equation = h("div", { class: "row", id: "fit-equation" });
   slots.fit.append(createHeader(app), ...createStage(app), table, key, equation);
 
-  store.watch(
+  store.watchText(
     (state) => [usablePicture(state), selectedRun(state), shownView(state), state.results.pictureError],
     (state) => {
       const [picture, run] = [usablePicture(state), selectedRun(state)];

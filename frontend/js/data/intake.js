@@ -93,7 +93,11 @@ export function createIntake(app) {
     }
     report({ sent: 0 });
     try {
-      const summary = await readTable(offer, { signal, onProgress: (sent) => report({ sent }) });
+      const summary = await readTable(offer, {
+        signal,
+        onProgress: (sent) => report({ sent }),
+        onBusy: () => report({ sent: 0 }),
+      });
       if (signal.aborted) return;
       const reread = Boolean(before?.summary) && before?.summary.id === store.get().view.data?.file?.id;
       adopt(app, summary, offer.file.name, reread);

@@ -119,6 +119,7 @@ export function openPredictions({ store }) {
     h("button", { type: "button", onclick: add }, t("page_data.predict_add")),
   );
   dialog.classList.add("predictions");
+  dialog.addEventListener("close", channel.cancel);
   dialog.classList.toggle("wide", features.length > FEW_FEATURES);
   dialog.addEventListener("paste", (event) => {
     const text = event.clipboardData?.getData("text/plain") ?? "";

@@ -2,7 +2,7 @@
 
 import { createChannel } from "../core/channel.js";
 import { sameJson } from "../core/merge.js";
-import { selectedRun } from "../core/selectors.js";
+import { isLeavingProblem, selectedRun } from "../core/selectors.js";
 
 /** @typedef {{answer?: Json, body?: Json, error?: Error, progress?: number}} Inquiry */
 
@@ -35,8 +35,16 @@ export function follow(app, name, path, bodyOf, { waits = () => false } = {}) {
     onProgress: (progress) => keep(app, name, { ...inquiry(store.get(), name), progress }),
   });
   store.watch(
-    (state) => [state.results.comparison, state.results.frame, state.view, waits(state)],
+    (state) => [
+      state.results.comparison,
+      state.results.frame,
+      state.view,
+      waits(state),
+      isLeavingProblem(state),
+    ],
     (state) => {
+      // Work on the last problem would keep the next one's runs waiting.
+      if (isLeavingProblem(state)) return channel.cancel();
       const body = bodyOf(state);
       const held = inquiry(state, name);
       const outdated = !body || (held.body && !sameJson(held.body.problem, body.problem));

@@ -5,7 +5,7 @@ import { h, replace } from "../core/dom.js";
 import { formatCount, formatVector } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { sameJson } from "../core/merge.js";
-import { selectedRun } from "../core/selectors.js";
+import { isLeavingProblem, selectedRun } from "../core/selectors.js";
 import { inquiry, isDragging, keep, regionInView, selectedRequest } from "./asking.js";
 import { basinTrace } from "./basin-image.js";
 import { attractorMarks } from "./glyphs.js";
@@ -80,10 +80,18 @@ function followMaps(app) {
   });
 
   store.watch(
-    (state) => [state.results.comparison, state.results.frame, state.view, isDragging(state), held().answer],
+    (state) => [
+      state.results.comparison,
+      state.results.frame,
+      state.view,
+      isDragging(state),
+      held().answer,
+      isLeavingProblem(state),
+    ],
     (state) => {
       const [before, { answer, body }] = [wanted, held()];
-      wanted = bodyOf(state);
+      wanted = isLeavingProblem(state) ? undefined : bodyOf(state);
+      if (isLeavingProblem(state)) return channel.cancel();
       if (!wanted || (body && !sameJson(body.problem, wanted.problem))) {
         channel.cancel();
         if (state.results.explore?.[MODE]) keep(app, MODE, undefined);

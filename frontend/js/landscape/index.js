@@ -49,9 +49,9 @@ export function mountLandscape(store, actions) {
   const flat = h("div", { class: "figure" }, ground, paths, overlay.element, readout(overlay.element, store));
   const stage = h("div", { class: "figure stage" }, flat, solid);
   const figures = {
-    ground: createFigure(ground, STILL),
+    ground: createFigure(ground, { ...STILL, live: "window" }),
     paths: createFigure(paths, { ...STILL, live: "lines" }),
-    solid: createFigure(solid),
+    solid: createFigure(solid, { live: "scene" }),
   };
 
   /** @param {State} state @param {string} id */

@@ -79,6 +79,7 @@ export function followSurface(store, actions) {
   /** @type {Json | undefined} */
   let newest;
   let timer = 0;
+  let lastMoved = Number.NEGATIVE_INFINITY;
 
   const channel = createChannel("surfaces", {
     onAnswer(answer, request) {
@@ -121,10 +122,12 @@ export function followSurface(store, actions) {
     if (!reframe && detail === last.detail && !(newRuns && parameters.length !== 2)) return;
 
     const request = surfaceRequest(state, runs, window ?? (reframe ? undefined : presentWindow(surface)));
-    const gesture = window && surface && window !== last.window && subject === last.subject;
+    const moved = window && surface && window !== last.window && subject === last.subject;
     occasions.set(request, { runs, window });
     last = held ? { ...last, subject, detail, window } : { subject, detail, window, runs, framing };
     clearTimeout(timer);
+    const gesture = moved && (dragging || performance.now() - lastMoved < GESTURE_MILLISECONDS);
+    if (moved) lastMoved = performance.now();
     if (gesture) timer = setTimeout(send, GESTURE_MILLISECONDS, request);
     else send(request);
   }

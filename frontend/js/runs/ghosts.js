@@ -17,15 +17,19 @@ export function pinRun({ store, actions }, index) {
 
 /** @param {App} app */
 export function followGhosts({ store, actions }) {
-  /** @type {Map<string, Promise<Json | null>>} */
-  let answers = new Map();
+  /** @type {Map<string, {answer: Promise<Json | null>, asking: AbortController}>} */
+  let ghosts = new Map();
 
   /** @param {Json} request @param {State} state */
-  function answerTo(request, state) {
+  function ask(request, state) {
+    const asking = new AbortController();
     const live = shownRuns(state).find((run) => run.answer.request === request);
-    if (live) return Promise.resolve(live.answer);
+    if (live) return { answer: Promise.resolve(live.answer), asking };
     // A ghost from a link may need a dataset that this server lacks. The runs themselves report that.
-    return call("runs", request).catch((error) => (error instanceof ApiError ? null : Promise.reject(error)));
+    const answer = call("runs", request, { signal: asking.signal }).catch((error) =>
+      error instanceof ApiError || asking.signal.aborted ? null : Promise.reject(error),
+    );
+    return { answer, asking };
   }
 
   store.watch(
@@ -35,12 +39,13 @@ export function followGhosts({ store, actions }) {
       const wanted = new Map(
         pinned.map((request) => [
           JSON.stringify(request),
-          answers.get(JSON.stringify(request)) ?? answerTo(request, state),
+          ghosts.get(JSON.stringify(request)) ?? ask(request, state),
         ]),
       );
-      answers = wanted;
-      const ghosts = await Promise.all(wanted.values());
-      if (answers === wanted) actions.setResults({ ghosts: ghosts.filter(Boolean) });
+      for (const [key, { asking }] of ghosts) if (!wanted.has(key)) asking.abort();
+      ghosts = wanted;
+      const answers = await Promise.all([...wanted.values()].map(({ answer }) => answer));
+      if (ghosts === wanted) actions.setResults({ ghosts: answers.filter(Boolean) });
     },
   );
 }

@@ -1,5 +1,6 @@
 // Exports a panel as it is on screen: its figures and overlays, in one self-contained SVG, with a legend.
 
+import { behindBar } from "../core/activity.js";
 import { byId, h, svg } from "../core/dom.js";
 import { download } from "../core/files.js";
 import { t } from "../core/i18n.js";
@@ -109,10 +110,11 @@ export function mountPictures({ store, exportMenu }) {
         label: t(`page.export_${name}`, { format: format.toUpperCase() }),
         available: () =>
           [...panel.querySelectorAll(".js-plotly-plot")].some((plot) => plot.checkVisibility()),
-        async run() {
-          const picture = await pictureOf(panel, [...shownRuns(store.get()), ...shownGhosts(store.get())]);
-          download(`descentlab-${name}.${format}`, format === "png" ? await rasterised(picture) : picture);
-        },
+        run: () =>
+          behindBar(async () => {
+            const picture = await pictureOf(panel, [...shownRuns(store.get()), ...shownGhosts(store.get())]);
+            download(`descentlab-${name}.${format}`, format === "png" ? await rasterised(picture) : picture);
+          }),
       });
     }
   }

@@ -1,5 +1,6 @@
 // The tabs, and the tools that act on the whole page.
 
+import { showActivity } from "../core/activity.js";
 import { segmented } from "../core/controls.js";
 import { byId, h } from "../core/dom.js";
 import { call } from "../core/http.js";
@@ -50,7 +51,7 @@ function languageButton(store) {
     const address = new URL(await encodeLink(store.get()), location.href);
     address.searchParams.delete("lang");
     history.replaceState(null, "", address);
-    location.reload();
+    showActivity(new Promise(() => location.reload()));
   }
   return h("button", { type: "button", class: "quiet", lang: other, onclick }, t("page.other_language"));
 }

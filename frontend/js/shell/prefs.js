@@ -1,5 +1,6 @@
 // Language, theme and projector mode: from the address, else as last chosen, else the browser's own.
 
+import { behindBar } from "../core/activity.js";
 import { recall, remember } from "../core/storage.js";
 import { applyTheme } from "../core/theme.js";
 
@@ -38,5 +39,6 @@ export function keepPrefs({ store, actions }) {
 /** @template {keyof State["prefs"]} K @param {App} app @param {K} key @param {State["prefs"][K]} value */
 export function choosePref({ store, actions }, key, value) {
   remember(key, String(value));
-  show(actions, { ...store.get().prefs, [key]: value });
+  // The page and its figures then change in the same frame.
+  behindBar(() => show(actions, { ...store.get().prefs, [key]: value }));
 }

@@ -1,5 +1,6 @@
 // The Export menu's entries for the runs themselves: their numbers, and code that repeats them.
 
+import { createChannel } from "../core/channel.js";
 import { h, replace } from "../core/dom.js";
 import { copyText, download } from "../core/files.js";
 import { ApiError, call } from "../core/http.js";
@@ -58,14 +59,18 @@ async function showCode(kind, run, more) {
   }
 }
 
-/** Without `max_points`, the server keeps every step that it can. @param {Json} comparison */
-async function saveTable({ request: { max_points, ...request } }) {
-  try {
-    const { filename, content } = await call("exports/csv", request);
+/** A second click on an export that is slow to come mustn't ask for it again. */
+const tables = createChannel("exports/csv", {
+  onAnswer({ filename, content }) {
+    tables.forget();
     download(filename, `\uFEFF${content}`); // Without the mark, Excel misreads names that aren't ASCII.
-  } catch (error) {
-    toast(refusal(error));
-  }
+  },
+  onError: (error) => toast(error.message),
+});
+
+/** Without `max_points`, the server keeps every step that it can. @param {Json} comparison */
+function saveTable({ request: { max_points, ...request } }) {
+  tables.send(request);
 }
 
 /** @param {App} app */
