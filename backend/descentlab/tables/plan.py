@@ -117,8 +117,8 @@ def plan_for(layout: Layout, setting: Setting) -> Plan:
             if spellings := Counter(cell for cell in cells if cell and cell in MISSING):
                 markers[str(index)] = spellings.most_common(1)[0][0]
         else:
-            filled = [cell for cell in cells if cell not in MISSING]
-            # Even a few repeats in so small a sample mean many in a large file.
-            repetitive = len(set(filled)) <= max(0.95 * len(filled), len(cells) // 10)
+            # A few cells that come back after many rows mean that a large file has little else.
+            returning = set(cells[: len(cells) // 2]) & set(cells[len(cells) // 2 :])
+            repetitive = 2 * len(set(cells)) <= len(cells) or 40 * len(returning) > len(cells)
             types.append(categorical() if repetitive else pl.String())
     return Plan(layout, types, mark, markers)
