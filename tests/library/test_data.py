@@ -143,3 +143,25 @@ def test_a_classifier_predicts_the_probability_of_its_second_class():
     result = run(data=([0, 0, 0, 0, 1, 1, 1, 1], list("nnnynyyy")), model="logistic")
     assert result.fit.classes == ["n", "y"]
     assert result.predict([0, 1]) == pytest.approx([0.25, 0.75])
+
+
+def test_a_run_on_arrays_names_its_table_as_load_does(tmp_path, monkeypatch):
+    monkeypatch.setenv("DESCENTLAB_DATA_DIR", str(tmp_path))
+    x = np.random.default_rng(7).normal(size=(6000, 2))
+    y = x @ [1.0, -2.0]
+    kept = x.copy(), y.copy()
+    result = run(data=(x, y), max_steps=3)
+    x[:], y[:] = 0, 0  # The id is worked out later, from the run's own copy.
+    assert run(result.request).params.tolist() == result.params.tolist()
+    result.link(store=True)
+    [stored] = tmp_path.glob("*.table")
+    loaded = load(kept)
+    assert result.request["problem"]["dataset"] == stored.stem == loaded.summary.id
+    assert result.to_json() == run(data=loaded, max_steps=3).to_json()
+
+
+def test_runs_on_arrays_that_differ_in_one_cell_share_nothing():
+    x, y = np.arange(100.0), np.arange(100.0)
+    first = run(data=(x, y)).fit.exact.intercept
+    y[0] = 1
+    assert run(data=(x, y)).fit.exact.intercept - first == pytest.approx(0.01 + 49.5**2 / 83325)

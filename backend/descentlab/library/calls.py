@@ -8,7 +8,7 @@ from typing import Any
 from descentlab.analysis import runs, sweeps
 from descentlab.analysis.context import Context
 from descentlab.errors import InputError
-from descentlab.library.data import store_with
+from descentlab.library.data import draft, store_with
 from descentlab.library.progress import Progress, announce_compiling, reporting
 from descentlab.library.results import Comparison, Run, Sweep
 from descentlab.library.settings import Body, Problem, axis_list, request_body
@@ -67,7 +67,7 @@ def run(
     `time_limit` is in seconds. `progress` is True for a bar on a terminal, or a function of the share done.
     Bad input raises `InputError`. A run that diverges is a result like any other.
     """
-    body, _kept = request_body(problem, settings)
+    body, _kept = request_body(problem, {**settings, "data": draft(settings.get("data"))})
     return Run(*_perform(runs.run, RunRequest, body, time_limit, progress))
 
 

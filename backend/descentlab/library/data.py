@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -20,7 +20,7 @@ from descentlab.schema.datasets import DatasetSummary, Overrides
 from descentlab.schema.validation import validated_form
 from descentlab.tables.inline import table_from_columns
 from descentlab.tables.store import DatasetStore
-from descentlab.tables.table import Reading, Table
+from descentlab.tables.table import DRAFT, Identify, Reading, Table, content_id, draft_id
 
 _DATA = ("problem", "data")
 
@@ -65,12 +65,29 @@ def load(data: Any, **reading: Any) -> Dataset:
         raise InputError("library.reading_needs_file", _DATA, name=next(iter(reading)))
     elif isinstance(data, Dataset):
         dataset = data
-    elif isinstance(data, tuple) and len(data) == 2:
-        dataset = _features_and_target(*data)
     else:
-        dataset = Dataset(table_from_columns(_columns_of(data, "c")))
+        dataset = _from_values(data, content_id)
     _in_use[dataset.table.id] = dataset.table
     return dataset
+
+
+def draft(data: Any) -> Any:
+    """Arrays or a frame, read for one run. Their real id would take a good part of that run's time."""
+    given = data is None or _is_file(data) or isinstance(data, Dataset)
+    return data if given else _from_values(data, draft_id)
+
+
+def identified(table: Table) -> Table:
+    """With its real id, if it came from `draft`."""
+    if not table.id.startswith(DRAFT):
+        return table
+    return load(Dataset(replace(table, id=content_id(list(table.columns.values()))))).table
+
+
+def _from_values(data: Any, identify: Identify) -> Dataset:
+    if isinstance(data, tuple) and len(data) == 2:
+        return _features_and_target(data[0], data[1], identify)
+    return Dataset(table_from_columns(_columns_of(data, "c"), identify=identify))
 
 
 def new_rows(rows: Any, features: list[str]) -> Table:
@@ -163,11 +180,12 @@ def _columns_of(data: Any, prefix: str) -> dict[str, Any]:
     return {f"{prefix}{index}": cells for index, cells in enumerate(array.T, 1)}
 
 
-def _features_and_target(features: Any, target: Any) -> Dataset:
+def _features_and_target(features: Any, target: Any, identify: Identify) -> Dataset:
     columns, targets = _columns_of(features, "x"), _columns_of(target, "y")
     if len(targets) != 1:
         raise InputError("library.one_target", _DATA, count=len(targets))
     [(name, values)] = targets.items()
     if not _has_names(target) and not getattr(target, "name", None):
         name = "target" if "y" in columns else "y"
-    return Dataset(table_from_columns(_named([*columns.items(), (name, values)])), name, tuple(columns))
+    table = table_from_columns(_named([*columns.items(), (name, values)]), identify=identify)
+    return Dataset(table, name, tuple(columns))

@@ -12,8 +12,9 @@ from descentlab.analysis.context import Context
 from descentlab.analysis.exports.table import trajectories_csv
 from descentlab.engine.stopping import StoppedBy
 from descentlab.errors import InputError
+from descentlab.lazy import cached_property
 from descentlab.library import summaries
-from descentlab.library.data import new_rows
+from descentlab.library.data import identified, new_rows
 from descentlab.library.display import Shown, Summary
 from descentlab.library.links import link_to
 from descentlab.modelling import to_json
@@ -35,8 +36,17 @@ Axes = Sequence[str] | Literal["principal"] | None
 
 class _Result(Shown, Generic[A]):
     def __init__(self, answer: A, table: Table | None) -> None:
-        self.answer: A = answer  # As the REST API answers, with NumPy arrays for its lists of numbers.
+        self._answer: A = answer
         self._table = table
+
+    @cached_property
+    def answer(self) -> A:
+        """As the REST API answers, with NumPy arrays for its lists of numbers."""
+        return self._answer
+
+    @cached_property
+    def _public_table(self) -> Table | None:
+        return identified(self._table) if self._table else None
 
     @property
     def request(self) -> dict[str, Any]:
@@ -63,7 +73,7 @@ class _Result(Shown, Generic[A]):
         or pass `store=True` to save it among this computer's datasets.
         """
         request = {name: value for name, value in self.request.items() if name not in ("axes", "include")}
-        return link_to(request, self._table, server, store)
+        return link_to(request, self._public_table, server, store)
 
     def _context(self) -> Context:
         store = DatasetStore()
@@ -93,43 +103,52 @@ class _Result(Shown, Generic[A]):
 class Run(_Result[RunAnswer]):
     """One descent."""
 
+    @cached_property
+    def answer(self) -> RunAnswer:
+        """Names its table by the real id, which the run itself did without."""
+        answer, table = self._answer, self._public_table
+        if table is None or table is self._table:
+            return answer
+        problem = answer.request.problem.model_copy(update={"dataset": table.id})
+        return answer.model_copy(update={"request": answer.request.model_copy(update={"problem": problem})})
+
     @property
     def parameters(self) -> list[str]:
-        return self.answer.parameters
+        return self._answer.parameters
 
     @property
     def params(self) -> Floats:
         """The end point, in the order of `parameters`. A fit's original units are in `fit`."""
-        return self.answer.final.params
+        return self._answer.final.params
 
     @property
     def loss(self) -> float:
         """At the end point."""
-        return self.answer.final.loss
+        return self._answer.final.loss
 
     @property
     def final(self) -> Final:
-        return self.answer.final
+        return self._answer.final
 
     @property
     def steps(self) -> int:
-        return self.answer.steps
+        return self._answer.steps
 
     @property
     def stopped_by(self) -> StoppedBy:
-        return self.answer.stopped_by
+        return self._answer.stopped_by
 
     @property
     def diagnosis(self) -> Diagnosis:
-        return self.answer.diagnosis
+        return self._answer.diagnosis
 
     @property
     def trajectory(self) -> Trajectory:
-        return self.answer.trajectory
+        return self._answer.trajectory
 
     @property
     def fit(self) -> Fit | None:
-        return self.answer.fit
+        return self._answer.fit
 
     @property
     def request(self) -> dict[str, Any]:
@@ -137,24 +156,24 @@ class Run(_Result[RunAnswer]):
 
     def plot(self, axes: Axes = None) -> "Figure":
         """The path on the landscape, and the loss curve. `axes` names the parameters of a slice."""
-        return self._plot_runs([self.answer], axes)
+        return self._plot_runs([self._answer], axes)
 
     def to_csv(self) -> str:
         """A line for each point of the trajectory."""
-        return trajectories_csv([self.answer])
+        return trajectories_csv([self._answer])
 
     def predict(self, rows: Any) -> Floats:
         """For each row a value, or a classifier's probability of `fit.classes[1]`. NaN where one is missing.
 
         `rows` is anything that `data` takes, in original units. Unnamed columns are the features in order.
         """
-        problem = self._context().problem(self.answer.request)
+        problem = self._context().problem(self._answer.request)
         if not isinstance(problem, Regression):
             raise InputError("library.predict_needs_fit")
         return predict_table(problem, self.params, new_rows(rows, list(problem.selection.features)))
 
     def _shown(self) -> Summary:
-        return summaries.run_summary(self.answer, self._table)
+        return summaries.run_summary(self._answer, self._table)
 
 
 class Comparison(_Result[ComparisonAnswer]):

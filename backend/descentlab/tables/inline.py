@@ -11,19 +11,31 @@ from numpy.typing import NDArray
 from descentlab.errors import InputError, Location
 from descentlab.tables.notes import excerpt
 from descentlab.tables.size import check_size
-from descentlab.tables.table import MILLISECONDS_A_DAY, Column, Note, Table, make_column, make_table
+from descentlab.tables.table import (
+    MILLISECONDS_A_DAY,
+    Column,
+    Identify,
+    Note,
+    Table,
+    content_id,
+    make_column,
+    make_table,
+)
+
+_STRIP_CELLS, _SHORTEST_STRIP = 64_000, 2_000
 
 
-def table_from_columns(columns: Mapping[str, Any], loc: Location = ("problem", "data")) -> Table:
+def table_from_columns(
+    columns: Mapping[str, Any], loc: Location = ("problem", "data"), identify: Identify = content_id
+) -> Table:
     """Each column is a list, an array or a series. None and NaN are missing. `loc` is given to errors."""
     names = [str(name) for name in columns]
     try:
         check_size(columns=len(names))
         arrays = [_array(name, cells) for name, cells in zip(names, columns.values(), strict=True)]
         _check_shapes(names, arrays)
-        named = dict(zip(names, arrays, strict=True))
-        read, notes = _from_texts(named)
-        return make_table((read.get(name) or _from_numbers(name, named[name]) for name in names), notes)
+        typed, notes = _typed(names, arrays)
+        return make_table(typed, notes, identify=identify)
     except UnicodeEncodeError:
         raise InputError("tables.not_unicode", loc) from None
     except InputError as error:
@@ -70,25 +82,35 @@ def _check_shapes(names: list[str], arrays: list[NDArray[Any]]) -> None:
     check_size(rows=len(arrays[0]))
 
 
-def _from_texts(arrays: dict[str, NDArray[Any]]) -> tuple[dict[str, Column], list[Note]]:
-    """The columns that NumPy doesn't hold as numbers or times."""
-    texts = {
-        name: [None if cell is None else str(cell) for cell in array.tolist()]
-        for name, array in arrays.items()
-        if array.dtype.kind not in "iufMm"
-    }
-    if not texts:  # Numbers alone never pay for importing polars.
-        return {}, []
-    from descentlab.tables.kinds import columns_from_texts
-
-    typed, notes = columns_from_texts(texts)
-    return {column.name: column for column in typed}, notes
+def _copies(arrays: dict[str, NDArray[Any]]) -> dict[str, NDArray[np.float64]]:
+    """A strip of rows at a time, so that the columns of one matrix are fetched from memory only once."""
+    copies = {name: np.empty(len(array)) for name, array in arrays.items()}
+    step = max(_SHORTEST_STRIP, _STRIP_CELLS // max(1, len(arrays)))
+    for first in range(0, max(map(len, arrays.values()), default=0), step):
+        for name, array in arrays.items():
+            copies[name][first : first + step] = array[first : first + step]
+    return copies
 
 
-def _from_numbers(name: str, array: NDArray[Any]) -> Column:
-    if array.dtype.kind == "M":
-        since = array.astype("datetime64[ms]") - np.datetime64(0, "ms")
-        return make_column(name, "date", since / np.timedelta64(MILLISECONDS_A_DAY, "ms"))
-    if array.dtype.kind == "m":
-        return make_column(name, "number", array / np.timedelta64(1, "s"))
-    return make_column(name, "number", array.astype(np.float64))
+def _typed(names: list[str], arrays: list[NDArray[Any]]) -> tuple[list[Column], list[Note]]:
+    columns: dict[str, Column] = {}
+    texts: dict[str, list[str | None]] = {}
+    named = dict(zip(names, arrays, strict=True))
+    numbers = _copies({name: array for name, array in named.items() if array.dtype.kind in "iuf"})
+    for name, array in named.items():
+        if name in numbers:
+            columns[name] = make_column(name, "number", numbers[name])
+        elif array.dtype.kind == "M":
+            since = array.astype("datetime64[ms]") - np.datetime64(0, "ms")
+            columns[name] = make_column(name, "date", since / np.timedelta64(MILLISECONDS_A_DAY, "ms"))
+        elif array.dtype.kind == "m":
+            columns[name] = make_column(name, "number", array / np.timedelta64(1, "s"))
+        else:
+            texts[name] = [None if cell is None else str(cell) for cell in array.tolist()]
+    notes: list[Note] = []
+    if texts:  # Numbers alone never pay for importing polars.
+        from descentlab.tables.kinds import columns_from_texts
+
+        typed, notes = columns_from_texts(texts)
+        columns |= {column.name: column for column in typed}
+    return [columns[name] for name in names], notes

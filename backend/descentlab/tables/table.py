@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from queue import SimpleQueue
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
+from xxhash import xxh3_128
 
 from descentlab.lazy import cached_property
 from descentlab.messages import say
@@ -18,11 +18,11 @@ Kind = Literal["number", "category", "date", "text"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Cell = float | str | None
 Bytes = NDArray[np.uint8]
+Identify = Callable[[Sequence["Column"]], str]
 
 ID_LENGTH = 32
+DRAFT = "~"  # Begins a `draft_id`.
 MILLISECONDS_A_DAY = 86_400_000
-_WORTH_A_HELPER = 20_000  # Cells.
-_helper = ThreadPoolExecutor(1, "hash")
 
 
 class Note(NamedTuple):
@@ -126,43 +126,41 @@ class Table:
         return {}
 
 
-def _hash_all(waiting: "SimpleQueue[Column | None]", digests: dict[Column, bytes]) -> None:
-    while column := waiting.get():
-        digests[column] = hashlib.sha256(column.content().data).digest()
+def _digest(content: Bytes) -> bytes:
+    return hashlib.sha256(content.data).digest()
 
 
-def _hashed(columns: Iterable[Column]) -> dict[Column, bytes]:
-    """A helper hashes columns as they are made. Then this thread joins in, and needs no help to finish."""
-    waiting: SimpleQueue[Column | None] = SimpleQueue()
-    digests: dict[Column, bytes] = {}
-    helping, cells = None, 0
-    try:
-        for column in columns:
-            digests[column], cells = b"", cells + column.rows
-            waiting.put(column)
-            if not helping and cells >= _WORTH_A_HELPER:
-                helping = _helper.submit(_hash_all, waiting, digests)
-    finally:
-        waiting.put(None)
-        waiting.put(None)
-    _hash_all(waiting, digests)
-    if helping and not helping.cancel():
-        helping.result()
-    return digests
+def _outline(columns: Sequence[Column]) -> bytes:
+    return orjson.dumps([columns[0].rows, [(c.name, c.kind, c.levels) for c in columns]])
+
+
+def content_id(columns: Sequence[Column]) -> str:
+    """A hash of the names, kinds and cells, and of nothing else."""
+    digest = hashlib.sha256(_outline(columns))
+    contents = [column.content() for column in columns]
+    with ThreadPoolExecutor(2) as pool:
+        large = columns[0].rows * len(columns) > 200_000
+        for part in (pool.map if large else map)(_digest, contents):
+            digest.update(part)
+    return digest.hexdigest()[:ID_LENGTH]
+
+
+def draft_id(columns: Sequence[Column]) -> str:
+    """Stands in for `content_id` at a twentieth of its cost. It can be forged, so no server may use it."""
+    digest = xxh3_128(_outline(columns))
+    for column in columns:
+        digest.update(column.content().data)
+    return DRAFT + digest.hexdigest()[len(DRAFT) :]
 
 
 def make_table(
-    columns: Iterable[Column],
+    columns: Sequence[Column],
     notes: Iterable[Note] = (),
     reading: Reading | None = None,
     sheets: Iterable[str] = (),
+    identify: Identify = content_id,
 ) -> Table:
-    """The id is a hash of the names, kinds and cells, and of nothing else."""
-    digests = _hashed(columns)
-    rows = next(iter(digests)).rows
-    digest = hashlib.sha256(orjson.dumps([rows, [(c.name, c.kind, c.levels) for c in digests]]))
-    digest.update(b"".join(digests.values()))
-    by_name = {column.name: column for column in digests}
+    by_name = {column.name: column for column in columns}
     return Table(
-        digest.hexdigest()[:ID_LENGTH], rows, by_name, tuple(notes), reading or Reading(), tuple(sheets)
+        identify(columns), columns[0].rows, by_name, tuple(notes), reading or Reading(), tuple(sheets)
     )
