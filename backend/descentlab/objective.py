@@ -10,6 +10,7 @@ import numpy as np
 from descentlab.arrays import Indices, Matrix, Vector
 from descentlab.compiled.intrinsics import invoke
 from descentlab.compiled.kernels import Callback, inlined
+from descentlab.compiled.memory import aligned
 from descentlab.compiled.structs import Struct
 
 LOSS = 0  # `loss`, on all training rows.
@@ -37,12 +38,14 @@ class Probe(Struct):
 
 
 def new_probe(objective: Callback, context: Struct, parameters: int, lanes: int, rows: int) -> Probe:
+    size = parameters * lanes
+    w, gradient = aligned(2, size + 7 & -8)[:, :size].reshape(2, parameters, lanes)
     probe = Probe(
         function=objective.address,
         context=context.address,
-        w=np.zeros((parameters, lanes)),
+        w=w,
         loss=np.zeros(lanes),
-        gradient=np.zeros((parameters, lanes)),
+        gradient=gradient,
         curvature=np.zeros((parameters + 1, parameters + 1)),
         order=np.zeros(rows, np.uint32),
     )

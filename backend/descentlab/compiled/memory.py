@@ -1,5 +1,6 @@
 """Arrays laid out for vector instructions."""
 
+import ctypes
 import math
 from collections.abc import Callable
 
@@ -16,5 +17,6 @@ def aligned(*shape: int, make: Callable[..., NDArray[np.float64]] = np.zeros) ->
         return make(shape)
     size = math.prod(shape)
     spare = make(size + _PER_LINE)
-    first = -spare.ctypes.data % CACHE_LINE // 8
+    address = ctypes.addressof(ctypes.c_char.from_buffer(spare.data))  # `spare.ctypes` is slower.
+    first = -address % CACHE_LINE // 8
     return spare[first : first + size].reshape(shape)

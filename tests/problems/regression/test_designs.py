@@ -1,5 +1,6 @@
 """From a table to a design: scaling, categories, missing values, holdout and refusals."""
 
+import statistics
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.testing import assert_allclose
 
 from descentlab.errors import InputError
 from descentlab.limits import limits
-from descentlab.problems.regression.scaling import SCALINGS
+from descentlab.problems.regression.scaling import SCALINGS, spread_of
 from descentlab.tables.table import make_column
 from tests.problems.regression.fitting import build, category, coefficients, descend, exact_fit, spec
 
@@ -218,3 +219,27 @@ def test_limits_count_the_columns_once_spelt_out(monkeypatch, limit, key):
     with pytest.raises(InputError) as raised:
         build(spec(LINE, model={"name": "polynomial", "degree": 23}))
     assert raised.value.key == f"regression.{key}"
+
+
+@pytest.mark.parametrize("count", [1, 2, 7, 33, 5000])
+@pytest.mark.parametrize(("size", "offset"), [(1, 0), (1, -1e9), (1e300, 0), (1e-310, 0), (3, 20)])
+def test_a_columns_spread_is_that_of_exact_arithmetic(count, size, offset):
+    values = np.random.default_rng(count).normal(size=count) * size + offset
+    spread, listed = spread_of(values), values.tolist()
+    assert (spread.rows, spread.low, spread.high) == (count, min(listed), max(listed))
+    assert spread.mean == pytest.approx(statistics.mean(listed), rel=1e-15, abs=1e-15 * size + 1e-323)
+    assert spread.deviation == pytest.approx(statistics.pstdev(listed), rel=1e-12, abs=1e-323)
+
+
+def test_rows_are_the_same_in_every_block_and_chunk():
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(2, 90_001))
+    x[::7] = np.nan
+    labels = random.choice(["a", "b"], len(x))
+    model = {"name": "polynomial", "degree": 3}
+    problem = build(spec({"x": x, "y": y}, category("k", labels.tolist()), model=model, scaling="minmax"))
+    kept = ~np.isnan(x)
+    scaled = (x[kept] - np.nanmin(x)) / (np.nanmax(x) - np.nanmin(x))
+    rows = np.column_stack([*(scaled**power for power in range(4)), labels[kept] == "b", y[kept]])
+    np.testing.assert_allclose(problem.design_rows, rows, rtol=1e-15)
+    np.testing.assert_allclose(problem.full_rows.T @ problem.full_rows, rows.T @ rows, rtol=1e-11)

@@ -12,7 +12,7 @@ from descentlab.byte_cache import remembered
 from descentlab.compiled.memory import aligned
 from descentlab.errors import InputError
 from descentlab.lazy import cached_property
-from descentlab.problems.regression.kernels.preparing import Recipe
+from descentlab.problems.regression.kernels.preparing import Recipe, address
 from descentlab.problems.regression.scaling import SCALINGS
 from descentlab.problems.regression.selection import Selection, Source, check_size
 from descentlab.tables.table import Note, note
@@ -66,6 +66,8 @@ class Design:
         return self.selection.nbytes + 500 * len(self.terms)
 
     def scaled_by(self, scaling: str) -> "Design":
+        if scaling == self.layout.scaling:
+            return self
         return design_of(self.selection, self.layout._replace(scaling=scaling))
 
     def recipe(self, values_of: Callable[[str], Vector], target: Vector) -> Recipe:
@@ -78,7 +80,7 @@ class Design:
         assert all(len(column) == len(target) for column in columns)
         recipe = Recipe(
             rows=len(target),
-            addresses=np.array([column.ctypes.data for column in columns], np.int64),
+            addresses=np.array(list(map(address.compiled, columns)), np.int64),
             shifts=np.array([*(term.shift for term in terms), 0.0]),
             scales=np.array([*(term.scale for term in terms), 1.0]),
             powers=np.array([*(term.power for term in terms), 1], np.int64),
@@ -108,7 +110,7 @@ def _design(selection: Selection, layout: Layout) -> Design:
             terms += _powers(source, layout)
     check_size(selection.size, len(terms))
     _check_magnitudes(selection, terms if layout.squared else [], layout)
-    named = [term._replace(name=name) for term, name in zip(terms, _distinct(terms), strict=True)]
+    named = [Term(name, *term[1:]) for term, name in zip(terms, _distinct(terms), strict=True)]
     return Design(selection, layout, tuple(named), tuple(notes))
 
 
@@ -163,7 +165,7 @@ def change_of_scaling(design: Design, scaling: str) -> Matrix:
     def prepare() -> _Change:
         matrix = np.eye(len(design.terms))
         for j, term in enumerate(design.terms):
-            if term.source is not None:
+            if term.source is not None and scaling != design.layout.scaling:
                 shift, scale = SCALINGS[scaling].shift_and_scale(term.source.spread, design.layout.constant)
                 slope, offset = np.float64(scale) / term.scale, np.float64(shift - term.shift) / term.scale
                 for k in range(0 if offset else term.power, term.power + 1):

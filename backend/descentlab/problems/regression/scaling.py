@@ -8,7 +8,7 @@ import numpy as np
 
 from descentlab.arrays import Vector
 from descentlab.messages import Text
-from descentlab.problems.regression.kernels.preparing import moment
+from descentlab.problems.regression.kernels.preparing import summarise
 
 ScalingName = Literal["standardize", "standardize_sample", "minmax", "none"]
 
@@ -35,14 +35,9 @@ class Spread(NamedTuple):
 
 
 def spread_of(values: Vector) -> Spread:
-    values = np.ascontiguousarray(values)
-    low, high = float(values.min()), float(values.max())
-    if low == high:
-        return Spread(len(values), low, high, low, 0.0)
-    # A power of two changes no digit, and keeps the squares within range.
-    unit = 2.0 ** max(math.frexp(max(-low, high))[1] - 1, -1000)
-    mean = moment(values, 1 / unit, 0.0, False)
-    return Spread(len(values), low, high, mean * unit, math.sqrt(moment(values, 1 / unit, mean, True)) * unit)
+    summary = np.empty(4)
+    summarise(np.ascontiguousarray(values), summary)
+    return Spread(len(values), *summary.tolist())
 
 
 class Scaling(NamedTuple):

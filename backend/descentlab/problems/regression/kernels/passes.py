@@ -12,6 +12,8 @@ the block's design rows, and `first` is how many rows of this pass came before i
 import math
 from typing import Any
 
+import numpy as np
+
 from descentlab.arrays import Matrix, Vector
 from descentlab.compiled.dense import Grid, at, copy, fill, grid_of, moved
 from descentlab.compiled.elementary import log1p
@@ -124,13 +126,15 @@ def _take_targets(task: Task, rows: Grid, count: int) -> None:
 def _batch_row(task: Task, probe: Probe, position: int, ahead: int) -> Grid:
     """The row at this position of the epoch. A later one is sent for meanwhile."""
     rows = grid_of(task.rows)
-    later = at(rows, probe.order[min(position + ahead, len(probe.order) - 1)], 0)
-    offset = min(rows.down - 1, _FETCHED)
-    while offset > 0:
-        prefetch(later + offset)
-        offset -= CACHE_LINE
+    later = at(rows, probe.order[np.uint64(min(position + ahead, len(probe.order) - 1))], 0)
+    last = min(rows.down - 1, _FETCHED)
     prefetch(later)
-    return moved(rows, probe.order[position], 0)
+    prefetch(later + last // 2)
+    prefetch(later + last)
+    if last > 2 * CACHE_LINE:
+        for offset in range(CACHE_LINE, last, CACHE_LINE):
+            prefetch(later + offset)
+    return moved(rows, probe.order[np.uint64(position)], 0)
 
 
 @inlined
@@ -208,6 +212,18 @@ def _use_jacobian(task: Task, probe: Probe, want: int, first: int, count: int) -
 
 
 @inlined
+def take_row(model: Any, probe: Probe, predict: Any, add_gradient: Any) -> None:
+    """A batch of one. With the count constant, no loop over rows is left in these."""
+    task = model.task
+    rows = _batch_row(task, probe, probe.first, _AHEAD)
+    _take_targets(task, rows, 1)
+    predict(model, probe, rows, 1, BATCH, 0)
+    _score(task, 1, task.batch_weight)
+    add_gradient(model, probe, rows, 1, 0)
+    _add_penalty_slope(task, probe, 1)
+
+
+@inlined
 def run_pass(
     model: Any,
     probe: Probe,
@@ -221,13 +237,7 @@ def run_pass(
     batch = probe.count if want == BATCH else 0
     sloped = want in (GRADIENT, BATCH)
     if batch == 1:
-        # With the count constant, no loop over rows is left in these.
-        rows = _batch_row(task, probe, probe.first, _AHEAD)
-        _take_targets(task, rows, 1)
-        predict(model, probe, rows, 1, BATCH, 0)
-        _score(task, 1, task.batch_weight)
-        add_gradient(model, probe, rows, 1, 0)
-        _add_penalty_slope(task, probe, 1)
+        take_row(model, probe, predict, add_gradient)
         return
 
     if want in (HESSIAN, FACTOR):

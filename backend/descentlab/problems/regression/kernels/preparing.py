@@ -1,13 +1,17 @@
 """From columns of numbers to what the objectives read."""
 
+import math
+
 from descentlab.arrays import ConstVector, Integers, Matrix, Vector
 from descentlab.compiled.dense import fill, grid_of, moved, transpose
-from descentlab.compiled.kernels import Kernel, routine, summing
+from descentlab.compiled.floats import bits_of, from_bits
+from descentlab.compiled.kernels import Kernel, inlined, routine, summing
 from descentlab.compiled.packs import FLOAT, PACK, address_of, divided, load, plus, spread, store
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.triangle import absorb_rows
 
 _SUMMED_AT_ONCE = 2048  # Sums of sums keep their digits.
+_SIZE_BITS, _EXPONENT_BITS = (1 << 63) - 1, 2047 << 52
 
 
 class Recipe(Struct):
@@ -22,6 +26,11 @@ class Recipe(Struct):
     scales: Vector
     powers: Integers
     block: Matrix  # columns × rows: what stays in the processor's cache.
+
+
+@Kernel
+def address(values: ConstVector) -> int:
+    return address_of(values)
 
 
 @routine
@@ -70,11 +79,33 @@ def _sums(values: ConstVector, factor: float, centre: float) -> tuple[float, flo
     return plain, squares
 
 
-@Kernel
-def moment(values: ConstVector, factor: float, centre: float, squared: bool) -> float:
+@routine
+def _moment(values: ConstVector, factor: float, centre: float, squared: bool) -> float:
     """The mean of factor·values − centre, or of its square."""
     total = 0.0
     for first in range(0, len(values), _SUMMED_AT_ONCE):
         plain, squares = _sums(values[first : first + _SUMMED_AT_ONCE], factor, centre)
         total += squares if squared else plain
     return total / len(values)
+
+
+@inlined
+def _ordered(bits: int) -> int:
+    """Turns a float's bits into an integer that sorts as it does, and back. Their extremes vectorise."""
+    return bits ^ (bits >> 63 & _SIZE_BITS)
+
+
+@Kernel
+def summarise(values: ConstVector, out: Vector) -> None:
+    """The least, the greatest, the mean and the population's deviation, of at least one finite number."""
+    least = greatest = _ordered(bits_of(values[0]))
+    for i in range(len(values)):
+        key = _ordered(bits_of(values[i]))
+        least, greatest = min(least, key), max(greatest, key)
+    low, high = from_bits(_ordered(least)), from_bits(_ordered(greatest))
+    out[0], out[1], out[2], out[3] = low, high, low, 0.0
+    if low != high:
+        # A power of two changes no digit, and keeps the squares within range.
+        unit = max(from_bits(bits_of(max(-low, high)) & _EXPONENT_BITS), 2.0**-1000)
+        mean = _moment(values, 1 / unit, 0.0, False)
+        out[2], out[3] = mean * unit, math.sqrt(_moment(values, 1 / unit, mean, True)) * unit

@@ -14,11 +14,12 @@ from descentlab.compiled.dense import (
     scale_rows,
     transpose,
 )
+from descentlab.compiled.intrinsics import invoke
 from descentlab.compiled.kernels import Callback, inlined, routine
 from descentlab.compiled.packs import FLOAT, PACK, address_of
 from descentlab.compiled.structs import Struct
-from descentlab.objective import Probe
-from descentlab.problems.regression.kernels.passes import Task, run_pass
+from descentlab.objective import BATCH, Probe
+from descentlab.problems.regression.kernels.passes import Task, run_pass, take_row
 
 _BAND = 2 * PACK  # Rows of the Hessian that are taken at once, from the diagonal rightwards.
 
@@ -27,6 +28,7 @@ class WeightedSum(Struct):
     task: Task
     bent: Matrix  # block × parameters
     ones: Vector
+    whole_pass: int
 
 
 @inlined
@@ -60,5 +62,14 @@ def _write_jacobian(model: WeightedSum, probe: Probe, rows: Grid, count: int) ->
 
 
 @Callback
-def weighted_sum_objective(model: WeightedSum, probe: Probe, want: int) -> None:
+def weighted_sum_pass(model: WeightedSum, probe: Probe, want: int) -> None:
     run_pass(model, probe, want, _predict, _add_gradient, _add_hessian, _write_jacobian)
+
+
+@Callback
+def weighted_sum_objective(model: WeightedSum, probe: Probe, want: int) -> None:
+    """One row is so little work that entering the whole pass, with its saved registers, would show."""
+    if want == BATCH and probe.count == 1:
+        take_row(model, probe, _predict, _add_gradient)
+    else:
+        invoke(model.whole_pass, (model, probe, want))

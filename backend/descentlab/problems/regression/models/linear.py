@@ -12,7 +12,11 @@ from descentlab.messages import Text
 from descentlab.problems.regression.design import Design, Layout, change_of_scaling
 from descentlab.problems.regression.equation import SumWriter
 from descentlab.problems.regression.kernels.passes import Task
-from descentlab.problems.regression.kernels.weighted_sum import WeightedSum, weighted_sum_objective
+from descentlab.problems.regression.kernels.weighted_sum import (
+    WeightedSum,
+    weighted_sum_objective,
+    weighted_sum_pass,
+)
 from descentlab.problems.regression.models.model import Model, Predictor
 from descentlab.tables.table import Table
 
@@ -32,7 +36,8 @@ class LinearPredictor(Predictor):
 
     def context(self, task: Task) -> Struct:
         size = len(self.parameters)
-        return WeightedSum(task=task, bent=aligned(task.block, size, make=np.empty), ones=np.ones(size))
+        bent = aligned(task.block, size, make=np.empty)
+        return WeightedSum(task=task, bent=bent, ones=np.ones(size), whole_pass=weighted_sum_pass.address)
 
     def random_start(self, generator: np.random.Generator) -> Vector:
         """Each term alone is then about as large as the target, whatever the units."""
