@@ -88,7 +88,9 @@ def encoded(request: Request, accept: str = "application/json") -> bytes:
 async def read_answer(reader: asyncio.StreamReader) -> tuple[int, dict[str, str]]:
     status_line, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().lower().split("\r\n")
     headers = dict(line.split(": ", 1) for line in lines)
-    await reader.readexactly(int(headers["content-length"]))
+    left = int(headers["content-length"])
+    while left:  # In pieces, so that a huge answer doesn't hold up the students' clocks.
+        left -= len(await reader.readexactly(min(left, 1 << 16)))
     return int(status_line.split()[1]), headers
 
 

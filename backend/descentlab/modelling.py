@@ -1,7 +1,7 @@
 """The bases of request, answer and declaration models."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Annotated, Any, ClassVar
 
@@ -22,15 +22,15 @@ class Answer(BaseModel):
     """An answer's NaN and infinity become null in JSON, so a field that can hold them admits None."""
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if isinstance(value, BaseModel):
         aliased = type(value).model_config.get("serialize_by_alias")
         return value.model_dump() if aliased else value.__dict__
     return value.tolist()  # An array that isn't contiguous.
 
 
-def to_json(answer: Any) -> bytes:
-    return orjson.dumps(answer, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
+def to_json(answer: Any, convert: Callable[[Any], Any] = plain) -> bytes:
+    return orjson.dumps(answer, default=convert, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 def array_of(shape: Any) -> GetPydanticSchema:

@@ -22,6 +22,7 @@ class Watch:
         self.listener = listener
         self.allowance = np.array([PROCESSORS], np.int64)  # `threads`, where compiled code can read it.
         self.done = 0.0
+        self.longest_step = 0.0  # Seconds, by estimate, that the work may go without calling `proceed`.
 
     @property
     def threads(self) -> int:
@@ -48,6 +49,11 @@ class Watch:
         if self.listener:
             self.listener(self.done)
         return time.monotonic() < self.deadline
+
+    def expect_steps_of(self, seconds: float) -> None:
+        """Lets the listener make the work wait before such a step, since it can't during one."""
+        self.longest_step = max(self.longest_step, seconds)
+        self.proceed()
 
     @contextmanager
     def until(self, deadline: float) -> Iterator[None]:

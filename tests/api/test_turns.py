@@ -1,5 +1,6 @@
 """The queue of heavy jobs, with jobs that do nothing but take their turns."""
 
+import queue
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -96,8 +97,40 @@ def test_a_job_that_keeps_its_turn_too_long_is_passed(pool, monkeypatch):
 def test_a_crowd_of_light_jobs_keeps_a_core(monkeypatch):
     monkeypatch.setattr(scheduling, "CROWD_SECONDS", 60)
     turns = Turns(cores=4, capacity=2)
-    threads = [Job(turns).run(lambda watch: watch.threads) for _ in range(CROWD + 1)]
-    assert (threads[0], threads[-1]) == (4, 3)
+    assert Job(turns, light=False).run(lambda watch: watch.threads) == 4
+    assert {Job(turns).run(lambda watch: watch.threads) for _ in range(CROWD + 1)} == {4}
+    assert Job(turns, light=False).run(lambda watch: watch.threads) == 3
+
+
+def test_a_heavy_job_gives_way_until_the_light_ones_are_done(pool, monkeypatch):
+    monkeypatch.setattr(scheduling, "PATIENCE", 1e9)
+    monkeypatch.setattr(scheduling, "LIGHT_SECONDS", 30)
+    turns, order, arrivals = Turns(cores=2, capacity=2), [], queue.SimpleQueue()
+
+    def work(watch):
+        time.sleep(0.001)
+        arrivals.put(Job(turns))
+        watch.proceed()
+        order.append("heavy")
+
+    heavy = pool.submit(Job(turns, light=False).run, work)
+    light = arrivals.get(timeout=30)
+    time.sleep(0.05)
+    light.run(lambda _watch: order.append("light"))
+    heavy.result(30)
+    assert order == ["light", "heavy"]
+
+
+def test_a_job_takes_its_turn_before_a_step_too_long_to_interrupt():
+    job = Job(Turns(cores=2, capacity=2))
+    job.run(lambda watch: watch.expect_steps_of(1.0))
+    assert job.heavy
+
+
+def test_light_jobs_that_never_end_only_slow_a_heavy_one():
+    turns = Turns(cores=2, capacity=2)
+    Job(turns)
+    assert Job(turns, light=False).run(lambda watch: [watch.proceed() for _ in range(3)]) == [True] * 3
 
 
 def test_light_jobs_run_one_after_another_unless_one_lingers(pool, monkeypatch):

@@ -40,6 +40,9 @@ def echo_formula(request: FormulaRequest, context: Context) -> FormulaAnswer:
     else:
         formula = parse_model(request.formula, request.columns, ("formula",))
     name = name_mathml(formula.label if formula.label and request.columns is None else "f")
+    context.watch.proceed()
+    derivatives = gradient_mathml(formula)
+    context.watch.proceed()
     value = gradient = undefined = None
     if request.at is not None:
         point = named_point(formula.inputs, request.at, ("at",))
@@ -52,7 +55,7 @@ def echo_formula(request: FormulaRequest, context: Context) -> FormulaAnswer:
         mathml=_equation(_head(formula, name), formula_mathml(formula)),
         gradient_mathml=[
             _equation(_partial(name, parameter), derivative)
-            for parameter, derivative in zip(formula.parameters, gradient_mathml(formula), strict=True)
+            for parameter, derivative in zip(formula.parameters, derivatives, strict=True)
         ],
         value=value,
         gradient=gradient,

@@ -12,7 +12,7 @@ from descentlab.errors import InputError, Location
 from descentlab.formula.formula import variable_name
 from descentlab.limits import limits
 from descentlab.methods.method import Method
-from descentlab.problems.problem import Problem
+from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
 from descentlab.schema.runs import RunRequest, Start
 
 BUDGET_STEPS = 1_000_000
@@ -77,9 +77,11 @@ def check_fit(problem: Problem, method: Method, loc: Location) -> None:
             raise InputError("run.second_order_needs_exact", (*loc, field), name=optimizer.name)
         if method.line_search != "none":
             raise InputError("run.line_search_needs_exact", (*loc, field))
-    if step_cost(problem, method) > limits().max_step_seconds * 1e9:
+    if (cost := step_cost(problem, method)) > limits().max_step_seconds * 1e9:
         key = "run.curvature_too_costly" if optimizer.uses_curvature else "run.step_too_costly"
         raise InputError(key, (*loc, "optimizer"), name=optimizer.name, count=len(problem.parameters))
+    if cost > CHUNK_NANOSECONDS:
+        problem.watch.expect_steps_of(cost / 1e9)
 
 
 def _budget(problem: Problem, method: Method) -> int:

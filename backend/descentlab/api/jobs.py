@@ -13,6 +13,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive
 
 from descentlab.api.addresses import is_loopback
+from descentlab.api.encoding import encoded
 from descentlab.api.errors import EXPECTED, describe
 from descentlab.api.log import log_crash
 from descentlab.api.settings import settings
@@ -36,8 +37,8 @@ def _threads() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(settings().max_heavy_jobs + _LIGHT_THREADS, "job")
 
 
-def _event(name: bytes, data: bytes) -> bytes:
-    return b"event: %b\ndata: %b\n\n" % (name, data)
+def _event(name: bytes, data: bytes, before: bytes = b"") -> bytes:
+    return b"".join([before, b"event: ", name, b"\ndata: ", data, b"\n\n"])  # Only joining releases the GIL.
 
 
 def _progress(done: float) -> bytes:
@@ -51,7 +52,7 @@ def _wants_gzip(request: Request) -> bool:
 
 
 def _whole_response(answer: bytes, status: int, streamed: bool, compress: bool) -> Response:
-    body = _progress(1) + _event(b"result", answer) if streamed else answer
+    body = _event(b"result", answer, _progress(1)) if streamed else answer
     headers = dict(_STREAM_HEADERS) if streamed else {}
     if compress and len(body) in _WORTH_COMPRESSING:
         body = gzip.compress(body, 1)
@@ -93,6 +94,7 @@ async def perform(
     status: int = 200,
     bulky: bool = False,
     identity: Hashable = None,
+    light: bool = True,
 ) -> Response:
     """Answers with what `work` returns. The request's body must have been read."""
     if len(_pending) >= settings().max_pending_jobs:
@@ -101,10 +103,12 @@ async def perform(
     compress = _wants_gzip(request)
 
     def respond(watch: Watch) -> tuple[bytes, Response]:
-        answer = to_json(work(watch))
+        answer = work(watch)
+        watch.proceed()  # Work that was long without saying so waits its turn now, which slows its client.
+        answer = encoded(answer, watch)
         return answer, _whole_response(answer, status, streamed, compress)
 
-    job = Job(turns(), bulky, identity)
+    job = Job(turns(), bulky, identity, light)
     outcome = asyncio.get_running_loop().run_in_executor(_threads(), copy_context().run, job.run, respond)
     _pending.add(outcome)
     outcome.add_done_callback(_settle)

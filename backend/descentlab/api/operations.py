@@ -22,6 +22,8 @@ from descentlab.watch import Watch
 
 Handler = Callable[[Request], Awaitable[Response]]
 
+_LIGHT_BYTES = 1 << 19  # Reading more takes a light job's time in one piece.
+
 
 @cache
 def dataset_store() -> DatasetStore:
@@ -56,10 +58,15 @@ def expose(
         body = await limited(request, limits().max_body_bytes, "server.body_too_large").body()
 
         def work(watch: Watch) -> Any:
-            return operation(validated(request_type, parse_json(body)), Context(dataset_store(), watch))
+            given = parse_json(body)
+            watch.proceed()
+            asked = validated(request_type, given)
+            del given  # Inline data would be held twice for the whole run.
+            watch.proceed()
+            return operation(asked, Context(dataset_store(), watch))
 
         await startup.finished()
-        return await perform(request, work, identity=(path, body))
+        return await perform(request, work, identity=(path, body), light=len(body) <= _LIGHT_BYTES)
 
     examples: Any = {"example": {"value": example}} if example else None
     add_post(

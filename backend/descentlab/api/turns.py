@@ -2,6 +2,7 @@
 
 Every job starts light. One that is still running a few milliseconds later is heavy: from
 then on it runs only in its turns, which leave a core to the light jobs whenever there are many of those.
+It also gives way to them wherever it reports progress, since a core is of no use without the GIL.
 """
 
 import math
@@ -29,6 +30,8 @@ HEAD_START_SECONDS = 1.0  # A newcomer, which may be nearly done, passes jobs th
 LAPSE_SECONDS = 5.0  # A job that doesn't come back from its turn stops holding up the others.
 CROWD, CROWD_SECONDS = 16, 0.25  # This many light jobs within this time are a crowd.
 REMEMBER_SECONDS = 10
+PATIENCE = 2  # A heavy job gives way for at most this many times as long as it has just worked.
+GLANCE_SECONDS = 0.0005
 
 
 def busy() -> Refusal:
@@ -65,6 +68,7 @@ class Turns:
         self.capacity = capacity
         self.closing_time = math.inf
         self.entrance = Entrance()
+        self.light: set[Job] = set()  # Queued or running.
         self._changed = threading.Condition()
         self._waiting: dict[Job, float] = {}  # When each is due.
         self._running: dict[Job, float] = {}  # When each turn began.
@@ -85,7 +89,9 @@ class Turns:
         crowded = self.entrance.has_queue() or time.monotonic() - self._light_ends[0] < CROWD_SECONDS
         return max(1, self.cores - crowded)
 
-    def threads(self) -> int:
+    def threads(self, heavy: bool) -> int:
+        if not (heavy or self._admitted() or self.entrance.has_queue()):
+            return self.cores  # One client's drag is a crowd too, but nobody else needs a core.
         return max(1, self._spare_cores() // max(1, self._admitted()))
 
     def _is_next(self, job: "Job") -> bool:
@@ -109,6 +115,12 @@ class Turns:
             self._running[job] = time.monotonic()
             self._changed.notify_all()
 
+    def give_way(self, seconds: float) -> None:
+        """Waits at most this long for the light jobs to be done."""
+        until = time.monotonic() + seconds
+        while self.light and time.monotonic() < until:
+            time.sleep(GLANCE_SECONDS)
+
     def leave(self, job: "Job") -> None:
         if not job.heavy:
             self._light_ends.append(time.monotonic())
@@ -129,10 +141,12 @@ class Turns:
 class Job:
     """One request's work. A `bulky` one needs much memory, so it waits to start and then keeps its turn.
 
-    `identity` is equal for equal requests.
+    `identity` is equal for equal requests. One that isn't `light` is heavy from the start.
     """
 
-    def __init__(self, turns: Turns, bulky: bool = False, identity: Hashable = None) -> None:
+    def __init__(
+        self, turns: Turns, bulky: bool = False, identity: Hashable = None, light: bool = True
+    ) -> None:
         turns.refuse_if_known_heavy(identity)
         self.identity = identity
         self.turns = turns
@@ -142,18 +156,21 @@ class Job:
         self.watch = Watch(limits().max_seconds, self._pace)
         self._no_longer_light = threading.Event()
         self._free_until = self._free_until_cpu = -math.inf
+        self._resumed = time.monotonic()  # The wait at the entrance counts: it tells of a backlog.
+        if light and not bulky:
+            turns.light.add(self)
 
     def run(self, work: Callable[[Watch], T]) -> T:
-        if not self.bulky:
+        if self in self.turns.light:
             self.turns.entrance.enter(self._no_longer_light)
             self._free_until = time.monotonic() + LIGHT_SECONDS
             self._free_until_cpu = time.thread_time() + LIGHT_CPU_SECONDS
-        self.watch.threads = self.turns.threads()
+        self.watch.threads = self.turns.threads(self.heavy)
         try:
             self._pace(0.0)
             return work(self.watch)
         finally:
-            self._no_longer_light.set()
+            self._stop_being_light()
             self.turns.leave(self)
             self.watch.listener = None  # Breaks the cycle, so that memory is freed at once.
 
@@ -161,13 +178,24 @@ class Job:
         self.cancelled = True
         self.turns.wake()
 
+    def _stop_being_light(self) -> None:
+        self.turns.light.discard(self)
+        self._no_longer_light.set()
+
     def _pace(self, _done: float) -> None:
-        if time.monotonic() > self._free_until or time.thread_time() > self._free_until_cpu:
-            self._no_longer_light.set()
+        now = time.monotonic()
+        is_due = now > self._free_until or time.thread_time() + self.watch.longest_step > self._free_until_cpu
+        if is_due:
+            self._stop_being_light()
+        if is_due or self.heavy:  # Before the turn is handed on, or the next job would take the GIL instead.
+            self.turns.give_way(min(PATIENCE * (now - self._resumed), LIGHT_SECONDS))
+        if is_due:
             self.turns.take(self)
             self._free_until = math.inf if self.bulky else time.monotonic() + TURN_SECONDS
             self._free_until_cpu = math.inf
-            self.watch.threads = self.turns.threads()
+            self.watch.threads = self.turns.threads(self.heavy)
+        if self.heavy:
+            self._resumed = time.monotonic()
         if self.cancelled:
             raise Refusal(CLIENT_LEFT, "server.client_left")
         if self.turns.closing_time < self.watch.deadline < math.inf:  # Infinite while it writes its answer.

@@ -21,18 +21,26 @@ from descentlab.tables.table import (
     make_column,
     make_table,
 )
+from descentlab.watch import Watch
 
 _STRIP_CELLS, _SHORTEST_STRIP = 64_000, 2_000
 
 
 def table_from_columns(
-    columns: Mapping[str, Any], loc: Location = ("problem", "data"), identify: Identify = content_id
+    columns: Mapping[str, Any],
+    loc: Location = ("problem", "data"),
+    identify: Identify = content_id,
+    watch: Watch | None = None,
 ) -> Table:
     """Each column is a list, an array or a series. None and NaN are missing. `loc` is given to errors."""
     names = [str(name) for name in columns]
     try:
         check_size(columns=len(names))
-        arrays = [_array(name, cells) for name, cells in zip(names, columns.values(), strict=True)]
+        arrays = []
+        for name, cells in zip(names, columns.values(), strict=True):
+            arrays.append(_array(name, cells))
+            if watch:
+                watch.proceed()
         _check_shapes(names, arrays)
         typed, notes = _typed(names, arrays)
         return make_table(typed, notes, identify=identify)

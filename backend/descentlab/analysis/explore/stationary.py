@@ -89,6 +89,7 @@ def stationary_points(request: RegionRequest, context: Context) -> StationaryAns
     region, cost = region_of(context, problem, request, request.through), hessian_nanoseconds(problem)
     if cost > limits().max_step_seconds * 1e9:
         raise InputError("explore.hessian_too_costly", ("problem",), count=len(problem.parameters))
+    problem.watch.expect_steps_of(cost / 1e9)
     with np.errstate(all="ignore"):
         starts = _starts(region)
         most = int(np.clip(_NEWTON_NANOSECONDS / cost, 2, _MOST_STARTS))

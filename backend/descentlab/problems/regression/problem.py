@@ -23,7 +23,7 @@ _FEATURES = ("problem", "features")
 
 
 def build_regression(spec: RegressionSpec, seed: int, store: DatasetStore, watch: Watch) -> Regression:
-    table = _table(spec, store)
+    table = _table(spec, store, watch)
     named = spec.model.named_columns(table)
     target, features = _columns(spec, table, named)
     loss = _loss(spec, table, target)
@@ -45,11 +45,11 @@ def build_regression(spec: RegressionSpec, seed: int, store: DatasetStore, watch
     return Regression(spec.model_copy(update=settled), seed, table, predictor, watch)
 
 
-def _table(spec: RegressionSpec, store: DatasetStore) -> Table:
+def _table(spec: RegressionSpec, store: DatasetStore, watch: Watch) -> Table:
     if spec.dataset is not None and spec.data is None:
         return store.get(spec.dataset)
     if spec.data is not None and spec.dataset is None:
-        return table_from_columns(spec.data)
+        return table_from_columns(spec.data, watch=watch)
     raise InputError("regression.one_source", ("problem",))
 
 
