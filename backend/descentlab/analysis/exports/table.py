@@ -10,9 +10,12 @@ import numpy as np
 from descentlab.analysis.context import Context
 from descentlab.analysis.runs import compare
 from descentlab.limits import limits
+from descentlab.modelling import to_json
 from descentlab.schema.exports import Export
 from descentlab.schema.runs import ComparisonRequest, RunAnswer
+from descentlab.watch import Watch
 
+CELLS_AT_ONCE = 40_000
 _FORMULA_MARKS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
@@ -21,24 +24,28 @@ def as_text(name: str) -> str:
     return f"'{name}" if name.lstrip().startswith(_FORMULA_MARKS) or name[:1] in ("\t", "\r") else name
 
 
-def _cells(column: Any) -> list[Any]:
-    finite = np.isfinite(column)
-    return (column if finite.all() else np.where(finite, column, np.array(None))).tolist()
+def _cells(column: Any) -> list[str]:
+    """orjson writes the same shortest digits as `repr`, ten times as fast."""
+    return to_json(np.ascontiguousarray(column)).decode()[1:-1].replace("null", "").split(",")
 
 
-def trajectories_csv(runs: Sequence[RunAnswer]) -> str:
+def trajectories_csv(runs: Sequence[RunAnswer], watch: Watch | None = None) -> str:
     """A line for each point of each run of one problem. Numbers keep every digit, and gaps are empty."""
     measures = [name for name, column in runs[0].trajectory if column is not None and name != "params"]
     taken = {"run", "optimizer", *measures}
     parameters = [f"params.{name}" if name in taken else name for name in runs[0].parameters]
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["run", "optimizer", *measures, *map(as_text, parameters)])
+    header = io.StringIO()
+    csv.writer(header).writerow(["run", "optimizer", *measures, *map(as_text, parameters)])
+    pieces = [header.getvalue()]
     for number, run in enumerate(runs, 1):
         columns = [*(getattr(run.trajectory, name) for name in measures), *run.trajectory.params.T]
-        label = number, run.request.method.optimizer.name
-        writer.writerows(label + point for point in zip(*map(_cells, columns), strict=True))
-    return text.getvalue()
+        label, lines = f"{number},{run.request.method.optimizer.name},", CELLS_AT_ONCE // len(columns) + 1
+        for first in range(0, len(columns[0]), lines):
+            points = zip(*(_cells(column[first : first + lines]) for column in columns), strict=True)
+            pieces.append("".join([f"{label}{','.join(point)}\r\n" for point in points]))
+            if watch:
+                watch.proceed()
+    return "".join(pieces)
 
 
 def export_csv(request: ComparisonRequest, context: Context) -> Export:
@@ -49,5 +56,6 @@ def export_csv(request: ComparisonRequest, context: Context) -> Export:
         most = min(limits().max_points, max(2, limits().max_answer_numbers // 5 // columns))
         request = request.model_copy(update={"max_points": most})
     return Export(
-        filename="descentlab-trajectory.csv", content=trajectories_csv(compare(request, context).runs)
+        filename="descentlab-trajectory.csv",
+        content=trajectories_csv(compare(request, context).runs, context.watch),
     )

@@ -4,9 +4,11 @@ from itertools import accumulate
 
 import numpy as np
 
+from descentlab.analysis.exports.table import CELLS_AT_ONCE
 from descentlab.errors import InputError
 from descentlab.formula.printing import torch_expression
 from descentlab.limits import limits
+from descentlab.modelling import to_json
 from descentlab.problems.function import FunctionProblem
 from descentlab.problems.problem import Problem
 from descentlab.problems.regression.design import Term
@@ -57,7 +59,12 @@ def data_code(problem: Problem) -> str:
     if problem.rows * len(sources) > (limit := limits().max_answer_numbers // 5):
         raise InputError("export.too_much_data", ("problem",), count=problem.rows * len(sources), limit=limit)
     table = [source.read(problem.part.of(problem.table.columns[source.column].values)) for source in sources]
-    rows = "\n".join(" ".join(map(repr, row)) for row in np.column_stack(table).tolist())
+    numbers, at_once, pieces = np.column_stack(table), CELLS_AT_ONCE // len(table) + 1, []
+    for first in range(0, len(numbers), at_once):
+        written = to_json(numbers[first : first + at_once]).decode()
+        pieces.append(written[2:-2].replace("],[", "\n").replace(",", " "))
+        problem.watch.proceed()
+    rows = "\n".join(pieces)
     return f'COLUMNS = {[_label(source) for source in sources]!r}\nROWS = """\n{rows}\n"""'
 
 
