@@ -36,7 +36,7 @@ def test_a_product_that_is_specialised_on_constants_keeps_its_last_rows():
         assert sums.tolist() == [[rows, rows]]
 
 
-@pytest.mark.parametrize("rows", [1, 4, 7])
+@pytest.mark.parametrize("rows", [1, 4, 7, 8, 13, 17])
 @pytest.mark.parametrize("inner", [1, 6])
 def test_a_product_writes_its_own_place_and_no_other(rows, inner):
     random = np.random.default_rng(0)
