@@ -82,7 +82,7 @@ class Tab:
             browser_input.send("Input.dispatchMouseEvent", gesture | {"x": grip[0] + x, "y": grip[1] + y})
         frames = self.page.evaluate("probe.fresh.frames")
         self.page.mouse.up()
-        self.page.wait_for_timeout(300)
+        self.page.wait_for_timeout(250)
         return float(frames / elapsed)
 
 
@@ -93,6 +93,7 @@ def new_tab(browser: Browser, url: str, request: dict[str, Any] | None = None) -
         page.add_init_script(SPARE_PLOTLYS_ERROR)
         page.add_init_script(path=PROBE)
         page.set_default_timeout(10_000)
+        page.wait_for_timeout(150)  # A new profile is still starting up.
         page.goto(f"{url}/{fragment({'request': request}) if request else ''}", wait_until="commit")
         page.evaluate("probe.firstPicture")
         page.wait_for_selector("html[data-ready]")
@@ -134,7 +135,7 @@ def load(browser: Browser, url: str) -> None:
     )
 
 
-def drag_rates(tab: Tab) -> Iterator[tuple[str, float]]:
+def drag_rates(tab: Tab, solid: bool) -> Iterator[tuple[str, float]]:
     def slider(name: str) -> list[float]:
         control = tab.page.get_by_role("slider", name=name, exact=True).first
         control.scroll_into_view_if_needed()
@@ -145,8 +146,9 @@ def drag_rates(tab: Tab) -> Iterator[tuple[str, float]]:
     yield "Playback's slider", tab.drag(slider("Step"), (-5, 0), [LINES[0], "#curves .cursor"])
     x, y = middle(tab.page.locator("#landscape .stage"))
     yield "Panning", tab.drag([x + 200, y - 150], (-3, 4), [LINES[0]])
-    tab.click("3D")
-    yield "Playback's slider in 3D", tab.drag(slider("Step"), (-5, 0), ["#curves .cursor"])
+    if solid:
+        tab.click("3D")
+        yield "Playback's slider in 3D", tab.drag(slider("Step"), (-5, 0), ["#curves .cursor"])
 
 
 def drags(browser: Browser, url: str) -> None:
@@ -158,7 +160,7 @@ def drags(browser: Browser, url: str) -> None:
         "50 variables": large,
     }.items():
         with new_tab(browser, url, request) as tab:
-            columns[size] = {work: f"{rate:.0f}" for work, rate in drag_rates(tab)}
+            columns[size] = {work: f"{rate:.0f}" for work, rate in drag_rates(tab, request is FOUR_RUNS)}
     show(columns, "Fresh results a second, dragging")
 
 

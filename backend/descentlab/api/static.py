@@ -2,6 +2,7 @@
 
 import gzip
 import mimetypes
+import re
 import threading
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,8 +18,7 @@ from descentlab.api.envelope import EMBED_PATH
 from descentlab.api.settings import PREFIX
 from descentlab.folders import frontend_folder
 
-# Chromium then compiles Plotly as it arrives, off the main thread. To other browsers this is a comment.
-COMPILE_HINT = b"//# allFunctionsCalledOnLoad\n"
+_FACTORY = re.compile(rb"(?<=self : this, )\(\) => \{.*\}(?=\)\);\s*\Z)", re.DOTALL)
 
 
 def _package_folder(name: str) -> Path:
@@ -45,7 +45,9 @@ class _Plotly:
         threading.Thread(target=self._compress, name="compress", daemon=True).start()
 
     def _compress(self) -> None:
-        self.compressed = gzip.compress(COMPILE_HINT + self.path.read_bytes(), 6, mtime=0)
+        # Browsers compile a function in brackets as it arrives. Without them, Plotly is parsed a second time.
+        script = _FACTORY.sub(rb"(\g<0>)", self.path.read_bytes(), count=1)
+        self.compressed = gzip.compress(script, 6, mtime=0)
 
     async def respond(self, request: Request) -> Response:
         stat = self.path.stat()
