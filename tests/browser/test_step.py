@@ -93,6 +93,7 @@ def test_a_slip_is_named_and_the_answer_is_hidden_until_tried(playground):
     expect(attempt(playground, "(7/10, 0.8, 0.6)")).to_have_text("Right.")
     page.get_by_role("button", name="Show the working").click()
     assert side(page, "value") == [0.7, 0.8, 0.6]
+    expect(page.locator(".step-check .step-facts")).to_be_in_viewport()
     page.locator("#step").get_by_role("button", name="Gradient", exact=True).click()
     expect(page.locator("#step .step-line")).to_have_count(0)
     expect(attempt(playground, "3 2 4")).to_have_text("Right.")

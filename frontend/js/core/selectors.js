@@ -94,10 +94,12 @@ export function hasData(state) {
   return state.results.comparison?.request.problem.kind === "regression";
 }
 
-/** Whether the runs on show are about to give way to those of another problem. @param {State} state */
-export function isLeavingProblem({ request, results: { comparison, error, cancelled } }) {
-  return !error && !cancelled && !sameJson(request.problem, comparison?.request.problem);
-}
+/** @type {(state: State) => boolean} Whether the runs on show are about to give way to another problem's. */
+export const isLeavingProblem = derived(
+  ({ request, results }) => [request.problem, results.comparison, results.error, results.cancelled],
+  ({ request, results: { comparison, error, cancelled } }) =>
+    !error && !cancelled && !sameJson(request.problem, comparison?.request.problem),
+);
 
 /** A lesson or a lecturer may keep the answer off the pictures. @param {State} state */
 export function showsMinima({ view }) {

@@ -55,7 +55,7 @@ function createProgress({ store, actions }) {
       element.hidden = progress === undefined && !cancelled;
       bar.hidden = Boolean(cancelled);
       bar.value = progress ?? 0;
-      setText(text, t(cancelled ? "page.cancelled" : "page.running"));
+      setText(text, t(cancelled ? "page.cancelled" : progress ? "page.running" : "page.waiting"));
       setText(button, t(cancelled ? "page.run_again" : "page.cancel"));
     },
   );

@@ -40,11 +40,11 @@ function mountPanel(app) {
     (state) => selectedRun(state)?.colour,
     (state) => document.body.style.setProperty("--step-colour", selectedRun(state)?.colour ?? null),
   );
-  makeRoom(app, arithmetic);
   store.watch(isChecking, (state) => {
     modes.set(isChecking(state) ? "check" : "working");
     check.hidden = !isChecking(state);
   });
+  makeRoom(app);
 }
 
 /** @param {App} app */

@@ -21,16 +21,18 @@ function scrolls({ scrollWidth, clientWidth, scrollHeight, clientHeight }) {
 
 /**
  * Within one run the panel only grows and the type only shrinks, so that playback doesn't shake the column.
- * @param {App} app @param {HTMLElement} working
+ * @param {App} app
  */
-export function makeRoom({ store, slots: { step: panel } }, working) {
+export function makeRoom({ store, slots: { step: panel } }) {
   const column = /** @type {HTMLElement} */ (panel.parentElement);
-  const content = /** @type {HTMLElement} */ (working.firstElementChild);
+  const workings = [...panel.querySelectorAll(".step-working")];
   let [subject, tallest, size] = ["", 0, 0];
 
-  function resize() {
+  /** @param {Element} working */
+  function resize(working) {
+    const content = /** @type {HTMLElement} */ (working.firstElementChild);
     content.style.zoom = String(ZOOMS[size]);
-    const bottom = content.getBoundingClientRect().bottom + working.scrollTop;
+    const bottom = content.getBoundingClientRect().bottom + working.scrollTop + panel.scrollTop;
     tallest = Math.max(tallest, Math.ceil(bottom - panel.getBoundingClientRect().top));
     panel.style.setProperty("--working", `${tallest}px`);
     column.toggleAttribute("data-long-step", tallest > SHARE_BESIDE_TWO_CHARTS * column.clientHeight);
@@ -39,8 +41,10 @@ export function makeRoom({ store, slots: { step: panel } }, working) {
   function fit() {
     const state = store.get();
     const { lines, parameters } = state.results.step?.answer ?? {};
-    if (!lines || !working.checkVisibility()) return;
+    const working = workings.find((each) => each.checkVisibility());
+    if (!lines || !working) return;
     const screen = [
+      workings.indexOf(working),
       state.prefs.projector,
       isLarge(state),
       hasData(state),
@@ -49,10 +53,17 @@ export function makeRoom({ store, slots: { step: panel } }, working) {
     ];
     const now = String([lines.map((/** @type {Json} */ line) => line.name), parameters.length, screen]);
     if (now !== subject) [subject, tallest, size] = [now, 0, 0];
-    for (resize(); scrolls(working) && size < ZOOMS.length - 1; resize()) [tallest, size] = [0, size + 1];
+    resize(working);
+    while ([working, panel].some(scrolls) && size < ZOOMS.length - 1) {
+      [tallest, size] = [0, size + 1];
+      resize(working);
+    }
   }
 
-  store.watchText((state) => [state.results.step, state.prefs.projector, state.view.step], fit);
+  store.watchText(
+    (state) => [state.results.step, state.prefs.projector, state.view.step, state.results.check],
+    fit,
+  );
   // A frame later, since resizing the charts from within an observer is reported as a loop.
   new ResizeObserver(() => requestAnimationFrame(fit)).observe(panel);
 }
