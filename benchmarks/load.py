@@ -1,7 +1,7 @@
 """A class at work on a server that this script starts on loopback, and stops again. Linux only.
 
-    python -m benchmarks.load                 200 students, alone and then beside 8 heavy clients
-    python -m benchmarks.load --soak 600      the same, and then ten minutes of both, with the server's memory
+    python -m benchmarks.load                 200 students: alone, beside 8 heavy clients, beside 8 bulky ones
+    python -m benchmarks.load --soak 600      the same, with ten minutes beside the heavy clients
 
 The exit code is 1 if a target is missed. The clients share the machine's cores with the server, so they
 speak HTTP over bare streams: a client library would cost more than the requests that it measures.
@@ -9,7 +9,6 @@ speak HTTP over bare streams: a client library would cost more than the requests
 
 import argparse
 import asyncio
-import io
 import json
 import os
 import random
@@ -18,63 +17,15 @@ import time
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from benchmarks.classroom_requests import Request, bulkiest_work, longest_work, student_request, upload_table
 from tests.servers import Server
 
-Request = tuple[str, dict[str, Any]]
-
-OPTIMIZERS = ("gd", "momentum", "rmsprop", "adam")
-SURFACE_SHARE = 0.1
 POLL_SECONDS = 0.03
-TABLE_ROWS, TABLE_FEATURES = 200_000, 20
-
-
-def student_request(rng: random.Random) -> Request:
-    """A formula of the student's own now and then, so that no cache can hold them all."""
-    steepness = 100 if rng.random() < 0.8 else round(rng.uniform(5, 100), 4)
-    problem = {"kind": "function", "formula": f"(1-x)^2 + {steepness}(y-x^2)^2"}
-    if rng.random() < SURFACE_SHARE:
-        return "/surfaces", {"problem": problem}
-    return "/comparisons", {
-        "problem": problem,
-        "start": [rng.uniform(-1.5, 1.5), rng.uniform(-0.5, 1.5)],
-        "methods": [{"optimizer": {"name": name}, "learning_rate": 2e-4} for name in OPTIMIZERS],
-        "stop": {"max_steps": 500},
-    }
-
-
-def heaviest_sweep(limits: dict[str, float]) -> Request:
-    side = int(limits["max_cells"] ** 0.5)
-    return "/sweeps", {
-        "problem": {"kind": "function", "preset": "himmelblau"},
-        "method": {"optimizer": {"name": "adam"}, "learning_rate": 0.01},
-        "stop": {"max_steps": int(limits["max_sweep_steps"]) // side**2},
-        "axes": [{"vary": f"start.{name}", "from": -5, "to": 5, "count": side} for name in "xy"],
-    }
-
-
-def longest_fit(limits: dict[str, float], dataset: str, model: str) -> Request:
-    features = [f"x{index}" for index in range(TABLE_FEATURES)]
-    problem = {"kind": "regression", "dataset": dataset, "target": "y", "features": features}
-    return "/runs", {
-        "problem": problem | {"model": {"name": model}},
-        "method": {"optimizer": {"name": "adam"}, "learning_rate": 1e-3, "variant": "minibatch"},
-        "stop": {"max_steps": int(limits["max_steps"])},
-    }
-
-
-def upload_table(server: Server) -> str:
-    rng = np.random.default_rng(0)
-    features = rng.normal(size=(TABLE_ROWS, TABLE_FEATURES))
-    table = np.column_stack([features, np.tanh(features @ rng.normal(size=TABLE_FEATURES))])
-    header = ",".join([*(f"x{index}" for index in range(TABLE_FEATURES)), "y"])
-    file = io.BytesIO()
-    np.savetxt(file, table, "%.4f", ",", header=header, comments="")
-    return server.client.post("/datasets", files={"file": file}).raise_for_status().json()["id"]
 
 
 def encoded(request: Request, accept: str = "application/json") -> bytes:
@@ -118,12 +69,12 @@ async def student(port: int, until: float, seed: str, tally: Tally) -> None:
             due += 1
 
 
-async def heavy_client(port: int, until: float, request: Request, tally: Tally) -> None:
+async def heavy_client(port: int, until: float, request: bytes, tally: Tally) -> None:
     """Its last request is awaited, which the server's time limit bounds."""
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
     with closing(writer):
         while (began := time.monotonic()) < until:
-            writer.write(encoded(request))
+            writer.write(request)
             status, headers = await read_answer(reader)
             tally.statuses[status] += 1
             tally.seconds.append(time.monotonic() - began)
@@ -140,19 +91,20 @@ def process_status(server: Server) -> tuple[float, float]:
 
 async def sample_memory(server: Server, until: float, samples: list[float]) -> None:
     while time.monotonic() < until:
-        await asyncio.sleep(1)
+        await asyncio.sleep(0.2)
         samples.append(process_status(server)[1])
 
 
 async def lecture(
     server: Server, name: str, students: int, heavy: list[Request], seconds: float, target: float
 ) -> bool:
+    bodies = [encoded(request) for request in heavy]
     began, used = time.monotonic(), process_status(server)[0]
     until = began + seconds
     light_tally, heavy_tally, memory = Tally(), Tally(), list[float]()
     await asyncio.gather(
         *(student(server.port, until, f"{name} {number}", light_tally) for number in range(students)),
-        *(heavy_client(server.port, until, request, heavy_tally) for request in heavy),
+        *(heavy_client(server.port, until, request, heavy_tally) for request in bodies),
         sample_memory(server, until, memory),
     )
     percentiles = ", ".join(f"p{each} {light_tally.milliseconds(each):.1f} ms" for each in (50, 95, 99))
@@ -188,17 +140,19 @@ async def leave(server: Server, request: Request, accept: str) -> bool:
 
 async def measure(server: Server, arguments: argparse.Namespace) -> bool:
     limits, dataset = server.client.get("/catalog").json()["limits"], upload_table(server)
-    sweep, fit = heaviest_sweep(limits), longest_fit(limits, dataset, "network")
-    kinds = [sweep, fit, sweep, longest_fit(limits, dataset, "linear")]
-    heavy = [kinds[number % len(kinds)] for number in range(arguments.heavy)]
+    longest = longest_work(limits, dataset)
+    heavy, bulky = (
+        list(islice(cycle(kinds), arguments.heavy)) for kinds in (longest, bulkiest_work(limits, dataset))
+    )
     students, seconds = arguments.students, arguments.seconds
 
     met = [await lecture(server, f"{students} students", students, [], seconds, 100)]
-    for request in (sweep, fit):
+    for request in longest[:2]:
         met += [await leave(server, request, accept) for accept in ("application/json", "text/event-stream")]
     met.append(await lecture(server, f"With {len(heavy)} heavy clients", students, heavy, seconds, 250))
     if arguments.soak:
         met.append(await lecture(server, "Soak", students, heavy, arguments.soak, 250))
+    met.append(await lecture(server, f"With {len(bulky)} bulky clients", students, bulky, seconds, 250))
     return all(met)
 
 
@@ -214,7 +168,7 @@ def main() -> int:
         tempfile.TemporaryDirectory() as folder,
         closing(Server(Path(folder), "--classroom", max_seconds=arguments.time_limit)) as server,
     ):
-        longest = 2 * arguments.seconds + arguments.soak + 3 * arguments.time_limit + 120
+        longest = 3 * arguments.seconds + arguments.soak + 4 * arguments.time_limit + 120
         met = asyncio.run(asyncio.wait_for(measure(server.wait_until_ready(), arguments), longest))
     print("Every target is met." if met else "A target is missed.")
     return 0 if met else 1

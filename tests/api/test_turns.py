@@ -4,6 +4,7 @@ import queue
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -104,7 +105,7 @@ def test_a_crowd_of_light_jobs_keeps_a_core(monkeypatch):
 
 def test_a_heavy_job_gives_way_until_the_light_ones_are_done(pool, monkeypatch):
     monkeypatch.setattr(scheduling, "PATIENCE", 1e9)
-    monkeypatch.setattr(scheduling, "LIGHT_SECONDS", 30)
+    monkeypatch.setattr(scheduling, "LONGEST_REST_SECONDS", 30)
     turns, order, arrivals = Turns(cores=2, capacity=2), [], queue.SimpleQueue()
 
     def work(watch):
@@ -119,6 +120,20 @@ def test_a_heavy_job_gives_way_until_the_light_ones_are_done(pool, monkeypatch):
     light.run(lambda _watch: order.append("light"))
     heavy.result(30)
     assert order == ["light", "heavy"]
+
+
+@pytest.mark.parametrize(("crowd", "rests"), [(CROWD, True), (1, False)])
+def test_reading_a_large_body_is_followed_by_a_rest_only_in_a_crowd(monkeypatch, crowd, rests):
+    monkeypatch.setattr(scheduling, "CROWD_SECONDS", 60)
+    monkeypatch.setattr(scheduling, "TURN_SECONDS", -1)
+    monkeypatch.setattr(scheduling, "PATIENCE", 1e9)
+    monkeypatch.setattr(scheduling, "LONGEST_REST_SECONDS", 0.2)
+    turns, glances = Turns(cores=2, capacity=2), []
+    for _ in range(crowd):
+        Job(turns).run(lambda _watch: None)
+    monkeypatch.setattr(scheduling, "time", SimpleNamespace(**vars(time) | {"sleep": glances.append}))
+    Job(turns, light=False).run(lambda watch: watch.proceed())
+    assert bool(glances) == rests
 
 
 def test_a_job_takes_its_turn_before_a_step_too_long_to_interrupt():

@@ -28,9 +28,10 @@ ENTRY_SECONDS = 0.02  # How long a light job may hold up the next.
 TURN_SECONDS = 0.05
 HEAD_START_SECONDS = 1.0  # A newcomer, which may be nearly done, passes jobs that have waited for less.
 LAPSE_SECONDS = 5.0  # A job that doesn't come back from its turn stops holding up the others.
-CROWD, CROWD_SECONDS = 16, 0.25  # This many light jobs within this time are a crowd.
+CROWD, CROWD_SECONDS = 80, 1.0  # This many light jobs within this time are a crowd. It outlasts a stall.
 REMEMBER_SECONDS = 10
-PATIENCE = 2  # A heavy job gives way for at most this many times as long as it has just worked.
+PATIENCE = 4  # A heavy job gives way for at most this many times as long as it has just worked.
+LONGEST_REST_SECONDS = 1.0
 GLANCE_SECONDS = 0.0005
 
 
@@ -49,9 +50,6 @@ class Entrance:
         self._door = threading.Lock()
         self._last_done = threading.Event()
         self._last_entered = -math.inf
-
-    def has_queue(self) -> bool:
-        return self._door.locked()
 
     def enter(self, done: threading.Event) -> None:
         """Blocks until the job before has set its `done`, or has had its time."""
@@ -85,13 +83,15 @@ class Turns:
                 if hash(identity) in self._refused:
                     raise busy()
 
+    def _is_crowded(self) -> bool:
+        return len(self.light) > 1 or time.monotonic() - self._light_ends[0] < CROWD_SECONDS
+
     def _spare_cores(self) -> int:
-        crowded = self.entrance.has_queue() or time.monotonic() - self._light_ends[0] < CROWD_SECONDS
-        return max(1, self.cores - crowded)
+        return max(1, self.cores - self._is_crowded())
 
     def threads(self, heavy: bool) -> int:
-        if not (heavy or self._admitted() or self.entrance.has_queue()):
-            return self.cores  # One client's drag is a crowd too, but nobody else needs a core.
+        if not (heavy or self._admitted() or len(self.light) > 1):
+            return self.cores  # However quickly light jobs follow each other, they run one at a time.
         return max(1, self._spare_cores() // max(1, self._admitted()))
 
     def _is_next(self, job: "Job") -> bool:
@@ -115,10 +115,10 @@ class Turns:
             self._running[job] = time.monotonic()
             self._changed.notify_all()
 
-    def give_way(self, seconds: float) -> None:
-        """Waits at most this long for the light jobs to be done."""
+    def give_way(self, seconds: float, to_crowd: bool) -> None:
+        """Waits at most this long for the light jobs to be done and, if `to_crowd`, for no more to come."""
         until = time.monotonic() + seconds
-        while self.light and time.monotonic() < until:
+        while (self.light or (to_crowd and self._is_crowded())) and time.monotonic() < until:
             time.sleep(GLANCE_SECONDS)
 
     def leave(self, job: "Job") -> None:
@@ -151,6 +151,7 @@ class Job:
         self.identity = identity
         self.turns = turns
         self.bulky = bulky
+        self._large = not light
         self.heavy = False
         self.cancelled = False
         self.watch = Watch(limits().max_seconds, self._pace)
@@ -188,7 +189,10 @@ class Job:
         if is_due:
             self._stop_being_light()
         if is_due or self.heavy:  # Before the turn is handed on, or the next job would take the GIL instead.
-            self.turns.give_way(min(PATIENCE * (now - self._resumed), LIGHT_SECONDS))
+            worked = now - self._resumed
+            # Reading a large body stops every other request, so in a crowd such stops are spaced out.
+            stopped_all = self._large and self.heavy and worked > TURN_SECONDS
+            self.turns.give_way(min(PATIENCE * worked, LONGEST_REST_SECONDS), stopped_all)
         if is_due:
             self.turns.take(self)
             self._free_until = math.inf if self.bulky else time.monotonic() + TURN_SECONDS
