@@ -28,7 +28,7 @@ def main() -> int:
             if row.peer_name:
                 ratio = row.peer / row.ours
                 missed |= ratio < row.floor
-                floor = f"{row.floor:g}×" + " (missed)" * (ratio < row.floor)
+                floor = f"{row.floor:g}×" * bool(row.floor) + " (missed)" * (ratio < row.floor)
                 cells[2:] = (
                     row.peer_name,
                     milliseconds(row.peer),

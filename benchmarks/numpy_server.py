@@ -1,4 +1,4 @@
-"""`descentlab` with one more route, which answers a comparison on Rosenbrock's function by a NumPy loop."""
+"""`descentlab` with two more routes for a comparison on Rosenbrock's function: the peer, and a bound."""
 
 import sys
 from typing import Any
@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from descentlab.analysis.context import Context
+from descentlab.analysis.runs import compare
 from descentlab.api.operations import expose
 from descentlab.api.routes.runs import router
 from descentlab.cli import main
-from descentlab.schema.runs import ComparisonRequest
+from descentlab.schema.runs import ComparisonAnswer, ComparisonRequest
 
 
 def rosenbrock(w: np.ndarray) -> tuple[float, np.ndarray]:
@@ -46,6 +47,17 @@ def compare_by_numpy(request: ComparisonRequest, context: Context) -> dict[str, 
     }
 
 
+KEPT: list[ComparisonAnswer] = []
+
+
+def repeat_first_answer(request: ComparisonRequest, context: Context) -> ComparisonAnswer:
+    """What HTTP, validation and JSON cost by themselves."""
+    if not KEPT:
+        KEPT.append(compare(request, context))
+    return KEPT[0]
+
+
 if __name__ == "__main__":
     expose(router, "/numpy", compare_by_numpy, "The peer")
+    expose(router, "/kept", repeat_first_answer, "The bound")
     sys.exit(main())
