@@ -221,3 +221,11 @@ def test_verdicts_on_random_polynomials_agree_with_their_roots(seed):
         allowed = [kind] * (abs(end - nearest) < 1e-3)
         allowed += ["still_descending", "oscillating"] * (abs(end - nearest) > 1e-7)
         assert answer.diagnosis.code in allowed, (optimizer, answer.diagnosis.message)
+
+
+def test_separable_classes_have_no_minimum_however_the_slope_underflows():
+    for seed in range(40):
+        x = np.random.default_rng(seed).normal(size=40)
+        problem = regression({"x": x, "y": (x > 0.2) * 1.0}, model={"name": "logistic"})
+        answer = post(request(problem, stop={"max_steps": 1000, "converged": True}, optimizer="newton"))
+        assert answer.diagnosis.code == "unbounded", (seed, answer.diagnosis.message)

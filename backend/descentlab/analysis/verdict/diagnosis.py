@@ -27,6 +27,8 @@ def _find(case: Case) -> Finding:
     descended = case.end.loss <= case.first_loss
     step = case.newton[1]
     on_a_point = faded and case.end.steepness and step is not None and length(step) < 1e-3 * case.size
+    # Between separable classes the slope underflows, and its last digits can make any step look short.
+    on_a_point = on_a_point and not case.problem.separates_classes(case.end.w)
     floorless = floorless_finding(case, not stationary) if descended and not on_a_point else None
     if not floorless and (stationary or case.ending.stopped_by in ("converged", "no_progress")):
         floorless = sunk_finding(case)
