@@ -9,7 +9,7 @@ import importlib
 import os
 import sys
 
-PARTS = ("functions", "linear", "models", "methods", "features")
+PARTS = ("functions", "linear", "models", "methods", "features", "interfaces")
 
 
 def milliseconds(seconds: float) -> str:

@@ -2,15 +2,12 @@
 
 import io
 import itertools
-import subprocess
-import sys
 from collections.abc import Iterator
 from typing import Any
 
 import openpyxl
 
 from benchmarks.harness import Row, Wire, as_csv, as_form, linear_table, median_seconds, seconds, serving
-from tests.servers import COMMAND, environment
 
 WAVY = {"kind": "function", "formula": "sin(2x) cos(y) + 0.1(x^2 + x y + y^2)"}
 CHAIN = " + ".join(f"(x{i + 1} - sin x{i})^2 + 0.1x{i}^4" for i in range(1, 50))
@@ -24,6 +21,8 @@ def operations(wire: Wire, problem: dict[str, Any]) -> Iterator[tuple[str, str, 
     path, filled = run["trajectory"]["params"], run["request"]
     yield "Run, all defaults", "/runs", base
     yield "Four runs, rates chosen", "/comparisons", base | {"methods": METHODS, "stop": STOP}
+    for search in ("backtracking", "wolfe", "exact"):
+        yield f"Line search, {search}", "/runs", base | {"method": {"line_search": search}, "stop": STOP}
     yield "Surface, 160 × 160", "/surfaces", base | {"paths": [path[:100]], "aspect": 1, "arrows": 16}
     yield "Principal plane", "/surfaces", base | {"paths": [path[:100]], "axes": "principal"}
     yield "Basins", "/basins", base | {"stop": STOP}
@@ -71,19 +70,9 @@ def fresh_inputs(wire: Wire) -> Iterator[Row]:
         yield Row(f"Upload a CSV: {rows:,} × 10", seconds(lambda form=text: wire.upload(form)))
 
 
-def processes() -> Iterator[Row]:
-    def start_server() -> None:
-        with serving() as wire:
-            wire.server.kill()
-
-    yield Row("Start the server, until healthy", median_seconds(start_server))
-    commands = {
-        "`descentlab --help`": [*COMMAND, "--help"],
-        "`descentlab run` on a formula": [*COMMAND, "run", "x^2 + 10y^2"],
-        "Python: import and first run": [sys.executable, "-c", "import descentlab; descentlab.run('x^2')"],
-    }
-    for work, command in commands.items():
-        yield Row(work, median_seconds(lambda c=command: subprocess.check_output(c, env=environment())))
+def start_server() -> None:
+    with serving() as wire:
+        wire.server.kill()
 
 
 def rows() -> Iterator[Row]:
@@ -100,4 +89,4 @@ def rows() -> Iterator[Row]:
             for work, path, body in operations(wire, problem):
                 yield Row(f"{work}: {size}", median_seconds(lambda p=path, b=body: wire.send(p, b), 0.2, 1))
         yield from fresh_inputs(wire)
-    yield from processes()
+    yield Row("Start the server, until healthy", median_seconds(start_server))
