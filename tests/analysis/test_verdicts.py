@@ -229,3 +229,13 @@ def test_separable_classes_have_no_minimum_however_the_slope_underflows():
         problem = regression({"x": x, "y": (x > 0.2) * 1.0}, model={"name": "logistic"})
         answer = post(request(problem, stop={"max_steps": 1000, "converged": True}, optimizer="newton"))
         assert answer.diagnosis.code == "unbounded", (seed, answer.diagnosis.message)
+
+
+@pytest.mark.parametrize("optimizer", ["bfgs", "lbfgs", "conjugate_gradient"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_line_search_gives_up_far_along_separable_classes(optimizer, seed):
+    x = np.random.default_rng(seed).normal(size=(30, 2))
+    problem = regression({"a": x[:, 0], "b": x[:, 1], "y": (x @ [1, 2] > 0) * 1.0}, model="logistic")
+    answer = post(request(problem, optimizer=optimizer))
+    assert (answer.stopped_by, answer.diagnosis.code) == ("no_progress", "unbounded")
+    assert answer.steps < 5_000

@@ -98,7 +98,9 @@ def wolfe(step: Step, flatness: float) -> None:
             place = 0.5 if near > 0.0 else 0.1
         share, widths = near + max(place, 0.0 if near > 0.0 else 1e-3) * width, (widths[1], width)
     # At a kink, or on a slope without end, no point is flat: the lowest one found will do.
-    if near_change < -1e-15 * abs(step.loss) and try_update(step, near) < 0.0:
+    # Unless even the furthest trial hardly moves, as far out on an asymptote: each such step costs 60 trials.
+    crawls = near > _FURTHEST and near * near * dot(step.update, step.update) < 1e-10 * dot(step.w, step.w)
+    if not crawls and near_change < -1e-15 * abs(step.loss) and try_update(step, near) < 0.0:
         _accept(step, near)
     else:
         step.failed = 1
