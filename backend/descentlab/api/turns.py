@@ -39,6 +39,10 @@ def busy() -> Refusal:
     return Refusal(503, "server.busy", retry_after=RETRY_SECONDS)
 
 
+def _client_left() -> Refusal:
+    return Refusal(CLIENT_LEFT, "server.client_left")
+
+
 class Entrance:
     """Lets light jobs in one after another.
 
@@ -177,6 +181,7 @@ class Job:
 
     def cancel(self) -> None:
         self.cancelled = True
+        self.watch.abandon(_client_left)
         self.turns.wake()
 
     def _stop_being_light(self) -> None:
@@ -201,7 +206,7 @@ class Job:
         if self.heavy:
             self._resumed = time.monotonic()
         if self.cancelled:
-            raise Refusal(CLIENT_LEFT, "server.client_left")
+            raise _client_left()
         if self.turns.closing_time < self.watch.deadline < math.inf:  # Infinite while it writes its answer.
             self.watch.deadline = self.turns.closing_time
 

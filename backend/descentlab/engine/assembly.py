@@ -4,7 +4,7 @@ import numpy as np
 
 from descentlab.compiled.memory import aligned
 from descentlab.engine.convergence import CONVERGED_ERROR
-from descentlab.engine.plan import AFFORDABLE_CURVATURE, Plan, curvature_cost, curvature_form
+from descentlab.engine.plan import AFFORDABLE_CURVATURE, Plan, curvature_cost, curvature_form, step_cost
 from descentlab.engine.state import WARMUP, Cells, Recorder, Run
 from descentlab.methods.declared import setting_choices, settings_of
 from descentlab.methods.line_search import line_search
@@ -15,6 +15,8 @@ from descentlab.methods.schedules import Settings
 from descentlab.methods.step import Step
 
 NEVER = 2**62
+# A search can't be interrupted, so on much data it may only halve a step so often.
+_FEWEST_TRIALS, _SEARCH_NANOSECONDS = 60, 3e9
 
 
 def makes_trials(method: Method) -> bool:
@@ -80,6 +82,7 @@ def assemble(plan: Plan, cells: Cells, recorder: Recorder, noisy: bool = False, 
         probe=probe,
         system=new_newton_system(size),
         curvature_form=curvature_form(problem),
+        most_trials=max(_FEWEST_TRIALS, int(_SEARCH_NANOSECONDS / problem.gradient_cost)),
     )
     return Run(
         probe=probe,
@@ -96,6 +99,7 @@ def assemble(plan: Plan, cells: Cells, recorder: Recorder, noisy: bool = False, 
         sampling=SAMPLINGS.index(method.sampling),
         makes_trials=int(trials),
         copies_gradient=int(copies_gradient),
+        pass_updates=int(problem.gradient_cost / step_cost(problem, method)),
         max_steps=NEVER if stop.max_steps is None else min(stop.max_steps, NEVER),
         max_epochs=NEVER if stop.max_epochs is None else min(stop.max_epochs, NEVER),
         step_tol=stop.step_tol or 0.0,

@@ -88,23 +88,27 @@ class Descent:
         )
         self.run = assemble(plan, cells, new_recorder(size, points, LOOK_AHEAD if points else 0))
         self.step_cost = step_cost(plan.problem, plan.method)
-        self.finished = advance(self.run, 0)
+        self.finished = False
+        self._spend(0)
+
+    def _spend(self, budget: int) -> None:
+        self.finished = self.plan.problem.watch.droppable(advance, self.run, budget)
 
     def advance(self, until: int = NEVER, proceed: Callable[[int], bool] | None = None) -> None:
         """Goes on to step `until`, or to the end. Between chunks `proceed(steps)` says if there is time."""
         chunk = max(1, int(CHUNK_NANOSECONDS / self.step_cost))
         while not self.finished and (left := until - self.run.steps) > 0:
-            self.finished = advance(self.run, min(chunk, left))
-            if self.finished or left <= chunk:
+            self._spend(min(chunk, left))
+            if self.finished or self.run.steps >= until:
                 break
             if not (proceed(self.run.steps) if proceed else self.plan.problem.watch.proceed()):
-                self.finished = advance(self.run, -1)
+                self._spend(-1)
 
     def restart(self, start: Vector) -> None:
         """Begins again from another point, which overwrites the plan's. For a run that keeps no path."""
         self.plan.start[:] = start
         self.run.cells.next_block = self.run.living = 0
-        self.finished = advance(self.run, 0)
+        self._spend(0)
 
     def ending(self) -> Ending:
         cells = self.run.cells

@@ -10,7 +10,7 @@ from descentlab.arrays import IntegerMatrix, Integers, Matrix, Vector
 from descentlab.engine.assembly import assemble, makes_trials, new_recorder
 from descentlab.engine.loop import advance
 from descentlab.engine.plan import Plan, step_cost
-from descentlab.engine.state import FIRST_START, NOISE, Cells
+from descentlab.engine.state import FIRST_START, NOISE, Cells, Run
 from descentlab.problems.problem import CHUNK_NANOSECONDS
 
 LANE_SAVING = 8  # Roughly how many lanes cost as much as a run on its own.
@@ -99,11 +99,15 @@ def _run_cells(
     ]
     chunk = max(1, int(4 * CHUNK_NANOSECONDS / cost))
     with ThreadPoolExecutor(workers, "sweep") as helpers:  # Threads that are kept would be lost in a fork.
+
+        def advance_together(now: list[Run]) -> list[bool]:
+            others = [helpers.submit(advance, run, chunk) for run in now[1:]]
+            return [advance(now[0], chunk), *(other.result() for other in others)]
+
         while runs:
             now, waiting = runs[: watch.threads], runs[watch.threads :]
             with watch.shared_by(len(now)):
-                others = [helpers.submit(advance, run, chunk) for run in now[1:]]
-                done = [advance(now[0], chunk), *(other.result() for other in others)]
+                done = watch.droppable(advance_together, now)
             runs = waiting + [run for run, finished in zip(now, done, strict=True) if not finished]
             if runs and not watch.proceed(
                 max(0, min(run.cells.next_block for run in runs) - workers) / len(blocks)

@@ -13,6 +13,7 @@ from descentlab.methods.sampling import draw_epoch
 from descentlab.objective import BATCH, GRADIENT, evaluate
 
 _HUGE_SQUARE = 1e200
+_USUAL_TRIALS = 3
 
 
 @routine
@@ -83,10 +84,12 @@ def _update(run: Run) -> bool:
     if run.copies_gradient:
         _copy_gradient(run)
         step.tried = 0
+    trials = step.trials
     invoke(run.rule, (step,))
     if run.makes_trials:
         if run.line_search and not step.failed:
             invoke(run.line_search, (step, run.flatness))
+        run.owed += (step.trials - trials) // _USUAL_TRIALS
         copy(run.w, run.previous)
         if step.failed:
             return False
@@ -112,6 +115,7 @@ def _evaluate_next_batch(run: Run) -> None:
     square = dot(run.gradient, run.gradient) if run.steps % 16 == 0 else run.gradient[0] ** 2
     if not square < _HUGE_SQUARE:
         evaluate(probe, GRADIENT)
+        run.owed += run.pass_updates
         if is_finite(run, 0):
             evaluate(probe, BATCH)
         else:
@@ -156,6 +160,8 @@ def _descend(run: Run, lanes: int, budget: int) -> int:
             break
         _arrive(run, lanes)
         _prepare_to_leave(run, lanes)
+        if run.owed:
+            budget, run.owed = budget - run.owed, 0
     return budget
 
 
@@ -163,6 +169,7 @@ def _descend(run: Run, lanes: int, budget: int) -> int:
 def advance(run: Run, budget: int) -> bool:
     """Makes up to `budget` updates, going on to new blocks as each ends. True once all cells are done.
 
+    Work beyond an update's usual cost is taken out of the budget too, so that the call returns in time.
     A budget of 0 loads the first block, and a negative one ends the current block for lack of time.
     """
     lanes = len(run.alive)
@@ -180,5 +187,5 @@ def advance(run: Run, budget: int) -> bool:
         budget = _descend(run, 1, budget) if lanes == 1 else _descend(run, lanes, budget)
         if run.living:
             break
-        budget -= 1
+        budget -= 1 + 2 * run.pass_updates  # A block begins and ends with a pass.
     return not run.living and run.cells.next_block >= len(run.cells.blocks)

@@ -57,6 +57,7 @@ class Run(Struct):
     sampling: int
     makes_trials: int  # The method moves the probe, so the step has its own copy of w and the gradient.
     copies_gradient: int
+    pass_updates: int  # How many updates a pass over all the rows costs.
     # The stopping rules. A tolerance of 0 is off.
     max_steps: int
     max_epochs: int
@@ -87,3 +88,4 @@ class Run(Struct):
     living: int = 0
     rates_time: int = -1
     next_audit: int = 1
+    owed: int = 0  # Work beyond an update's usual cost, in updates, which the budget has yet to pay for.

@@ -37,7 +37,7 @@ def _accept(step: Step, share: float) -> None:
 def backtracking(step: Step, flatness: float) -> None:
     slope = _slope_downhill(step)
     share = 1.0
-    while slope < 0.0 and share > 0.0:
+    for _ in range(step.most_trials if slope < 0.0 else 0):
         change = try_update(step, share)
         if math.isnan(change):
             break

@@ -28,6 +28,7 @@ class Step(Struct):
     probe: Probe
     system: NewtonSystem
     curvature_form: int  # How to ask for the exact curvature: HESSIAN or FACTOR.
+    most_trials: int  # Of one backtracking search.
     number: int = 0  # Of this update, from 1.
     loss: float = 0.0  # At `w`, for a rule that makes trials.
     failed: int = 0  # Set by a rule that has no step to offer.

@@ -122,7 +122,7 @@ class Problem(ABC):
         return self._probe
 
     def _at(self, w: Vector, want: int) -> Probe:
-        evaluate_once(self.probe_at(w), want)
+        self.watch.droppable(evaluate_once, self.probe_at(w), want)
         return self._probe
 
     def _evaluate(self, given: ArrayLike, want: int) -> tuple[Vector, Matrix]:
@@ -136,5 +136,5 @@ class Problem(ABC):
             if first and not self.watch.proceed():
                 break
             part = slice(first, first + chunk)
-            evaluate_points(probe, want, points[part], losses[part], gradients[part])
+            self.watch.droppable(evaluate_points, probe, want, points[part], losses[part], gradients[part])
         return losses, gradients

@@ -37,7 +37,7 @@ def probe_for(predictor: Predictor, new_task: Callable[[], Task], watch: Watch) 
         context=context.address,
         task=task,
         crew=crew_of(max(PROCESSORS, watch.threads) - 1),
-        allowance=watch.allowance,
+        signals=watch.signals,
         take=take_segments.address,
         seats=np.empty(threads, np.int64),
         claims=np.zeros((count, _APART), np.int64),

@@ -15,6 +15,7 @@ from descentlab.compiled.triangle import absorb_rows
 from descentlab.compiled.vectors import add_scaled
 from descentlab.objective import BATCH, FACTOR, GRADIENT, HESSIAN, Probe
 from descentlab.problems.regression.kernels.passes import Task
+from descentlab.watch import ABANDONED, DROPPABLE, THREADS
 
 
 class Segments(Struct):
@@ -24,7 +25,7 @@ class Segments(Struct):
     context: int  # With `task`, that of the first seat. Between passes it is set for all the rows.
     task: Task
     crew: Crew
-    allowance: Integers  # `Watch.allowance`
+    signals: Integers  # `Watch.signals`
     take: int  # `take_segments`
     seats: Integers  # Their addresses.
     claims: IntegerMatrix  # A row for each segment, which begins with the number of the last pass to take it.
@@ -72,6 +73,8 @@ def take_segments(seat: Seat) -> None:
         task.shape, task.full_weight, task.out = given.shape, given.full_weight, given.out
     first = (seat.index + backwards) * shared.count // shared.threads - backwards
     for turn in range(shared.count):
+        if peek(shared.signals, ABANDONED) and shared.signals[DROPPABLE]:
+            return
         segment = (first - turn if backwards else first + turn) % shared.count
         claim = shared.claims[segment]
         if peek(claim, 0) != shared.number and exchange(claim, 0, shared.number) != shared.number:
@@ -102,7 +105,7 @@ def _add_up(shared: Segments, probe: Probe, want: int) -> None:
 def _share_out(shared: Segments, probe: Probe, want: int, count: int) -> None:
     shared.number += 1
     shared.want, shared.count, shared.l2 = want, count, shared.task.l2
-    shared.threads = max(1, min(shared.allowance[0], len(shared.seats), count))
+    shared.threads = max(1, min(shared.signals[THREADS], len(shared.seats), count))
     together(shared.crew, shared.take, shared.seats[: shared.threads])
     shared.task.begin, shared.task.end, shared.task.l2 = 0, len(shared.task.full), shared.l2
     _add_up(shared, probe, want)

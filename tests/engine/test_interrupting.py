@@ -1,0 +1,81 @@
+"""No kernel call does much more work than was estimated for it, and one that nobody waits for ends early."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from descentlab.analysis.context import Context
+from descentlab.analysis.planning import plan_request
+from descentlab.engine.descent import Descent
+from descentlab.engine.grid import Axis, run_grid
+from descentlab.engine.state import RATE
+from descentlab.problems.problem import CHUNK_NANOSECONDS
+from descentlab.schema.runs import RunRequest
+from descentlab.watch import Watch
+from tests.descents import STORE, regression, request
+
+X = np.random.default_rng(0).normal(size=20_000)
+DATA = {"x": X, "y": np.sin(X)}
+
+
+def planned(body, pass_cost=None):
+    """The plan, and a list that grows whenever it could be interrupted."""
+    asked, pauses, watch = RunRequest.model_validate(body), [], Watch()
+    watch.threads = 1
+    plan = plan_request(Context(STORE, watch).problem(asked), asked)
+    plan.problem.gradient_cost = pass_cost or plan.problem.gradient_cost
+    watch.listener = pauses.append
+    return plan, pauses
+
+
+def test_the_passes_that_begin_and_end_a_cell_count_as_work():
+    body = request(regression(DATA, loss="huber"), stop=1, rate=0.1, variant="minibatch")
+    plan, pauses = planned(body, 4 * CHUNK_NANOSECONDS)
+    assert run_grid(plan, [Axis(RATE, np.linspace(0.1, 1, 20))], False).steps.tolist() == [1] * 20
+    assert len(pauses) == 19
+
+
+def test_the_passes_that_watch_a_runaway_count_as_work():
+    body = request(
+        regression(DATA, loss="huber", l2=1, intercept=False), [1e101], 20, rate=1e-9, variant="stochastic"
+    )
+    plan, pauses = planned(body, 2 * CHUNK_NANOSECONDS)
+    Descent(plan).advance()
+    assert len(pauses) == 19
+
+
+def test_long_searches_count_as_work_and_change_no_step():
+    plan, pauses = planned(request("x^2 + 10y^2", [3, 1], 20, rate=1e100, line_search="backtracking"))
+    whole = Descent(plan)
+    whole.advance()
+    assert not pauses
+    plan.problem.gradient_cost = CHUNK_NANOSECONDS / 100
+    pieces = Descent(plan)
+    pieces.advance(7)
+    assert pieces.run.steps == 7
+    pieces.advance()
+    assert len(pauses) >= 18
+    assert pieces.ending().params.tolist() == whole.ending().params.tolist()
+
+
+def test_a_search_on_much_data_gives_up_after_sixty_halvings():
+    plan, _ = planned(request("x^2", [3], 1, rate=1e300, line_search="backtracking"), 1e9)
+    for rate, stopped_by, trials in [(1e300, "no_progress", 60), (0.75 * 2.0**50, "max_steps", 51)]:
+        descent = Descent(replace(plan, rate=rate))
+        descent.advance()
+        assert (descent.ending().stopped_by, descent.run.step.trials) == (stopped_by, trials)
+
+
+def test_an_abandoned_pass_is_skipped_and_never_returned():
+    plan, _ = planned(request(regression(DATA, model="network"), stop=5, rate=0.1))
+    problem, descent = plan.problem, Descent(plan)
+    before = problem.at(plan.start)[0]
+    problem.watch.abandon(TimeoutError)
+    for work in (descent.advance, lambda: problem.at(plan.start + 1), lambda: problem.losses(plan.start)):
+        with pytest.raises(TimeoutError):
+            work()
+    # Had its rows been read, the loss would be that of another point.
+    honest = planned(request(regression(DATA, model="network"), stop=5, rate=0.1))[0].problem
+    assert honest.at(plan.start)[0] == before
+    assert descent.run.probe.loss[0] != honest.at(descent.run.w)[0]
