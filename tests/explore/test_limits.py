@@ -96,3 +96,19 @@ def test_awkward_functions_and_views_get_an_answer(formula):
         assert low < high
         assert low > 0 or not answer["loss_axis"]["log"]
     assert ask(map_rates, formula, count=4, **run)["message"]
+
+
+@pytest.mark.parametrize("optimizer", ["adam", "bfgs"])
+def test_a_race_begins_no_trial_once_time_is_up(optimizer):
+    def end_early(done):
+        if done > 0:
+            watch.deadline = 0
+
+    watch = Watch(listener=end_early)
+    answer = ask(race, "x^2 + 10y^2", watch, start=[3, 1], methods=[{"optimizer": optimizer}] * 3, budget=9)
+    first, *others = answer["entrants"]
+    assert not answer["complete"]
+    assert first["loss"] < 19
+    assert first["untuned_loss"] == 19
+    for entrant in others:
+        assert (entrant["loss"], entrant["steps"], entrant["spent"], entrant["curve"]) == (19, 0, 0, [19])

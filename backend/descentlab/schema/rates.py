@@ -104,4 +104,6 @@ class RaceAnswer(Answer):
     trials: int = Field(description="The rates that each method tried.")
     entrants: list[Entrant] = Field(description="In the order of `methods`.")
     loss_axis: LossAxis
-    complete: bool = Field(description="False if time ran out, which makes the race unfair.")
+    complete: bool = Field(
+        description="False if time ran out, which makes the race unfair. Methods never begun have 0 steps."
+    )

@@ -9,7 +9,7 @@ import numpy as np
 from descentlab.analysis.context import Context
 from descentlab.analysis.explore.loss_axis import drawn, loss_axis
 from descentlab.analysis.explore.tuning import outcomes_of, rates_between, standings, usual_rate
-from descentlab.analysis.explore.work import ARRIVED, DIVERGED, cell_step_cost, gathered, portion
+from descentlab.analysis.explore.work import ARRIVED, DIVERGED, UNFINISHED, cell_step_cost, gathered, portion
 from descentlab.analysis.planning import choose_start, plan_run
 from descentlab.arrays import Integers, Vector
 from descentlab.engine.assembly import makes_trials
@@ -71,20 +71,36 @@ def _passes(plan: Plan, steps: Integers) -> Vector:
     return epochs + rest * plan.method.batch_rows(plan.problem.rows) / max(plan.problem.rows, 1)
 
 
-def _tried(plan: Plan, rates: Vector, budget: int) -> _Results:
+def _untried(rates: Vector, first_loss: float) -> _Results:
+    """Runs for which no time was left are still at the start."""
+    count = len(rates)
+    steps = np.zeros(count, np.int64)
+    return _Results(rates, np.full(count, first_loss), np.full(count, UNFINISHED), steps, np.zeros(count))
+
+
+def _joined(parts: list[_Results]) -> _Results:
+    return _Results._make(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _tried(plan: Plan, rates: Vector, budget: int, first_loss: float) -> _Results:
+    watch = plan.problem.watch
+    if not watch.proceed():
+        return _untried(rates, first_loss)
     if not makes_trials(plan.method):
         ends = run_grid(plan, [Axis(RATE, rates)], with_params=True)
         return _Results(rates, ends.loss, outcomes_of(plan, ends), ends.steps, _passes(plan, ends.steps))
     endings, spent = [], []
-    for index, rate in enumerate(rates.tolist()):
-        plan.problem.watch.proceed(index / len(rates))
+    for rate in rates.tolist():
         cut, costs = _within_budget(plan, rate, budget)
         descent = Descent(cut)
         descent.advance()
         endings.append(descent.ending())
         spent.append(0.0 if costs is None else costs[endings[-1].steps])
-    ends = gathered(endings)
-    return _Results(rates, ends.loss, outcomes_of(plan, ends), ends.steps, np.array(spent))
+        if not watch.proceed(len(endings) / len(rates)):
+            break
+    ends, count = gathered(endings), len(endings)
+    made = _Results(rates[:count], ends.loss, outcomes_of(plan, ends), ends.steps, np.array(spent))
+    return _joined([made, _untried(rates[count:], first_loss)])
 
 
 def _best(results: _Results, first_loss: float, usual: float) -> int:
@@ -97,12 +113,12 @@ def _tuned(plan: Plan, usual: float, budget: int, first_loss: float) -> tuple[_R
     """Every trial, with the plan's own rate last, and the index of the best."""
     watch = plan.problem.watch
     with portion(watch, 0.0, _COARSE / _TRIALS):
-        coarse = _tried(plan, rates_between(usual / _REACH, usual * _REACH, _COARSE), budget)
+        coarse = _tried(plan, rates_between(usual / _REACH, usual * _REACH, _COARSE), budget, first_loss)
     centre, gap = coarse.rate[_best(coarse, first_loss, usual)], _REACH ** (2 / (_COARSE - 1))
     between = rates_between(centre / gap, centre * gap, _FINE + 2)[1:-1]
     with portion(watch, _COARSE / _TRIALS, 1.0):
-        fine = _tried(plan, np.append(between, plan.rate), budget)
-    results = _Results._make(map(np.concatenate, zip(coarse, fine, strict=True)))
+        fine = _tried(plan, np.append(between, plan.rate), budget, first_loss)
+    results = _joined([coarse, fine])
     return results, _best(results, first_loss, usual)
 
 
@@ -155,8 +171,12 @@ def race(request: RaceRequest, context: Context) -> RaceAnswer:
     winners, untuned, curves = [], [], []
     for index, plan in enumerate(plans):
         with portion(problem.watch, index / count, (index + 1) / count):
-            results, best = _tuned(plan, usual_rate(plan), budget, first_loss)
-            curves.append(_curve(plan, results.rate[best], budget))
+            if problem.watch.proceed():
+                results, best = _tuned(plan, usual_rate(plan), budget, first_loss)
+                curves.append(_curve(plan, results.rate[best], budget))
+            else:
+                results, best = _untried(np.array([plan.rate]), first_loss), 0
+                curves.append((np.zeros(1), np.array([first_loss]), start))
         results.loss[results.outcome == DIVERGED] = np.nan
         winners.append([column[best] for column in results])
         untuned.append(results.loss[-1])
