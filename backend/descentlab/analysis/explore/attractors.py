@@ -25,6 +25,7 @@ from descentlab.methods.method import Method
 from descentlab.methods.optimizers.newton import Newton
 from descentlab.problems.problem import Problem
 from descentlab.schema.basins import Attractor, Shares
+from descentlab.watch import Watch
 
 _BUCKET = 1e-3  # Unfinished ends this close together are followed downhill as one.
 _NEAR = 0.05
@@ -102,6 +103,7 @@ def _followed(problem: Problem, ends: Matrix, unit: Vector) -> Matrix:
     """The stationary point that each end is all but on or, failing that, the minimum downhill. Else NaN."""
     downhill = scout_plan(problem, ends[0])
     chosen, bucket = _buckets(ends, _BUCKET * unit)
+    problem.watch.proceed()
     goals = np.full((len(chosen), len(unit)), np.nan)
     steps = _USUAL_SCOUT_STEPS * (1 if problem.smooth else 20)  # At a kink, each backtracks a long way.
     chosen = chosen[: int(_FOLLOWING_NANOSECONDS / steps / step_cost(problem, downhill.method))]
@@ -222,6 +224,12 @@ def _sorting(
     return Sorting(attractors, owner, outcome, distance)
 
 
+def _by_column(points: Matrix, watch: Watch) -> Matrix:
+    """NumPy is ten times slower at reducing many short rows."""
+    watch.proceed()
+    return np.asfortranarray(points)
+
+
 def sort_ends(problem: Problem, starts: Matrix, ends: Outcomes) -> Sorting:
     """`ends` is flat, with a run for each row of `starts`."""
     watch = problem.watch
@@ -229,17 +237,19 @@ def sort_ends(problem: Problem, starts: Matrix, ends: Outcomes) -> Sorting:
     deadline = max(watch.deadline, time.monotonic() + _GRACE_SECONDS)
     with np.errstate(all="ignore"), watch.until(deadline), portion(watch, watch.done, watch.done):
         first_losses, slopes = problem.gradients(starts)
-        # Column by column, since NumPy is ten times slower at reducing many short rows.
-        starts, first_gradients = np.asfortranarray(starts), np.asfortranarray(slopes)
-        ends = ends._replace(params=np.asfortranarray(ends.params))
+        starts, first_gradients = _by_column(starts, watch), _by_column(slopes, watch)
+        ends = ends._replace(params=_by_column(ends.params, watch))
         lost = has_diverged(problem, starts, first_losses, first_gradients, ends)
         live = ~lost & np.isfinite(ends.params).all(axis=1)
+        watch.proceed()
         unit = _unit(starts, ends.params[live])
+        watch.proceed()
         converged = live & (ends.reason == CONVERGED)
         goals = np.where(converged[:, None], ends.params, np.nan)
         if (moving := live & ~converged).any():
             goals[moving] = _followed(problem, ends.params[moving], unit)
 
+        watch.proceed()
         placed, owner = ~np.isnan(goals[:, 0]), np.full(len(starts), -1)
         roots, owner[placed] = _named(problem, goals[placed], unit)
         goals[owner == _MIRAGE], owner[owner == _MIRAGE] = np.nan, -1
@@ -249,6 +259,7 @@ def sort_ends(problem: Problem, starts: Matrix, ends: Outcomes) -> Sorting:
             places = np.array([*(root.w for root in roots), np.full(len(unit), np.nan)])
             goals[astray] = places[owner[astray]]
 
+        watch.proceed()
         distance = np.abs((ends.params - goals) / unit).max(axis=1)
         outcome = np.where(lost, DIVERGED, np.where(distance <= _NEAR, ARRIVED, UNFINISHED))
         defined = np.isfinite(first_losses) & np.isfinite(first_gradients).all(axis=1)
