@@ -129,6 +129,18 @@ def test_a_long_list_is_refused_at_its_first_fault(client):
     assert fault(answer)["type"] == "too_many_objects"
 
 
+def test_more_lists_than_the_longest_paths_have_points_are_refused_unread(client):
+    unfinished = b'{"paths": [[' + b"[]," * 1_000_000
+    answer = client.post("/surfaces", content=unfinished, headers={"Content-Type": "application/json"})
+    assert fault(answer)["type"] == "too_many_lists"
+
+
+@pytest.mark.parametrize("wrong", [True, "3"])
+def test_a_point_deep_in_a_path_must_be_numbers(client, wrong):
+    answer = client.post("/surfaces", json={"problem": BOWL, "paths": [[[1, 2], [1, wrong]]]})
+    assert fault(answer)["loc"] == ["body", "paths", 0, 1, 1]
+
+
 def test_a_formula_error_says_where(client):
     entry = fault(run_with(client, problem={"kind": "function", "formula": "x + sinn(x)"}))
     assert entry["loc"] == ["body", "problem", "formula"]

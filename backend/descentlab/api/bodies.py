@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.types import Message
 
 from descentlab.errors import InputError, TooLargeError
-from descentlab.limits import MEGABYTE
+from descentlab.limits import MEGABYTE, limits
 
 _MOST_OBJECTS = 20_000  # Three bytes of `{},` can become a model of 700. No real request has a hundred.
 
@@ -36,6 +36,10 @@ def parse_json(body: bytes) -> Any:
     """orjson refuses NaN, 1e999, lone surrogates, bytes that aren't UTF-8 and very deep nesting."""
     if body.count(b"{") > _MOST_OBJECTS:
         raise InputError("validation.too_many_objects", limit=_MOST_OBJECTS)
+    # Millions of lists keep the garbage collector, and so the GIL, for seconds. Paths have one a point.
+    most_lists = limits().max_runs * limits().max_points + _MOST_OBJECTS
+    if body.count(b"[") > most_lists:
+        raise InputError("validation.too_many_lists", limit=most_lists)
     try:
         return orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
     except orjson.JSONDecodeError as error:

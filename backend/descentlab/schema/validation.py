@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -163,7 +163,10 @@ def _coercions(given: Any, taken: Any, loc: Location) -> Iterator[InputError]:
                 if key in taken:
                     yield from _coercions(value, taken[key], (*loc, key))
     elif isinstance(given, list) and isinstance(taken, list | tuple | np.ndarray):
-        if set(map(type, given)) <= _PLAIN:
+        kinds = set(map(type, given))
+        if kinds == {list}:  # A path's points, of which there can be a million.
+            kinds = set(map(type, chain.from_iterable(given)))
+        if kinds <= _PLAIN:
             return
         for index, (entry, result) in enumerate(zip(given, taken, strict=False)):
             if entry is not result and type(entry) not in _PLAIN:
