@@ -14,6 +14,10 @@ x-server: &server
     DESCENTLAB_CLASSROOM: "true"
     DESCENTLAB_CLASS_CODE:
     DESCENTLAB_PUBLIC_URL:
+    # These win over .env: the ports, the health check and the volume depend on them.
+    DESCENTLAB_HOST: 0.0.0.0
+    DESCENTLAB_PORT: "8000"
+    DESCENTLAB_DATA_DIR: /data
   volumes:
     - datasets:/data
   init: true

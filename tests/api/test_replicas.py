@@ -83,6 +83,14 @@ def test_an_upload_through_one_replica_runs_through_the_other(cluster):
     eventually(lambda: all("POST /api/v1/runs 200" in replica.log for replica in cluster.replicas))
 
 
+@pytest.mark.parametrize("name", ["server", "replica1", "replica2"])
+def test_no_env_file_can_move_a_container_off_its_port_or_its_volume(name):
+    fixed, (volume,) = SERVICES[name]["environment"], SERVICES[name]["volumes"]
+    assert fixed["DESCENTLAB_DATA_DIR"] == volume.partition(":")[2]
+    assert fixed["DESCENTLAB_PORT"] == SERVICES["server"]["ports"][0].rpartition(":")[2]
+    assert fixed["DESCENTLAB_HOST"] == "0.0.0.0"
+
+
 def test_a_large_upload_passes(cluster):
     content = b"x,y\n" + b"1234567.125,7654321.25\n" * 1_000_000
     assert upload(cluster.client, content).json()["rows"] == 1_000_000
