@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from descentlab import InputError, load, run
+from descentlab.library import calls
 
 GENERATOR = np.random.default_rng(0)
 X = GENERATOR.normal(size=(50, 2)) * [1, 100]
@@ -165,3 +166,27 @@ def test_runs_on_arrays_that_differ_in_one_cell_share_nothing():
     first = run(data=(x, y)).fit.exact.intercept
     y[0] = 1
     assert run(data=(x, y)).fit.exact.intercept - first == pytest.approx(0.01 + 49.5**2 / 83325)
+
+
+@pytest.mark.parametrize("given", [lambda: (X[:21], Y[:21]), TEXT.encode], ids=["arrays", "file"])
+@pytest.mark.parametrize("kept", [0, 1])
+def test_a_request_outlives_other_results_on_equal_data(given, kept):
+    results = [run(data=given(), max_steps=3) for _ in range(2)]
+    requests = [result.request for result in results]
+    del results[1 - kept]
+    gc.collect()
+    assert run(requests[kept]).loss == results[0].loss
+
+
+def test_a_run_keeps_its_table_while_another_on_equal_data_comes_and_goes(monkeypatch):
+    """As it may on another thread, between reading the arrays and starting the work."""
+    validated = calls.validated
+
+    def interrupted(*arguments):
+        monkeypatch.undo()
+        run(data=(X[:22], Y[:22]), max_steps=1)
+        gc.collect()
+        return validated(*arguments)
+
+    monkeypatch.setattr(calls, "validated", interrupted)
+    assert run(data=(X[:22], Y[:22]), max_steps=3).steps == 3

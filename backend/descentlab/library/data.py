@@ -1,6 +1,7 @@
 """From a path, arrays or a frame to a table in memory."""
 
 import os
+import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,7 +26,9 @@ from descentlab.tables.table import DRAFT, Identify, Reading, Table, content_id,
 _DATA = ("problem", "data")
 
 # A result's `request` names its table by id, and can be run again for as long as the result is kept.
-_in_use: WeakValueDictionary[str, Table] = WeakValueDictionary()
+# Equal tables share that id, and any of them may be dropped first, so each has its own entry.
+_in_use: WeakValueDictionary[int, Table] = WeakValueDictionary()
+_in_use_lock = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,7 +70,9 @@ def load(data: Any, **reading: Any) -> Dataset:
         dataset = data
     else:
         dataset = _from_values(data, content_id)
-    _in_use[dataset.table.id] = dataset.table
+    with _in_use_lock:
+        _in_use.pop(id(dataset.table), None)  # The latest comes last, so that a run gets its own notes.
+        _in_use[id(dataset.table)] = dataset.table
     return dataset
 
 
@@ -115,7 +120,10 @@ def store_with(dataset: object) -> DatasetStore:
     """Where a problem's `dataset` is found: in memory, or else among this computer's uploads."""
     if not isinstance(dataset, str):
         return DatasetStore()
-    if (table := _in_use.get(dataset)) is None:
+    with _in_use_lock:
+        references = _in_use.valuerefs()
+    tables = (reference() for reference in reversed(references))
+    if (table := next((table for table in tables if table and table.id == dataset), None)) is None:
         return DatasetStore(data_folder())
     store = DatasetStore()
     store.hold(table)
