@@ -1,10 +1,14 @@
 import io
+import re
 import zipfile
 from datetime import date, datetime
 
 import openpyxl
 import pytest
 
+from descentlab.errors import InputError
+from descentlab.tables.reader import read_table
+from descentlab.watch import Watch
 from tests.tables.reading import cells, notes, read, refusal
 
 ROWS = [["x", "y"], [1.234, 10], [2.345, 20], [4, 35]]
@@ -117,3 +121,38 @@ def test_bad_sheets_are_refused(change, key, set_limits):
 
 def test_a_workbook_that_was_cut_off_is_refused():
     assert refusal(workbook(Data=ROWS)[:-100]).key == "reading.broken_workbook"
+
+
+@pytest.mark.parametrize("stop", [RuntimeError("left"), ValueError("left"), InputError("reading.too_slow")])
+def test_a_workbook_can_be_stopped_at_any_pause_and_is_not_blamed(stop):
+    data, shares = workbook(Data=ROWS), []
+    read_table(data, watch=Watch(listener=shares.append))
+    assert shares[0] == 0
+    for last in range(len(shares)):
+        pauses = iter(range(last, -1, -1))
+
+        def listener(_done, pauses=pauses):
+            if not next(pauses):
+                raise stop
+
+        with pytest.raises(type(stop)) as caught:
+            read_table(data, watch=Watch(listener=listener))
+        assert caught.value is stop
+
+
+@pytest.mark.parametrize("declares_size", [True, False])
+def test_a_wide_sheet_is_read_with_a_pause_every_few_thousand_cells(declares_size, monkeypatch):
+    data = workbook(Data=[[row * 7919 % 1009 + column for column in range(200)] for row in range(100)])
+    if not declares_size:  # openpyxl then goes through the sheet as it opens it.
+        data = repacked(data, "xl/worksheets/sheet1.xml", lambda xml: re.sub(rb"<dimension.*?>", b"", xml))
+    unpacked, read_member = [0], zipfile.ZipExtFile.read
+
+    def counted(member, size=-1):
+        content = read_member(member, size)
+        unpacked[-1] += content.count(b"<c ")
+        return content
+
+    monkeypatch.setattr(zipfile.ZipExtFile, "read", counted)
+    read_table(data, watch=Watch(listener=lambda _: unpacked.append(0)))
+    assert sum(unpacked) >= 20_000
+    assert max(unpacked) < 8_000

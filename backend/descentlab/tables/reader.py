@@ -46,8 +46,9 @@ def read_table(
             "tables.too_many_bytes", ("file",), megabytes=limits().max_upload_bytes / MEGABYTE
         )
 
-    def pause() -> None:
-        if not watcher.proceed(max(watcher.done, min(0.9, file.tell() / max(size, 1)))):
+    def pause(in_order: bool = True) -> None:
+        share = min(0.9, file.tell() / max(size, 1)) if in_order else 0.0
+        if not watcher.proceed(max(watcher.done, share)):
             raise TooLargeError("reading.too_slow", ("file",))
 
     file.seek(0)
@@ -66,11 +67,11 @@ def read_table(
     return _read_text(file, replace(overrides, encoding=encoding, sheet=None), notes, pause)
 
 
-def _read_workbook(file: BinaryIO, overrides: Reading, pause: Callable[[], None]) -> Table:
+def _read_workbook(file: BinaryIO, overrides: Reading, pause: Callable[..., None]) -> Table:
     """Without a choice, the first sheet that has something to fit, so that a cover sheet is passed over."""
     from descentlab.tables.workbook import Workbook  # Only workbooks pay for importing openpyxl.
 
-    book = Workbook(file)
+    book = Workbook(file, lambda: pause(in_order=False))  # An archive is opened from its end.
     tables, errors = list[Table](), list[InputError]()
     for name in book.candidates(overrides.sheet):
         notes = Notes()

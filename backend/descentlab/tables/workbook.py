@@ -11,7 +11,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, time, timedelta
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import openpyxl
 
@@ -25,11 +25,32 @@ _ONE_LINE = str.maketrans("\r\n\t", "   ")
 _PACKING = 100  # Real sheets unpack to 5 to 20 times their size.
 
 
+class _StoppedError(Exception):
+    """Carries whatever a pause raised through openpyxl, which would take it for the workbook's fault."""
+
+
+class _PausingFile:
+    """Pauses at each read, since openpyxl may go through all the strings or a whole sheet in one call."""
+
+    def __init__(self, file: BinaryIO, pause: Callable[[], None]) -> None:
+        self._file, self._pause = file, pause
+        self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
+
+    def read(self, size: int = -1) -> bytes:
+        try:
+            self._pause()
+        except Exception as error:
+            raise _StoppedError(error) from None
+        return self._file.read(size)
+
+
 @contextmanager
 def _as_input_errors() -> Iterator[None]:
     """A broken workbook can fail anywhere in zipfile, the XML parser or openpyxl, with any exception."""
     try:
         yield
+    except _StoppedError as stopped:
+        raise stopped.args[0] from None
     except InputError:
         raise
     except Exception as error:
@@ -37,12 +58,13 @@ def _as_input_errors() -> Iterator[None]:
 
 
 class Workbook:
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: BinaryIO, pause: Callable[[], None]) -> None:
         # openpyxl warns of each style and extension that it leaves out, none of which bears on values.
         warnings.filterwarnings("ignore", module="openpyxl")
         with _as_input_errors():
             _check_archive(file)
-            self._book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            pausing = cast(BinaryIO, _PausingFile(file, pause))
+            self._book = openpyxl.load_workbook(pausing, read_only=True, data_only=True, keep_links=False)
             self._sheets = {sheet.title: sheet for sheet in self._book.worksheets}
         self.names = list(self._sheets)
 
@@ -62,7 +84,7 @@ class Workbook:
         rows: dict[int, bytes] = {}
         size = 0
         for line, values in enumerate(self._values(name), 1):
-            if line % 256 == 0:
+            if line % 256 == 0:  # Rows that the sheet skips come without a read.
                 pause()
                 check_size(rows=max(len(rows) - 1_000, line // 4))  # Titles and empty rows aren't data.
             if not values:
