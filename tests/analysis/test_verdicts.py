@@ -22,6 +22,11 @@ DECAY = {"name": "exponential", "decay": 0.1}
 CASES = [
     ("unbounded", request("x1 sin(x1x2) + x2^2", [1, 2], 1000, rate=0.01), None),
     ("unbounded", request("(y - x^2)^2 - x", [1, 1], 1000), None),
+    (
+        "minimum",
+        request("tanh(x)/y^(-1)+x^2+y^2", [1.3475265833820231, 0.3097456260969116], optimizer="lbfgs"),
+        None,
+    ),
     ("unbounded", request("x^3", [1], 100, rate=0.1), None),
     ("still_descending", request("x^4 - x^3", [-1], 100, rate=0.01), "still_descending"),
     ("still_descending", request("(y - x^2)^2 - x + 0.001x^2", [1, 1], 100), "minimum"),
@@ -239,3 +244,9 @@ def test_a_line_search_gives_up_far_along_separable_classes(optimizer, seed):
     answer = post(request(problem, optimizer=optimizer))
     assert (answer.stopped_by, answer.diagnosis.code) == ("no_progress", "unbounded")
     assert answer.steps < 5_000
+
+
+@pytest.mark.parametrize("formula", ["sqrt(abs(x)) + y^2", "abs(x)^0.3 + y^2", "cbrt(abs(x)) + x^2 + y^2"])
+@pytest.mark.parametrize("optimizer", ["bfgs", "lbfgs"])
+def test_a_cusp_is_not_flat_ground(formula, optimizer):
+    assert post(request(formula, [0.3, 1], optimizer=optimizer)).diagnosis.code in ("stalled", "minimum")

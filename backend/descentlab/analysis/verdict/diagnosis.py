@@ -18,6 +18,9 @@ def _find(case: Case) -> Finding:
     if case.ending.stopped_by == "non_finite":
         return escape_finding(case, case.end.w)
     stationary = stationary_finding(case)
+    on_a_cusp = not case.problem.smooth and case.end.steepness > 100 * case.first_steepness
+    if stationary and stationary.code == "flat" and on_a_cusp:  # Its slope drowns every other test.
+        stationary = None
     # Where slope and curvature both fade, the loss may only be flattening out on its way down.
     faded = stationary and (stationary.code == "flat" or stationary.sentence == "minimum_not_unique")
     if stationary and not faded:

@@ -79,7 +79,11 @@ def _trusted_curvatures(case: Case, hessian: Matrix) -> Vector | None:
         return curvatures * (np.abs(curvatures) > _NO_CURVATURE)
     w, first_length = case.end.w + step, length(step)
     for last_try in (False, True):
-        before, curvatures = curvatures, _scaled_curvatures(case.problem.hessian(w), scale)
+        nearer = case.problem.hessian(w)
+        if np.isnan(nearer).any():  # The step hit a hole in the formula, such as the 0 of sin(x)/x.
+            w = w - 0.01 * step
+            nearer = case.problem.hessian(w)
+        before, curvatures = curvatures, _scaled_curvatures(nearer, scale)
         steady = np.abs(curvatures - before) <= 0.1 * np.abs(before)
         if steady.all() or last_try:
             break
