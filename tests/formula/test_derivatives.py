@@ -66,6 +66,14 @@ def test_the_domain_is_as_written(text, x):
     assert np.isnan(at(text, x)[0])
 
 
+@pytest.mark.parametrize("x", [1e-120, 0.7, 1e170])
+@pytest.mark.parametrize("power", [0.3, -0.2, 0.999999])
+def test_a_small_power_keeps_its_curvature_at_any_size(power, x):
+    found = at(f"x^({power})", x)
+    expected = [power * x**power / x, power * (power - 1) * x**power / x / x]
+    np.testing.assert_allclose([found[1].item(), found[2].item()], expected, rtol=1e-12, atol=1e-320)
+
+
 def test_slopes_keep_their_digits_on_a_plateau():
     assert at("tanh x", 30)[1][0] == pytest.approx(4 * np.exp(-60), rel=1e-14, abs=0)
     assert at("sigmoid x", 50)[1][0] == pytest.approx(np.exp(-50), rel=1e-14, abs=0)

@@ -2,7 +2,7 @@
 
 from heapq import heappop, heappush
 
-from descentlab.formula.graph import NONE, ONE, ZERO, Graph, Lowering
+from descentlab.formula.graph import NONE, ONE, ZERO, Graph, Lowering, Operation
 from descentlab.formula.parser import slopes_of
 
 # A number times a node. Kept apart, the numbers along a chain are multiplied now and not on every step.
@@ -19,6 +19,7 @@ class Differentiator:
         self.parameters = parameters
         self._varying = (1 << parameters) - 1
         self._slopes: dict[int, list[tuple[int, float, int]]] = {}
+        self._quotients: dict[int, Operation] = {}  # Differentiated as the powers that they equal.
 
     def gradient(self, output: int, count: int | None = None) -> list[int]:
         """The derivatives of `output` by the first `count` parameters, or by all."""
@@ -87,7 +88,7 @@ class Differentiator:
         slopes = self._slopes.get(node)
         if slopes is None:
             graph = self.graph
-            name, a, b = graph.operations[node]
+            name, a, b = self._quotients.get(node) or graph.operations[node]
             if node in graph.powers:
                 name, a, b = "whole_power", graph.powers[node][0], NONE
             slopes = self._slopes[node] = []
@@ -122,8 +123,10 @@ class Differentiator:
             if b == ZERO:
                 return 0.0, ONE
             factor, rest = graph.split(b)
-            if b in graph.numbers and factor < 1:  # Infinite at 0 either way, so a second power is spared.
-                return factor, graph.divide(node, self._off_zero(a))
+            if b in graph.numbers and factor < 1:  # No slope at 0 either way, so a second power is spared.
+                lowered = graph.divide(node, self._off_zero(a))
+                self._quotients[lowered] = ("power", a, graph.number(factor - 1))
+                return factor, lowered
             lowered = graph.power(self._off_zero(a), graph.subtract(b, ONE))
             return factor, graph.multiply(rest, lowered)
         argument = self._off_zero(a) if name in ("sqrt", "cbrt") else a
