@@ -15,12 +15,16 @@ _CHUNK_NUMBERS = 250_000
 _ROWS: Location = ("rows",)
 
 
-def predict_values(problem: Regression, points: Matrix, values: Mapping[str, Vector], count: int) -> Matrix:
+def predict_values(
+    problem: Regression, points: Matrix, values: Mapping[str, Vector], count: int, timed: bool = False
+) -> Matrix:
     """Points × rows, from features coded as in the problem's table. A classifier gives probabilities."""
     width = len(problem.design.terms) + 1
     step, results = max(1, _CHUNK_NUMBERS // width), np.empty((len(points), count))
     with np.errstate(over="ignore", invalid="ignore"):
         for first in range(0, count, step):
+            if first and timed and not problem.watch.proceed(first / count):
+                raise InputError("regression.too_many_predictions", _ROWS, fitting=first)
             part = {name: column[first : first + step] for name, column in values.items()}
             rows = np.empty((min(step, count - first), width))
             write_rows(problem.design.recipe(part.__getitem__, np.zeros(len(rows))), rows)
@@ -35,7 +39,7 @@ def predict_table(problem: Regression, w: Vector, table: Table) -> Vector:
         if name not in table.columns:
             raise InputError("regression.feature_missing", _ROWS, column=name)
         values[name] = _recoded(problem, table.columns[name])
-    predicted = predict_values(problem, w[None], values, table.rows)[0]
+    predicted = predict_values(problem, w[None], values, table.rows, timed=True)[0]
     for column in (*values.values(), predicted):
         predicted[~np.isfinite(column)] = np.nan
     return predicted
