@@ -72,9 +72,8 @@ def assemble(plan: Plan, cells: Cells, recorder: Recorder, noisy: bool = False, 
         w=flat[3] if trials else w,
         gradient=flat[1] if copies_gradient else gradient,
         rate=flat[2],
-        update=flat[
-            0
-        ],  # Were it just after `rate`, a short rule's test for overlap would pick its scalar loop.
+        # Were it just after `rate`, a short rule's test for overlap would pick its scalar loop.
+        update=flat[0],
         settings=settings[optimizer_first:],
         state=flat[6:],
         scalars=np.zeros(len(optimizer.scalars)),
