@@ -2,11 +2,10 @@
 
 import codecs
 import io
-import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from itertools import chain
+from itertools import filterfalse, islice
 from typing import BinaryIO, TextIO
 
 import chardet
@@ -14,12 +13,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from descentlab.errors import InputError
 
-_CHUNK = 1 << 16
-_MOST_CHUNKS = 16  # Of those that aren't ASCII.
-_BREAKS = bytes(range(32)) + b',;"'  # None of these can be the second byte of a character.
-_TO_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
-_TWO_IN_A_ROW = re.compile(b"[\x80-\xff]{2}")
-_FIGURES = b"0123456789.-|"
+_SAMPLE_LINES = 20_000
+_UNTELLING = b"0123456789" + bytes(range(9))
 
 
 class _Settings(BaseSettings):
@@ -28,34 +23,23 @@ class _Settings(BaseSettings):
     encodings: str = "ascii,utf-8,utf-8-sig,utf-16,utf-16-le,cp1252,cp949"
 
 
-def _telling_bytes(file: BinaryIO) -> bytes:
-    """The words that aren't ASCII, once each.
-
-    chardet judges by the first bytes that it is given, and doubts Korean in which a few words keep coming.
-    """
+def _sample(file: BinaryIO) -> bytes:
+    """The distinct lines that aren't ASCII, less digits and noise. Late or repeated words mislead chardet."""
     file.seek(0)
-    start = file.read(_CHUNK)
-    if b"\0" in start or b"\x1b" in start:  # UTF-16, ISO 2022 and what is no text have no such words.
+    start = file.read(io.DEFAULT_BUFFER_SIZE)
+    if b"\0" in start:  # As in UTF-16, whose lines don't end at a byte.
         return start
-    words: dict[bytes, bytes] = {}
-    rest, left = b"", _MOST_CHUNKS
-    for chunk in chain([start], iter(partial(file.read, _CHUNK), b""), [b" "]):
-        if rest.isascii() and chunk.isascii():
-            continue
-        whole, _, rest = (rest + chunk).translate(_TO_SPACES).rpartition(b" ")
-        words |= {word.translate(None, _FIGURES): word for word in whole.split() if not word.isascii()}
-        if not (left := left - 1):
-            break
-    # "°C" and "µm" also spell rare Korean syllables, so for such words that doubt is welcome.
-    return b"".join((word + b" ") * (1 if _TWO_IN_A_ROW.search(word) else 16) for word in words.values())
+    file.seek(0)
+    lines = islice(filterfalse(bytes.isascii, file), _SAMPLE_LINES)
+    return b"".join(dict.fromkeys(line.translate(None, _UNTELLING) for line in lines)) or start
 
 
 def detected_encoding(file: BinaryIO) -> str:
     name = chardet.detect(
-        _telling_bytes(file),
+        _sample(file),
+        max_bytes=sys.maxsize,
         include_encodings=_Settings().encodings.replace(",", " ").split(),
         no_match_encoding="cp1252",
-        empty_input_encoding="ascii",
     )["encoding"]
     if name is None:
         raise InputError("reading.not_a_table", ("file",))
