@@ -32,6 +32,7 @@ class Limits(BaseSettings):
     max_layers: PositiveInt = 8
     max_degree: PositiveInt = 30
     max_design_numbers: PositiveInt = 120_000_000  # rows × features, once categories and powers are spelt out
+    max_name_characters: PositiveInt = 500_000  # of their names together
 
     max_steps: PositiveInt = 100_000_000
     max_points: PositiveInt = 100_001

@@ -9,12 +9,15 @@ import numpy as np
 from descentlab.analysis.context import Context
 from descentlab.arrays import Vector
 from descentlab.errors import InputError, Location
+from descentlab.limits import limits
 from descentlab.problems.regression.predicting import predict_table
 from descentlab.problems.regression.problem import build_regression
 from descentlab.problems.regression.regression import Regression
 from descentlab.schema.predictions import FittedRequest, PredictionAnswer, PredictionRequest
 from descentlab.tables.inline import table_from_columns
 from descentlab.tables.table import Column, make_column, make_table
+
+_NUMBER_CHARACTERS = 20
 
 
 def fitted_problem(request: FittedRequest, context: Context) -> Regression:
@@ -38,7 +41,7 @@ def predict(request: PredictionRequest, context: Context) -> PredictionAnswer:
     """What a fitted model predicts for new rows, which are given and answered in original units."""
     problem = fitted_problem(request, context)
     w = checked_point(problem, request.params, ("params",))
-    columns = dict(table_from_columns(request.rows, ("rows",)).columns)
+    columns = dict(table_from_columns(request.rows, ("rows",), watch=context.watch).columns)
     for name, sources in problem.selection.features.items():
         cells = request.rows.get(name)
         if (
@@ -52,5 +55,8 @@ def predict(request: PredictionRequest, context: Context) -> PredictionAnswer:
     classes = problem.selection.classes
     if not (problem.classifies and classes):
         return PredictionAnswer(predictions=values, classes=None, probabilities=None)
+    fitting = _NUMBER_CHARACTERS * limits().max_answer_numbers // max(len(str(label)) for label in classes)
+    if len(values) > fitting:
+        raise InputError("regression.labels_too_long", ("rows",), fitting=fitting)
     likelier = [None if value is None else classes[value > 0.5] for value in values]
     return PredictionAnswer(predictions=likelier, classes=list(classes), probabilities=predicted)

@@ -13,12 +13,26 @@ from tests.descents import STORE, regression
 X = np.linspace(-1, 1, 50)
 
 
-def test_a_huge_name_is_not_repeated_for_every_power():
-    name = "a" + "x" * 300_000 + "z"
-    fit = descentlab.run(data={name: X, "y": X**2}, target="y", model="polynomial", degree=30, max_steps=1)
-    assert len(set(fit.parameters)) == 31
-    assert sum(map(len, fit.parameters)) < 201_000
-    assert fit.parameters[2].startswith("axx") and fit.parameters[2].endswith("xxz^2")
+@pytest.mark.parametrize(
+    ("data", "settings"),
+    [
+        ({"x" * 20_000: X}, {"model": "polynomial", "degree": 30}),
+        ({"x" * 30_000: [f"k{row % 25}" for row in range(50)]}, {}),
+        ({"c": [letter * 300_000 for letter in "ab"] * 25}, {}),
+    ],
+)
+def test_names_that_would_swell_an_answer_are_refused(data, settings):
+    with pytest.raises(descentlab.InputError, match="the limit is 500,000"):
+        descentlab.run(data=data | {"y": X}, target="y", features=list(data), **settings)
+
+
+def test_a_long_class_name_is_not_repeated_for_any_number_of_rows():
+    labels = ["a" * 20_000, "b" * 20_000]
+    fit = {"problem": regression({"x": X, "y": labels * 25}, model="logistic"), "params": [1, 0]}
+    few, many = (PredictionRequest.model_validate(fit | {"rows": {"x": [1] * rows}}) for rows in (3, 5_001))
+    assert predict(few, Context(STORE)).predictions == [labels[1]] * 3
+    with pytest.raises(descentlab.InputError, match="at most 5,000 rows"):
+        predict(many, Context(STORE))
 
 
 def test_a_name_as_long_as_a_survey_question_stays_whole():

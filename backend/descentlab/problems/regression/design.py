@@ -12,6 +12,7 @@ from descentlab.byte_cache import remembered
 from descentlab.compiled.memory import aligned
 from descentlab.errors import InputError
 from descentlab.lazy import cached_property
+from descentlab.limits import limits
 from descentlab.problems.regression.kernels.preparing import Recipe, address
 from descentlab.problems.regression.scaling import SCALINGS
 from descentlab.problems.regression.selection import Selection, Source, check_size
@@ -19,9 +20,6 @@ from descentlab.tables.table import Note, note
 
 # Between these, squares and their sums over all rows neither overflow nor vanish.
 SMALLEST, LARGEST = 1e-145, 1e145
-
-# An answer repeats each parameter's name many times, so all the names together are held to about this.
-_NAME_CHARACTERS, _SHORTEST_CUT = 200_000, 100
 
 
 class Layout(NamedTuple):
@@ -98,13 +96,21 @@ def design_of(selection: Selection, layout: Layout) -> Design:
     return remembered(("design", selection.choice, layout), lambda: _design(selection, layout))
 
 
+def _check_names(selection: Selection, layout: Layout) -> None:
+    """An answer repeats them many times: for each power and level, in parameters, fits and equations."""
+    count = sum(
+        (len(source.column) + len(str(source.level or ""))) * (layout.degree if source.code is None else 1)
+        for sources in (*selection.features.values(), [selection.target])
+        for source in sources
+    )
+    if count > (limit := limits().max_name_characters):
+        raise InputError("regression.names_too_long", ("problem", "features"), count=count, limit=limit)
+
+
 def _design(selection: Selection, layout: Layout) -> Design:
+    _check_names(selection, layout)
     terms, notes = [Term("intercept")] if layout.ones else [], list(selection.notes)
     covered = layout.constant
-    count = sum(
-        1 if source.level else layout.degree for each in selection.features.values() for source in each
-    )
-    longest = max(_SHORTEST_CUT, _NAME_CHARACTERS // max(count, 1))
     for column, sources in selection.features.items():
         if all(source.spread.constant for source in sources):
             notes.append(note("regression.constant", column=column))
@@ -114,25 +120,20 @@ def _design(selection: Selection, layout: Layout) -> Design:
                 notes.append(note("regression.baseline", column=column, level=sources[0].level))
             sources, covered = sources[covered:], True
         for source in sources:
-            terms += _powers(source, layout, longest)
+            terms += _powers(source, layout)
     check_size(selection.size, len(terms))
     _check_magnitudes(selection, terms if layout.squared else [], layout)
     named = [Term(name, *term[1:]) for term, name in zip(terms, _distinct(terms), strict=True)]
     return Design(selection, layout, tuple(named), tuple(notes))
 
 
-def _cut(name: str, longest: int) -> str:
-    return name if len(name) <= longest else f"{name[: longest // 2]}…{name[-longest // 2 :]}"
-
-
-def _powers(source: Source, layout: Layout, longest: int) -> Iterator[Term]:
-    column = _cut(source.column, longest)
+def _powers(source: Source, layout: Layout) -> Iterator[Term]:
     shift, scale = SCALINGS[layout.scaling].shift_and_scale(source.spread, layout.constant)
     if source.code is not None:
-        yield Term(f"{column}={_cut(str(source.level), longest)}", source, 1, shift, scale)
+        yield Term(f"{source.column}={source.level}", source, 1, shift, scale)
         return
     for power in range(1, layout.degree + 1):
-        yield Term(column if power == 1 else f"{column}^{power}", source, power, shift, scale)
+        yield Term(source.column if power == 1 else f"{source.column}^{power}", source, power, shift, scale)
 
 
 def _distinct(terms: Sequence[Term]) -> list[str]:
