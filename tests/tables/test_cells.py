@@ -207,7 +207,7 @@ def test_encodings(names, encoding):
     assert cells(table) == dict(zip(names.split(","), [[170, 160], [65, 55]], strict=True))
 
 
-@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("end", ["\n", "\r"])
 @pytest.mark.parametrize(
     ("word", "encoding"),
     [("Zürich", "cp1252"), ("서울", "cp949"), ("똠방각하", "cp949"), ("서울", "utf-8"), ("서울", "utf-16")],

@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from descentlab.errors import InputError
 
+_BLOCK = 1 << 16
 _SAMPLE_LINES = 20_000
 _UNTELLING = b"0123456789" + bytes(range(9))
 
@@ -26,12 +27,14 @@ class _Settings(BaseSettings):
 def _sample(file: BinaryIO) -> bytes:
     """The distinct lines that aren't ASCII, less digits and noise. Late or repeated words mislead chardet."""
     file.seek(0)
-    start = file.read(io.DEFAULT_BUFFER_SIZE)
+    start = file.read(_BLOCK)
     if b"\0" in start:  # As in UTF-16, whose lines don't end at a byte.
         return start
     file.seek(0)
-    lines = islice(filterfalse(bytes.isascii, file), _SAMPLE_LINES)
-    return b"".join(dict.fromkeys(line.translate(None, _UNTELLING) for line in lines)) or start
+    blocks = filterfalse(bytes.isascii, iter(lambda: file.read(_BLOCK) + file.readline(), b""))
+    lines = filterfalse(bytes.isascii, (line for block in blocks for line in block.splitlines(keepends=True)))
+    distinct = dict.fromkeys(line.translate(None, _UNTELLING) for line in islice(lines, _SAMPLE_LINES))
+    return b"".join(distinct) or start
 
 
 def detected_encoding(file: BinaryIO) -> str:
