@@ -65,7 +65,7 @@ def longest_work(limits: dict[str, float], dataset: str) -> list[Request]:
 
 
 def bulkiest_work(limits: dict[str, float], dataset: str) -> list[Request]:
-    """The largest answers and bodies, which need the GIL, and the longest single steps."""
+    """The largest answers, which need the GIL, and the longest single steps."""
     points = int(limits["max_points"])
     every_point = {
         "problem": {"kind": "function", "preset": "rosenbrock"},
@@ -77,16 +77,19 @@ def bulkiest_work(limits: dict[str, float], dataset: str) -> list[Request]:
         "stop": {"max_steps": 2},
         "include": ["final_params", "stopped_by"],
     }
-    rows = int(limits["max_body_bytes"]) // 48
-    columns = np.random.default_rng(0).normal(size=(6, rows)).round(3).tolist()
-    inline = {"kind": "regression", "target": "y", "data": dict(zip("abcdey", columns, strict=True))}
     network = longest_fit(limits, dataset, "network")[1]["problem"] | {
         "model": {"name": "network", "hidden": [10]}
     }
     return [
         ("/comparisons", every_point),
         ("/sweeps", every_cell),
-        ("/runs", {"problem": inline, "stop": {"max_steps": 10}}),
         ("/runs", {"problem": network, "method": {"optimizer": {"name": "levenberg_marquardt"}}}),
         ("/exports/csv", every_point),
     ]
+
+
+def largest_body(limits: dict[str, float]) -> Request:
+    rows = int(limits["max_body_bytes"]) // 48
+    columns = np.random.default_rng(0).normal(size=(6, rows)).round(3).tolist()
+    inline = {"kind": "regression", "target": "y", "data": dict(zip("abcdey", columns, strict=True))}
+    return "/runs", {"problem": inline, "stop": {"max_steps": 10}}

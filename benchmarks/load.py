@@ -1,6 +1,6 @@
 """A class at work on a server that this script starts on loopback, and stops again. Linux only.
 
-    python -m benchmarks.load                 200 students: alone, beside 8 heavy clients, beside 8 bulky ones
+    python -m benchmarks.load                 200 students: alone, and beside 8 heavy clients of three kinds
     python -m benchmarks.load --soak 600      the same, with ten minutes beside the heavy clients
 
 The exit code is 1 if a target is missed. The clients share the machine's cores with the server, so they
@@ -22,7 +22,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.classroom_requests import Request, bulkiest_work, longest_work, student_request, upload_table
+from benchmarks.classroom_requests import (
+    Request,
+    bulkiest_work,
+    largest_body,
+    longest_work,
+    student_request,
+    upload_table,
+)
 from tests.servers import Server
 
 POLL_SECONDS = 0.03
@@ -153,6 +160,10 @@ async def measure(server: Server, arguments: argparse.Namespace) -> bool:
     if arguments.soak:
         met.append(await lecture(server, "Soak", students, heavy, arguments.soak, 250))
     met.append(await lecture(server, f"With {len(bulky)} bulky clients", students, bulky, seconds, 250))
+    bodies = [largest_body(limits)] * arguments.heavy
+    met.append(
+        await lecture(server, f"With {len(bodies)} senders of huge bodies", students, bodies, seconds, 250)
+    )
     return all(met)
 
 
@@ -168,7 +179,7 @@ def main() -> int:
         tempfile.TemporaryDirectory() as folder,
         closing(Server(Path(folder), "--classroom", max_seconds=arguments.time_limit)) as server,
     ):
-        longest = 3 * arguments.seconds + arguments.soak + 4 * arguments.time_limit + 120
+        longest = 4 * arguments.seconds + arguments.soak + 5 * arguments.time_limit + 120
         met = asyncio.run(asyncio.wait_for(measure(server.wait_until_ready(), arguments), longest))
     print("Every target is met." if met else "A target is missed.")
     return 0 if met else 1
