@@ -1,4 +1,6 @@
+import gc
 import json
+import weakref
 
 import numpy as np
 import pytest
@@ -50,3 +52,15 @@ def test_a_long_answer_can_be_paused_while_it_is_written():
     written = encoding.encoded(Node(before=1, inner={"a": numbers}, after=2), Watch(listener=pauses.append))
     assert json.loads(written) == {"before": 1, "inner": {"a": numbers.tolist()}, "after": 2}
     assert len(pauses) >= 10
+
+
+def test_a_long_answer_is_freed_without_the_garbage_collector():
+    numbers = np.zeros(100_000)
+    alive = weakref.ref(numbers)
+    gc.disable()
+    try:
+        encoding.encoded(Node(before=numbers, inner=None, after=None), Watch())
+        del numbers
+        assert alive() is None
+    finally:
+        gc.enable()

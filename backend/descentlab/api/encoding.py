@@ -27,24 +27,26 @@ def _slices(value: Any) -> Iterator[bytes]:
     yield closing
 
 
+def _marked(fields: dict[str, Any], long: list[Any]) -> dict[str, Any]:
+    """With a mark in the place of each long value, which is added to `long`."""
+    for name, value in fields.items():
+        kind = type(value)
+        if kind is dict:
+            if (inner := _marked(value, long)) is not value:
+                fields = fields | {name: inner}
+        elif value.size > _LONG if kind is np.ndarray else kind in (list, str) and len(value) > _LONG:
+            fields = fields | {name: orjson.Fragment(b"%b%d%b" % (_MARK, len(long), _MARK))}
+            long.append(value)
+    return fields
+
+
 def encoded(answer: Any, watch: Watch) -> bytes:
     """The same bytes as `to_json` gives."""
     long: list[Any] = []
 
-    def marked(fields: dict[str, Any]) -> dict[str, Any]:
-        for name, value in fields.items():
-            kind = type(value)
-            if kind is dict:
-                if (inner := marked(value)) is not value:
-                    fields = fields | {name: inner}
-            elif value.size > _LONG if kind is np.ndarray else kind in (list, str) and len(value) > _LONG:
-                fields = fields | {name: orjson.Fragment(b"%b%d%b" % (_MARK, len(long), _MARK))}
-                long.append(value)
-        return fields
-
     def outline(value: Any) -> Any:
         value = plain(value)
-        return marked(value) if type(value) is dict else value
+        return _marked(value, long) if type(value) is dict else value
 
     written = to_json(answer, outline)
     if not long:
