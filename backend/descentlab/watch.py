@@ -60,6 +60,10 @@ class Watch:
         self._abandoned = error
         self.signals[ABANDONED] = 1
 
+    @property
+    def is_abandoned(self) -> bool:
+        return self._abandoned is not None
+
     def droppable(self, kernel: Callable[..., T], *arguments: Any) -> T:
         """Calls the kernel. If it may have skipped work, this raises, so that nothing keeps its output."""
         self.signals[DROPPABLE] = 1

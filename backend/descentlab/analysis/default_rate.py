@@ -64,10 +64,11 @@ def _noise_ceiling(site: Site, method: Method) -> float:
 def _first_guess(site: Site, method: Method) -> float:
     problem, optimizer = site.problem, method.optimizer
     if optimizer.rate_unit is RateUnit.DISTANCE:
-        scouted = Scout(problem.sample(SAMPLE_ROWS)).explore(site.w, _TRIAL_COST)
+        sample = problem.sample(SAMPLE_ROWS)
+        scouted = Scout(sample).explore(site.w, _TRIAL_COST)
         goal = scouted.ending.params if scouted and scouted.arrived else site.w
         # Far down an endless valley, a steep point can pass for an arrival.
-        level = length(problem.sample(SAMPLE_ROWS).at(goal)[1]) <= site.steepness
+        level = length(sample.at(goal)[1]) <= site.steepness
         travel = np.abs(goal - site.w).max() if level else 0.0
         return optimizer.first_rate * (float(travel) or _downhill_distance(site))
     curvature = site.sharpness

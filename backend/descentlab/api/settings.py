@@ -1,6 +1,5 @@
 """How the server is run. `class_code` is set by `DESCENTLAB_CLASS_CODE`, and so on."""
 
-import os
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +8,7 @@ from pydantic import AnyHttpUrl, BeforeValidator, Field, PositiveFloat, Positive
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from descentlab.folders import data_folder
+from descentlab.watch import PROCESSORS
 
 PREFIX = "/api/v1"
 
@@ -21,10 +21,6 @@ Words = Annotated[
 ]
 
 
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="DESCENTLAB_", env_ignore_empty=True)
 
@@ -32,7 +28,7 @@ class Settings(BaseSettings):
     port: int = Field(8000, ge=0, le=65535)
     data_dir: Path = Field(default_factory=data_folder)
     workers: PositiveInt = 1
-    cores: PositiveInt = Field(default_factory=_usable_cores)
+    cores: PositiveInt = PROCESSORS
 
     classroom: bool = False
     class_code: str = ""

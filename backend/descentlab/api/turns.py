@@ -157,7 +157,6 @@ class Job:
         self.bulky = bulky
         self._large = not light
         self.heavy = False
-        self.cancelled = False
         self.watch = Watch(limits().max_seconds, self._pace)
         self._no_longer_light = threading.Event()
         self._free_until = self._free_until_cpu = -math.inf
@@ -179,8 +178,11 @@ class Job:
             self.turns.leave(self)
             self.watch.listener = None  # Breaks the cycle, so that memory is freed at once.
 
+    @property
+    def cancelled(self) -> bool:
+        return self.watch.is_abandoned
+
     def cancel(self) -> None:
-        self.cancelled = True
         self.watch.abandon(_client_left)
         self.turns.wake()
 
