@@ -37,6 +37,22 @@ def measure_table(rows: int) -> None:
         measure("… SGD, 5 epochs", "/runs", problem | stochastic, data_dir=folder)
 
 
+def measure_models(rows: int) -> None:
+    features, target = linear_table(rows, 10)
+    adam = {"method": {"optimizer": "adam", "learning_rate": 0.01}, "stop": {"max_steps": 100}}
+    with tempfile.TemporaryDirectory() as folder:
+        with serving(data_dir=folder) as wire:
+            numbers, classes = wire.store(features, target), wire.store(features, (target > 0) * 1.0)
+        typed = numbers | {"features": None, "model": {"name": "formula", "formula": "a tanh(b x1) + c"}}
+        for work, body in {
+            "Logistic, 100 Adam steps": adam | {"problem": classes | {"model": "logistic"}},
+            "Network, 100 Adam steps": adam
+            | {"problem": numbers | {"model": {"name": "network", "hidden": [16]}}},
+            "Levenberg-Marquardt": {"problem": typed, "method": {"optimizer": "levenberg_marquardt"}},
+        }.items():
+            measure(f"{work}, {rows:,} rows", "/runs", body, data_dir=folder)
+
+
 def main() -> None:
     print("| Work | Time | Peak | Above idle |\n| --- | --: | --: | --: |")
     for steps in (1000, 10**7):
@@ -50,6 +66,7 @@ def main() -> None:
         )
     for rows in (100_000, 1_000_000):
         measure_table(rows)
+        measure_models(rows)
 
 
 if __name__ == "__main__":
