@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from descentlab.analysis.context import Context
-from descentlab.analysis.runs import run
-from descentlab.schema.runs import RunAnswer, RunRequest
-from descentlab.tables.store import DatasetStore
+from descentlab.operations.context import Context
+from descentlab.operations.runs.models import RunAnswer, RunRequest
+from descentlab.operations.runs.runs import run
+from descentlab.tables.storing.store import DatasetStore
 
 HEADER_LINES = 60
 

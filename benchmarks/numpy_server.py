@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from descentlab.analysis.context import Context
-from descentlab.analysis.runs import compare
 from descentlab.api.operations import expose
 from descentlab.api.routes.runs import router
 from descentlab.cli import main
-from descentlab.schema.runs import ComparisonAnswer, ComparisonRequest
+from descentlab.operations.context import Context
+from descentlab.operations.runs.models import ComparisonAnswer, ComparisonRequest
+from descentlab.operations.runs.runs import compare
 
 
 def rosenbrock(w: np.ndarray) -> tuple[float, np.ndarray]:

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from descentlab.analysis import runs, sweeps
-from descentlab.analysis.context import Context
-from descentlab.schema.runs import RunRequest
-from descentlab.schema.sweeps import SweepRequest
-from descentlab.tables.store import DatasetStore
+from descentlab.operations.context import Context
+from descentlab.operations.runs import runs
+from descentlab.operations.runs.models import RunRequest
+from descentlab.operations.sweeps import sweeps
+from descentlab.operations.sweeps.models import SweepRequest
+from descentlab.tables.storing.store import DatasetStore
 
 STORE = DatasetStore(Path("never-written"))
 

@@ -7,15 +7,15 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from descentlab.errors import InputError
-from descentlab.version import VERSION
+from descentlab.messages.errors import InputError
+from descentlab.runtime.version import VERSION
 
 if TYPE_CHECKING:
-    from descentlab.analysis.catalog import catalog
     from descentlab.library.calls import compare, run, sweep
     from descentlab.library.data import Dataset, load
     from descentlab.library.results import Comparison, Run, Sweep
     from descentlab.messages import speaking
+    from descentlab.operations.catalog.catalog import catalog
 
 __version__ = VERSION
 __all__ = [
@@ -37,7 +37,7 @@ _MODULES = {
     **dict.fromkeys(("run", "compare", "sweep"), "library.calls"),
     **dict.fromkeys(("Dataset", "load"), "library.data"),
     **dict.fromkeys(("Run", "Comparison", "Sweep"), "library.results"),
-    "catalog": "analysis.catalog",
+    "catalog": "operations.catalog.catalog",
     "speaking": "messages",
 }
 

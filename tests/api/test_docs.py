@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from descentlab.api.settings import Settings
-from descentlab.limits import Limits
+from descentlab.runtime.limits import Limits
 from tests.servers import ROOT
 
 API_PAGE = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")

@@ -7,8 +7,8 @@ import pytest
 from pydantic import BaseModel
 
 from descentlab.api import encoding
-from descentlab.modelling import to_json
-from descentlab.watch import Watch
+from descentlab.runtime.watch import Watch
+from descentlab.schema.modelling import to_json
 
 
 class Node(BaseModel):

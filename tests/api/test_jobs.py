@@ -10,7 +10,7 @@ from starlette.requests import Request
 from descentlab.api.envelope import Envelope
 from descentlab.api.jobs import perform
 from descentlab.api.settings import settings
-from descentlab.errors import InputError
+from descentlab.messages.errors import InputError
 from tests.api.asking import STREAM, events, fault
 
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from descentlab.cli import main
-from descentlab.version import VERSION
+from descentlab.runtime.version import VERSION
 from tests.api.asking import SMALL, SMALL_END, eventually, fault, line_table, slope_of, upload
 from tests.servers import COMMAND, environment
 
@@ -88,7 +88,7 @@ def test_the_warm_up_misses_no_kernel_and_no_slow_library_is_imported_to_start()
         "import importlib, pkgutil, sys, descentlab\n"
         "from descentlab.api.app import create_app\n"
         "from descentlab.compiled.kernels import DECLARED\n"
-        "from descentlab.warmup import import_operations\n"
+        "from descentlab.runtime.warmup import import_operations\n"
         "import_operations(); found = len(DECLARED); create_app()\n"
         "print(sorted({'polars', 'openpyxl', 'chardet', 'plotly', 'sympy', 'pandas'} & set(sys.modules)))\n"
         "for module in pkgutil.walk_packages(descentlab.__path__, 'descentlab.'):\n"

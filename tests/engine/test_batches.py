@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from descentlab.analysis.context import Context
-from descentlab.analysis.planning import plan_request
 from descentlab.engine.descent import Descent
-from descentlab.schema.runs import RunRequest
+from descentlab.operations.context import Context
+from descentlab.operations.runs.models import RunRequest
+from descentlab.operations.runs.plans import plan_request
 from tests.descents import STORE, descend, regression, request
 
 rng = np.random.default_rng(1)

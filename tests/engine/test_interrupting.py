@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from descentlab.analysis.context import Context
-from descentlab.analysis.planning import plan_request
 from descentlab.engine.descent import Descent
 from descentlab.engine.grid import Axis, run_grid
 from descentlab.engine.state import RATE
+from descentlab.operations.context import Context
+from descentlab.operations.runs.models import RunRequest
+from descentlab.operations.runs.plans import plan_request
 from descentlab.problems.problem import CHUNK_NANOSECONDS
-from descentlab.schema.runs import RunRequest
-from descentlab.watch import Watch
+from descentlab.runtime.watch import Watch
 from tests.descents import STORE, regression, request
 
 X = np.random.default_rng(0).normal(size=20_000)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from descentlab.analysis.context import Context
-from descentlab.analysis.runs import run
-from descentlab.errors import InputError
-from descentlab.schema.runs import RunRequest
-from descentlab.watch import Watch
+from descentlab.messages.errors import InputError
+from descentlab.operations.context import Context
+from descentlab.operations.runs.models import RunRequest
+from descentlab.operations.runs.runs import run
+from descentlab.runtime.watch import Watch
 from tests.descents import STORE, descend, regression, request
 
 LECTURE = "2w1^2+3w0^2-6w1-6w0+4w1w0+5"

@@ -9,7 +9,7 @@ from descentlab.formula.functions import ALL_FUNCTIONS
 from descentlab.formula.graph import Graph
 from descentlab.formula.tape import assemble
 from descentlab.problems.function import FunctionProblem, FunctionSpec
-from descentlab.watch import Watch
+from descentlab.runtime.watch import Watch
 from tests.formula import generated
 
 

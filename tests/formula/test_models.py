@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from descentlab.errors import InputError
 from descentlab.formula.formula import parse_model
 from descentlab.formula.interpreter import run_from_python
 from descentlab.formula.printing import formula_text
+from descentlab.messages.errors import InputError
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 import pytest
 
-from descentlab.errors import InputError
 from descentlab.formula.formula import parse_function, parse_model, variable_name
 from descentlab.formula.printing import formula_text
 from descentlab.formula.typesetting import formula_mathml, gradient_mathml
 from descentlab.messages import speaking
+from descentlab.messages.errors import InputError
 
 READINGS = {
     "-x^2": "-x^2",

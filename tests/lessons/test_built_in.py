@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from descentlab.analysis.context import Context
 from descentlab.lessons.checking import lesson_faults
 from descentlab.lessons.prose import references
 from descentlab.lessons.shelf import BUILT_IN, lesson_files, read_source
+from descentlab.operations.context import Context
 from tests.descents import STORE
 
 FILES = lesson_files(BUILT_IN)

@@ -7,13 +7,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from descentlab.analysis.context import Context
 from descentlab.cli import main
-from descentlab.errors import InputError
 from descentlab.lessons.checking import lesson_faults
 from descentlab.lessons.numbers import read_numbers
 from descentlab.lessons.prose import loose_numbers, typeset
 from descentlab.lessons.shelf import BUILT_IN, lesson_files, list_lessons, open_lesson
+from descentlab.messages.errors import InputError
+from descentlab.operations.context import Context
 from tests.descents import STORE
 
 MANUAL = (Path(__file__).parents[2] / "docs/lessons.md").read_text(encoding="utf-8")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import optimize
 
-from descentlab.errors import InputError
+from descentlab.messages.errors import InputError
 from tests.descents import descend, regression
 
 ROSENBROCK = "(1 - x)^2 + 100(y - x^2)^2"

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 
-from descentlab.errors import InputError
 from descentlab.formula.formula import parse_function
 from descentlab.formula.printing import torch_expression
 from descentlab.messages import say
+from descentlab.messages.errors import InputError
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.optimize import rosen, rosen_der, rosen_hess
 
-from descentlab.errors import InputError
-from descentlab.objective import GRADIENT, HESSIAN, LOSS
+from descentlab.messages.errors import InputError
 from descentlab.problems.evaluation import evaluate_once
 from descentlab.problems.function import FunctionProblem, FunctionSpec
-from descentlab.watch import Watch
+from descentlab.problems.objective import GRADIENT, HESSIAN, LOSS
+from descentlab.runtime.watch import Watch
 
 
 def problem(formula=None, **spec):

@@ -7,7 +7,7 @@ from sympy.parsing import sympy_parser
 from descentlab.messages import speaking
 from descentlab.problems.function import FunctionProblem, FunctionSpec
 from descentlab.problems.presets import preset_entries
-from descentlab.watch import Watch
+from descentlab.runtime.watch import Watch
 
 ENTRIES = preset_entries()
 each_preset = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.name)

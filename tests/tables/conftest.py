@@ -1,6 +1,6 @@
 import pytest
 
-from descentlab.limits import limits
+from descentlab.runtime.limits import limits
 
 
 @pytest.fixture

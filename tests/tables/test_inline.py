@@ -3,9 +3,9 @@ from datetime import date
 import numpy as np
 import pytest
 
-from descentlab.errors import InputError
+from descentlab.messages.errors import InputError
 from descentlab.tables.inline import table_from_columns
-from tests.tables.reading import cells, read
+from tests.tables.files import cells, read
 
 
 def test_columns_give_the_same_table_as_a_file():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from descentlab.tables.inline import table_from_columns
-from descentlab.tables.samples import sample_entries, sample_table
+from descentlab.tables.storing.samples import sample_entries, sample_table
 from descentlab.tables.suggestions import suggest
 
 ROWS = 40

@@ -24,7 +24,7 @@ from descentlab.api.settings import PREFIX, settings
 from descentlab.api.startup import startup
 from descentlab.api.static import serve_static_files
 from descentlab.api.turns import turns
-from descentlab.version import VERSION
+from descentlab.runtime.version import VERSION
 
 # A small request gives up the GIL at every kernel call. Beside a thread that is busy in Python, it would
 # wait the default 5 ms to get it back each time.

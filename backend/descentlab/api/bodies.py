@@ -6,8 +6,8 @@ import orjson
 from starlette.requests import Request
 from starlette.types import Message
 
-from descentlab.errors import InputError, TooLargeError
-from descentlab.limits import MEGABYTE, limits
+from descentlab.messages.errors import InputError, TooLargeError
+from descentlab.runtime.limits import MEGABYTE, limits
 
 _MOST_OBJECTS = 20_000  # Three bytes of `{},` can become a model of 700. No real request has a hundred.
 

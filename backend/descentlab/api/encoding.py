@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import orjson
 
-from descentlab.modelling import plain, to_json
-from descentlab.watch import Watch
+from descentlab.runtime.watch import Watch
+from descentlab.schema.modelling import plain, to_json
 
 _SLICE = 1 << 16  # Numbers, or words.
 _TEXT_SLICE = 1 << 21

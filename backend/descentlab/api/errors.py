@@ -8,9 +8,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
-from descentlab.errors import BusyError, InputError, Location
 from descentlab.messages import say
-from descentlab.modelling import Answer, to_json
+from descentlab.messages.errors import BusyError, InputError, Location
+from descentlab.schema.modelling import Answer, to_json
 from descentlab.schema.validation import InvalidRequestError, printable
 
 RETRY_SECONDS = 2

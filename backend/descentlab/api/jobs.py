@@ -18,8 +18,8 @@ from descentlab.api.errors import EXPECTED, describe
 from descentlab.api.log import log_crash
 from descentlab.api.settings import settings
 from descentlab.api.turns import Job, busy, turns
-from descentlab.modelling import to_json
-from descentlab.watch import Watch
+from descentlab.runtime.watch import Watch
+from descentlab.schema.modelling import to_json
 
 EVENT_STREAM = "text/event-stream"
 

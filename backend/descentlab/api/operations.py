@@ -10,15 +10,15 @@ from fastapi.routing import APIRoute
 from starlette.requests import Request
 from starlette.responses import Response
 
-from descentlab.analysis.context import Context
 from descentlab.api.bodies import limited, parse_json
 from descentlab.api.jobs import perform
 from descentlab.api.settings import settings
 from descentlab.api.startup import startup
-from descentlab.limits import limits
+from descentlab.operations.context import Context
+from descentlab.runtime.limits import limits
+from descentlab.runtime.watch import Watch
 from descentlab.schema.validation import validated
-from descentlab.tables.store import DatasetStore
-from descentlab.watch import Watch
+from descentlab.tables.storing.store import DatasetStore
 
 Handler = Callable[[Request], Awaitable[Response]]
 

@@ -11,9 +11,9 @@ from uvicorn.supervisors import Multiprocess
 from descentlab.api.addresses import own_url, room_urls
 from descentlab.api.log import CONFIGURATION
 from descentlab.api.settings import Settings, settings
-from descentlab.errors import InputError
-from descentlab.limits import limits
 from descentlab.messages import say
+from descentlab.messages.errors import InputError
+from descentlab.runtime.limits import limits
 
 _KEEP_ALIVE_SECONDS = 75  # Longer than a proxy's 60, so that the proxy is the one to close.
 _LAST_ANSWER_SECONDS = 3  # After the drain, for the answers to be written and sent.
@@ -73,7 +73,7 @@ def serve() -> int:
         timeout_graceful_shutdown=int(wanted.drain_seconds) + _LAST_ANSWER_SECONDS,
     )
     if wanted.workers > 1:
-        from descentlab.warmup import warm_up
+        from descentlab.runtime.warmup import warm_up
 
         warm_up(lambda done, total: None if done else print(say("server.compiling", done=0, total=total)))
         Multiprocess(config, [listener]).run()

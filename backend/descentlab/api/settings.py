@@ -7,8 +7,8 @@ from typing import Annotated
 from pydantic import AnyHttpUrl, BeforeValidator, Field, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from descentlab.folders import data_folder
-from descentlab.watch import PROCESSORS
+from descentlab.runtime.folders import data_folder
+from descentlab.runtime.watch import PROCESSORS
 
 PREFIX = "/api/v1"
 

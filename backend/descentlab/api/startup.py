@@ -7,9 +7,9 @@ import time
 
 from descentlab.api.errors import Refusal
 from descentlab.api.log import log, log_crash
-from descentlab.limits import limits
 from descentlab.messages import say
-from descentlab.warmup import warm_up
+from descentlab.runtime.limits import limits
+from descentlab.runtime.warmup import warm_up
 
 
 class Startup:

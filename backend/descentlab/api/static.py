@@ -16,7 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from descentlab.api.envelope import EMBED_PATH
 from descentlab.api.settings import PREFIX
-from descentlab.folders import frontend_folder
+from descentlab.runtime.folders import frontend_folder
 
 _FACTORY = re.compile(rb"(?<=self : this, )\(\) => \{.*\}(?=\)\);\s*\Z)", re.DOTALL)
 

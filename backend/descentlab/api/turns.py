@@ -17,8 +17,8 @@ from cachetools import TTLCache
 
 from descentlab.api.errors import CLIENT_LEFT, RETRY_SECONDS, Refusal
 from descentlab.api.settings import settings
-from descentlab.limits import limits
-from descentlab.watch import Watch
+from descentlab.runtime.limits import limits
+from descentlab.runtime.watch import Watch
 
 T = TypeVar("T")
 

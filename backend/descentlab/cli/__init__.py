@@ -10,8 +10,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from descentlab.errors import InputError
-from descentlab.version import VERSION
+from descentlab.messages.errors import InputError
+from descentlab.runtime.version import VERSION
 
 COMMANDS = ("serve", "run", "datasets", "lessons", "compile")
 

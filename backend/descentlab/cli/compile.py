@@ -10,8 +10,8 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def execute(_arguments: Namespace) -> int:
-    from descentlab.folders import kernel_folder
-    from descentlab.warmup import warm_up
+    from descentlab.runtime.folders import kernel_folder
+    from descentlab.runtime.warmup import warm_up
 
     def report(done: int, total: int) -> None:
         if done == 0:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from descentlab.messages import say
 
 if TYPE_CHECKING:
-    from descentlab.tables.store import DatasetStore, StoredDataset
+    from descentlab.tables.storing.store import DatasetStore, StoredDataset
 
 _NAMES_WIDTH = 60
 
@@ -42,7 +42,7 @@ def _list(store: "DatasetStore") -> None:
 
 def execute(arguments: Namespace) -> int:
     from descentlab.api.settings import settings
-    from descentlab.tables.store import DatasetStore
+    from descentlab.tables.storing.store import DatasetStore
 
     store = DatasetStore(arguments.data_dir or settings().data_dir)
     if arguments.action == "list":

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from descentlab.errors import InputError
 from descentlab.messages import say
+from descentlab.messages.errors import InputError
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -30,11 +30,11 @@ def _copy(folder: Path) -> int:
 
 
 def _check(given: Path | None) -> int:
-    from descentlab.analysis.context import Context
-    from descentlab.folders import data_folder
     from descentlab.lessons.checking import lesson_faults
     from descentlab.lessons.shelf import lesson_files, lessons_folder
-    from descentlab.tables.store import DatasetStore
+    from descentlab.operations.context import Context
+    from descentlab.runtime.folders import data_folder
+    from descentlab.tables.storing.store import DatasetStore
 
     where = given or lessons_folder()
     paths = [where] if where.is_file() else list(lesson_files(where).values())

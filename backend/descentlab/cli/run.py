@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import descentlab
-from descentlab.errors import InputError
 from descentlab.messages import LANGUAGES, say
+from descentlab.messages.errors import InputError
 
 NOT_WRITTEN, BAD_INPUT, RAN_AWAY, OUT_OF_TIME = 1, 2, 3, 4
 

@@ -14,7 +14,7 @@ from typing import Any
 import numba
 from numba.core import caching
 
-from descentlab.folders import kernel_folder
+from descentlab.runtime.folders import kernel_folder
 
 PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(rb"^from descentlab\.([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)

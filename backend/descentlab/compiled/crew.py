@@ -15,7 +15,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from descentlab.arrays import IntegerMatrix, Integers
+from descentlab.compiled.arrays import IntegerMatrix, Integers
 from descentlab.compiled.intrinsics import invoke
 from descentlab.compiled.kernels import Kernel, inlined, routine
 from descentlab.compiled.memory import aligned

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from descentlab.arrays import ConstMatrix
+from descentlab.compiled.arrays import ConstMatrix
 from descentlab.compiled.kernels import inlined, routine
 from descentlab.compiled.packs import (
     FLOAT,

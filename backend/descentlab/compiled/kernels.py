@@ -13,7 +13,7 @@ from numba.core.ccallback import CFunc
 
 from descentlab.compiled.cache import KernelCache
 from descentlab.compiled.linking import RoutineCompiler
-from descentlab.lazy import cached_property
+from descentlab.runtime.lazy import cached_property
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -135,7 +135,7 @@ def _number_property(offset: int, kind: Any) -> property:
 
 @dataclass_transform(kw_only_default=True)
 class Struct:
-    """Declare fields as in a dataclass: `int`, `float`, a type from `descentlab.arrays`, or a struct.
+    """Declare fields as in a dataclass: `int`, `float`, a type from `arrays.py`, or a struct.
 
     Python and compiled code both read and assign the numbers. Arrays are shared, and can't be replaced.
     """

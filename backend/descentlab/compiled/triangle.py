@@ -2,7 +2,7 @@
 
 import math
 
-from descentlab.arrays import Matrix
+from descentlab.compiled.arrays import Matrix
 from descentlab.compiled.kernels import routine, summing
 
 # Smaller squares have lost their digits, and a reflection made from them would spoil the other columns.

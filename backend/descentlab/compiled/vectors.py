@@ -2,7 +2,7 @@
 
 import math
 
-from descentlab.arrays import Matrix, Vector
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.kernels import inlined, routine, summing
 
 

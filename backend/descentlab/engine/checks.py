@@ -7,7 +7,7 @@ from descentlab.compiled.vectors import column_norm, dot
 from descentlab.engine.convergence import shortfall
 from descentlab.engine.state import Run
 from descentlab.engine.stopping import CONVERGED, GRAD_TOL, LOSS_TOL, NO_PROGRESS, NON_FINITE, STEP_TOL
-from descentlab.objective import GRADIENT, evaluate
+from descentlab.problems.objective import GRADIENT, evaluate
 
 _FIRST_GATE = 1e-4  # Convergence costs a Hessian, so it is first tested once the gradient has fallen so far.
 _GROUP = 16

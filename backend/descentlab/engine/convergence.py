@@ -2,10 +2,10 @@
 
 import math
 
-from descentlab.arrays import Matrix
+from descentlab.compiled.arrays import Matrix
 from descentlab.compiled.kernels import Kernel, routine
 from descentlab.methods.newton_system import NewtonSystem, solve_newton
-from descentlab.objective import Probe
+from descentlab.problems.objective import Probe
 
 CONVERGED_ERROR = 5e-9
 _ROUNDING = 1e-13

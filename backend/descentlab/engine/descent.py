@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descentlab.arrays import Integers, Matrix, Vector
+from descentlab.compiled.arrays import Integers, Matrix, Vector
 from descentlab.engine.assembly import NEVER, assemble, new_recorder
 from descentlab.engine.loop import advance
 from descentlab.engine.plan import Plan, step_cost
 from descentlab.engine.rates import rates_at
 from descentlab.engine.state import Cells
 from descentlab.engine.stopping import CONVERGED, NON_FINITE, REASONS, StoppedBy
-from descentlab.objective import BATCH, HESSIAN
 from descentlab.problems.evaluation import evaluate_once
+from descentlab.problems.objective import BATCH, HESSIAN
 from descentlab.problems.problem import CHUNK_NANOSECONDS
 
 LOOK_AHEAD = 200

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descentlab.arrays import IntegerMatrix, Integers, Matrix, Vector
+from descentlab.compiled.arrays import IntegerMatrix, Integers, Matrix, Vector
 from descentlab.engine.assembly import assemble, makes_trials, new_recorder
 from descentlab.engine.loop import advance
 from descentlab.engine.plan import Plan, step_cost

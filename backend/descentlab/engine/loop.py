@@ -10,7 +10,7 @@ from descentlab.engine.state import BATCH_ROWS, FIRST_START, NOISE, RATE, SEED, 
 from descentlab.engine.stopping import MAX_EPOCHS, MAX_STEPS, NON_FINITE, TIME_LIMIT
 from descentlab.methods import randomness
 from descentlab.methods.sampling import draw_epoch
-from descentlab.objective import BATCH, GRADIENT, evaluate
+from descentlab.problems.objective import BATCH, GRADIENT, evaluate
 
 _HUGE_SQUARE = 1e200
 _USUAL_TRIALS = 3

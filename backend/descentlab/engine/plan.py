@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from descentlab.arrays import Vector
+from descentlab.compiled.arrays import Vector
 from descentlab.engine.stopping import Stop
 from descentlab.methods.method import Method
-from descentlab.objective import FACTOR, HESSIAN
+from descentlab.problems.objective import FACTOR, HESSIAN
 from descentlab.problems.problem import Problem
 
 # Nanoseconds. Curvature that costs more than this is left out of stopping rules and verdicts.

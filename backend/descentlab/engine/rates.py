@@ -1,6 +1,6 @@
 """The learning rate of each lane, as the clock moves."""
 
-from descentlab.arrays import Integers, Vector
+from descentlab.compiled.arrays import Integers, Vector
 from descentlab.compiled.intrinsics import invoke_for_float
 from descentlab.compiled.kernels import Kernel, inlined
 from descentlab.engine.state import PER_EPOCH, WARMUP, Run

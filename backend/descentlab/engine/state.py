@@ -1,10 +1,10 @@
 """All that a run in progress consists of. Lanes are independent runs that advance together."""
 
-from descentlab.arrays import IntegerMatrix, Integers, Matrix, Vector
+from descentlab.compiled.arrays import IntegerMatrix, Integers, Matrix, Vector
 from descentlab.compiled.structs import Struct
 from descentlab.methods.schedules import Settings
 from descentlab.methods.step import Step
-from descentlab.objective import Probe
+from descentlab.problems.objective import Probe
 
 # The first places of `Run.settings`. The schedule's own parameters follow, then the optimizer's.
 NOISE, BATCH_ROWS, PER_EPOCH, WARMUP = range(4)

@@ -3,7 +3,7 @@
 from typing import Literal, get_args
 
 from descentlab.messages import Text
-from descentlab.modelling import Request, parameter
+from descentlab.schema.modelling import Request, parameter
 
 StoppedBy = Literal[
     "time_limit",

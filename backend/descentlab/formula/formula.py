@@ -7,9 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from descentlab.arrays import IndexMatrix, Vector
-from descentlab.byte_cache import remembered
-from descentlab.errors import InputError, Location
+from descentlab.compiled.arrays import IndexMatrix, Vector
 from descentlab.formula.convexity import positive_nodes
 from descentlab.formula.derivatives import Differentiator
 from descentlab.formula.functions import FUNCTIONS
@@ -19,6 +17,8 @@ from descentlab.formula.scanner import Scanner
 from descentlab.formula.tape import Tape, assemble
 from descentlab.formula.tree import Source
 from descentlab.formula.undefined import CheckedLowering, why_undefined
+from descentlab.messages.errors import InputError, Location
+from descentlab.runtime.byte_cache import remembered
 
 FUNCTION_LOC = ("problem", "formula")
 MODEL_LOC = ("problem", "model", "formula")

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from descentlab.arrays import Matrix
+from descentlab.compiled.arrays import Matrix
 from descentlab.compiled.floats import choose
 from descentlab.compiled.intrinsics import invoke, with_columns
 from descentlab.compiled.kernels import Callback, Kernel, inlined

@@ -6,7 +6,7 @@ its loop vectorise.
 
 from enum import IntEnum, auto
 
-from descentlab.arrays import IndexMatrix, Matrix
+from descentlab.compiled.arrays import IndexMatrix, Matrix
 from descentlab.compiled.structs import Struct
 
 BLOCK = 256  # Lanes. A machine with exactly this many runs fastest.

@@ -11,12 +11,12 @@ argument = bracket | signed power*, up to the next function
 import math
 from functools import cache
 
-from descentlab.errors import InputError
 from descentlab.formula.functions import ALL_FUNCTIONS, INVERSES
 from descentlab.formula.scanner import Scanner, Token
 from descentlab.formula.tree import Kind, Node, Source, wrap
 from descentlab.formula.words import Vocabulary
-from descentlab.limits import limits
+from descentlab.messages.errors import InputError
+from descentlab.runtime.limits import limits
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 _OPERANDS = frozenset(("number", "variable", "column", "constant", "function", "frac", "open"))

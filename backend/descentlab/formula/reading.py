@@ -9,7 +9,7 @@ from descentlab.formula.parser import parse
 from descentlab.formula.scanner import NUMBER, Scanner, Token
 from descentlab.formula.tree import Node, Source, walk
 from descentlab.formula.words import FUNCTION_NAMES, natural_order
-from descentlab.limits import limits
+from descentlab.runtime.limits import limits
 
 _OPENING = re.compile(r"\s*(?:\$+|\\[(\[])?")
 _CLOSINGS = ("\\)", "\\]")

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from descentlab.errors import InputError
 from descentlab.formula.functions import WRITTEN_OTHERWISE
 from descentlab.formula.spelling import GREEK, GREEK_NAMES, respell
 from descentlab.formula.tree import Source
 from descentlab.formula.words import VOCABULARY, Vocabulary, nearest
+from descentlab.messages.errors import InputError
 
 
 class Token(NamedTuple):

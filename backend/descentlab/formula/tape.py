@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from descentlab.arrays import IndexMatrix, Matrix
+from descentlab.compiled.arrays import IndexMatrix, Matrix
 from descentlab.compiled.memory import aligned
 from descentlab.formula.graph import NONE, Graph
 from descentlab.formula.interpreter import run_arithmetic, run_from_python, run_lanes, run_one_lane
 from descentlab.formula.machine import BLOCK, Code, Machine
-from descentlab.lazy import cached_property
+from descentlab.runtime.lazy import cached_property
 
 _CODES = {code.name.lower(): code.value for code in Code}
 # What an operation becomes when it takes in a product as its first or its second operand.

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from descentlab.arrays import Matrix
 from descentlab.compiled import elementary, trigonometry
+from descentlab.compiled.arrays import Matrix
 from descentlab.compiled.kernels import inlined, routine
 from descentlab.formula.machine import Code, Machine
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from descentlab.errors import InputError, Location
+from descentlab.messages.errors import InputError, Location
 
 T = TypeVar("T")
 Kind = Literal["number", "constant", "variable", "sum", "negative", "product", "divisor", "power", "call"]

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Collection, Mapping
 
-from descentlab.errors import InputError
 from descentlab.formula.functions import FUNCTIONS
 from descentlab.formula.graph import ZERO, Graph, Lowering
 from descentlab.formula.parser import slopes_of
 from descentlab.formula.tree import Node, Source, walk
 from descentlab.messages import say
+from descentlab.messages.errors import InputError
 
 
 def _cause(tree: Node, operands: list[float]) -> str:

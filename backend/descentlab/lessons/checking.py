@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 from simpleeval import EvalWithCompoundTypes
 
-from descentlab.analysis.context import Context
-from descentlab.errors import InputError
 from descentlab.formula.formula import parse_function
 from descentlab.lessons.evidence import Evidence
 from descentlab.lessons.numbers import read_numbers
@@ -16,6 +14,8 @@ from descentlab.lessons.prose import loose_numbers
 from descentlab.lessons.shelf import place, present, read_source
 from descentlab.lessons.source import LessonSource, Setup, Step, Value
 from descentlab.messages import LANGUAGES, say, speaking
+from descentlab.messages.errors import InputError
+from descentlab.operations.context import Context
 
 _TRIAL_POINTS = 5
 _TRIAL_SPREAD = 0.2

@@ -9,18 +9,18 @@ from typing import Any, get_type_hints
 import numpy as np
 import orjson
 
-from descentlab.analysis.context import Context
-from descentlab.analysis.explore.basins import basins
-from descentlab.analysis.explore.convexity import chord, convexity
-from descentlab.analysis.explore.rates import scan_rates
-from descentlab.analysis.explore.seeds import many_seeds
-from descentlab.analysis.explore.stationary import stationary_points
-from descentlab.analysis.runs import compare, run
-from descentlab.analysis.sweeps import sweep
 from descentlab.lessons.source import Setup
-from descentlab.modelling import to_json
+from descentlab.operations.context import Context
+from descentlab.operations.explore.basins.basins import basins
+from descentlab.operations.explore.basins.seeds import many_seeds
+from descentlab.operations.explore.convexity.convexity import chord, convexity
+from descentlab.operations.explore.rates.scans import scan_rates
+from descentlab.operations.explore.stationary.stationary import stationary_points
+from descentlab.operations.runs.models import RunRequest
+from descentlab.operations.runs.runs import compare, run
+from descentlab.operations.sweeps.sweeps import sweep
 from descentlab.problems.problem import Problem
-from descentlab.schema.runs import RunRequest
+from descentlab.schema.modelling import to_json
 from descentlab.schema.validation import validated
 
 Json = dict[str, Any]

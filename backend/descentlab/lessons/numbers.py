@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from descentlab.errors import InputError
+from descentlab.messages.errors import InputError
 
 _NUMBER = re.compile(r"(-?\d{1,3}(?:,\d{3})+|-?\d+)(?:\.(\d+))?(?:e(-?\d{1,2}))?(%?)")
 _ROUNDING = 1e-9

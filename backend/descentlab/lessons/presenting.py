@@ -2,11 +2,7 @@
 
 from collections.abc import Mapping
 
-from descentlab.errors import InputError
-from descentlab.lessons.numbers import read_numbers
-from descentlab.lessons.prose import typeset, value_named
-from descentlab.lessons.source import LessonSource, Setup, Step, Value, Words
-from descentlab.schema.lessons import (
+from descentlab.lessons.models import (
     LessonChoice,
     LessonStep,
     LessonTrial,
@@ -15,7 +11,11 @@ from descentlab.schema.lessons import (
     Question,
     Scene,
 )
-from descentlab.schema.runs import ComparisonRequest
+from descentlab.lessons.numbers import read_numbers
+from descentlab.lessons.prose import typeset, value_named
+from descentlab.lessons.source import LessonSource, Setup, Step, Value, Words
+from descentlab.messages.errors import InputError
+from descentlab.operations.runs.models import ComparisonRequest
 from descentlab.schema.validation import validated
 
 Values = Mapping[str, Value]

@@ -7,10 +7,10 @@ from xml.etree.ElementTree import tostring
 
 from latex2mathml.converter import convert_to_element
 
-from descentlab.errors import InputError
+from descentlab.lessons.models import Prose, Span
 from descentlab.lessons.numbers import as_latex, as_text
 from descentlab.lessons.source import Value
-from descentlab.schema.lessons import Prose, Span
+from descentlab.messages.errors import InputError
 
 _REFERENCE = re.compile(r"(?<!\\)@([a-z][a-z0-9_]*)")
 _MATH = re.compile(r"(?<!\\)(\$\$?)(.+?)(?<!\\)\1")

@@ -5,11 +5,11 @@ import tomllib
 from functools import lru_cache
 from pathlib import Path
 
-from descentlab.errors import InputError, Location, NotFoundError
+from descentlab.lessons.models import Lesson, LessonEntry, LessonList
 from descentlab.lessons.presenting import present_step
 from descentlab.lessons.source import LessonSource
 from descentlab.messages import current_language, say
-from descentlab.schema.lessons import Lesson, LessonEntry, LessonList
+from descentlab.messages.errors import InputError, Location, NotFoundError
 from descentlab.schema.validation import printable, validated
 
 BUILT_IN = Path(__file__).parent / "files"

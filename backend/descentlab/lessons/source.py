@@ -5,10 +5,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from descentlab.errors import InputError
 from descentlab.lessons.numbers import read_numbers
 from descentlab.messages import current_language
-from descentlab.modelling import Request
+from descentlab.messages.errors import InputError
+from descentlab.schema.modelling import Request
 
 
 class _Translations(Request):

@@ -5,18 +5,19 @@ from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
-from descentlab.analysis import runs, sweeps
-from descentlab.analysis.context import Context
-from descentlab.errors import InputError
 from descentlab.library.data import draft, store_with
 from descentlab.library.progress import Progress, announce_compiling, reporting
 from descentlab.library.results import Comparison, Run, Sweep
 from descentlab.library.settings import Body, Problem, axis_list, request_body
-from descentlab.schema.runs import ComparisonRequest, RunRequest
-from descentlab.schema.sweeps import SweepRequest
+from descentlab.messages.errors import InputError
+from descentlab.operations.context import Context
+from descentlab.operations.runs import runs
+from descentlab.operations.runs.models import ComparisonRequest, RunRequest
+from descentlab.operations.sweeps import sweeps
+from descentlab.operations.sweeps.models import SweepRequest
+from descentlab.runtime.watch import Watch
 from descentlab.schema.validation import validated
 from descentlab.tables.table import Table
-from descentlab.watch import Watch
 
 announce_compiling()
 

@@ -10,17 +10,17 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from descentlab.analysis.datasets import describe
-from descentlab.errors import InputError
-from descentlab.folders import data_folder
-from descentlab.lazy import cached_property
 from descentlab.library.display import Shown, Summary
-from descentlab.limits import limits
 from descentlab.messages import say
-from descentlab.schema.datasets import DatasetSummary, Overrides
+from descentlab.messages.errors import InputError
+from descentlab.operations.datasets.datasets import describe
+from descentlab.operations.datasets.models import DatasetSummary, Overrides
+from descentlab.runtime.folders import data_folder
+from descentlab.runtime.lazy import cached_property
+from descentlab.runtime.limits import limits
 from descentlab.schema.validation import validated_form
 from descentlab.tables.inline import table_from_columns
-from descentlab.tables.store import DatasetStore
+from descentlab.tables.storing.store import DatasetStore
 from descentlab.tables.table import DRAFT, Identify, Reading, Table, content_id, draft_id
 
 _DATA = ("problem", "data")
@@ -146,7 +146,7 @@ def file_bytes(source: Any) -> bytes:
 
 
 def _read(source: Any, reading: dict[str, Any]) -> Table:
-    from descentlab.tables.reader import read_table  # Arrays don't need its libraries.
+    from descentlab.tables.reading.reader import read_table  # Arrays don't need its libraries.
 
     if isinstance(reading.get("sheet"), int):
         reading["sheet"] = str(reading["sheet"])

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from descentlab.folders import frontend_folder
 from descentlab.library.summaries import problem_title, run_labels
 from descentlab.messages import say
-from descentlab.schema.runs import RunAnswer
-from descentlab.schema.surfaces import SurfaceAnswer
-from descentlab.schema.sweeps import SweepAnswer, SweptAxis
+from descentlab.operations.runs.models import RunAnswer
+from descentlab.operations.surfaces.models import SurfaceAnswer
+from descentlab.operations.sweeps.models import SweepAnswer, SweptAxis
+from descentlab.runtime.folders import frontend_folder
 
 Trace = dict[str, Any]
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import orjson
 
-from descentlab.analysis.small_tables import as_data
-from descentlab.folders import data_folder
-from descentlab.tables.samples import SAMPLES
-from descentlab.tables.store import DatasetStore
+from descentlab.operations.datasets.small_tables import as_data
+from descentlab.runtime.folders import data_folder
+from descentlab.tables.storing.samples import SAMPLES
+from descentlab.tables.storing.store import DatasetStore
 from descentlab.tables.table import Table
 
 

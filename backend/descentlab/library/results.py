@@ -8,22 +8,23 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from descentlab.analysis.context import Context
-from descentlab.analysis.exports.table import trajectories_csv
 from descentlab.engine.stopping import StoppedBy
-from descentlab.errors import InputError
-from descentlab.lazy import cached_property
 from descentlab.library import summaries
 from descentlab.library.data import identified, new_rows
 from descentlab.library.display import Shown, Summary
 from descentlab.library.links import link_to
-from descentlab.modelling import to_json
+from descentlab.messages.errors import InputError
+from descentlab.operations.context import Context
+from descentlab.operations.exports.table import trajectories_csv
+from descentlab.operations.runs.models import ComparisonAnswer, Final, RunAnswer, Trajectory
+from descentlab.operations.sweeps.models import SweepAnswer
+from descentlab.outcome.models import Diagnosis
 from descentlab.problems.regression.fit import Fit
 from descentlab.problems.regression.predicting import predict_table
 from descentlab.problems.regression.regression import Regression
-from descentlab.schema.runs import ComparisonAnswer, Diagnosis, Final, RunAnswer, Trajectory
-from descentlab.schema.sweeps import SweepAnswer
-from descentlab.tables.store import DatasetStore
+from descentlab.runtime.lazy import cached_property
+from descentlab.schema.modelling import to_json
+from descentlab.tables.storing.store import DatasetStore
 from descentlab.tables.table import Table
 
 if TYPE_CHECKING:
@@ -82,9 +83,9 @@ class _Result(Shown, Generic[A]):
         return Context(store)
 
     def _plot_runs(self, answers: list[RunAnswer], axes: Axes) -> "Figure":
-        from descentlab.analysis.surface.surface import surface
         from descentlab.library.figures import ASPECT, runs_figure
-        from descentlab.schema.surfaces import SurfaceRequest
+        from descentlab.operations.surfaces.models import SurfaceRequest
+        from descentlab.operations.surfaces.surface import surface
         from descentlab.schema.validation import validated
 
         first = answers[0]

@@ -12,17 +12,17 @@ import orjson
 from pydantic import BaseModel
 
 from descentlab.engine.stopping import Stop
-from descentlab.errors import InputError
 from descentlab.library.data import Dataset, file_bytes, load
 from descentlab.messages import say
+from descentlab.messages.errors import InputError
 from descentlab.methods.method import Method
 from descentlab.methods.optimizers import OPTIMIZERS
 from descentlab.methods.schedules import SCHEDULES
+from descentlab.operations.datasets.models import Overrides
+from descentlab.operations.sweeps.models import SweepRequest
 from descentlab.problems.presets import presets
 from descentlab.problems.regression.models import MODELS
 from descentlab.problems.regression.spec import RegressionSpec
-from descentlab.schema.datasets import Overrides
-from descentlab.schema.sweeps import SweepRequest
 
 Body = dict[str, Any]
 Problem = str | Mapping[str, Any] | BaseModel | os.PathLike[str]

@@ -7,11 +7,11 @@ import numpy as np
 from descentlab.library.display import Summary, assignments, number
 from descentlab.messages import say
 from descentlab.methods.method import Method
+from descentlab.operations.runs.models import RunAnswer, RunRequest
+from descentlab.operations.sweeps.models import SweepAnswer
 from descentlab.problems.function import FunctionSpec
 from descentlab.problems.presets import find_preset
 from descentlab.problems.regression.fit import Fit, Scores
-from descentlab.schema.runs import RunAnswer, RunRequest
-from descentlab.schema.sweeps import SweepAnswer
 from descentlab.tables.table import Table
 
 _LONGEST_TITLE = 90

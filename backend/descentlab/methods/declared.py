@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Literal, get_args, get_origin
 
-from descentlab.modelling import Declaration
+from descentlab.schema.modelling import Declaration
 
 
 @cache

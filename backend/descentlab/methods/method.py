@@ -9,7 +9,7 @@ from descentlab.methods.optimizer import Optimizer
 from descentlab.methods.optimizers import OPTIMIZERS
 from descentlab.methods.optimizers.gradient import GradientDescent
 from descentlab.methods.schedules import SCHEDULES, Constant, Schedule
-from descentlab.modelling import Request, one_of, parameter
+from descentlab.schema.modelling import Request, one_of, parameter
 
 if TYPE_CHECKING:
     AnyOptimizer = Optimizer

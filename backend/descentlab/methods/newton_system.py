@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from descentlab.arrays import Integers, Matrix, Vector
+from descentlab.compiled.arrays import Integers, Matrix, Vector
 from descentlab.compiled.kernels import routine
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.vectors import add_scaled, column_norm, dot
-from descentlab.objective import FACTOR, Probe
+from descentlab.problems.objective import FACTOR, Probe
 
 _SINGULAR = 5e-14  # What rounding leaves of a column of length 1 that depends on the others.
 

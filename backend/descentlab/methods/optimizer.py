@@ -4,7 +4,7 @@ from enum import Enum
 from typing import Any, ClassVar, NamedTuple
 
 from descentlab.compiled.kernels import Callback
-from descentlab.modelling import Declaration
+from descentlab.schema.modelling import Declaration
 
 # Lines of (what is computed, its LaTeX), ending with "update". The LaTeX names the step's numbers: $w, $g,
 # $rate, $t (the update's number, from 1), each parameter, each state or scalar by its name after the

@@ -3,7 +3,7 @@
 from typing import Any
 
 from descentlab.messages import Text
-from descentlab.modelling import parameter
+from descentlab.schema.modelling import parameter
 
 
 def eps(default: float) -> Any:

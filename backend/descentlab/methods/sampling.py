@@ -1,6 +1,6 @@
 """The order in which an epoch takes the training rows."""
 
-from descentlab.arrays import Indices
+from descentlab.compiled.arrays import Indices
 from descentlab.compiled.kernels import routine
 from descentlab.methods.randomness import BATCHES, below, stream
 

@@ -3,11 +3,11 @@
 import math
 from typing import Any, ClassVar, Literal, Self
 
-from descentlab.arrays import Vector
+from descentlab.compiled.arrays import Vector
 from descentlab.compiled.kernels import Callback
 from descentlab.compiled.structs import Struct
 from descentlab.messages import Text
-from descentlab.modelling import Declaration, parameter
+from descentlab.schema.modelling import Declaration, parameter
 
 Per = Literal["step", "epoch"]
 _LONGEST = 10**12

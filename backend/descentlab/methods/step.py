@@ -2,12 +2,12 @@
 
 import math
 
-from descentlab.arrays import Matrix, Vector
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.kernels import routine
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.vectors import dot
 from descentlab.methods.newton_system import NewtonSystem
-from descentlab.objective import GRADIENT, Probe, evaluate
+from descentlab.problems.objective import GRADIENT, Probe, evaluate
 
 
 class Step(Struct):

@@ -8,8 +8,8 @@ from descentlab.problems.function import FunctionProblem, FunctionSpec
 from descentlab.problems.problem import Problem
 from descentlab.problems.regression.problem import build_regression
 from descentlab.problems.regression.spec import RegressionSpec
-from descentlab.tables.store import DatasetStore
-from descentlab.watch import Watch
+from descentlab.runtime.watch import Watch
+from descentlab.tables.storing.store import DatasetStore
 
 ProblemSpec = Annotated[FunctionSpec | RegressionSpec, Field(discriminator="kind")]
 

@@ -1,8 +1,8 @@
 """Kernels that evaluate any objective for Python."""
 
-from descentlab.arrays import ConstMatrix, Matrix, Vector
+from descentlab.compiled.arrays import ConstMatrix, Matrix, Vector
 from descentlab.compiled.kernels import Kernel
-from descentlab.objective import GRADIENT, Probe, evaluate
+from descentlab.problems.objective import GRADIENT, Probe, evaluate
 
 
 @Kernel

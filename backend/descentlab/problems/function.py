@@ -6,21 +6,21 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ConfigDict, Field
 
-from descentlab.arrays import Matrix, Vector
-from descentlab.byte_cache import remembered
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.kernels import Callback
 from descentlab.compiled.structs import Struct
-from descentlab.errors import InputError
 from descentlab.formula.convexity import is_convex_by_rules
 from descentlab.formula.formula import Formula, parse_function
 from descentlab.formula.interpreter import run
 from descentlab.formula.machine import BLOCK, Machine
-from descentlab.lazy import cached_property
-from descentlab.modelling import Request
-from descentlab.objective import HESSIAN, LOSS, Probe
+from descentlab.messages.errors import InputError
+from descentlab.problems.objective import HESSIAN, LOSS, Probe
 from descentlab.problems.presets import find_preset
 from descentlab.problems.problem import Problem
-from descentlab.watch import Watch
+from descentlab.runtime.byte_cache import remembered
+from descentlab.runtime.lazy import cached_property
+from descentlab.runtime.watch import Watch
+from descentlab.schema.modelling import Request
 
 _REGISTER_BYTES = 1 << 19  # A probe's registers stay within the processor's second cache.
 _USUAL_REACH = 2.0

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from descentlab.arrays import Matrix, Vector
-from descentlab.lazy import cached_property
-from descentlab.modelling import Request
-from descentlab.objective import BATCH, FACTOR, GRADIENT, HESSIAN, LOSS, Probe
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.problems.evaluation import evaluate_once, evaluate_points
-from descentlab.watch import Watch
+from descentlab.problems.objective import BATCH, FACTOR, GRADIENT, HESSIAN, LOSS, Probe
+from descentlab.runtime.lazy import cached_property
+from descentlab.runtime.watch import Watch
+from descentlab.schema.modelling import Request
 
 CHUNK_NANOSECONDS = 4e6  # Kernels return to Python about this often, for deadlines and cancelling.
 
@@ -75,10 +75,6 @@ class Problem(ABC):
 
     def scaling_cure(self) -> dict[str, Any] | None:
         """A change to the `problem` of the request that scales its features, if they aren't yet."""
-        return None
-
-    def fit(self, w: Vector) -> Any:
-        """The `fit` of a run's answer, for a problem that has data."""
         return None
 
     def losses(self, points: ArrayLike) -> Vector:

@@ -1,1 +1,1 @@
-"""Request and answer models, shared by HTTP, Python and the command line."""
+"""The bases of request and answer models, and the wording of what is wrong with a request."""

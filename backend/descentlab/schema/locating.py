@@ -6,7 +6,7 @@ the names that would have been accepted there.
 
 from typing import Any, NamedTuple
 
-from descentlab.errors import Location
+from descentlab.messages.errors import Location
 
 Schema = dict[str, Any]
 

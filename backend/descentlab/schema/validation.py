@@ -10,8 +10,8 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 from pydantic_core import SchemaValidator
 
-from descentlab.errors import InputError, Location
 from descentlab.messages import area, say
+from descentlab.messages.errors import InputError, Location
 from descentlab.schema.locating import Spot, locate
 
 M = TypeVar("M", bound=BaseModel)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from descentlab.errors import InputError, Location
+from descentlab.messages.errors import InputError, Location
+from descentlab.runtime.watch import Watch
 from descentlab.tables.notes import excerpt
 from descentlab.tables.size import check_size
 from descentlab.tables.table import (
@@ -21,7 +22,6 @@ from descentlab.tables.table import (
     make_column,
     make_table,
 )
-from descentlab.watch import Watch
 
 _STRIP_CELLS, _SHORTEST_STRIP = 64_000, 2_000
 
@@ -117,7 +117,7 @@ def _typed(names: list[str], arrays: list[NDArray[Any]]) -> tuple[list[Column], 
             texts[name] = [None if cell is None else str(cell) for cell in array.tolist()]
     notes: list[Note] = []
     if texts:  # Numbers alone never pay for importing polars.
-        from descentlab.tables.kinds import columns_from_texts
+        from descentlab.tables.cells.kinds import columns_from_texts
 
         typed, notes = columns_from_texts(texts)
         columns |= {column.name: column for column in typed}

@@ -1,7 +1,7 @@
 """The limits on a table's size."""
 
-from descentlab.errors import TooLargeError
-from descentlab.limits import limits
+from descentlab.messages.errors import TooLargeError
+from descentlab.runtime.limits import limits
 
 
 def check_size(rows: int = 0, columns: int = 0) -> None:

@@ -11,8 +11,8 @@ import orjson
 from numpy.typing import NDArray
 from xxhash import xxh3_128
 
-from descentlab.lazy import cached_property
 from descentlab.messages import say
+from descentlab.runtime.lazy import cached_property
 
 Kind = Literal["number", "category", "date", "text"]
 DateOrder = Literal["dmy", "mdy", "ymd"]

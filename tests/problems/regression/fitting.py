@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from descentlab.analysis.context import Context
-from descentlab.analysis.runs import run
+from descentlab.operations.context import Context
+from descentlab.operations.runs.models import RunRequest
+from descentlab.operations.runs.runs import run
 from descentlab.problems.regression.problem import build_regression
+from descentlab.problems.regression.report import report
 from descentlab.problems.regression.spec import RegressionSpec
-from descentlab.schema.runs import RunRequest
-from descentlab.tables.store import DatasetStore
+from descentlab.runtime.watch import Watch
+from descentlab.tables.storing.store import DatasetStore
 from descentlab.tables.table import make_column, make_table
-from descentlab.watch import Watch
 
 STORE = DatasetStore()
 
@@ -42,7 +43,7 @@ def descend(problem, **request):
 
 def exact_fit(problem):
     built = build(problem)
-    return built.fit(np.zeros(len(built.parameters)))
+    return report(built, np.zeros(len(built.parameters)))
 
 
 def coefficients(fit):

@@ -5,6 +5,7 @@ import pytest
 import sympy
 from numpy.testing import assert_allclose
 
+from descentlab.problems.regression.report import report
 from descentlab.problems.regression.scaling import SCALINGS
 from tests.problems.regression.fitting import build, coefficients, descend, exact_fit, spec
 
@@ -43,12 +44,12 @@ def test_it_is_where_the_gradient_vanishes(scaling, intercept, loss, l2):
         spec(columns, model=model, scaling=scaling, intercept=intercept, loss=loss, l2=l2, holdout=0.2)
     )
     zeros = np.zeros(len(problem.parameters))
-    exact = problem.fit(zeros).exact
+    exact = report(problem, zeros).exact
     (least, _), (gradient, first) = problem.gradients([exact.params, zeros])
     assert np.abs(gradient).max() < 1e-12 * np.abs(first).max()
     assert exact.loss == pytest.approx(least, rel=1e-11)
     assert exact.condition_number == pytest.approx(np.linalg.cond(problem.hessian(zeros)), rel=1e-7)
-    there = problem.fit(exact.params)
+    there = report(problem, exact.params)
     assert_allclose(coefficients(there), coefficients(exact), rtol=1e-9)
     assert (there.r2, there.rmse) == pytest.approx((exact.r2, exact.rmse))
 

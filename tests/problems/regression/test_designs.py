@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from descentlab.errors import InputError
-from descentlab.limits import limits
+from descentlab.messages.errors import InputError
 from descentlab.problems.regression.scaling import SCALINGS, spread_of
+from descentlab.runtime.limits import limits
 from descentlab.tables.table import make_column
 from tests.problems.regression.fitting import build, category, coefficients, descend, exact_fit, spec
 

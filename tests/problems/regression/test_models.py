@@ -5,7 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import optimize
 
-from descentlab.errors import InputError
+from descentlab.messages.errors import InputError
+from descentlab.problems.regression.report import report
 from tests.problems.regression.fitting import build, category, coefficients, descend, exact_fit, loss_of, spec
 
 
@@ -52,7 +53,7 @@ def test_separation_agrees_with_linear_programming_before_any_step():
         problem = build(spec(columns | {"y": y}, model="logistic", scaling="none"))
         zeros = np.zeros(len(problem.parameters))
         expected = _most_margin(x, y, True) > 1e-7, _most_margin(x, y, False) > 1e-7
-        assert (problem.fit(zeros).separable, problem.separates_classes(zeros)) == expected, seed
+        assert (report(problem, zeros).separable, problem.separates_classes(zeros)) == expected, seed
         seen.add(expected)
     assert len(seen) == 3
 
@@ -63,7 +64,10 @@ def test_one_row_of_many_decides_separation(change, separable, falls):
     y = x > 0
     y[x.argmax()] = change != "flip"
     problem = build(spec({"x": x, "y": y}, model="logistic"))
-    assert (problem.fit(np.zeros(2)).separable, problem.separates_classes(np.zeros(2))) == (separable, falls)
+    assert (report(problem, np.zeros(2)).separable, problem.separates_classes(np.zeros(2))) == (
+        separable,
+        falls,
+    )
 
 
 def test_a_rare_level_with_one_class_leaves_no_minimum():

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from descentlab.analysis.fit_pictures import fit_picture
-from descentlab.analysis.predictions import predict
-from descentlab.errors import InputError
-from descentlab.schema.fit_pictures import FitPictureRequest
-from descentlab.schema.predictions import PredictionRequest
+from descentlab.messages.errors import InputError
+from descentlab.operations.fits.picture_models import FitPictureRequest
+from descentlab.operations.fits.pictures import fit_picture
+from descentlab.operations.fits.prediction_models import PredictionRequest
+from descentlab.operations.fits.predictions import predict
 from descentlab.tables.table import make_column
 from tests.problems.regression.fitting import ask, build, category, exact_fit, spec
 

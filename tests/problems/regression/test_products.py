@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import descentlab
-from descentlab.analysis.context import Context
-from descentlab.analysis.predictions import predict
-from descentlab.schema.predictions import PredictionRequest
-from descentlab.watch import Watch
+from descentlab.operations.context import Context
+from descentlab.operations.fits.prediction_models import PredictionRequest
+from descentlab.operations.fits.predictions import predict
+from descentlab.runtime.watch import Watch
 from tests.descents import STORE, regression
 
 X = np.linspace(-1, 1, 50)

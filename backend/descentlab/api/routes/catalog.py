@@ -5,11 +5,11 @@ from functools import cache
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from descentlab.analysis.catalog import catalog
 from descentlab.api.settings import settings
 from descentlab.messages import current_language
-from descentlab.modelling import to_json
-from descentlab.schema.catalog import Catalog
+from descentlab.operations.catalog.catalog import catalog
+from descentlab.operations.catalog.models import Catalog
+from descentlab.schema.modelling import to_json
 
 router = APIRouter(tags=["Runs"])
 

@@ -11,17 +11,17 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 from starlette.responses import Response
 
-from descentlab.analysis.context import Context
-from descentlab.analysis.datasets import summary, upload
 from descentlab.api.bodies import limited
 from descentlab.api.jobs import perform
 from descentlab.api.operations import add_post, dataset_store
 from descentlab.api.startup import startup
-from descentlab.errors import InputError, StorageFullError
-from descentlab.limits import MEGABYTE, limits
-from descentlab.schema.datasets import DatasetSummary, Overrides
+from descentlab.messages.errors import InputError, StorageFullError
+from descentlab.operations.context import Context
+from descentlab.operations.datasets.datasets import summary, upload
+from descentlab.operations.datasets.models import DatasetSummary, Overrides
+from descentlab.runtime.limits import MEGABYTE, limits
+from descentlab.runtime.watch import Watch
 from descentlab.schema.validation import validated_form
-from descentlab.watch import Watch
 
 router = APIRouter(tags=["Datasets"])
 

@@ -2,13 +2,13 @@
 
 from fastapi import APIRouter
 
-from descentlab.analysis.explore.basins import basins
-from descentlab.analysis.explore.convexity import chord, convexity
-from descentlab.analysis.explore.race import race
-from descentlab.analysis.explore.rates import map_rates, scan_rates
-from descentlab.analysis.explore.seeds import many_seeds
-from descentlab.analysis.explore.stationary import stationary_points
 from descentlab.api.operations import expose
+from descentlab.operations.explore.basins.basins import basins
+from descentlab.operations.explore.basins.seeds import many_seeds
+from descentlab.operations.explore.convexity.convexity import chord, convexity
+from descentlab.operations.explore.rates.race import race
+from descentlab.operations.explore.rates.scans import map_rates, scan_rates
+from descentlab.operations.explore.stationary.stationary import stationary_points
 
 router = APIRouter(tags=["Explore"])
 

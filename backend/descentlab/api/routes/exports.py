@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter
 
-from descentlab.analysis.exports.command import export_curl
-from descentlab.analysis.exports.table import export_csv
-from descentlab.analysis.exports.torch_script import export_pytorch
 from descentlab.api.operations import expose
+from descentlab.operations.exports.command import export_curl
+from descentlab.operations.exports.table import export_csv
+from descentlab.operations.exports.torch_script import export_pytorch
 
 router = APIRouter(tags=["Exports"])
 

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
-from descentlab.analysis.fit_pictures import fit_picture
-from descentlab.analysis.predictions import predict
 from descentlab.api.operations import expose
+from descentlab.operations.fits.pictures import fit_picture
+from descentlab.operations.fits.predictions import predict
 
 router = APIRouter(tags=["Fits"])
 

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Path
 from starlette.responses import Response
 
 from descentlab.api.errors import json_response
+from descentlab.lessons.models import Lesson, LessonList
 from descentlab.lessons.shelf import lessons_folder, list_lessons, open_lesson
-from descentlab.schema.lessons import Lesson, LessonList
 
 router = APIRouter(tags=["Lessons"])
 

@@ -3,13 +3,13 @@
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from descentlab.analysis.echo import echo_formula
-from descentlab.analysis.surface.surface import surface
-from descentlab.analysis.surface.thumbnails import thumbnails
 from descentlab.api.operations import expose
 from descentlab.api.startup import startup
-from descentlab.modelling import to_json
-from descentlab.schema.surfaces import ThumbnailsAnswer
+from descentlab.operations.formulas.echo import echo_formula
+from descentlab.operations.surfaces.models import ThumbnailsAnswer
+from descentlab.operations.surfaces.surface import surface
+from descentlab.operations.surfaces.thumbnails import thumbnails
+from descentlab.schema.modelling import to_json
 
 router = APIRouter(tags=["Pictures"])
 

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
-from descentlab.analysis.runs import compare, run
-from descentlab.analysis.sweeps import sweep
 from descentlab.api.operations import expose
+from descentlab.operations.runs.runs import compare, run
+from descentlab.operations.sweeps.sweeps import sweep
 
 router = APIRouter(tags=["Runs"])
 

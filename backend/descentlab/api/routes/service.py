@@ -15,7 +15,7 @@ from descentlab.api.errors import json_response
 from descentlab.api.settings import settings
 from descentlab.api.startup import startup
 from descentlab.messages import FOLDER, area, current_language, say
-from descentlab.modelling import Answer
+from descentlab.schema.modelling import Answer
 
 router = APIRouter(tags=["Server"])
 

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from descentlab.analysis.small_tables import table
 from descentlab.api.operations import expose
+from descentlab.operations.datasets.small_tables import table
 
 router = APIRouter(tags=["Datasets"])
 

@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter
 
-from descentlab.analysis.steps.arithmetic import iterations, step
-from descentlab.analysis.steps.checking import check_step
-from descentlab.analysis.steps.practice import practice
 from descentlab.api.operations import expose
+from descentlab.operations.steps.arithmetic import iterations, step
+from descentlab.operations.steps.checking import check_step
+from descentlab.operations.steps.practice import practice
 
 router = APIRouter(tags=["Steps"])
 

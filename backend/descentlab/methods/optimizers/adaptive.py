@@ -8,7 +8,7 @@ from descentlab.messages import Text
 from descentlab.methods import parameters
 from descentlab.methods.optimizer import Equation, Optimizer, RateUnit, TorchCall
 from descentlab.methods.step import Step
-from descentlab.modelling import parameter
+from descentlab.schema.modelling import parameter
 
 _AVERAGE_SQUARE = r"$rho \cdot $s_old + \left(1 - $rho\right) \cdot {$g}^2"
 _INSIDE_ROOT = Text(

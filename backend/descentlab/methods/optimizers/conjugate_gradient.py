@@ -7,7 +7,7 @@ from descentlab.compiled.vectors import copy, dot
 from descentlab.messages import Text
 from descentlab.methods.optimizer import Equation, Optimizer
 from descentlab.methods.step import Step
-from descentlab.modelling import parameter
+from descentlab.schema.modelling import parameter
 
 
 class ConjugateGradient(Optimizer):

@@ -9,8 +9,8 @@ from descentlab.compiled.vectors import column_norm, copy, dot, fill
 from descentlab.messages import Text
 from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
 from descentlab.methods.step import Step, try_update
-from descentlab.modelling import parameter
-from descentlab.objective import FACTOR, evaluate
+from descentlab.problems.objective import FACTOR, evaluate
+from descentlab.schema.modelling import parameter
 
 _LEAST_DAMPING = 1e-40
 

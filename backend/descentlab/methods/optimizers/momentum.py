@@ -6,7 +6,7 @@ from descentlab.compiled.kernels import Callback, inlined
 from descentlab.messages import Text
 from descentlab.methods.optimizer import Equation, Optimizer, TorchCall
 from descentlab.methods.step import Step
-from descentlab.modelling import parameter
+from descentlab.schema.modelling import parameter
 
 
 @inlined

@@ -9,8 +9,8 @@ from descentlab.messages import Text
 from descentlab.methods.newton_system import solve_newton
 from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
 from descentlab.methods.step import Step
-from descentlab.modelling import parameter
-from descentlab.objective import FACTOR, HESSIAN, evaluate
+from descentlab.problems.objective import FACTOR, HESSIAN, evaluate
+from descentlab.schema.modelling import parameter
 
 
 @routine

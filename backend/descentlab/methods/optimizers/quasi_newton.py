@@ -8,7 +8,7 @@ from descentlab.compiled.vectors import add_scaled, column_norm, copy, dot, fill
 from descentlab.messages import Text
 from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
 from descentlab.methods.step import Step
-from descentlab.modelling import parameter
+from descentlab.schema.modelling import parameter
 
 _GRADIENT, _CHANGE, _DIRECTION = range(3)
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from descentlab.errors import InputError
 from descentlab.formula.formula import parse_function
 from descentlab.formula.words import nearest
 from descentlab.messages import Text
-from descentlab.modelling import Answer
+from descentlab.messages.errors import InputError
+from descentlab.schema.modelling import Answer
 
 _FILES = ("two_variables.toml", "one_variable.toml", "many_variables.toml")
 

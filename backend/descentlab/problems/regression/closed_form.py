@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descentlab.arrays import Matrix, Vector
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.problems.regression.design import Design, change_of_scaling
 from descentlab.problems.regression.matrices import STANDARD
 from descentlab.problems.regression.scaling import EPSILON
-from descentlab.watch import Watch
+from descentlab.runtime.watch import Watch
 
 _NEGLIGIBLE = 1e-12  # Of a unit vector.
 

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descentlab.arrays import Matrix, Vector
-from descentlab.byte_cache import remembered
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.memory import aligned
-from descentlab.errors import InputError
-from descentlab.lazy import cached_property
-from descentlab.limits import limits
+from descentlab.messages.errors import InputError
 from descentlab.problems.regression.kernels.preparing import Recipe, address
 from descentlab.problems.regression.scaling import SCALINGS
 from descentlab.problems.regression.selection import Selection, Source, check_size
+from descentlab.runtime.byte_cache import remembered
+from descentlab.runtime.lazy import cached_property
+from descentlab.runtime.limits import limits
 from descentlab.tables.table import Note, note
 
 # Between these, squares and their sums over all rows neither overflow nor vanish.

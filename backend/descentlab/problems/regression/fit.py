@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from descentlab.modelling import Answer, Numbers
+from descentlab.schema.modelling import Answer, Numbers
 
 
 class Equation(Answer):

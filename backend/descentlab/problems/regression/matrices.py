@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from descentlab.arrays import Matrix
-from descentlab.byte_cache import remembered, remembered_once, working_array
+from descentlab.compiled.arrays import Matrix
 from descentlab.problems.regression.design import Design, change_of_scaling
 from descentlab.problems.regression.kernels.preparing import Recipe, absorb, write_rows
 from descentlab.problems.regression.selection import Part
+from descentlab.runtime.byte_cache import remembered, remembered_once, working_array
+from descentlab.runtime.watch import Watch
 from descentlab.tables.table import Table
-from descentlab.watch import Watch
 
 STANDARD = "standardize"
 _CHUNK_NUMBERS = 250_000

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from descentlab.arrays import Matrix, Vector
-from descentlab.errors import InputError, Location
+from descentlab.compiled.arrays import Matrix, Vector
+from descentlab.messages.errors import InputError, Location
 from descentlab.problems.regression.kernels.preparing import write_rows
 from descentlab.problems.regression.regression import Regression
 from descentlab.problems.regression.report import probability

@@ -7,11 +7,11 @@ import numpy as np
 from descentlab.compiled.crew import crew_of
 from descentlab.compiled.memory import aligned
 from descentlab.compiled.structs import Struct
-from descentlab.objective import Probe, new_probe
+from descentlab.problems.objective import Probe, new_probe
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.kernels.segments import Seat, Segments, segmented_objective, take_segments
 from descentlab.problems.regression.models.model import Predictor
-from descentlab.watch import PROCESSORS, Watch
+from descentlab.runtime.watch import PROCESSORS, Watch
 
 # The segments decide how sums are rounded, so these must not depend on the machine.
 _SEGMENT_NANOSECONDS = 5e3

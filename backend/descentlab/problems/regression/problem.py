@@ -3,20 +3,20 @@
 from difflib import get_close_matches
 from typing import Any
 
-from descentlab.byte_cache import remembered
-from descentlab.errors import InputError, Location
+from descentlab.messages.errors import InputError, Location
 from descentlab.problems.regression.design import design_of
 from descentlab.problems.regression.losses import FOR_CLASSES
 from descentlab.problems.regression.models.model import Named
 from descentlab.problems.regression.regression import Regression
 from descentlab.problems.regression.selection import Choice, select
 from descentlab.problems.regression.spec import RegressionSpec
+from descentlab.runtime.byte_cache import remembered
+from descentlab.runtime.watch import Watch
 from descentlab.tables.inline import table_from_columns
 from descentlab.tables.notes import excerpt
-from descentlab.tables.store import DatasetStore
+from descentlab.tables.storing.store import DatasetStore
 from descentlab.tables.suggestions import suggest
 from descentlab.tables.table import Table
-from descentlab.watch import Watch
 
 _TARGET = ("problem", "target")
 _FEATURES = ("problem", "features")

@@ -4,29 +4,27 @@ from typing import Any
 
 import numpy as np
 
-from descentlab.arrays import Matrix, Vector
-from descentlab.byte_cache import remembered
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.memory import aligned
-from descentlab.errors import InputError
-from descentlab.lazy import cached_property
-from descentlab.limits import limits
 from descentlab.messages import say
-from descentlab.objective import LOSS, Probe
+from descentlab.messages.errors import InputError
 from descentlab.problems.evaluation import evaluate_once
+from descentlab.problems.objective import LOSS, Probe
 from descentlab.problems.problem import Problem
-from descentlab.problems.regression.fit import Fit
 from descentlab.problems.regression.kernels.passes import PREDICTIONS, STEEPNESS, Task
 from descentlab.problems.regression.kernels.row_losses import ABSOLUTE, CROSS_ENTROPY, SHARPEST_BEND, SQUARED
 from descentlab.problems.regression.losses import LOSSES
 from descentlab.problems.regression.matrices import STANDARD, design_rows, design_triangle
 from descentlab.problems.regression.models.model import Predictor
 from descentlab.problems.regression.probes import probe_for
-from descentlab.problems.regression.report import report
 from descentlab.problems.regression.selection import Part
 from descentlab.problems.regression.separation import Separation, find_separation
 from descentlab.problems.regression.spec import RegressionSpec
+from descentlab.runtime.byte_cache import remembered
+from descentlab.runtime.lazy import cached_property
+from descentlab.runtime.limits import limits
+from descentlab.runtime.watch import Watch
 from descentlab.tables.table import Table
-from descentlab.watch import Watch
 
 # So few rows cost no more than their triangle would, and round numbers stay round.
 _FEW_ROWS = 24
@@ -255,6 +253,3 @@ class Regression(Problem):
         return (
             {"scaling": STANDARD} if self.request.scaling == "none" and scaled != self.design.layout else None
         )
-
-    def fit(self, w: Vector) -> Fit:
-        return report(self, w)

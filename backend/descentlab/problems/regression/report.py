@@ -1,23 +1,21 @@
 """What a regression amounts to at given parameters: its scores, its closed form and its notes."""
 
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from descentlab.arrays import Vector
-from descentlab.byte_cache import remembered
-from descentlab.limits import limits
+from descentlab.compiled.arrays import Vector
 from descentlab.messages import say
 from descentlab.problems.regression.closed_form import solve
 from descentlab.problems.regression.fit import Exact, Fit, Holdout
 from descentlab.problems.regression.matrices import STANDARD, design_rows, standard_triangle
 from descentlab.problems.regression.models.linear import LinearPredictor
+from descentlab.problems.regression.regression import Regression
 from descentlab.problems.regression.scaling import Spread
 from descentlab.problems.regression.separation import Separation
-
-if TYPE_CHECKING:
-    from descentlab.problems.regression.regression import Regression
+from descentlab.runtime.byte_cache import remembered
+from descentlab.runtime.limits import limits
 
 _SOLVING_SECONDS = 1e-9  # At worst, for each parameter cubed. Solving can't be cut short at the time limit.
 
@@ -27,7 +25,7 @@ def probability(log_odds: Any) -> Any:
         return 1 / (1 + np.exp(-log_odds))
 
 
-def report(problem: "Regression", w: Vector) -> Fit:
+def report(problem: Regression, w: Vector) -> Fit:
     selection, held = problem.selection, problem.held_out
     fit = Fit(
         rows_used=problem.rows,
@@ -64,7 +62,7 @@ def _tell_separation(fit: Fit, found: Separation, l2: float) -> None:
         fit.notes.append(say("regression.partly_separable"))
 
 
-def _scores(problem: "Regression", w: Vector, target: Spread) -> dict[str, Any]:
+def _scores(problem: Regression, w: Vector, target: Spread) -> dict[str, Any]:
     if not problem.classifies:
         return _explained(problem.squared_error(w), target)
     predicted = probability(problem.predict(w[None], problem.full_rows)[0])
@@ -92,7 +90,7 @@ class _Solved(NamedTuple):
     nbytes: int
 
 
-def exact(problem: "Regression") -> Exact | None:
+def exact(problem: Regression) -> Exact | None:
     predictor, design, l2 = problem.predictor, problem.design, problem.request.l2
     if not (problem.has_closed_form and isinstance(predictor, LinearPredictor)):
         return None

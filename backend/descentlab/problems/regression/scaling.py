@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from descentlab.arrays import Vector
+from descentlab.compiled.arrays import Vector
 from descentlab.messages import Text
 from descentlab.problems.regression.kernels.preparing import summarise
 

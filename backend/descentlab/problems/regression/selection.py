@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from descentlab.arrays import Indices, Vector
-from descentlab.byte_cache import remembered
-from descentlab.errors import InputError
+from descentlab.compiled.arrays import Indices, Vector
 from descentlab.formula.formula import Formula
-from descentlab.limits import limits
+from descentlab.messages.errors import InputError
 from descentlab.problems.regression.scaling import Spread, spread_of
+from descentlab.runtime.byte_cache import remembered
+from descentlab.runtime.limits import limits
+from descentlab.runtime.watch import Watch
 from descentlab.tables.table import Column, Note, Table, note
-from descentlab.watch import Watch
 
 _HOLDOUT_STREAM = 0x401D  # Keeps the split apart from whatever else the seed decides.
 

@@ -10,7 +10,7 @@ from enum import Enum
 
 import numpy as np
 
-from descentlab.arrays import Vector
+from descentlab.compiled.arrays import Vector
 from descentlab.problems.problem import Problem
 from descentlab.problems.regression.scaling import EPSILON
 

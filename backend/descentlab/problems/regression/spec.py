@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from descentlab.messages import Text
-from descentlab.modelling import Request, one_of, parameter
 from descentlab.problems.regression.losses import LossName
 from descentlab.problems.regression.models import MODELS
 from descentlab.problems.regression.models.linear import Linear
 from descentlab.problems.regression.models.model import Model
 from descentlab.problems.regression.scaling import ScalingName
+from descentlab.schema.modelling import Request, one_of, parameter
 
 if TYPE_CHECKING:
     AnyModel = Model

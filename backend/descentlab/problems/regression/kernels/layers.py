@@ -3,7 +3,7 @@
 For each layer, the buffers hold one block as rows × units.
 """
 
-from descentlab.arrays import Integers, Matrix, Vector
+from descentlab.compiled.arrays import Integers, Matrix, Vector
 from descentlab.compiled.dense import (
     Grid,
     at,
@@ -22,7 +22,7 @@ from descentlab.compiled.floats import choose
 from descentlab.compiled.kernels import Callback, inlined, routine
 from descentlab.compiled.packs import FLOAT, address_of, read
 from descentlab.compiled.structs import Struct
-from descentlab.objective import Probe
+from descentlab.problems.objective import Probe
 from descentlab.problems.regression.kernels.passes import Task, run_pass
 
 ACTIVATIONS = ("tanh", "relu", "sigmoid", "softplus")

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from descentlab.arrays import Matrix, Vector
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.dense import Grid, at, copy, fill, grid_of, moved
 from descentlab.compiled.elementary import log1p
 from descentlab.compiled.kernels import inlined, routine, summing
@@ -34,7 +34,7 @@ from descentlab.compiled.packs import (
 )
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.triangle import absorb_rows
-from descentlab.objective import BATCH, FACTOR, GRADIENT, HESSIAN, LOSS, Probe
+from descentlab.problems.objective import BATCH, FACTOR, GRADIENT, HESSIAN, LOSS, Probe
 from descentlab.problems.regression.kernels.row_losses import (
     ABSOLUTE,
     CROSS_ENTROPY,

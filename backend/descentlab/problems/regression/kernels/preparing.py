@@ -2,7 +2,7 @@
 
 import math
 
-from descentlab.arrays import ConstVector, Integers, Matrix, Vector
+from descentlab.compiled.arrays import ConstVector, Integers, Matrix, Vector
 from descentlab.compiled.dense import fill, grid_of, moved, transpose
 from descentlab.compiled.floats import bits_of, from_bits
 from descentlab.compiled.kernels import Kernel, inlined, routine, summing

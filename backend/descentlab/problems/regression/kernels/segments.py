@@ -4,7 +4,7 @@ The cuts depend on the problem alone, and the segments' results are added in the
 depends on how many threads there were, or on which of them took what.
 """
 
-from descentlab.arrays import IntegerMatrix, Integers, Matrix, Stack
+from descentlab.compiled.arrays import IntegerMatrix, Integers, Matrix, Stack
 from descentlab.compiled.crew import Crew, exchange, peek, together
 from descentlab.compiled.dense import copy, fill, grid_of, transpose
 from descentlab.compiled.intrinsics import invoke
@@ -13,9 +13,9 @@ from descentlab.compiled.packs import address_of
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.triangle import absorb_rows
 from descentlab.compiled.vectors import add_scaled
-from descentlab.objective import BATCH, FACTOR, GRADIENT, HESSIAN, Probe
+from descentlab.problems.objective import BATCH, FACTOR, GRADIENT, HESSIAN, Probe
 from descentlab.problems.regression.kernels.passes import Task
-from descentlab.watch import ABANDONED, DROPPABLE, THREADS
+from descentlab.runtime.watch import ABANDONED, DROPPABLE, THREADS
 
 
 class Segments(Struct):

@@ -1,6 +1,6 @@
 """ŷ = row·w, for the linear, polynomial and logistic models."""
 
-from descentlab.arrays import Matrix, Vector
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.dense import (
     Grid,
     add_rows,
@@ -18,7 +18,7 @@ from descentlab.compiled.intrinsics import invoke
 from descentlab.compiled.kernels import Callback, inlined, routine
 from descentlab.compiled.packs import FLOAT, PACK, address_of
 from descentlab.compiled.structs import Struct
-from descentlab.objective import BATCH, Probe
+from descentlab.problems.objective import BATCH, Probe
 from descentlab.problems.regression.kernels.passes import Task, run_pass, take_row
 
 _BAND = 2 * PACK  # Rows of the Hessian that are taken at once, from the diagonal rightwards.

@@ -4,17 +4,17 @@ from typing import Any, Literal
 
 import numpy as np
 
-from descentlab.arrays import Matrix, Vector
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.structs import Struct
-from descentlab.errors import InputError
 from descentlab.formula.formula import MODEL_LOC, Formula, parse_model
 from descentlab.messages import Text, say
-from descentlab.modelling import parameter
+from descentlab.messages.errors import InputError
 from descentlab.problems.regression.design import Design, Layout
 from descentlab.problems.regression.equation import equation_of, predicted_side, written
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.kernels.taped import Taped, taped_objective
 from descentlab.problems.regression.models.model import Model, Named, Predictor
+from descentlab.schema.modelling import parameter
 from descentlab.tables.table import Table, note
 
 _STARTS = 256

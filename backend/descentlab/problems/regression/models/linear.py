@@ -4,10 +4,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from descentlab.arrays import Matrix, Vector
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.memory import aligned
 from descentlab.compiled.structs import Struct
-from descentlab.lazy import cached_property
 from descentlab.messages import Text
 from descentlab.problems.regression.design import Design, Layout, change_of_scaling
 from descentlab.problems.regression.equation import SumWriter
@@ -18,6 +17,7 @@ from descentlab.problems.regression.kernels.weighted_sum import (
     weighted_sum_pass,
 )
 from descentlab.problems.regression.models.model import Model, Predictor
+from descentlab.runtime.lazy import cached_property
 from descentlab.tables.table import Table
 
 

@@ -5,15 +5,15 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from descentlab.arrays import Matrix, Vector
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.kernels import Callback
 from descentlab.compiled.structs import Struct
 from descentlab.formula.formula import Formula
 from descentlab.messages import say
-from descentlab.modelling import Declaration
 from descentlab.problems.regression.design import Design, Layout
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.losses import FOR_NUMBERS
+from descentlab.schema.modelling import Declaration
 from descentlab.tables.table import Note, Table
 
 

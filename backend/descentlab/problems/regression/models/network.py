@@ -5,18 +5,18 @@ from typing import Literal
 import numpy as np
 from pydantic import PositiveInt
 
-from descentlab.arrays import Matrix, Vector
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.memory import aligned
 from descentlab.compiled.structs import Struct
-from descentlab.errors import InputError
-from descentlab.limits import limits
 from descentlab.messages import Text
-from descentlab.modelling import parameter
+from descentlab.messages.errors import InputError
 from descentlab.problems.regression.design import Design, Layout
 from descentlab.problems.regression.kernels.layers import ACTIVATIONS, Layers, layers_objective
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.losses import FOR_CLASSES, FOR_NUMBERS
 from descentlab.problems.regression.models.model import Model, Predictor
+from descentlab.runtime.limits import limits
+from descentlab.schema.modelling import parameter
 from descentlab.tables.table import Table
 
 _HIDDEN = ("problem", "model", "hidden")

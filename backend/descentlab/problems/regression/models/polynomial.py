@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from descentlab.errors import InputError
-from descentlab.limits import limits
 from descentlab.messages import Text
-from descentlab.modelling import parameter
+from descentlab.messages.errors import InputError
 from descentlab.problems.regression.design import Layout
 from descentlab.problems.regression.models.linear import WeightedSumModel
+from descentlab.runtime.limits import limits
+from descentlab.schema.modelling import parameter
 
 
 class Polynomial(WeightedSumModel):

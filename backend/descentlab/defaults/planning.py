@@ -1,0 +1,129 @@
+"""From a request to a plan: checks that the method fits the problem, and fills in every default."""
+
+from typing import Literal
+
+import numpy as np
+
+from descentlab.compiled.arrays import Vector
+from descentlab.defaults.rate import default_rate
+from descentlab.defaults.starts import default_start
+from descentlab.engine.plan import Plan, most_steps, step_cost
+from descentlab.engine.stopping import Stop
+from descentlab.formula.formula import variable_name
+from descentlab.messages.errors import InputError, Location
+from descentlab.methods.method import Method
+from descentlab.outcome.site import Site
+from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
+from descentlab.runtime.limits import limits
+
+Start = dict[str, float] | list[float] | Literal["random"]
+
+BUDGET_STEPS = 1_000_000
+_BUDGET_NANOSECONDS = 1e9
+_NOISY_BUDGET_STEPS = 20_000
+_RANDOM_DRAWS = 300
+
+
+def _random_start(problem: Problem, seed: int) -> Vector:
+    generator = np.random.default_rng(seed % 2**64)
+    first = w = problem.random_start(generator)
+    for _ in range(_RANDOM_DRAWS):
+        if Site(problem, w, 0).is_finite:
+            return w
+        if not problem.watch.proceed():
+            break
+        w = problem.random_start(generator)
+    raise InputError("run.no_start", ("start",), cause=problem.why_undefined(first))
+
+
+def _listed(names: tuple[str, ...] | list[str]) -> str:
+    return ", ".join(name[:40] for name in names[:12]) + (", …" if len(names) > 12 else "")
+
+
+def named_point(names: tuple[str, ...], given: dict[str, float] | list[float], loc: Location) -> Vector:
+    """A point given by name, in any spelling, or in order."""
+    if isinstance(given, dict) and len(given) <= 2 * len(names):
+        given = {
+            name if name in names else variable_name(name) or name: value for name, value in given.items()
+        }
+        if unknown := sorted(given.keys() - names):
+            raise InputError("run.point_unknown", loc, unknown=_listed(unknown), names=_listed(names))
+        if missing := [name for name in names if name not in given]:
+            raise InputError("run.point_missing", loc, missing=_listed(missing))
+        given = [given[name] for name in names]
+    if len(given) != len(names):
+        raise InputError("run.point_length", loc, given=len(given), count=len(names), names=_listed(names))
+    return np.array(given, float)
+
+
+def choose_start(problem: Problem, start: Start | None, seed: int) -> Vector:
+    if isinstance(start, str):
+        return _random_start(problem, seed)
+    w = default_start(problem) if start is None else named_point(problem.parameters, start, ("start",))
+    if w is None:
+        return _random_start(problem, seed)
+    if not Site(problem, w, 0).is_finite:
+        raise InputError("run.start_undefined", ("start",), cause=problem.why_undefined(w))
+    return np.array(w, float)
+
+
+def check_fit(problem: Problem, method: Method, loc: Location) -> None:
+    """Refuses a method, with its line search filled in, that can't run on the problem."""
+    optimizer = method.optimizer
+    if method.variant != "batch" and not problem.rows:
+        raise InputError("run.variant_needs_data", (*loc, "variant"), variant=method.variant)
+    if optimizer.needs_least_squares and not problem.least_squares:
+        raise InputError("run.needs_least_squares", (*loc, "optimizer"), name=optimizer.name)
+    if method.variant != "batch" or method.noise:
+        field = "noise" if method.variant == "batch" else "variant"
+        if optimizer.second_order:
+            raise InputError("run.second_order_needs_exact", (*loc, field), name=optimizer.name)
+        if method.line_search != "none":
+            raise InputError("run.line_search_needs_exact", (*loc, field))
+    if (cost := step_cost(problem, method)) > limits().max_step_seconds * 1e9:
+        key = "run.curvature_too_costly" if optimizer.uses_curvature else "run.step_too_costly"
+        raise InputError(key, (*loc, "optimizer"), name=optimizer.name, count=len(problem.parameters))
+    if cost > CHUNK_NANOSECONDS:
+        problem.watch.expect_steps_of(cost / 1e9)
+
+
+def _budget(problem: Problem, method: Method) -> int:
+    steps = min(BUDGET_STEPS, max(100, int(float(f"{_BUDGET_NANOSECONDS / step_cost(problem, method):.1g}"))))
+    if method.variant == "batch" and not method.noise:
+        return steps
+    # A noisy run doesn't converge: it gets time to reach its floor, in whole epochs.
+    epoch = method.steps_per_epoch(problem.rows)
+    return epoch * max(3, min(steps // epoch, max(100, _NOISY_BUDGET_STEPS // epoch)))
+
+
+def plan_run(
+    problem: Problem,
+    method: Method,
+    start: Vector,
+    stop: Stop,
+    seed: int,
+    loc: Location = ("method",),
+    most_budget: int | None = None,
+) -> Plan:
+    """`loc` is where the method stands in the request. `most_budget` caps a budget that is filled in."""
+    if "batch_size" in method.model_fields_set and "variant" not in method.model_fields_set:
+        raise InputError("run.batch_size_needs_variant", (*loc, "batch_size"))
+    method = method.with_line_search()
+    check_fit(problem, method, loc)
+    longest = limits().max_steps
+    open_ended = stop.max_steps is None and stop.max_epochs is None
+    if open_ended:
+        stop = stop.model_copy(
+            update={"max_steps": min(_budget(problem, method), most_budget or longest, longest)}
+        )
+    epoch = method.steps_per_epoch(problem.rows)
+    steps = most_steps(stop, epoch)
+    if steps > longest:
+        field = "max_steps" if steps == stop.max_steps else "max_epochs"
+        raise InputError("run.too_many_steps", ("stop", field), limit=longest)
+    rate = method.learning_rate or default_rate(
+        problem, method, start, seed, steps * (open_ended and not most_budget)
+    )
+    schedule = method.schedule.for_run(-(-steps // epoch) if method.schedule.per == "epoch" else steps)
+    filled = method.model_copy(update={"learning_rate": rate, "schedule": schedule})
+    return Plan(problem, filled, rate, start, stop, seed)

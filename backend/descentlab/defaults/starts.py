@@ -1,0 +1,52 @@
+"""The start for a request that gives none."""
+
+import math
+
+import numpy as np
+
+from descentlab.compiled.arrays import Vector
+from descentlab.engine.descent import Descent
+from descentlab.engine.plan import Plan, step_cost
+from descentlab.engine.stopping import Stop
+from descentlab.methods.method import Method
+from descentlab.methods.optimizers.levenberg_marquardt import LevenbergMarquardt
+from descentlab.problems.problem import Problem
+from descentlab.problems.regression.regression import Regression
+
+_FITTER = Method(optimizer=LevenbergMarquardt(), line_search="none")
+_FIT_STOP = Stop(max_steps=300, converged=True)
+_FIT_ROWS = 256
+_ALLOWANCE = 1.5e8  # Nanoseconds, for all the trial fits.
+_ENOUGH_AGREEING = 6
+
+
+def _leading_lowest(sample: Problem, starts: list[Vector]) -> Vector:
+    """The first of the starts from which a quick fit ends lowest."""
+    best, lowest, agreeing = starts[0], math.inf, 0
+    steps_left = _ALLOWANCE / step_cost(sample, _FITTER)
+    descent = Descent(Plan(sample, _FITTER, 1.0, best.copy(), _FIT_STOP))
+    exact = 1e-20 * sample.at(best)[0]
+    for w in starts:
+        descent.restart(w)
+        descent.advance()
+        ending = descent.ending()
+        loss = max(ending.loss, exact)
+        if loss < (1 - 1e-6) * lowest:
+            best, lowest, agreeing = w, loss, 0
+        agreeing += loss <= (1 + 1e-6) * lowest and ending.stopped_by == "converged"
+        steps_left -= ending.steps + 1
+        if agreeing == _ENOUGH_AGREEING or steps_left < 0 or not sample.watch.proceed():
+            break
+    return best
+
+
+def default_start(problem: Problem) -> Vector | None:
+    """None where the default is a random start."""
+    if not isinstance(problem, Regression) or problem.convex or not problem.least_squares:
+        return problem.default_start()
+    starts, sample = problem.promising_starts(), problem.sample(_FIT_ROWS)
+    if len(starts) > 1 and 300 * step_cost(sample, _FITTER) < _ALLOWANCE:
+        best = _leading_lowest(sample, list(starts))
+        if all(np.isfinite(values).all() for values in problem.gradients(best)):
+            return best
+    return problem.default_start()

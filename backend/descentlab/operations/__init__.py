@@ -1,0 +1,1 @@
+"""A folder for each capability: its `(request, context) -> answer` functions, and their models."""

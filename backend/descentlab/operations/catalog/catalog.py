@@ -1,0 +1,137 @@
+"""The catalog, read off the declarations."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, Literal, get_args, get_origin
+
+from latex2mathml.converter import convert
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from descentlab.engine.stopping import Stop
+from descentlab.messages import current_language, say
+from descentlab.methods.method import LineSearch, Method, Sampling, Variant
+from descentlab.methods.optimizers import OPTIMIZERS
+from descentlab.methods.schedules import SCHEDULES
+from descentlab.operations.catalog.models import (
+    Catalog,
+    Declared,
+    ModelEntry,
+    OptimizerEntry,
+    Option,
+    Parameter,
+)
+from descentlab.problems.presets import preset_entries
+from descentlab.problems.regression.losses import LOSSES
+from descentlab.problems.regression.models import MODELS
+from descentlab.problems.regression.scaling import SCALINGS
+from descentlab.problems.regression.spec import RegressionSpec
+from descentlab.runtime.limits import limits
+from descentlab.schema.modelling import Declaration, Help
+from descentlab.tables.storing.samples import sample_entries
+
+PLAYGROUND = {  # From this start, the three methods end in three different minima.
+    "problem": {"kind": "function", "preset": "himmelblau"},
+    "start": {"x": 0, "y": -3},
+    "methods": [{"optimizer": {"name": name}} for name in ("gd", "momentum", "adam")],
+    "stop": {"max_steps": 500, "converged": True},
+}
+_KINDS: dict[Any, Any] = {float: "number", int: "integer", bool: "boolean", str: "text"}
+
+
+def _kind(annotation: Any) -> Any:
+    if get_origin(annotation) is Literal:
+        return "choice"
+    if get_origin(annotation) in (list, tuple):
+        return "integers"
+    return _KINDS.get(annotation) or _kind(get_args(annotation)[0])
+
+
+def _parameter(name: str, field: FieldInfo, described: Help) -> Parameter:
+    bounds = {
+        key: getattr(rule, key)
+        for rule in field.metadata
+        for key in ("ge", "gt", "le", "lt")
+        if hasattr(rule, key)
+    }
+    kind = _kind(field.annotation)
+    return Parameter(
+        name=name,
+        kind=kind,
+        default=None if field.is_required() else field.default,
+        help=str(described.text),
+        symbol=described.symbol and convert(described.symbol),
+        minimum=bounds.get("ge", bounds.get("gt")),
+        maximum=bounds.get("le", bounds.get("lt")),
+        exclusive_minimum="gt" in bounds,
+        exclusive_maximum="lt" in bounds,
+        choices=list(get_args(field.annotation)) if kind == "choice" else None,
+    )
+
+
+def _parameters(model: type[BaseModel]) -> list[Parameter]:
+    return [
+        _parameter(name, field, described)
+        for name, field in model.model_fields.items()
+        for described in field.metadata
+        if isinstance(described, Help)
+    ]
+
+
+def _option(name: str, declared: Any) -> Option:
+    return Option(name=name, label=str(declared.label), summary=str(declared.summary))
+
+
+def _declared(declarations: Mapping[str, type[Declaration]]) -> list[Declared]:
+    return [
+        Declared(**vars(_option(name, declared)), parameters=_parameters(declared))
+        for name, declared in declarations.items()
+    ]
+
+
+def _optimizers() -> list[OptimizerEntry]:
+    return [
+        OptimizerEntry(
+            **vars(entry),
+            citation=f"{optimizer.authors}, {optimizer.year}",
+            second_order=optimizer.second_order,
+            needs_least_squares=optimizer.needs_least_squares,
+            line_search=optimizer.line_search,
+        )
+        for entry, optimizer in zip(_declared(OPTIMIZERS), OPTIMIZERS.values(), strict=True)
+    ]
+
+
+def _choices(choice: Any) -> list[Option]:
+    return [
+        Option(name=name, label=say(f"choices.{name}"), summary=say(f"choices.{name}_summary"))
+        for name in get_args(choice)
+    ]
+
+
+@cache
+def _catalog_in(_language: str) -> Catalog:
+    return Catalog(
+        functions=preset_entries(),
+        datasets=sample_entries(),
+        models=[
+            ModelEntry(**vars(entry), losses=list(MODELS[entry.name].losses)) for entry in _declared(MODELS)
+        ],
+        losses=[_option(name, loss) for name, loss in LOSSES.items()],
+        scalings=[_option(name, scaling) for name, scaling in SCALINGS.items()],
+        optimizers=_optimizers(),
+        schedules=_declared(SCHEDULES),
+        variants=_choices(Variant),
+        samplings=_choices(Sampling),
+        line_searches=_choices(LineSearch),
+        method=_parameters(Method),
+        regression=_parameters(RegressionSpec),
+        stop=_parameters(Stop),
+        playground=PLAYGROUND,
+        limits=limits().model_dump(),
+    )
+
+
+def catalog() -> Catalog:
+    """Everything that can be chosen, with each parameter's default and range, and the server's limits."""
+    return _catalog_in(current_language())

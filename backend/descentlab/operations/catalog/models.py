@@ -1,0 +1,61 @@
+"""Everything that can be chosen, in the form that the page builds its controls from."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from descentlab.problems.presets import PresetEntry
+from descentlab.schema.modelling import Answer
+from descentlab.tables.storing.samples import SampleEntry
+
+
+class Option(Answer):
+    name: str
+    label: str
+    summary: str
+
+
+class Parameter(Answer):
+    name: str
+    kind: Literal["number", "integer", "boolean", "choice", "text", "integers"]
+    default: Any
+    help: str
+    symbol: str = Field(description="MathML, or empty.")
+    minimum: float | None = None
+    maximum: float | None = None
+    exclusive_minimum: bool = False
+    exclusive_maximum: bool = False
+    choices: list[str] | None = None
+
+
+class Declared(Option):
+    parameters: list[Parameter]
+
+
+class ModelEntry(Declared):
+    losses: list[str] = Field(description="Those that it takes, with its default first.")
+
+
+class OptimizerEntry(Declared):
+    citation: str
+    second_order: bool = Field(description="Takes the `batch` variant only, and no noise.")
+    needs_least_squares: bool
+    line_search: str = Field(description="The default.")
+
+
+class Catalog(Answer):
+    functions: list[PresetEntry]
+    datasets: list[SampleEntry]
+    models: list[ModelEntry]
+    losses: list[Option]
+    scalings: list[Option]
+    optimizers: list[OptimizerEntry]
+    schedules: list[Declared]
+    variants: list[Option]
+    samplings: list[Option]
+    line_searches: list[Option]
+    method: list[Parameter] = Field(description="The plain fields of a `method`, such as `batch_size`.")
+    regression: list[Parameter] = Field(description="The plain fields of a regression, such as `l2`.")
+    stop: list[Parameter]
+    playground: dict[str, Any] = Field(description="The comparison request that the page opens with.")
+    limits: dict[str, float]

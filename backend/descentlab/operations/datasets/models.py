@@ -1,0 +1,91 @@
+"""Uploading a table, and its summary."""
+
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field, field_validator, model_validator
+
+from descentlab.schema.modelling import Answer, Request
+from descentlab.tables.table import Cell, DateOrder, Kind
+
+_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "aligned": "  "}
+_SEPARATORS |= dict.fromkeys(("space", "spaces", "whitespace"), " ")
+_DECIMALS = {"point": ".", "dot": ".", "comma": ","}
+
+
+class Overrides(Request):
+    """How to read a file. Whatever is left out, or empty, is worked out from the file."""
+
+    separator: str | None = Field(
+        None,
+        pattern=r"^([\t !#-/:-@\[-`{-~]|  )$",
+        description="One punctuation mark, or `comma`, `semicolon`, `tab`, `pipe`, `space` or `aligned`. "
+        "A space stands for runs of spaces and tabs, and two spaces (`aligned`) for runs of at least two.",
+    )
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    header_row: int | None = Field(
+        None,
+        ge=0,
+        le=10_000,
+        description="The line or worksheet row that holds the names, counted from 1. 0 means no header.",
+    )
+    encoding: str | None = Field(None, max_length=40, description="Such as `utf-8`, `cp949` or `shift_jis`.")
+    sheet: str | None = Field(
+        None, max_length=100, description="A worksheet's name, or its position counted from 1."
+    )
+    date_order: DateOrder | None = Field(None, description="Settles a date such as 01/02/03.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_fields(cls, fields: Any) -> Any:
+        return {k: v for k, v in fields.items() if v != ""} if isinstance(fields, dict) else fields
+
+    @field_validator("separator", "decimal", mode="before")
+    @classmethod
+    def _mark_by_name(cls, value: Any, info: Any) -> Any:
+        names = _SEPARATORS if info.field_name == "separator" else _DECIMALS
+        return names.get(value.lower(), value) if isinstance(value, str) else value
+
+
+class ColumnSummary(Answer):
+    name: str
+    kind: Kind
+    missing: int = Field(description="How many cells have no value.")
+    levels: list[str] | None = Field(description="A category's labels, in order. Null for other kinds.")
+
+
+class Suggested(Answer):
+    target: str | None = Field(description="Null where no column could be predicted.")
+    features: list[str]
+
+
+class DatasetSummary(Answer):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "id": "three_points",
+                    "rows": 3,
+                    "columns": [
+                        {"name": "x", "kind": "number", "missing": 0, "levels": None},
+                        {"name": "y", "kind": "number", "missing": 0, "levels": None},
+                    ],
+                    "preview": [[0, 0], [1, 1], [1, 2]],
+                    "notes": [],
+                    "suggested": {"target": "y", "features": ["x"]},
+                    "reading": {"separator": ",", "decimal": ".", "header_row": 1, "encoding": "utf-8"},
+                    "sheets": [],
+                }
+            ]
+        }
+    )
+
+    id: str = Field(description="A hash of the content as read. Give it as a problem's `dataset`.")
+    rows: int
+    columns: list[ColumnSummary]
+    preview: list[list[Cell]] = Field(
+        description="The first rows, in the order of `columns`. Dates are ISO 8601, and missing cells null."
+    )
+    notes: list[str] = Field(description="What was skipped or assumed, in plain words.")
+    suggested: Suggested
+    reading: Overrides = Field(description="How the file was read. Null where a field doesn't apply.")
+    sheets: list[str] = Field(description="A workbook's sheets. Empty for any other file.")

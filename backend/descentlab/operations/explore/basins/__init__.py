@@ -1,0 +1,1 @@
+"""Where runs end, by their start or by their seed."""

@@ -1,0 +1,1 @@
+"""Chords, and the test for convexity."""

@@ -1,0 +1,1 @@
+"""Scans of the learning rate, and races between tuned methods."""

@@ -1,0 +1,1 @@
+"""The stationary points in a view."""

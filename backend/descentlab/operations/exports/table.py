@@ -1,0 +1,61 @@
+"""Trajectories as CSV."""
+
+import csv
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from descentlab.operations.context import Context
+from descentlab.operations.exports.models import Export
+from descentlab.operations.runs.models import ComparisonRequest, RunAnswer
+from descentlab.operations.runs.runs import compare
+from descentlab.runtime.limits import limits
+from descentlab.runtime.watch import Watch
+from descentlab.schema.modelling import to_json
+
+CELLS_AT_ONCE = 40_000
+_FORMULA_MARKS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def as_text(name: str) -> str:
+    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
+    return f"'{name}" if name.lstrip().startswith(_FORMULA_MARKS) or name[:1] in ("\t", "\r") else name
+
+
+def _cells(column: Any) -> list[str]:
+    """orjson writes the same shortest digits as `repr`, ten times as fast."""
+    return to_json(np.ascontiguousarray(column)).decode()[1:-1].replace("null", "").split(",")
+
+
+def trajectories_csv(runs: Sequence[RunAnswer], watch: Watch | None = None) -> str:
+    """A line for each point of each run of one problem. Numbers keep every digit, and gaps are empty."""
+    measures = [name for name, column in runs[0].trajectory if column is not None and name != "params"]
+    taken = {"run", "optimizer", *measures}
+    parameters = [f"params.{name}" if name in taken else name for name in runs[0].parameters]
+    header = io.StringIO()
+    csv.writer(header).writerow(["run", "optimizer", *measures, *map(as_text, parameters)])
+    pieces = [header.getvalue()]
+    for number, run in enumerate(runs, 1):
+        columns = [*(getattr(run.trajectory, name) for name in measures), *run.trajectory.params.T]
+        label, lines = f"{number},{run.request.method.optimizer.name},", CELLS_AT_ONCE // len(columns) + 1
+        for first in range(0, len(columns[0]), lines):
+            points = zip(*(_cells(column[first : first + lines]) for column in columns), strict=True)
+            pieces.append("".join([f"{label}{','.join(point)}\r\n" for point in points]))
+            if watch:
+                watch.proceed()
+    return "".join(pieces)
+
+
+def export_csv(request: ComparisonRequest, context: Context) -> Export:
+    """The runs' trajectories as one table. Without `max_points`, it has as many steps as limits allow."""
+    if "max_points" not in request.model_fields_set:
+        columns = len(request.methods) * (len(context.problem(request).parameters) + 8)
+        # A number takes far longer to write than to compute, so a table gets a fifth of an answer's room.
+        most = min(limits().max_points, max(2, limits().max_answer_numbers // 5 // columns))
+        request = request.model_copy(update={"max_points": most})
+    return Export(
+        filename="descentlab-trajectory.csv",
+        content=trajectories_csv(compare(request, context).runs, context.watch),
+    )

@@ -1,0 +1,130 @@
+"""The part of a PyTorch script that defines the loss. A user's text enters it only as string literals."""
+
+from itertools import accumulate
+
+import numpy as np
+
+from descentlab.formula.printing import torch_expression
+from descentlab.messages.errors import InputError
+from descentlab.operations.exports.table import CELLS_AT_ONCE
+from descentlab.problems.function import FunctionProblem
+from descentlab.problems.problem import Problem
+from descentlab.problems.regression.design import Term
+from descentlab.problems.regression.kernels.row_losses import ABSOLUTE, CROSS_ENTROPY, HUBER, SQUARED
+from descentlab.problems.regression.models.formula import FormulaPredictor
+from descentlab.problems.regression.models.network import NetworkPredictor
+from descentlab.problems.regression.regression import Regression
+from descentlab.problems.regression.selection import Source
+from descentlab.runtime.limits import limits
+from descentlab.schema.modelling import to_json
+
+_CRITERIA = {
+    SQUARED: "mse_loss({})",
+    ABSOLUTE: "l1_loss({})",
+    HUBER: "huber_loss({}, delta={delta!r})",
+    CROSS_ENTROPY: "binary_cross_entropy_with_logits({})",
+}
+_ACTIVATIONS = {"softplus": "F.softplus({}, threshold=40)"}  # The usual threshold of 20 loses digits.
+
+
+def _entries(names: tuple[str, ...], tensor: str) -> dict[str, str]:
+    return {name: tensor.format(index) for index, name in enumerate(names)}
+
+
+def _label(source: Source) -> str:
+    return source.column if source.level is None else f"{source.column}={source.level}"
+
+
+def _column(term: Term, sources: list[Source]) -> str:
+    if term.source is None:
+        return "torch.ones(len(data))"
+    code = f"data[:, {sources.index(term.source)}]"
+    if term.shift:
+        code = f"({code} {'-' if term.shift > 0 else '+'} {abs(float(term.shift))!r})"
+    if term.scale != 1:
+        code = f"{code} / {float(term.scale)!r}"
+    return code if term.power == 1 else f"({code}) ** {term.power}"
+
+
+def _sources(problem: Regression) -> list[Source]:
+    features = dict.fromkeys(term.source for term in problem.design.terms if term.source)
+    return [*features, problem.selection.target]
+
+
+def data_code(problem: Problem) -> str:
+    """The training rows as text, which Python reads far more quickly than a list of that size."""
+    if not isinstance(problem, Regression):
+        return ""
+    sources = _sources(problem)
+    if problem.rows * len(sources) > (limit := limits().max_answer_numbers // 5):
+        raise InputError("export.too_much_data", ("problem",), count=problem.rows * len(sources), limit=limit)
+    table = [source.read(problem.part.of(problem.table.columns[source.column].values)) for source in sources]
+    numbers, at_once, pieces = np.column_stack(table), CELLS_AT_ONCE // len(table) + 1, []
+    for first in range(0, len(numbers), at_once):
+        written = to_json(numbers[first : first + at_once]).decode()
+        pieces.append(written[2:-2].replace("],[", "\n").replace(",", " "))
+        problem.watch.proceed()
+    rows = "\n".join(pieces)
+    return f'COLUMNS = {[_label(source) for source in sources]!r}\nROWS = """\n{rows}\n"""'
+
+
+def _network(predictor: NetworkPredictor) -> list[str]:
+    activation = _ACTIVATIONS.get(predictor.activation, f"torch.{predictor.activation}({{}})")
+    sizes = [(inputs + predictor.biased) * units for inputs, units in predictor.shapes]
+    lines = []
+    for (inputs, units), end in zip(predictor.shapes, accumulate(sizes), strict=True):
+        first = end - inputs * units
+        layer = f"x @ w[{first}:{end}].view({inputs}, {units})"
+        layer += f" + w[{first - units}:{first}]" if predictor.biased else ""
+        lines.append(f"return ({layer})[:, 0]" if end == sum(sizes) else f"x = {activation.format(layer)}")
+    return lines
+
+
+def _prediction(problem: Regression) -> list[str]:
+    predictor = problem.predictor
+    if isinstance(predictor, NetworkPredictor):
+        return _network(predictor)
+    if isinstance(predictor, FormulaPredictor):
+        formula = predictor.formula
+        code = _entries(formula.parameters, "w[{}]") | _entries(formula.features, "x[:, {}]")
+        expression = torch_expression(formula, code)
+        return [f"return {expression}" if formula.features else f"return ({expression}).expand(len(x))"]
+    if predictor.linear:
+        return ["return x @ w"]
+    raise InputError("export.no_model", ("problem", "model"), name=problem.request.model.name)
+
+
+def _loss(problem: Regression) -> list[str]:
+    request, loss = problem.request, problem.loss
+    arguments = "predict(w, X[rows]), y[rows]" + ', reduction="sum"' * loss.summed
+    error = "F." + _CRITERIA[loss.shape].format(arguments, delta=request.delta)
+    error = error if loss.factor == 1 else f"{loss.factor!r} * {error}"
+    if not request.l2:
+        return [f"return {error}"]
+    share = " * len(y[rows]) / len(y)" * loss.summed
+    return [
+        f"penalised = torch.tensor({problem.predictor.penalised.tolist()})",
+        f"penalty = {request.l2!r} * (penalised * w**2).sum(){share}",
+        f"return {error} + penalty",
+    ]
+
+
+def _defined(head: str, lines: list[str]) -> str:
+    return "\n    ".join([f"def {head}:", *lines])
+
+
+def loss_code(problem: Problem) -> list[str]:
+    """Blocks that define `loss(w)`, which on data also takes the rows of a batch."""
+    if isinstance(problem, FunctionProblem):
+        expression = torch_expression(problem.formula, _entries(problem.parameters, "w[{}]"))
+        return [_defined("loss(w)", [f"return {expression}"])]
+    assert isinstance(problem, Regression)
+    sources = _sources(problem)
+    columns = "".join(f"    {_column(term, sources)},\n" for term in problem.design.terms)
+    design = f"torch.stack([\n{columns}], dim=1)" if columns else "data[:, :0]"
+    return [
+        "data = torch.tensor([float(cell) for cell in ROWS.split()]).view(-1, len(COLUMNS))\n"
+        f"X = {design}\ny = data[:, -1]",
+        _defined("predict(w, x)", _prediction(problem)),
+        _defined("loss(w, rows=slice(None))", _loss(problem)),
+    ]

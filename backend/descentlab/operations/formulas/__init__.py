@@ -1,0 +1,1 @@
+"""A formula, read back as it was understood."""

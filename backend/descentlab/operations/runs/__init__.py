@@ -1,0 +1,1 @@
+"""A single run, and a comparison of several."""

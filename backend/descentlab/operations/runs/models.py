@@ -1,0 +1,82 @@
+"""A run and a comparison: what is asked, and what is answered."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from descentlab.defaults.planning import Start
+from descentlab.engine.stopping import Stop, StoppedBy
+from descentlab.methods.method import Method
+from descentlab.outcome.models import Diagnosis
+from descentlab.problems.building import ProblemSpec
+from descentlab.problems.regression.fit import Fit
+from descentlab.schema.modelling import Answer, Counts, NumberRows, Numbers, NumbersWithGaps, Request
+
+Seed = Annotated[int, Field(ge=-(2**63), lt=2**63, description="Fixes everything that is random.")]
+
+
+class ProblemRequest(Request):
+    problem: ProblemSpec
+    seed: Seed = 0
+
+
+class _Descents(ProblemRequest):
+    start: Start | None = Field(None, description='Name → value, a list in `parameters` order, or "random".')
+    stop: Stop = Stop(converged=True)
+    max_points: int = Field(1000, ge=2, description="A longer trajectory is thinned to at most this many.")
+
+
+class RunRequest(_Descents):
+    """One descent. Only `problem` is required."""
+
+    method: Method = Method()
+
+
+class ComparisonRequest(_Descents):
+    """Several descents from the same start, with the same seed."""
+
+    methods: list[Method] = Field(min_length=1)
+
+
+class Final(Answer):
+    params: Numbers
+    loss: float
+    grad_norm: float | None = Field(description="Null where it is too large for a float.")
+
+
+class Evaluations(Answer):
+    """What the method asked of the problem. Recording, stopping rules and the diagnosis aren't counted."""
+
+    function: int
+    gradient: int = Field(description="For a stochastic variant, each is on one batch.")
+    hessian: int = Field(description="Hessians, or Jacobians for the Gauss-Newton methods.")
+
+
+class Trajectory(Answer):
+    """Point k is the state after k updates. Its `learning_rate` is for the update that leaves it."""
+
+    step: Counts
+    epoch: Counts = Field(description="Completed epochs.")
+    params: NumberRows
+    loss: Numbers
+    grad_norm: NumbersWithGaps
+    learning_rate: Numbers
+    holdout_loss: NumbersWithGaps | None = None
+    rows_seen: Counts | None = Field(None, description="Training rows used so far. Null without data.")
+
+
+class RunAnswer(Answer):
+    parameters: list[str]
+    request: RunRequest = Field(description="With every default filled in. Posting it repeats the run.")
+    stopped_by: StoppedBy
+    steps: int
+    steps_per_epoch: int
+    evaluations: Evaluations
+    final: Final
+    diagnosis: Diagnosis
+    trajectory: Trajectory
+    fit: Fit | None = None
+
+
+class ComparisonAnswer(Answer):
+    runs: list[RunAnswer]

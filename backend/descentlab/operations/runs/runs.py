@@ -1,0 +1,138 @@
+"""Runs and comparisons."""
+
+import math
+import time
+
+import numpy as np
+
+from descentlab.defaults.planning import choose_start, plan_run
+from descentlab.engine.descent import Descent, Path
+from descentlab.engine.plan import Plan
+from descentlab.messages.errors import InputError
+from descentlab.operations.context import Context
+from descentlab.operations.runs.models import (
+    ComparisonAnswer,
+    ComparisonRequest,
+    Evaluations,
+    Final,
+    RunAnswer,
+    RunRequest,
+    Trajectory,
+)
+from descentlab.operations.runs.plans import filled_request, plan_request
+from descentlab.outcome.diagnosis import diagnose
+from descentlab.outcome.scouting import Scout
+from descentlab.problems.problem import Problem
+from descentlab.problems.regression.regression import Regression
+from descentlab.problems.regression.report import report
+from descentlab.runtime.limits import limits
+
+_VERDICT_POINTS = 200  # The verdict reads the path, so it gets this many even where the answer has fewer.
+_FREE_RECORDING = 3e7  # Nanoseconds of full-data losses that any stochastic run may spend on its path.
+_MOST_RECORDING = 2e9
+_FEWEST_POINTS = 12
+_STATIONARY = ("minimum", "saddle", "maximum", "flat")
+
+
+def _check_points(problem: Problem, plans: list[Plan], max_points: int) -> None:
+    if max_points > limits().max_points:
+        raise InputError("run.too_many_points", ("max_points",), limit=limits().max_points)
+    columns = len(problem.parameters)
+    if sum(min(max_points, plan.most_steps + 1) for plan in plans) * columns > limits().max_answer_numbers:
+        fitting = limits().max_answer_numbers // (columns * len(plans))
+        raise InputError("run.answer_too_large", ("max_points",), count=columns, fitting=fitting)
+
+
+def _affordable_points(descent: Descent) -> int:
+    """A stochastic run's points each cost a pass over the data: together, no more than its training did."""
+    if not descent.run.stochastic:
+        return descent.run.recorder.capacity
+    spend = min(max(_FREE_RECORDING, descent.run.steps * descent.step_cost), _MOST_RECORDING)
+    return max(_FEWEST_POINTS, int(spend / descent.plan.problem.gradient_cost))
+
+
+def _trajectory(plan: Plan, path: Path) -> Trajectory:
+    problem, per_epoch = plan.problem, plan.steps_per_epoch
+    epoch = path.step // per_epoch if per_epoch > 1 else path.step
+    rows_seen = None
+    if problem.rows:
+        rows_seen = epoch * problem.rows + (path.step - epoch * per_epoch) * plan.method.batch_rows(
+            problem.rows
+        )
+    return Trajectory(
+        step=path.step,
+        epoch=epoch,
+        params=path.params,
+        loss=path.loss,
+        grad_norm=path.grad_norm,
+        learning_rate=path.rate,
+        holdout_loss=problem.holdout_losses(path.params),
+        rows_seen=rows_seen,
+    )
+
+
+def _answer(descent: Descent, max_points: int, scout: Scout) -> RunAnswer:
+    plan, ending = descent.plan, descent.ending()
+    function, gradient, hessian = descent.evaluations()
+    path = descent.path(_affordable_points(descent))
+    if path.step[-1] < ending.steps:
+        ending = ending._replace(stopped_by="non_finite", steps=int(path.step[-1]), params=path.params[-1])
+    diagnosis = diagnose(descent, ending, path, scout)
+    if ending.stopped_by == "converged" and diagnosis.code not in _STATIONARY:
+        # Far along an asymptote, the slope is lost in rounding.
+        ending = ending._replace(stopped_by="no_progress")
+    return RunAnswer(
+        parameters=list(plan.problem.parameters),
+        request=filled_request(plan, max_points),
+        stopped_by=ending.stopped_by,
+        steps=ending.steps,
+        steps_per_epoch=plan.steps_per_epoch,
+        evaluations=Evaluations(function=function, gradient=gradient, hessian=hessian),
+        final=Final(
+            params=ending.params, loss=path.loss.item(-1), grad_norm=_finite(path.grad_norm.item(-1))
+        ),
+        trajectory=_trajectory(plan, path.thinned(max_points)),
+        diagnosis=diagnosis,
+        fit=report(plan.problem, ending.params) if isinstance(plan.problem, Regression) else None,
+    )
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
+def _execute(plans: list[Plan], max_points: int) -> list[RunAnswer]:
+    """Each run may take an equal share of the time that is left."""
+    problem = plans[0].problem
+    _check_points(problem, plans, max_points)
+    watch, scout, answers = problem.watch, Scout(problem), []
+    for index, plan in enumerate(plans):
+
+        def proceed(steps: int, index: int = index, length: int = max(plan.most_steps, 1)) -> bool:
+            return watch.proceed((index + steps / length) / len(plans))
+
+        descent = Descent(plan, min(max(max_points, _VERDICT_POINTS), plan.most_steps + 2))
+        now = time.monotonic()
+        with watch.until(now + (watch.deadline - now) / (len(plans) - index)):
+            descent.advance(proceed=proceed)
+        with watch.until(math.inf), np.errstate(all="ignore"):
+            answers.append(_answer(descent, max_points, scout))
+    return answers
+
+
+def run(request: RunRequest, context: Context) -> RunAnswer:
+    """One descent: its path, where it ended, and a verdict on that point. Divergence is a result too."""
+    return _execute([plan_request(context.problem(request), request)], request.max_points)[0]
+
+
+def compare(request: ComparisonRequest, context: Context) -> ComparisonAnswer:
+    """Several methods on one problem, from the same start and with the same seed."""
+    if len(request.methods) > limits().max_runs:
+        raise InputError("run.too_many_runs", ("methods",), limit=limits().max_runs)
+    problem = context.problem(request)
+    start = choose_start(problem, request.start, request.seed)
+    plans = [
+        plan_run(problem, method, start, request.stop, request.seed, ("methods", index))
+        for index, method in enumerate(request.methods)
+    ]
+    return ComparisonAnswer(runs=_execute(plans, request.max_points))

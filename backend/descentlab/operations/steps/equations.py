@@ -1,0 +1,111 @@
+"""The lines that spell out one update, from the optimizer's own equation."""
+
+from typing import Any
+
+import numpy as np
+
+from descentlab.engine.descent import Descent
+from descentlab.messages import say
+from descentlab.methods.optimizer import Equation, Optimizer
+from descentlab.operations.steps.models import Line, Update
+from descentlab.operations.steps.typesetting import MOST_ENTRIES, filled, names_in, numbers, plain, whole
+from descentlab.outcome.site import length
+from descentlab.schema.modelling import Help
+
+_SETTING_DIGITS = 12  # A β of 0.99999 must not read as 1.
+_LATEX = {
+    "g": "g",
+    "rate": r"\eta",
+    "t": "t",
+    "H": "H",
+    "JJ": r"H_\text{GN}",
+    "alpha": r"\alpha",
+    "xi": r"\xi",
+}
+
+
+def _setting_symbols(optimizer: Optimizer) -> dict[str, str]:
+    fields = type(optimizer).model_fields.items()
+    return {name: m.symbol for name, field in fields for m in field.metadata if isinstance(m, Help)}
+
+
+def _symbols(descent: Descent, step: int) -> dict[str, str]:
+    optimizer = descent.plan.method.optimizer
+    kept = optimizer.state | optimizer.scalars
+    latex = _LATEX | _setting_symbols(optimizer) | kept
+    symbols = {name: plain(symbol) for name, symbol in latex.items() if symbol}
+    old = f"<mtext>{say('step.old')}</mtext>"
+    symbols |= {f"{name}_old": f"<msub>{symbols[name]}{old}</msub>" for name in kept}
+    for name, number in (("w", step), ("next", step + 1)):
+        symbols[name] = f"<msup><mi>w</mi><mtext>({number})</mtext></msup>"
+    gradient = plain(r"\nabla f_B" if descent.run.stochastic else r"\nabla f")
+    bracket = '<mo stretchy="false">{}</mo>'.format
+    symbols["exact"] = f"<mrow>{gradient}{bracket('(')}{symbols['w']}{bracket(')')}</mrow>"
+    return symbols
+
+
+def _values(descent: Descent, update: Update) -> dict[str, Any]:
+    optimizer = descent.plan.method.optimizer
+    values = {name: getattr(optimizer, name) for name in _setting_symbols(optimizer)}
+    values |= update.state_after | {f"{name}_old": value for name, value in update.state_before.items()}
+    values |= {
+        "w": update.point,
+        "next": update.next_point,
+        "g": update.gradient,
+        "rate": update.learning_rate,
+        "t": update.step + 1,
+        "alpha": update.line_search,
+    }
+    if update.noise is not None:
+        values |= {"exact": update.gradient - update.noise, "xi": update.noise}
+    if descent.run.step.turned_downhill:
+        values["alpha"] = np.divide(length(update.update), length(update.gradient))
+    return values
+
+
+def _curvature(descent: Descent, update: Update, name: str) -> Any:
+    problem = descent.plan.problem
+    if name == "H":
+        return problem.hessian(update.point)
+    factor = problem.factor(update.point)[:, :-1]
+    return 2 * factor.T @ factor
+
+
+def _equation(descent: Descent, update: Update) -> Equation:
+    *lines, (_, move) = descent.plan.method.optimizer.equation_at(descent.scalars())
+    if descent.run.step.turned_downhill:
+        move = r"-$alpha \cdot $g"
+    elif update.line_search is not None:
+        move = rf"$alpha \cdot \left({move}\right)"
+    gradient = "$exact" if update.noise is None else "$exact + $xi"
+    return [("next", f"$w {move}" if move.startswith("-") else f"$w + {move}"), ("g", gradient), *lines]
+
+
+def lines_of(descent: Descent, update: Update, digits: int) -> list[Line]:
+    """For the update that `descent` has just made."""
+    equation = _equation(descent, update)
+    symbols, values = _symbols(descent, update.step), _values(descent, update)
+    exact = {"t", *_setting_symbols(descent.plan.method.optimizer)}
+    named = {name for _, latex in equation for name in names_in(latex)}
+    if len(update.point) <= MOST_ENTRIES:
+        values |= {name: _curvature(descent, update, name) for name in named & {"H", "JJ"}}
+
+    def number(name: str, raised: bool) -> str:
+        if name not in values:
+            return symbols[name]
+        return numbers(values[name], _SETTING_DIGITS if name in exact else digits, True, raised)
+
+    def line(name: str, latex: str | None) -> Line:
+        # A lone name's number would only repeat the value.
+        worked = latex and not latex.removeprefix("$").isidentifier()
+        return Line(
+            name=name,
+            symbol=whole(symbols[name]),
+            equation=latex and whole(filled(latex, lambda inner, _: symbols[inner])),
+            numbers=whole(filled(latex, number)) if latex and worked else None,
+            value=whole(numbers(values[name], digits)),
+        )
+
+    with np.errstate(all="ignore"):
+        searched = [line("alpha", None)] if "alpha" in named else []
+        return [*(line(name, latex) for name, latex in equation), *searched]

@@ -1,0 +1,1 @@
+"""A grid of runs over one or two settings."""

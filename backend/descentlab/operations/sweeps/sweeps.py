@@ -1,0 +1,122 @@
+"""Many descents over a grid of one or two settings."""
+
+import math
+from typing import Any, get_args
+
+import numpy as np
+from pydantic import ValidationError
+
+from descentlab.compiled.arrays import Vector
+from descentlab.defaults.planning import check_fit
+from descentlab.engine import grid
+from descentlab.engine.assembly import setting_names
+from descentlab.engine.plan import Plan, most_steps
+from descentlab.engine.state import FIRST_START, RATE, SEED
+from descentlab.engine.stopping import REASONS, TIME_LIMIT
+from descentlab.messages.errors import InputError, Location
+from descentlab.methods.method import Method
+from descentlab.operations.context import Context
+from descentlab.operations.runs.plans import filled_request, plan_request
+from descentlab.operations.sweeps.models import Axis, SweepAnswer, SweepRequest, SweptAxis
+from descentlab.problems.problem import Problem
+from descentlab.runtime.limits import limits
+
+_EXACT_WHOLE = 2**53
+
+
+def _setting_type(method: Method, name: str) -> Any:
+    owner, _, field = name.rpartition(".")
+    annotation = type(getattr(method, owner) if owner else method).model_fields[field].annotation
+    return next((kind for kind in (float, int) if kind in (annotation, *get_args(annotation))), None)
+
+
+def _targets(problem: Problem, method: Method) -> dict[str, tuple[int, Any]]:
+    """What can be varied: its target in the engine, and whether it is an int or a float."""
+    settings = {
+        name: (place, _setting_type(method, name)) for place, name in enumerate(setting_names(method))
+    }
+    if method.variant != "minibatch":
+        del settings["batch_size"]
+    return {
+        "learning_rate": (RATE, float),
+        "seed": (SEED, int),
+        **{name: target for name, target in settings.items() if target[1]},
+        **{f"start.{name}": (FIRST_START - i, float) for i, name in enumerate(problem.parameters)},
+    }
+
+
+def _values(axis: Axis, whole: bool, loc: Location) -> Vector:
+    if axis.scale == "log" and min(axis.first, axis.to) <= 0:
+        raise InputError("run.log_axis", (*loc, "scale"))
+    if not math.isfinite(axis.to - axis.first) or (
+        whole and max(abs(axis.first), abs(axis.to)) > _EXACT_WHOLE
+    ):
+        raise InputError("run.axis_too_wide", loc)
+    values = (np.geomspace if axis.scale == "log" else np.linspace)(axis.first, axis.to, axis.count)
+    return np.round(values) if whole else values
+
+
+def _method_at(plan: Plan, name: str, value: float, loc: Location) -> Method:
+    """The plan's method with one value put in, held to the same rules as a single run's."""
+    fields = plan.method.model_dump()
+    owner, _, field = name.rpartition(".")
+    (fields[owner] if owner else fields)[field] = value
+    try:
+        method = Method.model_validate(fields)
+    except ValidationError:
+        raise InputError("run.axis_out_of_range", loc, name=name, value=value) from None
+    check_fit(plan.problem, method, ("method",))
+    return method
+
+
+def sweep_plan(plan: Plan, axes: list[Axis], with_params: bool) -> tuple[list[Vector], grid.Outcomes]:
+    """The values of each axis, and how the run of each cell ended."""
+    problem, targets = plan.problem, _targets(plan.problem, plan.method)
+    laid_out, methods = [], [plan.method]
+    for index, axis in enumerate(axes):
+        loc = ("axes", index)
+        if axis.vary not in targets:
+            raise InputError(
+                "run.cannot_vary", (*loc, "vary"), name=axis.vary, names=", ".join(list(targets)[:16])
+            )
+        if index and axis.vary == axes[0].vary:
+            raise InputError("run.same_axis", (*loc, "vary"))
+        target, kind = targets[axis.vary]
+        if target == SEED and getattr(problem.request, "holdout", None):
+            raise InputError("run.seed_moves_holdout", (*loc, "vary"))
+        values = _values(axis, kind is int, loc)
+        if target >= RATE:
+            methods += [_method_at(plan, axis.vary, kind(end), loc) for end in (values[0], values[-1])]
+        laid_out.append(grid.Axis(target, values))
+    cells = math.prod(axis.count for axis in axes)
+    steps = max(most_steps(plan.stop, method.steps_per_epoch(problem.rows)) for method in methods)
+    if cells * steps > limits().max_sweep_steps:
+        fitting = limits().max_sweep_steps // cells
+        raise InputError("run.sweep_too_long", ("stop",), cells=cells, fitting=fitting)
+    if with_params and cells * len(plan.start) > limits().max_answer_numbers:
+        raise InputError("run.sweep_answer_too_large", ("include",), limit=limits().max_answer_numbers)
+    memory_rows = max(method.optimizer.memory_rows(len(plan.start)) for method in methods)
+    return [axis.values for axis in laid_out], grid.run_grid(plan, laid_out, with_params, memory_rows)
+
+
+def sweep(request: SweepRequest, context: Context) -> SweepAnswer:
+    """One run for each cell of a grid of one or two settings, keeping only how each ended."""
+    cells = math.prod(axis.count for axis in request.axes)
+    if cells > limits().max_cells:
+        raise InputError("run.too_many_cells", ("axes",), limit=limits().max_cells)
+    problem = context.problem(request)
+    plan = plan_request(problem, request, most_budget=max(1, limits().max_sweep_steps // cells // 10))
+    with_params = "final_params" in request.include
+    values, outcomes = sweep_plan(plan, request.axes, with_params)
+    return SweepAnswer(
+        parameters=list(problem.parameters),
+        request=filled_request(plan, request.max_points),
+        axes=[
+            SweptAxis(**vars(axis), values=along) for axis, along in zip(request.axes, values, strict=True)
+        ],
+        complete=not (outcomes.reason == TIME_LIMIT).any(),
+        final_loss=outcomes.loss,
+        steps=outcomes.steps,
+        final_params=outcomes.params if with_params else None,
+        stopped_by=np.array(REASONS)[outcomes.reason] if "stopped_by" in request.include else None,
+    )

@@ -1,0 +1,1 @@
+"""What all work runs within: its watch, limits, caches and folders, and the warm-up."""

@@ -1,0 +1,172 @@
+"""Deciding whether a column holds numbers, dates, a category or text, for files and inline data alike."""
+
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from descentlab.tables.cells.dates import compact_dates, parse_dates, parse_times, serial_dates
+from descentlab.tables.cells.numbers import Parsed, parse_numbers
+from descentlab.tables.cells.spellings import ALWAYS_MISSING, CLOCK, date_format, spelling_of
+from descentlab.tables.cells.text_column import Cells, Floats, Raw, Setting, UndecidedError, joined
+from descentlab.tables.notes import excerpt
+from descentlab.tables.table import Column, Kind, Note, make_column
+
+MOST_LEVELS = 1_000
+_PLACEHOLDERS = (-999.0, -9999.0, -99999.0, -99.9, -99.99, -999.9, -999.99, -9999.9)
+_SWITCHES = {"true", "false", "yes", "no"}
+_DASHES = {"-", "--", "–", "—", ".", ".."}
+
+
+def typed_columns(
+    names: Sequence[str], raws: list[Raw], setting: Setting, pause: Callable[[], None] = lambda: None
+) -> list[Column]:
+    """Empties `raws` as it goes, so that no column is in memory twice."""
+    columns: dict[str, Column] = {}
+    undecided: list[Cells] = []
+    for name in names:
+        pause()
+        raw = raws.pop(0)
+        if isinstance(raw, np.ndarray):
+            columns[name] = _number_column(name, raw, setting)
+            continue
+        cells = Cells(name, raw)
+        try:
+            columns[name] = _from_text(cells, setting)
+        except UndecidedError:
+            undecided.append(cells)
+    setting.settled = True
+    while undecided:
+        pause()
+        cells = undecided.pop(0)
+        columns[cells.name] = _from_text(cells, setting)
+    for name in names:
+        if columns[name].missing:
+            setting.notes.on_column("missing", name)
+    return [columns[name] for name in names]
+
+
+def columns_from_texts(texts: Mapping[str, list[str | None]]) -> tuple[list[Column], list[Note]]:
+    setting = Setting()
+    raws: list[Raw] = [pl.Series(cells, dtype=pl.String) for cells in texts.values()]
+    return typed_columns(list(texts), raws, setting), setting.notes.all()
+
+
+def _number_column(name: str, values: Floats, setting: Setting) -> Column:
+    column = make_column(name, "number", values)
+    for key, as_dates in (("compact_dates", compact_dates), ("serial_dates", serial_dates)):
+        if (days := as_dates(name, column.values)) is not None:
+            setting.notes.on_column(key, name)
+            return make_column(name, "date", days)
+    lowest = float(np.fmin.reduce(column.values))
+    if lowest in _PLACEHOLDERS:
+        setting.notes.on_column("placeholder", name, value=lowest)
+    return column
+
+
+def _from_text(cells: Cells, setting: Setting) -> Column:
+    if not cells.present.any() and cells.texts.filter(cells.texts != "").n_unique() < 3:
+        return make_column(cells.name, "number", np.full(len(cells.index), np.nan))
+    kind: Kind
+    if cells.share(date_format) >= 0.4:
+        kind, parsed = "date", parse_dates(cells, setting)
+        if parsed is None:
+            setting.notes.add("ambiguous_date", **cells.example(cells.present, setting))
+            return _text_column(cells, cells.present)
+    elif cells.share(CLOCK.fullmatch) >= 0.4:
+        kind, parsed = "number", parse_times(cells)
+    elif cells.share(spelling_of) >= 0.2:
+        kind, parsed = "number", parse_numbers(cells, setting)
+    else:
+        return _labels(cells)
+    if not _accept(kind, parsed, cells, setting):
+        return _labels(cells)
+    for key, arguments in parsed.notes:
+        setting.notes.on_column(key, cells.name, **arguments)
+    values = parsed.values[cells.index]
+    return (
+        make_column(cells.name, kind, values)
+        if kind == "date"
+        else _number_column(cells.name, values, setting)
+    )
+
+
+def _accept(kind: Kind, parsed: Parsed, cells: Cells, setting: Setting) -> bool:
+    """Whether the cells that couldn't be read are slips in a column of this kind. If so, they are missing."""
+    read = ~np.isnan(parsed.values)
+    stray = cells.present & ~read
+    strays, good = cells.rows(stray), cells.rows(read)
+    if not strays:
+        return True
+    words = cells.texts.filter(stray).unique()
+    varied = len(np.unique(parsed.values[read][:10_000])) > min(10, good // 2)
+    if strays == 1:
+        slips = good >= 2
+    elif varied:
+        # One or two words, however often they come, are someone's own way to write "missing".
+        own_marker = len(words) <= 2 and not words.str.contains(r"\d").any() and good > max(2, strays // 3)
+        slips = own_marker or strays <= max(0.05 * good, min(0.3 * good, 3))
+    else:
+        slips = strays <= 0.01 * good  # Otherwise a scale such as 0, 1, 2, 3+.
+    if slips or good > strays:
+        key = f"stray_in_{kind}" if slips else f"not_all_{kind}"
+        setting.notes.add(key, count=strays, **cells.example(stray, setting))
+    return slips
+
+
+def _labels(cells: Cells) -> Column:
+    signs = (cells.texts == "+").any()
+    present = ~cells.texts.is_in(list(ALWAYS_MISSING if signs else ALWAYS_MISSING | _DASHES)).to_numpy()
+    texts = cells.texts.filter(present)
+    if texts.head(5 * MOST_LEVELS).n_unique() > MOST_LEVELS or len(distinct := texts.unique()) > MOST_LEVELS:
+        return _text_column(cells, present)
+    labels = {text: unicodedata.normalize("NFC", text) for text in distinct.sort()}
+    if all(label.lower() in _SWITCHES for label in labels.values()):
+        first = {label.lower(): label for label in labels.values()}
+        labels = {text: first[label.lower()] for text, label in labels.items()}
+    levels = sorted(set(labels.values()), key=_natural_order)
+    rows = cells.rows(present)
+    if not levels or len(levels) > max(5, min(50, 0.8 * rows), 0.5 * rows):
+        return _text_column(cells, present)
+    position = {level: float(index) for index, level in enumerate(levels)}
+    codes = {text: position[label] for text, label in labels.items()}
+    values = cells.texts.replace_strict(codes, default=None, return_dtype=pl.Float64).to_numpy()
+    return make_column(cells.name, "category", values[cells.index], levels)
+
+
+def _natural_order(label: str) -> tuple[list[str | tuple[int, str]], str]:
+    parts = re.split("([0-9]+)", label.casefold())
+    return [(len(part), part) if index % 2 else part for index, part in enumerate(parts)], label
+
+
+def _text_column(cells: Cells, present: np.ndarray) -> Column:
+    texts = cells.texts.set(pl.Series(~present), None).gather(cells.index)
+    lengths = texts.str.len_bytes().cast(pl.Float64).to_numpy()
+    content = io.BytesIO()
+    content.writelines(joined(texts))
+    return make_column(cells.name, "text", lengths, text=content.getvalue())
+
+
+def unique_names(given: Sequence[str], setting: Setting) -> list[str]:
+    """Empty names become c1, c2, … by position, and a repeated name gets _2, _3, …"""
+    tidy = [" ".join(unicodedata.normalize("NFC", name).split()) for name in given]
+    taken, seen, names = set(tidy), Counter[str](), []
+    for index, original in enumerate(tidy):
+        name = stem = original or f"c{index + 1}"
+        seen[stem] += 1
+        number = seen[stem]
+        if number > 1 or (not original and name in taken):
+            while name in taken:
+                name, number = f"{stem}_{max(number, 2)}", number + 1
+        if name != original and any(tidy):
+            if original:
+                setting.notes.on_column("repeated_name", name, original=excerpt(original))
+            else:
+                setting.notes.on_column("empty_name", name)
+        taken.add(name)
+        names.append(name)
+    return names

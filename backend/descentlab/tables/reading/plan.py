@@ -1,0 +1,124 @@
+"""What the start of a file promises about its columns, and which rows break that promise."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from descentlab.runtime.lazy import cached_property
+from descentlab.tables.cells.numbers import bare_numbers, proven_marks
+from descentlab.tables.cells.spellings import MISSING, TEXT, sort_of, spelling_of
+from descentlab.tables.cells.text_column import Cells, Floats, Mask, Raw, Setting, categorical, shapes_of
+from descentlab.tables.reading.header import Layout
+from descentlab.tables.reading.profile import REMARK, STATISTIC, TOTAL
+from descentlab.tables.reading.rows import COMMENT_MARKS, SPACES
+
+_MARK = "(?:" + "|".join(COMMENT_MARKS) + ")"
+_RULE = "[-:]--|===|___|───"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Float64 is for bare numbers. Text waits, as String or Categorical, for the rules in `kinds`."""
+
+    layout: Layout
+    types: list[pl.DataType]
+    mark: str  # The decimal mark of bare numbers. While it is unknown, empty: only whole ones are bare.
+    markers: dict[str, str]  # By column, the usual spelling of a missing number.
+
+    @cached_property
+    def schema(self) -> dict[str, pl.DataType]:
+        return {str(index): kind for index, kind in enumerate(self.types)}
+
+    @cached_property
+    def as_text(self) -> dict[str, pl.DataType]:
+        return {name: pl.String() if kind == pl.Float64 else kind for name, kind in self.schema.items()}
+
+    def converted(self, series: pl.Series) -> Raw:
+        """In the planned type, but still text if bare numbers were planned and some cell is none."""
+        kind = self.schema[series.name]
+        if kind != pl.Float64:
+            return series if series.dtype == kind else series.cast(kind)
+        numbers = series.to_numpy() if series.dtype == kind else bare_numbers(series, self.mark)
+        return series if numbers is None else numbers
+
+    def doubtful(self, columns: list[Raw]) -> Mask:
+        """A row with a cell for each column is data, unless it starts oddly or its first value is a word.
+
+        This is the only test, wherever the row lies. The rules in `sorting` decide on those that fail it.
+        """
+        first = _trimmed(columns[0])
+        doubtful = self._start_oddly(first)
+        undecided = ~doubtful
+        for index in self.layout.profile.typed:
+            if not undecided.any():
+                break
+            present, words = self._present_and_words(_trimmed(columns[index]) if index else first)
+            doubtful |= undecided & words
+            undecided &= ~present
+        return doubtful
+
+    def _present_and_words(self, column: Floats | Cells) -> tuple[Mask, Mask]:
+        if isinstance(column, np.ndarray):
+            return np.isfinite(column), np.zeros(len(column), np.bool_)
+        present = ~column.texts.is_in(self._gaps).to_numpy()
+        words = present & ~column.texts.str.contains(r"^[-+$]?[0-9](?:.*[0-9])?$").to_numpy()
+        if words.any():
+            shapes, shape_of = shapes_of(column.texts.filter(words))
+            words[words] = np.array([sort_of(shape) == TEXT for shape in shapes])[shape_of]
+        return present.take(column.index), words.take(column.index)
+
+    @cached_property
+    def _gaps(self) -> list[str]:
+        """With the file's own ways to write "missing": words that keep coming among the numbers."""
+        profile, names = self.layout.profile, self.layout.names
+        rows = (row for row in self.layout.data if row.values and profile.spans(row))
+        words = Counter(row.cells[i] for row in rows for i in profile.typed if row.sorts[i : i + 1] == TEXT)
+        usual = (word for word, times in words.items() if times > 2 and word not in names)
+        return [
+            *MISSING,
+            *(w for w in usual if not any(kind.match(w) for kind in (TOTAL, STATISTIC, REMARK))),
+        ]
+
+    def _start_oddly(self, first: Floats | Cells) -> Mask:
+        """As a comment, a rule or the header does."""
+        if isinstance(first, np.ndarray):
+            return np.zeros(len(first), np.bool_)
+        texts, header = first.texts, self.layout.header
+        mark = _MARK + "(?: |$)" if self.layout.profile.marks_are_data else _MARK
+        odd = texts.str.contains(f"^(?:{mark}|{_RULE})")
+        if header and header.cells[0] and sort_of(header.cells[0]) == TEXT:
+            odd |= texts == header.cells[0]
+        return (odd & ~texts.is_in(list(MISSING)) if odd.any() else odd).to_numpy().take(first.index)
+
+
+def _trimmed(column: Raw) -> Floats | Cells:
+    return column if isinstance(column, np.ndarray) else Cells(column.name, column)
+
+
+def plan_for(layout: Layout, setting: Setting) -> Plan:
+    """What the sample suggests. A column that later proves it wrong is read again."""
+    profile = layout.profile
+    rows = [row.cells for row in layout.data if profile.spans(row) and profile.is_data(row)]
+    columns = [[cells[index] for cells in rows if index < len(cells)] for index in range(profile.width)]
+    typed = pl.Series([cell for index in profile.typed for cell in columns[index]], dtype=pl.String)
+    setting.marks |= proven_marks(map(spelling_of, shapes_of(typed)[0]))
+    mark = setting.decimal or (min(setting.marks) if len(setting.marks) == 1 else "")
+    if not mark and not setting.marks and layout.separator in (",", SPACES):
+        mark = "."
+
+    types: list[pl.DataType] = []
+    markers = {}
+    for index, cells in enumerate(columns):
+        numeric = index in profile.typed or not any(cells)
+        if numeric and bare_numbers(pl.Series(cells, dtype=pl.String), mark) is not None:
+            types.append(pl.Float64())
+            if spellings := Counter(cell for cell in cells if cell and cell in MISSING):
+                markers[str(index)] = spellings.most_common(1)[0][0]
+        else:
+            # A few cells that come back after many rows mean that a large file has little else.
+            returning = set(cells[: len(cells) // 2]) & set(cells[len(cells) // 2 :])
+            repetitive = 2 * len(set(cells)) <= len(cells) or 40 * len(returning) > len(cells)
+            types.append(categorical() if repetitive else pl.String())
+    return Plan(layout, types, mark, markers)

@@ -1,0 +1,162 @@
+"""A worksheet as tab-separated text, one line for each of its rows, so that the same rules read both.
+
+openpyxl streams the rows. Readers built on calamine are 15 times as fast, but lay the sheet out as a full
+grid: one stray cell far away costs them gigabytes, and they can't be stopped.
+"""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, time, timedelta
+from typing import Any, BinaryIO, cast
+
+import openpyxl
+
+from descentlab.messages.errors import InputError, TooLargeError
+from descentlab.runtime.limits import MEGABYTE, limits
+from descentlab.tables.notes import Notes, excerpt, listed
+from descentlab.tables.size import check_size
+
+_LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
+_ONE_LINE = str.maketrans("\r\n\t", "   ")
+_PACKING = 100  # Real sheets unpack to 5 to 20 times their size.
+
+
+class _StoppedError(Exception):
+    """Carries whatever a pause raised through openpyxl, which would take it for the workbook's fault."""
+
+
+class _PausingFile:
+    """Pauses at each read, since openpyxl may go through all the strings or a whole sheet in one call."""
+
+    def __init__(self, file: BinaryIO, pause: Callable[[], None]) -> None:
+        self._file, self._pause = file, pause
+        self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
+
+    def read(self, size: int = -1) -> bytes:
+        try:
+            self._pause()
+        except Exception as error:
+            raise _StoppedError(error) from None
+        return self._file.read(size)
+
+
+@contextmanager
+def _as_input_errors() -> Iterator[None]:
+    """A broken workbook can fail anywhere in zipfile, the XML parser or openpyxl, with any exception."""
+    try:
+        yield
+    except _StoppedError as stopped:
+        raise stopped.args[0] from None
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError("reading.broken_workbook", ("file",)) from error
+
+
+class Workbook:
+    def __init__(self, file: BinaryIO, pause: Callable[[], None]) -> None:
+        # openpyxl warns of each style and extension that it leaves out, none of which bears on values.
+        warnings.filterwarnings("ignore", module="openpyxl")
+        with _as_input_errors():
+            _check_archive(file)
+            pausing = cast(BinaryIO, _PausingFile(file, pause))
+            self._book = openpyxl.load_workbook(pausing, read_only=True, data_only=True, keep_links=False)
+            self._sheets = {sheet.title: sheet for sheet in self._book.worksheets}
+        self.names = list(self._sheets)
+
+    def candidates(self, choice: str | None) -> list[str]:
+        """The chosen sheet, or else all that may hold the table, in the order to try them."""
+        if choice is None:
+            return sorted(self.names, key=lambda name: self._sheets[name].sheet_state != "visible")
+        by_position = {str(position): name for position, name in enumerate(self.names, 1)}
+        name = (by_position | {name.casefold(): name for name in self.names}).get(choice.casefold())
+        if name is None:
+            raise InputError(
+                "reading.no_such_sheet", ("sheet",), name=excerpt(choice), sheets=listed(self.names)
+            )
+        return [name]
+
+    def text(self, name: str, decimal: str, notes: Notes, pause: Callable[[], None]) -> io.BytesIO:
+        rows: dict[int, bytes] = {}
+        size = 0
+        for line, values in enumerate(self._values(name), 1):
+            if line % 256 == 0:  # Rows that the sheet skips come without a read.
+                pause()
+                check_size(rows=max(len(rows) - 1_000, line // 4))  # Titles and empty rows aren't data.
+            if not values:
+                continue
+            check_size(columns=len(values) - values.count(None))
+            row = "\t".join([_written(value, decimal) for value in values]).rstrip("\t")
+            if row:
+                rows[line] = row.encode(errors="replace")
+                size += len(row)
+            if size > limits().max_upload_bytes:
+                raise _too_large()
+        return _padded(rows, size, notes)
+
+    def _values(self, name: str) -> Iterator[tuple[Any, ...]]:
+        sheet = self._sheets[name]
+        sheet.reset_dimensions()  # The size that a sheet declares is often wrong.
+        with _as_input_errors():
+            yield from sheet.iter_rows(values_only=True)
+
+
+def _padded(rows: dict[int, bytes], size: int, notes: Notes) -> io.BytesIO:
+    """Every row gets as many cells as the widest, not counting a few that reach far beyond the rest."""
+    widths = sorted(row.count(b"\t") + 1 for row in rows.values()) or [0]
+    usual = widths[-1 - min(3, len(widths) // 3)]
+    width = max(count for count in widths if count <= 2 * usual + 10)
+    if width * len(rows) > max(8 * size, 10 * MEGABYTE):
+        raise _too_large()
+    text, last = io.BytesIO(), 0
+    for line, row in rows.items():
+        cells = row.split(b"\t")
+        if len(cells) > width:
+            notes.on_line("far_cells", line)
+        text.write(
+            b"\n" * (line - last - 1) + b"\t".join(cells[:width]) + b"\t" * (width - len(cells)) + b"\n"
+        )
+        last = line
+    return text
+
+
+def _too_large() -> TooLargeError:
+    return TooLargeError(
+        "reading.unpacks_too_large", ("file",), megabytes=limits().max_unpacked_bytes / MEGABYTE
+    )
+
+
+def _check_archive(file: BinaryIO) -> None:
+    with zipfile.ZipFile(file) as archive:
+        members = archive.infolist()
+    names = {member.filename for member in members}
+    if "[Content_Types].xml" not in names or "xl/workbook.bin" in names:
+        other_workbook = names & {"content.xml", "xl/workbook.bin"}
+        raise InputError("reading.old_workbook" if other_workbook else "reading.archive", ("file",))
+    # zipfile never unpacks more than a member declares.
+    unpacked = sum(member.file_size for member in members)
+    if unpacked > min(limits().max_unpacked_bytes, max(16 * MEGABYTE, _PACKING * file.seek(0, io.SEEK_END))):
+        raise _too_large()
+
+
+def _written(value: Any, decimal: str) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        text = repr(value)
+        # A fourth decimal shows that the mark doesn't separate thousands.
+        return (text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text).replace(".", decimal)
+    if isinstance(value, str):
+        text = value.translate(_ONE_LINE).strip()
+        return '"' + text.replace('"', '""') + '"' if '"' in text else text
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, timedelta):
+        return _written(value.total_seconds(), decimal) + " s"
+    return str(value)

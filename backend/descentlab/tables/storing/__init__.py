@@ -1,0 +1,1 @@
+"""Where datasets are kept, and the samples that are always there."""

@@ -1,0 +1,148 @@
+"""The synthetic sample datasets. Share links name them, so an id's numbers must never change."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import RandomState  # Unlike a Generator's, its stream is the same in every NumPy.
+from pydantic import Field
+
+from descentlab.messages import say
+from descentlab.schema.modelling import Answer
+from descentlab.tables.table import Column, Table, make_column, make_table, note
+
+
+class SampleEntry(Answer):
+    id: str = Field(description="Stands wherever the id of an uploaded dataset does.")
+    label: str
+    summary: str = Field(description="What the sample is good for showing.")
+    rows: int
+    problem: dict[str, Any] = Field(description="A request's `problem` that suits the sample.")
+
+
+Maker = Callable[[RandomState, int], list[Column]]
+
+
+class Sample(NamedTuple):
+    make: Maker
+    rows: int
+    seed: int
+    problem: dict[str, Any]
+
+
+SAMPLES: dict[str, Sample] = {}
+
+
+def _sample(name: str, rows: int, seed: int, **problem: Any) -> Callable[[Maker], Maker]:
+    def register(make: Maker) -> Maker:
+        SAMPLES[name] = Sample(make, rows, seed, {"kind": "regression", "dataset": name, **problem})
+        return make
+
+    return register
+
+
+def _numbers(digits: int, **columns: Any) -> list[Column]:
+    return [make_column(name, "number", np.round(values, digits) + 0.0) for name, values in columns.items()]
+
+
+@_sample("line", 60, 1, target="y", features=["x"])
+def _line(random: RandomState, rows: int) -> list[Column]:
+    x = random.uniform(0, 10, rows)
+    return _numbers(2, x=x, y=3 + 2 * x + random.normal(0, 2, rows))
+
+
+@_sample("three_points", 3, 0, target="y", features=["x"], loss="sse", scaling="none")
+def _three_points(_random: RandomState, _rows: int) -> list[Column]:
+    return _numbers(0, x=[0, 1, 1], y=[0, 1, 2])
+
+
+@_sample("houses", 200, 2, target="price", features=["area", "rooms", "age", "district"])
+def _houses(random: RandomState, rows: int) -> list[Column]:
+    area = np.round(random.lognormal(7.3, 0.33, rows), -1)
+    rooms = np.clip(np.round(area / 480 + random.normal(0, 0.7, rows)), 1, 8)
+    age = random.randint(0, 60, rows)
+    district = random.randint(0, 3, rows)
+    premium = np.array([60_000, 25_000, 0])[district]
+    price = 50_000 + 140 * area + 9_000 * rooms - 900 * age + premium + random.normal(0, 22_000, rows)
+    return [
+        *_numbers(0, area=area, rooms=rooms, age=age),
+        make_column("district", "category", district.astype(float), ("centre", "riverside", "suburb")),
+        *_numbers(-2, price=price),
+    ]
+
+
+@_sample("curve", 40, 3, target="y", features=["x"], model={"name": "polynomial", "degree": 3})
+def _curve(random: RandomState, rows: int) -> list[Column]:
+    x = np.linspace(-3, 3, rows) + random.uniform(-0.06, 0.06, rows)
+    return _numbers(2, x=x, y=1 - 2 * x + 0.3 * x**2 + 0.4 * x**3 + random.normal(0, 0.7, rows))
+
+
+@_sample("saturation", 40, 4, target="y", model={"name": "formula", "formula": "a(1 - exp(-b x))"})
+def _saturation(random: RandomState, rows: int) -> list[Column]:
+    x = np.linspace(0.15, 6, rows)
+    return _numbers(2, x=x, y=2.5 * (1 - np.exp(-0.8 * x)) + random.normal(0, 0.09, rows))
+
+
+@_sample("wave", 80, 5, target="y", model={"name": "formula", "formula": "a sin(b x)"})
+def _wave(random: RandomState, rows: int) -> list[Column]:
+    x = random.uniform(-4, 4, rows)
+    return _numbers(2, x=x, y=1.5 * np.sin(2 * x) + random.normal(0, 0.3, rows))
+
+
+@_sample("two_classes", 200, 6, target="passed", features=["study", "sleep"], model={"name": "logistic"})
+def _two_classes(random: RandomState, rows: int) -> list[Column]:
+    passed = random.permutation(rows) % 2
+    study = np.abs(4 + 2.6 * passed + random.normal(0, 1.4, rows))
+    sleep = 6 + 1.1 * passed + random.normal(0, 0.9, rows)
+    return [
+        *_numbers(1, study=study, sleep=sleep),
+        make_column("passed", "category", passed.astype(float), ("no", "yes")),
+    ]
+
+
+@_sample(
+    "moons",
+    200,
+    7,
+    target="moon",
+    features=["x1", "x2"],
+    model={"name": "network", "hidden": [8], "activation": "tanh"},
+    loss="log_loss",
+    l2=0.001,
+)
+def _moons(random: RandomState, rows: int) -> list[Column]:
+    moon = random.permutation(rows) % 2
+    angle = random.uniform(0, np.pi, rows)
+    side = 1 - 2 * moon
+    x1 = side * (np.cos(angle) - 0.5) + random.normal(0, 0.13, rows)
+    x2 = side * (np.sin(angle) - 0.25) + random.normal(0, 0.13, rows)
+    return _numbers(3, x1=x1, x2=x2, moon=moon)
+
+
+@_sample("many_rows", 100_000, 8, target="y", features=["x"])
+def _many_rows(random: RandomState, rows: int) -> list[Column]:
+    x = random.uniform(0, 2, rows)
+    return _numbers(3, x=x, y=4 + 3 * x + random.normal(0, 1, rows))
+
+
+@cache
+def sample_table(name: str) -> Table:
+    sample = SAMPLES[name]
+    columns = sample.make(RandomState(sample.seed), sample.rows)
+    return replace(make_table(columns, [note("tables.synthetic")]), id=name)
+
+
+def sample_entries() -> list[SampleEntry]:
+    """The samples as the catalog lists them, in the current language."""
+    return [
+        SampleEntry(
+            id=name,
+            label=say(f"samples.{name}"),
+            summary=say(f"samples.{name}_summary"),
+            rows=sample.rows,
+            problem=sample.problem,
+        )
+        for name, sample in SAMPLES.items()
+    ]

@@ -1,0 +1,158 @@
+import io
+import re
+import zipfile
+from datetime import date, datetime
+
+import openpyxl
+import pytest
+
+from descentlab.messages.errors import InputError
+from descentlab.runtime.watch import Watch
+from descentlab.tables.reading.reader import read_table
+from tests.tables.files import cells, notes, read, refusal
+
+ROWS = [["x", "y"], [1.234, 10], [2.345, 20], [4, 35]]
+CLEAN = {"x": [1.234, 2.345, 4], "y": [10, 20, 35]}
+
+
+def workbook(change=lambda book: None, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    change(book)
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def repacked(data, name, change):
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as new:
+        for member in old.namelist():
+            new.writestr(member, change(old.read(member)) if member == name else old.read(member))
+    return file.getvalue()
+
+
+def test_a_sheet_is_the_same_table_as_its_csv():
+    table = read(workbook(Data=ROWS))
+    assert table.id == read("x,y⏎1.234,10⏎2.345,20⏎4,35").id
+    assert (table.sheets, table.reading.sheet, table.notes) == (("Data",), "Data", ())
+
+
+def test_titles_margins_and_totals_follow_the_rules_for_files():
+    rows = [["Survey"], [], *([None, *row] for row in ROWS), [], [None, "Total", 65]]
+    table = read(workbook(Data=rows))
+    assert cells(table) == CLEAN
+    assert table.reading.header_row == 3
+    assert "line 8" in notes(table)["totals"]
+
+
+def test_cells_of_every_type():
+    rows = [
+        ["when", "flag", "typed", "label", "error"],
+        [date(2024, 1, 2), True, "1,5", 'say "hi"', "#DIV/0!"],
+        [datetime(2024, 1, 3, 6, 30), False, 2.125, "a\tb\nc", 1e-7],
+    ]
+    assert cells(read(workbook(Data=rows))) == {
+        "when": ["2024-01-02", "2024-01-03T06:30"],
+        "flag": ["TRUE", "FALSE"],
+        "typed": [1.5, 2.125],
+        "label": ['say "hi"', "a b c"],
+        "error": [None, 1e-7],
+    }
+
+
+@pytest.mark.parametrize("decimal", [None, ".", ","])
+def test_real_numbers_are_never_thousands(decimal):
+    rows = [["x", "typed"], [1.234, "0,5"], [987, "1,5"]]
+    assert cells(read(workbook(Data=rows), decimal=decimal))["x"] == [1.234, 987]
+
+
+def test_the_first_sheet_with_data_is_read_unless_one_is_chosen():
+    def hide(book):
+        book["Old"].sheet_state = "hidden"
+
+    data = workbook(
+        hide, Cover=[["About"], ["Read me, please"]], Blank=[], Old=ROWS[:3], Data=ROWS, More=[["a"], [1]]
+    )
+    table = read(data)
+    assert cells(table) == CLEAN
+    assert table.sheets == ("Cover", "Blank", "Old", "Data", "More")
+    assert "“Data”" in notes(table)["sheet"]
+    assert cells(read(data, sheet="more")) == cells(read(data, sheet="5")) == {"a": [1]}
+    assert "Data" in str(refusal(data, sheet="Other"))
+    assert refusal(data, sheet="Blank").key == "reading.empty"
+
+
+@pytest.mark.parametrize("cell", ["XFD1048576", "XFD3", "Z5000"])
+def test_a_stray_far_cell_changes_nothing(cell):
+    def stray(book):
+        book["Data"][cell] = "oops"
+
+    assert cells(read(workbook(stray, Data=ROWS))) == CLEAN
+
+
+def test_a_wrong_declared_size_loses_no_rows():
+    data = repacked(
+        workbook(Data=ROWS), "xl/worksheets/sheet1.xml", lambda xml: xml.replace(b"A1:B4", b"A1:A1")
+    )
+    assert cells(read(data)) == CLEAN
+
+
+def test_too_many_columns():
+    assert refusal(workbook(Data=[list(range(501))] * 2)).key == "tables.too_many_columns"
+
+
+@pytest.mark.parametrize(
+    ("change", "key"),
+    [
+        (lambda xml: xml + b" " * 20_000_000, "reading.unpacks_too_large"),
+        (lambda xml: xml[:-40], "reading.broken_workbook"),
+        (lambda xml: xml.replace(b'r="4"', b'r="4000000000"'), "tables.too_many_rows"),
+    ],
+)
+def test_bad_sheets_are_refused(change, key, set_limits):
+    set_limits(max_rows=1000)
+    assert refusal(repacked(workbook(Data=ROWS), "xl/worksheets/sheet1.xml", change)).key == key
+
+
+def test_a_workbook_that_was_cut_off_is_refused():
+    assert refusal(workbook(Data=ROWS)[:-100]).key == "reading.broken_workbook"
+
+
+@pytest.mark.parametrize("stop", [RuntimeError("left"), ValueError("left"), InputError("reading.too_slow")])
+def test_a_workbook_can_be_stopped_at_any_pause_and_is_not_blamed(stop):
+    data, shares = workbook(Data=ROWS), []
+    read_table(data, watch=Watch(listener=shares.append))
+    assert shares[0] == 0
+    for last in range(len(shares)):
+        pauses = iter(range(last, -1, -1))
+
+        def listener(_done, pauses=pauses):
+            if not next(pauses):
+                raise stop
+
+        with pytest.raises(type(stop)) as caught:
+            read_table(data, watch=Watch(listener=listener))
+        assert caught.value is stop
+
+
+@pytest.mark.parametrize("declares_size", [True, False])
+def test_a_wide_sheet_is_read_with_a_pause_every_few_thousand_cells(declares_size, monkeypatch):
+    data = workbook(Data=[[row * 7919 % 1009 + column for column in range(200)] for row in range(100)])
+    if not declares_size:  # openpyxl then goes through the sheet as it opens it.
+        data = repacked(data, "xl/worksheets/sheet1.xml", lambda xml: re.sub(rb"<dimension.*?>", b"", xml))
+    unpacked, read_member = [0], zipfile.ZipExtFile.read
+
+    def counted(member, size=-1):
+        content = read_member(member, size)
+        unpacked[-1] += content.count(b"<c ")
+        return content
+
+    monkeypatch.setattr(zipfile.ZipExtFile, "read", counted)
+    read_table(data, watch=Watch(listener=lambda _: unpacked.append(0)))
+    assert sum(unpacked) >= 20_000
+    assert max(unpacked) < 8_000
