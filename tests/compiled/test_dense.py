@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from descentlab.compiled.dense import Grid, flipped, grid_of, moved, multiply
 from descentlab.compiled.kernels import routine
 from descentlab.compiled.memory import aligned
-from descentlab.compiled.packs import address_of
+from descentlab.compiled.numerics.dense import Grid, flipped, grid_of, moved, multiply
+from descentlab.compiled.numerics.packs import address_of
 from descentlab.problems.regression.kernels.preparing import Recipe, absorb
 
 

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from descentlab.compiled import elementary, trigonometry
+from descentlab.compiled.numerics import elementary, trigonometry
 
 # The side of a choice that is not taken may raise the processor's flags, which NumPy reports.
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

@@ -1,1 +1,1 @@
-"""How Python functions become machine code, and the numerical routines that kernels share."""
+"""The glue between this package and Numba. docs/compiled-code.md explains how to use it."""

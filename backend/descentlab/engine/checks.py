@@ -3,7 +3,7 @@
 import math
 
 from descentlab.compiled.kernels import inlined, routine
-from descentlab.compiled.vectors import column_norm, dot
+from descentlab.compiled.numerics.vectors import column_norm, dot
 from descentlab.engine.convergence import shortfall
 from descentlab.engine.state import Run
 from descentlab.engine.stopping import CONVERGED, GRAD_TOL, LOSS_TOL, NO_PROGRESS, NON_FINITE, STEP_TOL

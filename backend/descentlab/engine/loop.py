@@ -2,7 +2,7 @@
 
 from descentlab.compiled.intrinsics import invoke
 from descentlab.compiled.kernels import Kernel, inlined, routine
-from descentlab.compiled.vectors import copy, dot, fill
+from descentlab.compiled.numerics.vectors import copy, dot, fill
 from descentlab.engine.checks import check_rules, check_start, finish, finish_stuck, has_rules, is_finite
 from descentlab.engine.rates import set_rates
 from descentlab.engine.recorder import record

@@ -7,7 +7,7 @@ points of a zigzag still alternate.
 import math
 
 from descentlab.compiled.kernels import routine
-from descentlab.compiled.vectors import column_norm, copy
+from descentlab.compiled.numerics.vectors import column_norm, copy
 from descentlab.engine.state import Recorder, Run
 
 

@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from descentlab.compiled.arrays import Matrix
-from descentlab.compiled.floats import choose
 from descentlab.compiled.intrinsics import invoke, with_columns
 from descentlab.compiled.kernels import Callback, Kernel, inlined
+from descentlab.compiled.numerics.floats import choose
 from descentlab.formula.machine import BLOCK, Code, Machine
 from descentlab.formula.transcendental import call_transcendental, transcendental
 

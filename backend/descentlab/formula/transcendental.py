@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from descentlab.compiled import elementary, trigonometry
 from descentlab.compiled.arrays import Matrix
 from descentlab.compiled.kernels import inlined, routine
+from descentlab.compiled.numerics import elementary, trigonometry
 from descentlab.formula.machine import Code, Machine
 
 

@@ -3,7 +3,7 @@
 import math
 
 from descentlab.compiled.kernels import Callback, routine
-from descentlab.compiled.vectors import dot
+from descentlab.compiled.numerics.vectors import dot
 from descentlab.methods.step import Step, slope_after_trial, try_update
 
 SUFFICIENT_DECREASE = 1e-4  # Armijo's c₁.

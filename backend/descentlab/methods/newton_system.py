@@ -6,8 +6,8 @@ import numpy as np
 
 from descentlab.compiled.arrays import Integers, Matrix, Vector
 from descentlab.compiled.kernels import routine
+from descentlab.compiled.numerics.vectors import add_scaled, column_norm, dot
 from descentlab.compiled.structs import Struct
-from descentlab.compiled.vectors import add_scaled, column_norm, dot
 from descentlab.problems.objective import FACTOR, Probe
 
 _SINGULAR = 5e-14  # What rounding leaves of a column of length 1 that depends on the others.

@@ -4,8 +4,8 @@ import math
 
 from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.kernels import routine
+from descentlab.compiled.numerics.vectors import dot
 from descentlab.compiled.structs import Struct
-from descentlab.compiled.vectors import dot
 from descentlab.methods.newton_system import NewtonSystem
 from descentlab.problems.objective import GRADIENT, Probe, evaluate
 

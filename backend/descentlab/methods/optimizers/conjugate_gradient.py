@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from descentlab.compiled.kernels import Callback
-from descentlab.compiled.vectors import copy, dot
+from descentlab.compiled.numerics.vectors import copy, dot
 from descentlab.messages import Text
 from descentlab.methods.optimizer import Equation, Optimizer
 from descentlab.methods.step import Step

@@ -4,8 +4,8 @@ import math
 from typing import Literal
 
 from descentlab.compiled.kernels import Callback, routine
-from descentlab.compiled.triangle import absorb_rows
-from descentlab.compiled.vectors import column_norm, copy, dot, fill
+from descentlab.compiled.numerics.triangle import absorb_rows
+from descentlab.compiled.numerics.vectors import column_norm, copy, dot, fill
 from descentlab.messages import Text
 from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
 from descentlab.methods.step import Step, try_update

@@ -4,7 +4,7 @@ import math
 from typing import Any, Literal
 
 from descentlab.compiled.kernels import Callback, routine
-from descentlab.compiled.vectors import column_norm, dot
+from descentlab.compiled.numerics.vectors import column_norm, dot
 from descentlab.messages import Text
 from descentlab.methods.newton_system import solve_newton
 from descentlab.methods.optimizer import Equation, Optimizer, RateUnit

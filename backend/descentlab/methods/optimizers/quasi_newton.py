@@ -4,7 +4,7 @@ import math
 from typing import Any, Literal
 
 from descentlab.compiled.kernels import Callback, routine
-from descentlab.compiled.vectors import add_scaled, column_norm, copy, dot, fill
+from descentlab.compiled.numerics.vectors import add_scaled, column_norm, copy, dot, fill
 from descentlab.messages import Text
 from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
 from descentlab.methods.step import Step

@@ -4,7 +4,8 @@ For each layer, the buffers hold one block as rows × units.
 """
 
 from descentlab.compiled.arrays import Integers, Matrix, Vector
-from descentlab.compiled.dense import (
+from descentlab.compiled.kernels import Callback, inlined, routine
+from descentlab.compiled.numerics.dense import (
     Grid,
     at,
     dot_rows,
@@ -17,10 +18,9 @@ from descentlab.compiled.dense import (
     scale_rows,
     transpose,
 )
-from descentlab.compiled.elementary import log1p, sigmoid, tanh
-from descentlab.compiled.floats import choose
-from descentlab.compiled.kernels import Callback, inlined, routine
-from descentlab.compiled.packs import FLOAT, address_of, read
+from descentlab.compiled.numerics.elementary import log1p, sigmoid, tanh
+from descentlab.compiled.numerics.floats import choose
+from descentlab.compiled.numerics.packs import FLOAT, address_of, read
 from descentlab.compiled.structs import Struct
 from descentlab.problems.objective import Probe
 from descentlab.problems.regression.kernels.passes import Task, run_pass

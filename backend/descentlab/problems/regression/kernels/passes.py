@@ -15,11 +15,11 @@ from typing import Any
 import numpy as np
 
 from descentlab.compiled.arrays import Matrix, Vector
-from descentlab.compiled.dense import Grid, at, copy, fill, grid_of, moved
-from descentlab.compiled.elementary import log1p
 from descentlab.compiled.kernels import inlined, routine, summing
 from descentlab.compiled.memory import CACHE_LINE
-from descentlab.compiled.packs import (
+from descentlab.compiled.numerics.dense import Grid, at, copy, fill, grid_of, moved
+from descentlab.compiled.numerics.elementary import log1p
+from descentlab.compiled.numerics.packs import (
     FLOAT,
     PACK,
     address_of,
@@ -32,8 +32,8 @@ from descentlab.compiled.packs import (
     store,
     write,
 )
+from descentlab.compiled.numerics.triangle import absorb_rows
 from descentlab.compiled.structs import Struct
-from descentlab.compiled.triangle import absorb_rows
 from descentlab.problems.objective import BATCH, FACTOR, GRADIENT, HESSIAN, LOSS, Probe
 from descentlab.problems.regression.kernels.row_losses import (
     ABSOLUTE,

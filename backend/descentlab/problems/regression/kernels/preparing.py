@@ -3,12 +3,12 @@
 import math
 
 from descentlab.compiled.arrays import ConstVector, Integers, Matrix, Vector
-from descentlab.compiled.dense import fill, grid_of, moved, transpose
-from descentlab.compiled.floats import bits_of, from_bits
 from descentlab.compiled.kernels import Kernel, inlined, routine, summing
-from descentlab.compiled.packs import FLOAT, PACK, address_of, divided, load, plus, spread, store
+from descentlab.compiled.numerics.dense import fill, grid_of, moved, transpose
+from descentlab.compiled.numerics.floats import bits_of, from_bits
+from descentlab.compiled.numerics.packs import FLOAT, PACK, address_of, divided, load, plus, spread, store
+from descentlab.compiled.numerics.triangle import absorb_rows
 from descentlab.compiled.structs import Struct
-from descentlab.compiled.triangle import absorb_rows
 
 _SUMMED_AT_ONCE = 2048  # Sums of sums keep their digits.
 _SIZE_BITS, _EXPONENT_BITS = (1 << 63) - 1, 2047 << 52

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from descentlab.compiled.elementary import decay_fraction
-from descentlab.compiled.floats import choose
 from descentlab.compiled.kernels import inlined
+from descentlab.compiled.numerics.elementary import decay_fraction
+from descentlab.compiled.numerics.floats import choose
 
 SQUARED, ABSOLUTE, HUBER, CROSS_ENTROPY = range(4)
 SHARPEST_BEND = {SQUARED: 2.0, ABSOLUTE: 0.0, HUBER: 1.0, CROSS_ENTROPY: 0.25}

@@ -6,13 +6,13 @@ depends on how many threads there were, or on which of them took what.
 
 from descentlab.compiled.arrays import IntegerMatrix, Integers, Matrix, Stack
 from descentlab.compiled.crew import Crew, exchange, peek, together
-from descentlab.compiled.dense import copy, fill, grid_of, transpose
 from descentlab.compiled.intrinsics import invoke
 from descentlab.compiled.kernels import Callback, inlined, routine
-from descentlab.compiled.packs import address_of
+from descentlab.compiled.numerics.dense import copy, fill, grid_of, transpose
+from descentlab.compiled.numerics.packs import address_of
+from descentlab.compiled.numerics.triangle import absorb_rows
+from descentlab.compiled.numerics.vectors import add_scaled
 from descentlab.compiled.structs import Struct
-from descentlab.compiled.triangle import absorb_rows
-from descentlab.compiled.vectors import add_scaled
 from descentlab.problems.objective import BATCH, FACTOR, GRADIENT, HESSIAN, Probe
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.runtime.watch import ABANDONED, DROPPABLE, THREADS

@@ -1,11 +1,11 @@
 """A typed formula, run from its tape with one row in each lane."""
 
 from descentlab.compiled.arrays import IndexMatrix, Vector
-from descentlab.compiled.dense import Grid, at, copy, fill, grid_of, moved, transpose
 from descentlab.compiled.kernels import Callback, inlined, routine, summing
-from descentlab.compiled.packs import address_of
+from descentlab.compiled.numerics.dense import Grid, at, copy, fill, grid_of, moved, transpose
+from descentlab.compiled.numerics.packs import address_of
+from descentlab.compiled.numerics.vectors import dot
 from descentlab.compiled.structs import Struct
-from descentlab.compiled.vectors import dot
 from descentlab.formula.interpreter import run
 from descentlab.formula.machine import Machine
 from descentlab.problems.objective import HESSIAN, LOSS, Probe

@@ -1,7 +1,9 @@
 """ŷ = row·w, for the linear, polynomial and logistic models."""
 
 from descentlab.compiled.arrays import Matrix, Vector
-from descentlab.compiled.dense import (
+from descentlab.compiled.intrinsics import invoke
+from descentlab.compiled.kernels import Callback, inlined, routine
+from descentlab.compiled.numerics.dense import (
     Grid,
     add_rows,
     dot_rows,
@@ -14,9 +16,7 @@ from descentlab.compiled.dense import (
     scale_rows,
     transpose,
 )
-from descentlab.compiled.intrinsics import invoke
-from descentlab.compiled.kernels import Callback, inlined, routine
-from descentlab.compiled.packs import FLOAT, PACK, address_of
+from descentlab.compiled.numerics.packs import FLOAT, PACK, address_of
 from descentlab.compiled.structs import Struct
 from descentlab.problems.objective import BATCH, Probe
 from descentlab.problems.regression.kernels.passes import Task, run_pass, take_row

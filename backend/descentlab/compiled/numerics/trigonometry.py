@@ -5,8 +5,8 @@ Sine and cosine are within two units in the last place, and the others within fo
 
 import math
 
-from descentlab.compiled.floats import ROUNDER, bits_of, choose, fma, polynomial
 from descentlab.compiled.kernels import inlined
+from descentlab.compiled.numerics.floats import ROUNDER, bits_of, choose, fma, polynomial
 
 REACH = 1e9  # `turned_sine` and `tan` hold up to here. Beyond it, callers turn to libm.
 

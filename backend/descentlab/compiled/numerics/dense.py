@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from descentlab.compiled.arrays import ConstMatrix
 from descentlab.compiled.kernels import inlined, routine
-from descentlab.compiled.packs import (
+from descentlab.compiled.numerics.packs import (
     FLOAT,
     PACK,
     Pack,

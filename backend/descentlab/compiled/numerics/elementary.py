@@ -7,8 +7,16 @@ NumPy gives.
 
 import math
 
-from descentlab.compiled.floats import ROUNDER, bits_of, choose, fma, from_bits, multiply_add, polynomial
 from descentlab.compiled.kernels import inlined
+from descentlab.compiled.numerics.floats import (
+    ROUNDER,
+    bits_of,
+    choose,
+    fma,
+    from_bits,
+    multiply_add,
+    polynomial,
+)
 
 _ROUNDER_BITS = 0x4338000000000000
 _ONE_BITS = 0x3FF0000000000000

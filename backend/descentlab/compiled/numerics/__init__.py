@@ -1,0 +1,1 @@
+"""The numerical routines that kernels share: vectors, small matrices and elementary functions."""
