@@ -3,15 +3,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# A file's tests stay together and in order. Each worker starts a server and a browser, so four are enough.
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test lint browser pins wheel clean
+.PHONY: run quick test torch lint browser pins wheel clean
 
 run: .venv/.run
 	$(BIN)/descentlab serve $(ARGS)
 
+# For everyday work: no browser, no server, and none of the tests that are marked slow.
+quick: .venv/.test
+	$(BIN)/descentlab compile
+	$(PYTEST) -m "not slow" --ignore tests/browser $(ARGS)
+
 test: .venv/.test browser
 	$(BIN)/descentlab compile
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+# Without PyTorch, the tests that run the exported scripts are skipped.
+torch: .venv/.torch
 
 lint: .venv/.lint node_modules/.package-lock.json
 	$(BIN)/ruff check .
@@ -47,7 +57,7 @@ $(BIN)/pip:
 	$(INSTALL) --editable .
 	@touch $@
 
-.venv/.test .venv/.lint: .venv/.%: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/.test .venv/.torch .venv/.lint: .venv/.%: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing the $* tools into .venv"
 	$(INSTALL) --editable '.[$*]'
 	@touch $@

@@ -1,11 +1,18 @@
 """Real servers for the tests that go through HTTP or a browser."""
 
 import os
+import signal
 from contextlib import ExitStack, closing
 
 import pytest
 
 from tests.servers import Server
+
+
+@pytest.fixture(scope="session", autouse=True)
+def heed_ctrl_c():
+    """A shell starts its background jobs with SIGINT ignored, and some tests send it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
@@ -39,12 +46,26 @@ def start_server(tmp_path_factory):
         yield start
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item):
-    """CI installs Chromium, nginx and Node.js, so there a test that lacks one of them has failed."""
-    report = yield
-    needs_programs = item.nodeid.startswith(("tests/browser/", "tests/api/"))
-    if os.environ.get("CI") and needs_programs and report.skipped and not hasattr(report, "wasxfail"):
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"server", "start_server", "browser"} & set(item.fixturenames):
+            item.add_marker("slow")
+
+
+def _failed_if_skipped_in_ci(report):
+    """CI installs all that any test needs, so there a skip hides a fault."""
+    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
         report.outcome = "failed"
         report.longrepr = f"Skipped, which CI doesn't allow: {report.longrepr}"
     return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _failed_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _failed_if_skipped_in_ci((yield))

@@ -83,6 +83,7 @@ def test_a_full_queue_refuses_heavy_work_and_still_answers_small_requests(narrow
 
 @LONG_WORK
 @pytest.mark.parametrize("accept", ["application/json", "text/event-stream"])
+@pytest.mark.slow
 def test_leaving_ends_the_work(narrow, path, body, accept):
     def holds_the_queue_until_it_leaves():
         with posting(narrow.port, path, json.dumps(body).encode(), accept=accept):

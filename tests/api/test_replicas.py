@@ -109,6 +109,7 @@ def test_progress_arrives_while_the_work_runs(cluster):
     assert list(events(cluster.client.post("/runs", json=SMALL, headers=STREAM)))[-1][0] == "result"
 
 
+@pytest.mark.slow
 def test_killing_a_replica_under_load_loses_no_request(cluster):
     def ask(number):
         if number == 40:

@@ -83,6 +83,7 @@ def test_datasets_are_listed_and_removed_while_the_server_runs(server, capsys):
     assert gone in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_the_warm_up_misses_no_kernel_and_no_slow_library_is_imported_to_start():
     output = python(
         "import importlib, pkgutil, sys, descentlab\n"
@@ -105,6 +106,7 @@ def test_compile_finds_the_kernels_that_a_server_compiled(server, capsys):
 
 
 @pytest.mark.parametrize("arguments", [["run", "x^2"], ["run", "x^2", "--json"]])
+@pytest.mark.slow
 def test_a_reader_that_leaves_early_causes_no_traceback(arguments):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*COMMAND, *arguments], env=environment(), **pipes) as process:

@@ -128,6 +128,7 @@ def test_the_python_expression_computes_the_formula():
 @pytest.mark.parametrize(
     "text", ["|x| + relu(y)", "max(x, y, 0)", "min(x, 2y)", "softplus(x + 25) + cbrt(y - 8) ln 2"]
 )
+@pytest.mark.slow
 def test_pytorch_has_the_same_slopes_at_kinks(text):
     torch = pytest.importorskip("torch")
     formula, w = parse_function(text), torch.zeros(2, dtype=torch.float64, requires_grad=True)

@@ -80,6 +80,7 @@ def test_a_shared_parameter_reaches_each_optimizer():
     assert compare(runs.request, ["gd"], learning_rate=0.25)[0].params == pytest.approx([0.25])
 
 
+@pytest.mark.slow
 def test_the_examples_of_the_manual_run():
     names = {}
     for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S):

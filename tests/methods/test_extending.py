@@ -10,6 +10,7 @@ import pytest
 from tests.servers import COMMAND, ROOT, environment
 
 
+@pytest.mark.slow
 def test_the_documented_optimizer_and_schedule_run(tmp_path):
     optimizer, schedule = re.findall(
         r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.S

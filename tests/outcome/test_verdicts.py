@@ -179,6 +179,7 @@ def test_a_dominant_eps_is_named_and_cured(name):
 @pytest.mark.parametrize(
     "preset", [preset for preset in catalog().functions if preset.minima], ids=lambda p: p.name
 )
+@pytest.mark.slow
 def test_a_preset_alone_descends(preset):
     answer = post({"problem": {"kind": "function", "preset": preset.name}})
     assert answer.diagnosis.code not in ("diverged", "left_domain", "stalled", "unbounded")

@@ -88,6 +88,7 @@ def without_torch(source, names):
 
 
 @pytest.mark.parametrize("body", RUNS)
+@pytest.mark.slow
 def test_the_script_takes_the_same_path_in_torch(body, capsys):
     torch = pytest.importorskip("torch")
     scope, dtype = {}, torch.get_default_dtype()

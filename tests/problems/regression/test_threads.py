@@ -46,6 +46,7 @@ def _end(plan, proceed=None):
     return descent.ending().params
 
 
+@pytest.mark.slow
 def test_segments_add_up_to_the_whole(case):
     problem, w = case.problem, case.w
     loss, gradient = problem.at(w)

@@ -120,6 +120,7 @@ def outcome(data):
 
 @pytest.mark.parametrize("make", [mutated, with_odd_lines])
 @pytest.mark.parametrize("seed", range(50))
+@pytest.mark.slow
 def test_a_rows_fate_does_not_depend_on_its_block(make, seed, monkeypatch):
     data = make(seed)
     whole = outcome(data)
