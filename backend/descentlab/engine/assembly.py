@@ -3,7 +3,7 @@
 import numpy as np
 
 from descentlab.compiled.memory import aligned
-from descentlab.engine.convergence import CONVERGED_ERROR
+from descentlab.engine.convergence import CONVERGED_ERROR, surroundings_of
 from descentlab.engine.plan import AFFORDABLE_CURVATURE, Plan, curvature_cost, curvature_form, step_cost
 from descentlab.engine.state import WARMUP, Cells, Recorder, Run
 from descentlab.methods.declared import setting_choices, settings_of
@@ -88,6 +88,7 @@ def assemble(plan: Plan, cells: Cells, recorder: Recorder, noisy: bool = False, 
         step=step,
         cells=cells,
         recorder=recorder,
+        around=surroundings_of(problem, problem.probe() if tests_convergence else probe),
         settings=settings,
         rule=optimizer.rule.address,
         schedule=schedule.rate.address if schedule.rate else 0,

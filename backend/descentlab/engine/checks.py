@@ -4,7 +4,13 @@ import math
 
 from descentlab.compiled.kernels import inlined, routine
 from descentlab.compiled.numerics.vectors import column_norm, dot
-from descentlab.engine.convergence import shortfall
+from descentlab.engine.convergence import (
+    ARRIVED_SHARE,
+    CONVERGED_SHARE,
+    has_every_digit,
+    is_stationary,
+    shortfall,
+)
 from descentlab.engine.state import Run
 from descentlab.engine.stopping import CONVERGED, GRAD_TOL, LOSS_TOL, NO_PROGRESS, NON_FINITE, STEP_TOL
 from descentlab.problems.objective import GRADIENT, evaluate
@@ -47,15 +53,21 @@ def _set_gate(run: Run, lane: int, steepness: float) -> None:
 
 
 @routine
-def _shortfall(run: Run, lane: int) -> float:
+def _shortfall(run: Run, lane: int, share: float, error: float) -> float:
     run.probe.lane = lane
     evaluate(run.probe, run.step.curvature_form)
-    return shortfall(run.step.system, run.probe, run.step.curvature_form, run.start, run.digits)
+    return shortfall(run.step.system, run.probe, run.step.curvature_form, run.start, share, error)
 
 
 @routine
-def _has_converged(run: Run, lane: int, steepness: float) -> bool:
-    excess = _shortfall(run, lane)
+def _reason_for_rest(run: Run) -> int:
+    """For the lane whose shortfall was just found to be small."""
+    return CONVERGED if is_stationary(run.around, run.step.system, run.probe, run.start) else NO_PROGRESS
+
+
+@routine
+def _has_come_to_rest(run: Run, lane: int, steepness: float) -> bool:
+    excess = _shortfall(run, lane, CONVERGED_SHARE, run.digits)
     # The Newton step shrinks with the gradient, which says when another test is worth its cost.
     _set_gate(run, lane, 0.7 * steepness / min(max(excess, 1.0), 1e4))
     return excess <= 1.0
@@ -90,8 +102,10 @@ def _examine(run: Run, lane: int, audit: bool) -> None:
         finish(run, lane, LOSS_TOL)
     elif steepness < run.grad_tol:
         finish(run, lane, GRAD_TOL)
-    elif (steepness <= run.convergence_gate[lane] or audit) and _has_converged(run, lane, steepness):
-        finish(run, lane, CONVERGED)
+    elif (steepness <= run.convergence_gate[lane] or audit) and _has_come_to_rest(run, lane, steepness):
+        # A gradient that fell this far and kept its digits needs no second look, which a sweep would feel.
+        plain = not audit and has_every_digit(run.step.system, run.probe, run.start)
+        finish(run, lane, CONVERGED if plain else _reason_for_rest(run))
 
 
 @inlined
@@ -197,7 +211,7 @@ def finish_stuck(run: Run) -> None:
     steepness = column_norm(run.probe.gradient, 0)
     if steepness < run.grad_tol:
         finish(run, 0, GRAD_TOL)
-    elif run.digits and _shortfall(run, 0) <= _STUCK_ERROR:
-        finish(run, 0, CONVERGED)
+    elif run.digits and _shortfall(run, 0, ARRIVED_SHARE, _STUCK_ERROR * run.digits) <= 1.0:
+        finish(run, 0, _reason_for_rest(run))
     else:
         finish(run, 0, NO_PROGRESS)

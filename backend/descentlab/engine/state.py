@@ -2,6 +2,7 @@
 
 from descentlab.compiled.arrays import IntegerMatrix, Integers, Matrix, Vector
 from descentlab.compiled.structs import Struct
+from descentlab.engine.convergence import Surroundings
 from descentlab.methods.schedules import Settings
 from descentlab.methods.step import Step
 from descentlab.problems.objective import Probe
@@ -47,6 +48,7 @@ class Run(Struct):
     step: Step
     cells: Cells
     recorder: Recorder
+    around: Surroundings
     settings: Vector
     rule: int
     schedule: int  # 0 for a constant rate.

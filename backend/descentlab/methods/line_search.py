@@ -37,9 +37,9 @@ def _accept(step: Step, share: float) -> None:
 def backtracking(step: Step, flatness: float) -> None:
     slope = _slope_downhill(step)
     share = 1.0
-    for _ in range(step.most_trials if slope < 0.0 else 0):
+    for _ in range(step.most_trials if -math.inf < slope < 0.0 else 0):
         change = try_update(step, share)
-        if math.isnan(change):
+        if math.isnan(change) or share == 0.0:
             break
         if change <= SUFFICIENT_DECREASE * share * slope:
             step.trial_gradients += 1
@@ -67,7 +67,7 @@ def wolfe(step: Step, flatness: float) -> None:
     near, near_change, near_slope = 0.0, 0.0, first_slope
     far, far_change, far_slope = math.inf, math.inf, math.nan
     share, widths = 1.0, (math.inf, math.inf)
-    for _ in range(_MOST_TRIALS if first_slope < 0.0 else 0):
+    for _ in range(_MOST_TRIALS if -math.inf < first_slope < 0.0 else 0):
         change = try_update(step, share)
         if math.isnan(change):
             if far < math.inf:

@@ -82,5 +82,6 @@ class Site:
             probe.curvature[:-1, :-1] = self.hessian
         else:
             evaluate_once(probe, form)
-        shortfall = measure_shortfall(system, probe, form, start[:, None].copy(), error)
+        shortfall = measure_shortfall(system, probe, form, start[:, None].copy())
+        shortfall *= 1e-4 / error
         return shortfall, system.step if system.rank and math.isfinite(length(system.step)) else None

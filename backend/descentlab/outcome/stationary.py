@@ -141,7 +141,7 @@ def _has_closed_in(case: Case, travel: float) -> bool:
         return False
     if step is None or case.end.steepness <= 0.01 * case.first_steepness:
         return True
-    started_there = shortfall < 1e-3 and travel <= ARRIVED_ERROR * case.size
+    started_there = shortfall < 1e-2 and travel <= ARRIVED_ERROR * case.size
     gain = abs(float(case.end.gradient @ step))
     return started_there or gain <= 1e-4 * abs(case.first_loss - case.end.loss)
 
