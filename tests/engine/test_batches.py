@@ -101,6 +101,6 @@ def test_chunks_never_change_a_number(seed):
     )
     whole.advance()
     while not pieces.finished:
-        pieces.advance(pieces.run.steps + int(draw.integers(1, 20)))
+        pieces.advance(pieces.steps + int(draw.integers(1, 20)))
     for ours, theirs in zip(pieces.path(), whole.path(), strict=True):
         np.testing.assert_array_equal(ours, theirs)

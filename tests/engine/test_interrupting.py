@@ -7,7 +7,6 @@ import pytest
 
 from descentlab.engine.descent import Descent
 from descentlab.engine.grid import Axis, run_grid
-from descentlab.engine.state import RATE
 from descentlab.operations.context import Context
 from descentlab.operations.runs.models import RunRequest
 from descentlab.operations.runs.plans import plan_request
@@ -32,7 +31,7 @@ def planned(body, pass_cost=None):
 def test_the_passes_that_begin_and_end_a_cell_count_as_work():
     body = request(regression(DATA, loss="huber"), stop=1, rate=0.1, variant="minibatch")
     plan, pauses = planned(body, 4 * CHUNK_NANOSECONDS)
-    assert run_grid(plan, [Axis(RATE, np.linspace(0.1, 1, 20))], False).steps.tolist() == [1] * 20
+    assert run_grid(plan, [Axis("learning_rate", np.linspace(0.1, 1, 20))], False).steps.tolist() == [1] * 20
     assert len(pauses) == 19
 
 
@@ -53,7 +52,7 @@ def test_long_searches_count_as_work_and_change_no_step():
     plan.problem.gradient_cost = CHUNK_NANOSECONDS / 100
     pieces = Descent(plan)
     pieces.advance(7)
-    assert pieces.run.steps == 7
+    assert pieces.steps == 7
     pieces.advance()
     assert len(pauses) >= 18
     assert pieces.ending().params.tolist() == whole.ending().params.tolist()
@@ -64,7 +63,7 @@ def test_a_search_on_much_data_gives_up_after_sixty_halvings():
     for rate, stopped_by, trials in [(1e300, "no_progress", 60), (0.75 * 2.0**50, "max_steps", 51)]:
         descent = Descent(replace(plan, rate=rate))
         descent.advance()
-        assert (descent.ending().stopped_by, descent.run.step.trials) == (stopped_by, trials)
+        assert (descent.ending().stopped_by, descent.loop.step.trials) == (stopped_by, trials)
 
 
 def test_an_abandoned_pass_is_skipped_and_never_returned():
@@ -78,4 +77,4 @@ def test_an_abandoned_pass_is_skipped_and_never_returned():
     # Had its rows been read, the loss would be that of another point.
     honest = planned(request(regression(DATA, model="network"), stop=5, rate=0.1))[0].problem
     assert honest.at(plan.start)[0] == before
-    assert descent.run.probe.loss[0] != honest.at(descent.run.w)[0]
+    assert descent.loop.probe.loss[0] != honest.at(descent.point)[0]

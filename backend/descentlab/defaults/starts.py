@@ -24,7 +24,7 @@ def _leading_lowest(sample: Problem, starts: list[Vector]) -> Vector:
     """The first of the starts from which a quick fit ends lowest."""
     best, lowest, agreeing = starts[0], math.inf, 0
     steps_left = _ALLOWANCE / step_cost(sample, _FITTER)
-    descent = Descent(Plan(sample, _FITTER, 1.0, best.copy(), _FIT_STOP))
+    descent = Descent(Plan(sample, _FITTER, 1.0, best, _FIT_STOP))
     exact = 1e-20 * sample.at(best)[0]
     for w in starts:
         descent.restart(w)

@@ -1,1 +1,1 @@
-"""The one descent loop, its stopping rules and its recorder."""
+"""The one descent loop. Begin with `loop.py`: the rest stops it, records it, or runs many of it at once."""

@@ -1,43 +1,59 @@
-"""The stopping rules. A cheap test over all lanes raises alarms, and only those lanes are examined."""
+"""The stopping rules, for one lane at a time. Every run ends in `finish`."""
 
 import math
 
 from descentlab.compiled.kernels import inlined, routine
-from descentlab.compiled.numerics.vectors import column_norm, dot
+from descentlab.compiled.numerics.vectors import column_norm
 from descentlab.engine.convergence import (
     ARRIVED_SHARE,
+    CONVERGED_ERROR,
     CONVERGED_SHARE,
     has_every_digit,
     is_stationary,
     shortfall,
 )
-from descentlab.engine.state import Run
-from descentlab.engine.stopping import CONVERGED, GRAD_TOL, LOSS_TOL, NO_PROGRESS, NON_FINITE, STEP_TOL
-from descentlab.problems.objective import GRADIENT, evaluate
+from descentlab.engine.state import Loop, Stopping
+from descentlab.engine.stopping import (
+    CONVERGED,
+    GRAD_TOL,
+    LOSS_TOL,
+    MAX_EPOCHS,
+    MAX_STEPS,
+    NO_PROGRESS,
+    NON_FINITE,
+    STEP_TOL,
+)
+from descentlab.problems.objective import GRADIENT, Probe, evaluate
 
-_FIRST_GATE = 1e-4  # Convergence costs a Hessian, so it is first tested once the gradient has fallen so far.
-_GROUP = 16
-_STUCK_ERROR = 100.0  # A method that can go no further has converged if it is within this many tolerances.
+# A test of convergence costs a Hessian, so it waits for the gradient norm to fall. The first comes halfway to
+# eight digits. The Newton step shrinks with the gradient, so each test foretells when the next could pass.
+_FIRST_FALL = 1e-4
+_LEAST_FALL = 0.7  # Beyond what is foretold, so that a near miss isn't tested again at every step.
+_LOOSER_ERROR = 100 * CONVERGED_ERROR  # Six digits will do for a method that can go no further.
+_STILL = (
+    1e-10  # Of a parameter. An update this small leaves the digits that `converged` asks for as they are.
+)
+SCREEN_MARGIN = 1.0 + 1e-12  # Covers the rounding of a sum of squares, so the screen misses no lane.
+_TINY = 1e-300  # A square that has underflowed is below this.
 
 
 @routine
-def finish(run: Run, lane: int, reason: int) -> None:
+def finish(loop: Loop, lane: int, reason: int) -> None:
     """Notes how a lane ended. It goes on being computed with the others, but nothing more is read of it."""
-    cells, cell, lanes = run.cells, run.cell[lane], len(run.alive)
-    overshot = reason == NON_FINITE and run.steps > 0
-    cells.reason[cell] = reason
-    cells.steps[cell] = run.steps - overshot
-    cells.loss[cell] = math.nan if reason == NON_FINITE else run.probe.loss[lane]
-    point = run.previous if overshot else run.w
-    for i in range(cells.params.shape[1]):
-        cells.params[cell, i] = point[i * lanes + lane]
-    run.alive[lane] = 0
-    run.living -= 1
+    lanes, cell, width = loop.lanes, loop.lanes.cell[lane], len(loop.lanes.cell)
+    overshot = reason == NON_FINITE and loop.steps > 0
+    lanes.reason[cell] = reason
+    lanes.steps[cell] = loop.steps - overshot
+    lanes.loss[cell] = math.nan if reason == NON_FINITE else loop.probe.loss[lane]
+    point = loop.previous if overshot else loop.step.w
+    for i in range(lanes.params.shape[1]):
+        lanes.params[cell, i] = point[i * width + lane]
+    lanes.running[lane] = 0
+    lanes.running_count -= 1
 
 
 @routine
-def is_finite(run: Run, lane: int) -> bool:
-    probe = run.probe
+def is_finite(probe: Probe, lane: int) -> bool:
     finite = math.isfinite(probe.loss[lane])
     for i in range(len(probe.w)):
         finite &= math.isfinite(probe.w[i, lane]) & math.isfinite(probe.gradient[i, lane])
@@ -45,173 +61,114 @@ def is_finite(run: Run, lane: int) -> bool:
 
 
 @routine
-def _set_gate(run: Run, lane: int, steepness: float) -> None:
-    run.convergence_gate[lane] = steepness if run.digits else -1.0
-    run.gate[lane] = max(steepness if run.digits else 0.0, run.grad_tol) ** 2 * (1.0 + 1e-12)
-    if not run.digits and not run.grad_tol:
-        run.gate[lane] = -1.0
+def finish_all(loop: Loop, reason: int) -> None:
+    if loop.sampler.stochastic and loop.lanes.running_count:
+        evaluate(loop.probe, GRADIENT)
+    for lane in range(len(loop.lanes.cell)):
+        if loop.lanes.running[lane]:
+            finish(loop, lane, reason if is_finite(loop.probe, lane) else NON_FINITE)
+
+
+@inlined
+def check_budget(loop: Loop) -> None:
+    out_of_steps = loop.steps >= loop.stopping.max_steps
+    if out_of_steps or loop.epochs >= loop.stopping.max_epochs:
+        finish_all(loop, MAX_STEPS if out_of_steps else MAX_EPOCHS)
+
+
+@inlined
+def has_tolerances(rules: Stopping) -> bool:
+    return rules.converged != 0 or rules.step_tol != 0.0 or rules.loss_tol != 0.0 or rules.grad_tol != 0.0
+
+
+@inlined
+def remember_tested(loop: Loop, width: int) -> None:
+    for lane in range(width):
+        loop.stopping.tested_loss[lane] = loop.probe.loss[lane]
+    for i in range(len(loop.probe.w)):
+        for lane in range(width):
+            loop.stopping.tested_w[i, lane] = loop.probe.w[i, lane]
 
 
 @routine
-def _shortfall(run: Run, lane: int, share: float, error: float) -> float:
-    run.probe.lane = lane
-    evaluate(run.probe, run.step.curvature_form)
-    return shortfall(run.step.system, run.probe, run.step.curvature_form, run.start, share, error)
+def _test_convergence_below(loop: Loop, lane: int, grad_norm: float) -> None:
+    rules = loop.stopping
+    rules.convergence_norm[lane] = grad_norm
+    if rules.converged or rules.grad_tol:
+        norm = max(grad_norm if rules.converged else 0.0, rules.grad_tol)
+        loop.screen.threshold[lane] = norm**2 * SCREEN_MARGIN + _TINY
 
 
 @routine
-def _reason_for_rest(run: Run) -> int:
+def check_start(loop: Loop) -> None:
+    width = len(loop.lanes.cell)
+    remember_tested(loop, width)
+    loop.stopping.next_standstill_test = 1
+    for lane in range(width):
+        _test_convergence_below(loop, lane, _FIRST_FALL * column_norm(loop.probe.gradient, lane))
+        if not is_finite(loop.probe, lane):
+            finish(loop, lane, NON_FINITE)
+
+
+@routine
+def _shortfall(loop: Loop, lane: int, share: float, error: float) -> float:
+    step, probe = loop.step, loop.probe
+    probe.lane = lane
+    evaluate(probe, step.curvature_form)
+    return shortfall(step.system, probe, step.curvature_form, loop.stopping.start, share, error)
+
+
+@routine
+def _reason_for_rest(loop: Loop) -> int:
     """For the lane whose shortfall was just found to be small."""
-    return CONVERGED if is_stationary(run.around, run.step.system, run.probe, run.start) else NO_PROGRESS
+    rules = loop.stopping
+    return (
+        CONVERGED if is_stationary(rules.around, loop.step.system, loop.probe, rules.start) else NO_PROGRESS
+    )
 
 
 @routine
-def _has_come_to_rest(run: Run, lane: int, steepness: float) -> bool:
-    excess = _shortfall(run, lane, CONVERGED_SHARE, run.digits)
-    # The Newton step shrinks with the gradient, which says when another test is worth its cost.
-    _set_gate(run, lane, 0.7 * steepness / min(max(excess, 1.0), 1e4))
+def _has_come_to_rest(loop: Loop, lane: int, grad_norm: float) -> bool:
+    excess = _shortfall(loop, lane, CONVERGED_SHARE, CONVERGED_ERROR)
+    _test_convergence_below(loop, lane, _LEAST_FALL * grad_norm / min(max(excess, 1.0), 1.0 / _FIRST_FALL))
     return excess <= 1.0
 
 
 @inlined
-def _is_still(run: Run, lane: int) -> bool:
-    lanes = len(run.alive)
-    for i in range(len(run.probe.w)):
-        place = i * lanes + lane
-        if abs(run.w[place] - run.previous[place]) > 1e-10 * abs(run.w[place]):
+def stands_still(loop: Loop, lane: int) -> bool:
+    w, width = loop.probe.w, len(loop.lanes.cell)
+    for i in range(len(w)):
+        if abs(w[i, lane] - loop.previous[i * width + lane]) > _STILL * abs(w[i, lane]):
             return False
     return True
 
 
 @routine
-def _distance_from_anchor(run: Run, lane: int) -> float:
-    distance = 0.0
-    for i in range(len(run.anchor)):
-        distance = math.hypot(distance, run.probe.w[i, lane] - run.anchor[i, lane])
-    return distance
-
-
-@routine
-def _examine(run: Run, lane: int, audit: bool) -> None:
-    steepness = column_norm(run.probe.gradient, lane)
-    if not is_finite(run, lane):
-        finish(run, lane, NON_FINITE)
-    elif run.step_tol and _distance_from_anchor(run, lane) < run.step_tol:
-        finish(run, lane, STEP_TOL)
-    elif abs(run.probe.loss[lane] - run.anchor_loss[lane]) < run.loss_tol:
-        finish(run, lane, LOSS_TOL)
-    elif steepness < run.grad_tol:
-        finish(run, lane, GRAD_TOL)
-    elif (steepness <= run.convergence_gate[lane] or audit) and _has_come_to_rest(run, lane, steepness):
+def check_lane(loop: Loop, lane: int, still: bool) -> None:
+    """The rules other than the budget, in their order. A lane that is `still` is tested at any gradient."""
+    rules, probe = loop.stopping, loop.probe
+    grad_norm = column_norm(probe.gradient, lane)
+    tests_convergence = rules.converged != 0 and (still or grad_norm <= rules.convergence_norm[lane])
+    if not is_finite(probe, lane):
+        finish(loop, lane, NON_FINITE)
+    elif rules.step_tol and column_norm(rules.moved, lane) < rules.step_tol:
+        finish(loop, lane, STEP_TOL)
+    elif abs(probe.loss[lane] - rules.tested_loss[lane]) < rules.loss_tol:
+        finish(loop, lane, LOSS_TOL)
+    elif grad_norm < rules.grad_tol:
+        finish(loop, lane, GRAD_TOL)
+    elif tests_convergence and _has_come_to_rest(loop, lane, grad_norm):
         # A gradient that fell this far and kept its digits needs no second look, which a sweep would feel.
-        plain = not audit and has_every_digit(run.step.system, run.probe, run.start)
-        finish(run, lane, CONVERGED if plain else _reason_for_rest(run))
-
-
-@inlined
-def _drop_anchor(run: Run, lanes: int) -> None:
-    for lane in range(lanes):
-        run.anchor_loss[lane] = run.probe.loss[lane]
-    for i in range(len(run.anchor)):
-        for lane in range(lanes):
-            run.anchor[i, lane] = run.probe.w[i, lane]
+        plain = not still and has_every_digit(loop.step.system, probe, rules.start)
+        finish(loop, lane, CONVERGED if plain else _reason_for_rest(loop))
 
 
 @routine
-def check_start(run: Run) -> None:
-    lanes = len(run.alive)
-    _drop_anchor(run, lanes)
-    for lane in range(lanes):
-        _set_gate(run, lane, _FIRST_GATE * column_norm(run.probe.gradient, lane))
-        if not is_finite(run, lane):
-            finish(run, lane, NON_FINITE)
-
-
-@inlined
-def _raise_change_alarms(run: Run, lanes: int) -> int:
-    probe, squares = run.probe, run.squares
-    step_square, loss_tol = run.step_tol**2 * (1.0 + 1e-12), run.loss_tol
-    for lane in range(lanes):
-        squares[lane] = 0.0 if run.step_tol else math.inf
-    for i in range(len(run.anchor)):
-        for lane in range(lanes):
-            squares[lane] += (probe.w[i, lane] - run.anchor[i, lane]) ** 2
-    alarms = 0
-    for lane in range(lanes):
-        small = (squares[lane] <= step_square) | (abs(probe.loss[lane] - run.anchor_loss[lane]) < loss_tol)
-        run.alarm[lane] |= run.alive[lane] & small
-        alarms |= run.alarm[lane]
-    return alarms
-
-
-@inlined
-def has_rules(run: Run) -> bool:
-    """Other than the budget."""
-    return run.digits != 0.0 or run.step_tol != 0.0 or run.loss_tol != 0.0 or run.grad_tol != 0.0
-
-
-@inlined
-def _are_all_finite(run: Run) -> bool:
-    """A product that has a factor which isn't finite isn't finite either, and nor is a sum that holds it."""
-    return math.isfinite(dot(run.w, run.gradient) + dot(run.probe.loss, run.probe.loss))
-
-
-@inlined
-def _examine_alarmed(run: Run, lanes: int) -> None:
-    """Most steps of a sweep have an alarm or two, so the lanes are searched a group at a time."""
-    for first in range(0, lanes, _GROUP):
-        group, alarms = run.alarm[first : first + _GROUP], 0
-        if len(group) == _GROUP:
-            for lane in range(_GROUP):
-                alarms |= group[lane]
-        if alarms or len(group) < _GROUP:
-            for lane in range(len(group)):
-                if group[lane]:
-                    _examine(run, first + lane, False)
-
-
-@inlined
-def check_rules(run: Run, lanes: int) -> None:
-    """The probe must hold the loss and gradient on the full data."""
-    probe, squares = run.probe, run.squares
-    if lanes > 1 and not has_rules(run) and _are_all_finite(run):
-        return
-    # Times zero, anything that isn't finite becomes NaN, which fails the test below.
-    for lane in range(lanes):
-        squares[lane] = probe.gradient[0, lane] ** 2 + 0.0 * probe.w[0, lane] + 0.0 * probe.loss[lane]
-    for i in range(1, len(probe.w)):
-        for lane in range(lanes):
-            squares[lane] += probe.gradient[i, lane] ** 2 + 0.0 * probe.w[i, lane]
-    alarms = 0
-    for lane in range(lanes):
-        calm = (squares[lane] > run.gate[lane]) & (squares[lane] < math.inf)
-        run.alarm[lane] = run.alive[lane] & (not calm)
-        alarms |= run.alarm[lane]
-    watches_change = run.step_tol != 0.0 or run.loss_tol != 0.0
-    if watches_change:
-        alarms |= _raise_change_alarms(run, lanes)
-    # A run that starts at its goal never passes the gate, so lanes that stand still are tested now and then.
-    audit = run.steps >= run.next_audit and run.digits != 0.0
-    if audit:
-        for lane in range(lanes):
-            still = run.alive[lane] != 0 and _is_still(run, lane)
-            if run.alarm[lane] or still:
-                _examine(run, lane, still)
-        run.next_audit = 2 * run.steps
-    elif alarms:
-        _examine_alarmed(run, lanes)
-    if watches_change:
-        _drop_anchor(run, lanes)
-
-
-@routine
-def finish_stuck(run: Run) -> None:
+def finish_without_step(loop: Loop) -> None:
     """Ends the one lane of a method that found no step. With a gradient of zero, that is no failure."""
-    evaluate(run.probe, GRADIENT)
-    steepness = column_norm(run.probe.gradient, 0)
-    if steepness < run.grad_tol:
-        finish(run, 0, GRAD_TOL)
-    elif run.digits and _shortfall(run, 0, ARRIVED_SHARE, _STUCK_ERROR * run.digits) <= 1.0:
-        finish(run, 0, _reason_for_rest(run))
+    if column_norm(loop.probe.gradient, 0) < loop.stopping.grad_tol:
+        finish(loop, 0, GRAD_TOL)
+    elif loop.stopping.converged and _shortfall(loop, 0, ARRIVED_SHARE, _LOOSER_ERROR) <= 1.0:
+        finish(loop, 0, _reason_for_rest(loop))
     else:
-        finish(run, 0, NO_PROGRESS)
+        finish_all(loop, NO_PROGRESS)

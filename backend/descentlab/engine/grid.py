@@ -1,24 +1,30 @@
 """Many runs of one plan that differ in a setting or two, spread over lanes and threads."""
 
 import math
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
 from descentlab.compiled.arrays import IntegerMatrix, Integers, Matrix, Vector
-from descentlab.engine.assembly import assemble, makes_trials, new_recorder
-from descentlab.engine.loop import advance
-from descentlab.engine.plan import Plan, step_cost
-from descentlab.engine.state import FIRST_START, NOISE, Cells, Run
+from descentlab.engine import driver, state
+from descentlab.engine.assembly import assemble, makes_trials, new_lanes
+from descentlab.engine.plan import Plan, pass_work, step_cost
+from descentlab.engine.recorder import new_recorder
+from descentlab.engine.state import NEVER, Loop, Queue
+from descentlab.methods.declared import setting_fields
 from descentlab.problems.problem import CHUNK_NANOSECONDS
+from descentlab.schema.modelling import Declaration
 
 LANE_SAVING = 8  # Roughly how many lanes cost as much as a run on its own.
 _WHOLE_LANES = 32  # A multiple of this leaves vectorised loops no remainder, and their rows aligned.
+_THREADED_NANOSECONDS = 5e5  # Less work than this is done before a second thread would have started.
+_CHUNKS_AT_ONCE = 4  # Threads wait for each other at every pause, so a sweep pauses less often than a run.
 
 
 class Axis(NamedTuple):
-    target: int  # As in `Cells.targets`.
+    vary: str  # One of `targets`, such as "learning_rate", "start.x" or "optimizer.beta1".
     values: Vector
 
 
@@ -31,11 +37,28 @@ class Outcomes(NamedTuple):
     params: Matrix
 
 
-def _blocks(axes: list[Axis], most_lanes: int) -> IntegerMatrix:
-    """Groups cells into blocks whose lanes differ only in their start, rate or seed."""
-    shape = [len(axis.values) for axis in axes]
-    order = sorted(range(len(axes)), key=lambda axis: axes[axis].target < 0)
-    alike = math.prod(len(axis.values) for axis in axes if axis.target < 0)
+def targets(plan: Plan) -> dict[str, tuple[int, int]]:
+    """The name of all that an axis can vary, with its row of `Queue.targets`."""
+    method = plan.method
+    rows = {
+        "learning_rate": (state.RATE, 0),
+        "seed": (state.SEED, 0),
+        "noise": (state.NOISE, 0),
+        "batch_size": (state.BATCH_SIZE, 0),
+    }
+    for part, target in (("schedule", state.SCHEDULE_SETTING), ("optimizer", state.OPTIMIZER_SETTING)):
+        chosen: Declaration = getattr(method, part)
+        for index, (field, _) in enumerate(setting_fields(type(chosen)).values()):
+            if not isinstance(getattr(chosen, field), str | bool):  # Only numbers have values in between.
+                rows[f"{part}.{field}"] = target, index
+    rows["schedule.warmup"] = state.WARMUP, 0
+    return rows | {f"start.{name}": (state.START, i) for i, name in enumerate(plan.problem.parameters)}
+
+
+def _blocks(shape: Sequence[int], across_lanes: Sequence[bool], most_lanes: int) -> IntegerMatrix:
+    """Groups cells into blocks whose lanes differ only along the axes that may go `across_lanes`."""
+    order = sorted(range(len(shape)), key=across_lanes.__getitem__)
+    alike = math.prod(count for count, across in zip(shape, across_lanes, strict=True) if across)
     groups = np.arange(math.prod(shape)).reshape(shape).transpose(order).reshape(-1, alike)
     per_group = -(-alike // most_lanes)
     lanes = -(-alike // per_group)
@@ -53,19 +76,29 @@ def _most_lanes(plan: Plan) -> int:
 def run_grid(plan: Plan, axes: list[Axis], with_params: bool, memory_rows: int = 0) -> Outcomes:
     """One run for each combination of the axes' values."""
     values = np.stack(np.meshgrid(*(axis.values for axis in axes), indexing="ij"))
-    targets, blocks = np.array([axis.target for axis in axes]), _blocks(axes, _most_lanes(plan))
-    outcomes = _run_cells(plan, targets, values.reshape(len(axes), -1), blocks, with_params, memory_rows)
+    known = targets(plan)
+    varied = np.array([known[axis.vary] for axis in axes])
+    across_lanes = [target in (state.RATE, state.SEED, state.START) for target, _ in varied.tolist()]
+    blocks = _blocks(values.shape[1:], across_lanes, _most_lanes(plan))
+    outcomes = _run_cells(plan, varied, values.reshape(len(axes), -1), blocks, with_params, memory_rows)
     return Outcomes._make(array.reshape(values.shape[1:] + array.shape[1:]) for array in outcomes)
 
 
 def run_starts(plan: Plan, starts: Matrix) -> Outcomes:
     """One run from each row of `starts`."""
-    blocks = _blocks([Axis(FIRST_START, starts[:, 0])], _most_lanes(plan))
-    return _run_cells(plan, FIRST_START - np.arange(starts.shape[1]), starts.T.copy(), blocks, True, 0)
+    varied = np.array([(state.START, i) for i in range(starts.shape[1])])
+    return _run_cells(
+        plan, varied, starts.T.copy(), _blocks([len(starts)], [True], _most_lanes(plan)), True, 0
+    )
 
 
 def _run_cells(
-    plan: Plan, targets: Integers, values: Matrix, blocks: IntegerMatrix, with_params: bool, memory_rows: int
+    plan: Plan,
+    varied: IntegerMatrix,
+    values: Matrix,
+    blocks: IntegerMatrix,
+    with_params: bool,
+    memory_rows: int,
 ) -> Outcomes:
     problem, watch = plan.problem, plan.problem.watch
     count, size = values.shape[1], len(plan.start)
@@ -76,43 +109,44 @@ def _run_cells(
         np.full((count, size if with_params else 0), np.nan),
     )
     cost = step_cost(problem, plan.method) * max(1, blocks.shape[1] / LANE_SAVING)
-    workers = min(watch.threads, len(blocks)) if cost * len(blocks) * plan.most_steps > 5e5 else 1
-    runs = [
-        assemble(
-            plan,
-            Cells(
-                start=plan.start,
-                rate=plan.rate,
-                seed=plan.seed,
-                targets=targets,
-                values=values,
-                blocks=blocks,
-                next_block=worker,
-                block_stride=workers,
-                **outcomes._asdict(),
-            ),
-            new_recorder(size, 0),
-            noisy=NOISE in targets,
-            memory_rows=memory_rows,
+    is_long = cost * len(blocks) * plan.most_steps > _THREADED_NANOSECONDS
+    workers = min(watch.threads, len(blocks)) if is_long else 1
+    loops = []
+    for worker in range(workers):
+        queue = Queue(
+            start=plan.start,
+            rate=plan.rate,
+            seed=plan.seed,
+            targets=varied,
+            values=values,
+            blocks=blocks,
+            next_block=worker,
+            block_stride=workers,
         )
-        for worker in range(workers)
-    ]
-    chunk = max(1, int(4 * CHUNK_NANOSECONDS / cost))
+        lanes = new_lanes(blocks.shape[1], *outcomes)
+        loops.append(assemble(plan, queue, lanes, new_recorder(size, 0), memory_rows))
+    _advance_on_threads(plan, loops, max(1, int(_CHUNKS_AT_ONCE * CHUNK_NANOSECONDS / cost)))
+    return outcomes
+
+
+def _advance_on_threads(plan: Plan, loops: list[Loop], chunk: int) -> None:
+    """Until every loop has done its queue, or time is up."""
+    watch, workers, blocks = plan.problem.watch, len(loops), len(loops[0].queue.blocks)
+    amount = NEVER, chunk, pass_work(plan.problem, plan.method)
     with ThreadPoolExecutor(workers, "sweep") as helpers:  # Threads that are kept would be lost in a fork.
 
-        def advance_together(now: list[Run]) -> list[bool]:
-            others = [helpers.submit(advance, run, chunk) for run in now[1:]]
-            return [advance(now[0], chunk), *(other.result() for other in others)]
+        def advance_together(now: list[Loop]) -> list[bool]:
+            others = [helpers.submit(driver.advance, loop, *amount) for loop in now[1:]]
+            return [driver.advance(now[0], *amount), *(other.result() for other in others)]
 
-        while runs:
-            now, waiting = runs[: watch.threads], runs[watch.threads :]
+        while loops:
+            now, waiting = loops[: watch.threads], loops[watch.threads :]
             with watch.shared_by(len(now)):
                 done = watch.droppable(advance_together, now)
-            runs = waiting + [run for run, finished in zip(now, done, strict=True) if not finished]
-            if runs and not watch.proceed(
-                max(0, min(run.cells.next_block for run in runs) - workers) / len(blocks)
+            loops = waiting + [loop for loop, finished in zip(now, done, strict=True) if not finished]
+            if loops and not watch.proceed(
+                max(0, min(loop.queue.next_block for loop in loops) - workers) / blocks
             ):
-                for run in runs:
-                    advance(run, -1)
+                for loop in loops:
+                    driver.stop_for_time(loop)
                 break
-    return outcomes

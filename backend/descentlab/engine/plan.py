@@ -33,6 +33,11 @@ def step_cost(problem: Problem, method: Method) -> float:
     return cost + curvature_cost(problem) if method.optimizer.uses_curvature else cost
 
 
+def pass_work(problem: Problem, method: Method) -> int:
+    """How many updates a pass over all the rows costs."""
+    return int(problem.gradient_cost / step_cost(problem, method))
+
+
 @dataclass(frozen=True)
 class Plan:
     problem: Problem

@@ -6,14 +6,39 @@ points of a zigzag still alternate.
 
 import math
 
+import numpy as np
+
 from descentlab.compiled.kernels import routine
 from descentlab.compiled.numerics.vectors import column_norm, copy
-from descentlab.engine.state import Recorder, Run
+from descentlab.engine.state import NEVER, Loop, Recorder
+
+_THINNING = 3  # The smallest odd factor.
+
+
+def head_of(capacity: int) -> int:
+    """How many early steps are all kept. Most of the action is there."""
+    return max(1, capacity // 4)
+
+
+def new_recorder(size: int, capacity: int, spare: int = 0) -> Recorder:
+    points = capacity + spare
+    loss, grad_norm, rate, step_size = np.empty((4, points))
+    return Recorder(
+        step=np.empty(points, np.int64),
+        params=np.empty((points, size)),
+        loss=loss,
+        grad_norm=grad_norm,
+        rate=rate,
+        step_size=step_size,
+        capacity=capacity,
+        head=head_of(capacity),
+        next_step=0 if capacity else NEVER,
+    )
 
 
 @routine
 def _thin(recorder: Recorder) -> None:
-    recorder.stride *= 3
+    recorder.stride *= _THINNING
     kept = 0
     for point in range(recorder.count):
         step = recorder.step[point]
@@ -22,24 +47,34 @@ def _thin(recorder: Recorder) -> None:
             recorder.loss[kept] = recorder.loss[point]
             recorder.grad_norm[kept] = recorder.grad_norm[point]
             recorder.rate[kept] = recorder.rate[point]
+            recorder.step_size[kept] = recorder.step_size[point]
             copy(recorder.params[kept], recorder.params[point])
             kept += 1
     recorder.count = kept
 
 
 @routine
-def record(run: Run) -> None:
+def record_point(loop: Loop) -> None:
     """Called at the recorder's `next_step`."""
-    recorder, steps = run.recorder, run.steps
+    recorder, steps = loop.recorder, loop.steps
     if recorder.count == recorder.capacity:
         _thin(recorder)
     if recorder.count < recorder.capacity and (recorder.stride == 1 or steps % recorder.stride == 0):
-        point = recorder.count
+        point, stochastic = recorder.count, loop.sampler.stochastic
         recorder.step[point] = steps
-        recorder.loss[point] = math.nan if run.stochastic else run.probe.loss[0]
-        recorder.grad_norm[point] = math.nan if run.stochastic else column_norm(run.probe.gradient, 0)
-        recorder.rate[point] = run.step.rate[0]
-        copy(recorder.params[point], run.w)
+        recorder.loss[point] = math.nan if stochastic else loop.probe.loss[0]
+        recorder.grad_norm[point] = math.nan if stochastic else column_norm(loop.probe.gradient, 0)
+        recorder.rate[point] = loop.step.rate[0]
+        recorder.step_size[point] = math.nan
+        copy(recorder.params[point], loop.step.w)
         recorder.count += 1
     stride = recorder.stride
     recorder.next_step = steps + 1 if stride == 1 else steps + stride - steps % stride
+
+
+@routine
+def record_step_size(loop: Loop) -> None:
+    """After a line search from the current point, if that point was kept."""
+    recorder, step = loop.recorder, loop.step
+    if recorder.count and recorder.step[recorder.count - 1] == loop.steps and not step.failed:
+        recorder.step_size[recorder.count - 1] = step.rate[0] * step.alpha

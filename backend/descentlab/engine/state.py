@@ -1,93 +1,132 @@
-"""All that a run in progress consists of. Lanes are independent runs that advance together."""
+"""All that the loop works on, grouped by concern.
+
+A lane is one of several independent runs that advance together, so that their arithmetic vectorises. A single
+run has one lane. A flat vector has an element for each parameter and lane, the lanes side by side.
+"""
 
 from descentlab.compiled.arrays import IntegerMatrix, Integers, Matrix, Vector
 from descentlab.compiled.structs import Struct
 from descentlab.engine.convergence import Surroundings
-from descentlab.methods.schedules import Settings
 from descentlab.methods.step import Step
 from descentlab.problems.objective import Probe
 
-# The first places of `Run.settings`. The schedule's own parameters follow, then the optimizer's.
-NOISE, BATCH_ROWS, PER_EPOCH, WARMUP = range(4)
-# What an axis of a sweep sets, if not a place of `Run.settings`. Lanes can differ in these alone.
-RATE, SEED, FIRST_START = -1, -2, -3
+NEVER = 2**62  # A step that no run reaches.
+# What can differ between the runs of a sweep. The lanes of one block differ in the first three alone.
+RATE, SEED, START, NOISE, BATCH_SIZE, WARMUP, SCHEDULE_SETTING, OPTIMIZER_SETTING = range(8)
 
 
-class Cells(Struct):
-    """The runs to be made, and how each ended. A single run is one cell, with no axes."""
+class Rule(Struct):
+    """The optimizer and its line search. Each function is the address of a `Callback`."""
 
-    start: Vector
-    rate: float
-    seed: int
-    targets: Integers  # For each axis: a place of the settings, RATE, SEED, or FIRST_START − parameter.
-    values: Matrix  # axes × cells
-    blocks: IntegerMatrix  # Each row lists cells that run together. A short one repeats its last cell.
-    next_block: int
-    block_stride: int  # Threads take turns at the blocks.
-    steps: Integers
-    reason: Integers
-    loss: Vector
-    params: Matrix  # cells × parameters, or no columns if they aren't wanted.
-
-
-class Recorder(Struct):
-    step: Integers
-    params: Matrix
-    loss: Vector  # NaN where the run didn't compute it on the full data.
-    grad_norm: Vector
-    rate: Vector
-    capacity: int
-    head: int  # Steps before this one are all kept.
-    count: int = 0
-    stride: int = 1
-    next_step: int = 0  # Negative to record nothing.
-
-
-class Run(Struct):
-    probe: Probe
-    step: Step
-    cells: Cells
-    recorder: Recorder
-    around: Surroundings
+    function: int
+    own: int  # The address of its `Own`, which gives names to the next three.
     settings: Vector
-    rule: int
-    schedule: int  # 0 for a constant rate.
-    schedule_settings: Settings
+    scalars: Vector
+    state: Matrix
     line_search: int  # 0 for none.
-    flatness: float
+    wolfe_c2: float
+
+
+class Rates(Struct):
+    """How the learning rate is found at each step."""
+
+    first: Vector  # For each lane.
+    schedule: int  # The address of its `Callback`, or 0 for a constant rate.
+    own: int  # The address of its `Own`, which gives names to `settings`.
+    settings: Vector
+    per_epoch: int  # The schedule's time counts epochs, not steps.
+    warmup: float
+    time: int = 0  # For which `Step.rate` was last set.
+
+
+class Sampler(Struct):
+    """What is random in a gradient: its batch of rows, and added noise."""
+
+    seed: Integers  # For each lane.
     stochastic: int
     sampling: int
-    makes_trials: int  # The method moves the probe, so the step has its own copy of w and the gradient.
-    copies_gradient: int
-    pass_updates: int  # How many updates a pass over all the rows costs.
-    # The stopping rules. A tolerance of 0 is off.
+    batch_size: int
+    noise: float  # Its standard deviation.
+    added: Vector  # The noise in the last update's gradient, flat.
+    overflow_passes: int = 0  # Over all the rows, to see whether a huge gradient has overflowed the loss.
+
+
+class Stopping(Struct):
+    """The stopping rules, and what they compare a point with. A tolerance of 0 is off."""
+
     max_steps: int
     max_epochs: int
     step_tol: float
     loss_tol: float
     grad_tol: float
-    digits: float  # The relative error at which `converged` fires.
-    # The probe's arrays, flat.
-    w: Vector
-    gradient: Vector
-    # parameters × lanes
-    previous: Vector  # The point before the last update, flat.
-    start: Matrix
-    anchor: Matrix  # The point at the last test of the tolerances.
-    # One number for each lane.
-    cell: Integers
-    seed: Integers
-    alive: Integers
-    alarm: Integers
-    first_rate: Vector
-    anchor_loss: Vector
-    gate: Vector  # A squared gradient at which a stopping rule could fire.
-    convergence_gate: Vector  # The gradient's norm at which convergence is next tested.
+    converged: int
+    around: Surroundings
+    start: Matrix  # parameters × lanes
+    tested_w: Matrix  # The point at the last test, which is a step or an epoch ago.
+    tested_loss: Vector
+    moved: Matrix  # Since that test.
+    convergence_norm: Vector  # For each lane, the gradient norm at which convergence is next tested.
+    next_standstill_test: int = 1
+
+
+class Screen(Struct):
+    """For each lane, the numbers of a quick test of whether any stopping rule could apply."""
+
+    threshold: Vector  # Of the squared gradient norm, below which one could.
     squares: Vector
-    # The clock.
+    flagged: Integers
+
+
+class Queue(Struct):
+    """The runs to be made, a block at a time. Each is a cell of a sweep, and a single run has no axes."""
+
+    start: Vector
+    rate: float
+    seed: int
+    targets: IntegerMatrix  # For each axis: what it varies, and which parameter or setting that is.
+    values: Matrix  # axes × cells
+    blocks: IntegerMatrix  # Each row lists cells that run together. A short one repeats its last cell.
+    next_block: int
+    block_stride: int  # Threads take turns at the blocks.
+
+
+class Lanes(Struct):
+    """Which cell each lane is running, and how each cell ended."""
+
+    cell: Integers
+    running: Integers
+    steps: Integers  # This and the rest are for each cell.
+    reason: Integers
+    loss: Vector
+    params: Matrix  # cells × parameters, or no columns if they aren't wanted.
+    running_count: int = 0
+
+
+class Recorder(Struct):
+    step: Integers
+    params: Matrix
+    loss: Vector  # NaN where the run didn't compute it on all the rows.
+    grad_norm: Vector
+    rate: Vector
+    step_size: Vector  # NaN where no line search chose one.
+    capacity: int
+    head: int  # Steps before this one are all kept.
+    next_step: int
+    count: int = 0
+    stride: int = 1
+
+
+class Loop(Struct):
+    probe: Probe  # The point w, and the loss and the gradient there.
+    step: Step  # What the optimizer sees of that, and the update that it writes.
+    previous: Vector  # The point before the last update, flat.
+    rule: Rule
+    rates: Rates
+    sampler: Sampler
+    stopping: Stopping
+    screen: Screen
+    queue: Queue
+    lanes: Lanes
+    recorder: Recorder
     steps: int = 0
     epochs: int = 0
-    living: int = 0
-    rates_time: int = -1
-    next_audit: int = 1
-    owed: int = 0  # Work beyond an update's usual cost, in updates, which the budget has yet to pay for.

@@ -4,8 +4,8 @@ from typing import Any
 
 from descentlab.compiled.kernels import inlined
 from descentlab.methods import parameters
+from descentlab.methods.declared import Own
 from descentlab.methods.optimizer import Optimizer, RateUnit, TorchCall
-from descentlab.methods.step import Step
 
 MEAN = ("m", r"$beta1 \cdot $m_old + \left(1 - $beta1\right) \cdot $g")
 MEAN_SQUARE = ("v", r"$beta2 \cdot $v_old + \left(1 - $beta2\right) \cdot {$g}^2")
@@ -19,17 +19,16 @@ def blend(average: float, value: float, kept: float) -> float:
 
 
 @inlined
-def correction(step: Step, moment: int) -> float:
-    """1 − βᵗ for the first (0) or second (1) moment. It is the moving average of a constant 1."""
-    step.scalars[moment] = blend(step.scalars[moment], 1.0, step.settings[moment])
-    return step.scalars[moment]
+def advance_corrections(own: Own) -> None:
+    """c₁ = 1 − β₁ᵗ and c₂ = 1 − β₂ᵗ. Each is the moving average of a constant 1, which needs no power."""
+    own.c1 = blend(own.c1, 1.0, own.beta1)
+    own.c2 = blend(own.c2, 1.0, own.beta2)
 
 
 @inlined
-def advance_moments(step: Step, i: int, beta1: float, beta2: float) -> tuple[float, float]:
-    g = step.gradient[i]
-    m = step.state[0, i] = blend(step.state[0, i], g, beta1)
-    v = step.state[1, i] = blend(step.state[1, i], g * g, beta2)
+def advance_moments(own: Own, i: int, g: float, beta1: float, beta2: float) -> tuple[float, float]:
+    m = own.m[i] = blend(own.m[i], g, beta1)
+    v = own.v[i] = blend(own.v[i], g * g, beta2)
     return m, v
 
 

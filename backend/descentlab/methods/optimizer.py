@@ -3,7 +3,9 @@
 from enum import Enum
 from typing import Any, ClassVar, NamedTuple
 
+from descentlab.compiled.arrays import Vector
 from descentlab.compiled.kernels import Callback
+from descentlab.methods.declared import Own, declare_own
 from descentlab.schema.modelling import Declaration
 
 # Lines of (what is computed, its LaTeX), ending with "update". The LaTeX names the step's numbers: $w, $g,
@@ -31,8 +33,9 @@ class TorchCall(NamedTuple):
 class Optimizer(Declaration):
     authors: ClassVar[str]
     year: ClassVar[int]
-    rule: ClassVar[Callback]  # (step: Step) -> None
-    state: ClassVar[dict[str, str]] = {}  # Name → LaTeX, of what the rule keeps for each parameter.
+    rule: ClassVar[Callback]  # (step: Step, own: Own) -> None
+    own: ClassVar[type[Own]]  # Made from the settings, `scalars` and `state`.
+    state: ClassVar[dict[str, str]] = {}  # Name → LaTeX, of each vector that the rule keeps. All begin at 0.
     scalars: ClassVar[dict[str, str]] = {}  # Likewise, of the single numbers that it keeps.
     rate_unit: ClassVar[RateUnit] = RateUnit.INVERSE_CURVATURE
     first_rate: ClassVar[float] = 0.8  # In that unit: where the search for a default rate begins.
@@ -40,7 +43,13 @@ class Optimizer(Declaration):
     uses_curvature: ClassVar[bool] = False  # Asks for a Hessian or a Jacobian at each step.
     needs_least_squares: ClassVar[bool] = False
     line_search: ClassVar[str] = "none"
-    wolfe_flatness: ClassVar[float] = 0.9  # c₂ of the strong Wolfe conditions.
+    wolfe_c2: ClassVar[float] = 0.9  # Of the strong Wolfe conditions: how much of the slope may remain.
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        if hasattr(cls, "rule"):
+            kept = dict.fromkeys(cls.scalars, float) | dict.fromkeys(cls.state, Vector)
+            cls.own = declare_own(cls, cls.rule, kept)
 
     def equation(self) -> Equation:
         raise NotImplementedError

@@ -3,18 +3,13 @@
 import math
 from typing import Any, ClassVar, Literal, Self
 
-from descentlab.compiled.arrays import Vector
 from descentlab.compiled.kernels import Callback
-from descentlab.compiled.structs import Struct
 from descentlab.messages import Text
+from descentlab.methods.declared import Own, declare_own
 from descentlab.schema.modelling import Declaration, parameter
 
 Per = Literal["step", "epoch"]
 _LONGEST = 10**12
-
-
-class Settings(Struct):
-    own: Vector  # The parameters that a schedule adds to `per` and `warmup`, in the order declared.
 
 
 def _per(default: Per) -> Any:
@@ -26,8 +21,9 @@ def _decay(default: float) -> Any:
 
 
 class Schedule(Declaration):
-    # (settings: Settings, first: float, t: float) -> float. None keeps the first rate.
+    # (own: Own, first: float, t: float) -> float. None keeps the first rate.
     rate: ClassVar[Callback | None] = None
+    own: ClassVar[type[Own]]  # Made from the settings.
     code: ClassVar[str] = "first"  # The same as a Python expression, for exported scripts.
     per: Per = _per("step")
     warmup: int = parameter(
@@ -39,6 +35,11 @@ class Schedule(Declaration):
         ge=0,
         le=_LONGEST,
     )
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        if cls.rate:
+            cls.own = declare_own(cls, cls.rate, {})
 
     def for_run(self, length: int) -> Self:
         """With the defaults that depend on the run's length, in the unit of `per`, filled in."""
@@ -60,8 +61,8 @@ class TimeDecay(Schedule):
 
     @staticmethod
     @Callback
-    def rate(settings: Settings, first: float, t: float) -> float:
-        return first / (1.0 + settings.own[0] * t)
+    def rate(own: Own, first: float, t: float) -> float:
+        return first / (1.0 + own.decay * t)
 
 
 class StepDecay(Schedule):
@@ -82,8 +83,8 @@ class StepDecay(Schedule):
 
     @staticmethod
     @Callback
-    def rate(settings: Settings, first: float, t: float) -> float:
-        return first * math.pow(settings.own[0], float(math.floor(t / settings.own[1])))
+    def rate(own: Own, first: float, t: float) -> float:
+        return first * math.pow(own.factor, float(math.floor(t / own.every)))
 
 
 class ExponentialDecay(Schedule):
@@ -95,8 +96,8 @@ class ExponentialDecay(Schedule):
 
     @staticmethod
     @Callback
-    def rate(settings: Settings, first: float, t: float) -> float:
-        return first * math.exp(-settings.own[0] * t)
+    def rate(own: Own, first: float, t: float) -> float:
+        return first * math.exp(-own.decay * t)
 
 
 class Cosine(Schedule):
@@ -121,8 +122,8 @@ class Cosine(Schedule):
 
     @staticmethod
     @Callback
-    def rate(settings: Settings, first: float, t: float) -> float:
-        period, floor = settings.own[0], settings.own[1]
+    def rate(own: Own, first: float, t: float) -> float:
+        period, floor = own.period, own.floor
         return floor + (first - floor) * (0.5 + 0.5 * math.cos(math.pi * min(t, period) / period))
 
     def for_run(self, length: int) -> Self:

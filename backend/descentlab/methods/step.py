@@ -9,32 +9,37 @@ from descentlab.compiled.structs import Struct
 from descentlab.methods.newton_system import NewtonSystem
 from descentlab.problems.objective import GRADIENT, Probe, evaluate
 
+# A change of the loss below this share of it is mostly rounding, which adds up to some hundred last digits.
+_ROUNDING = 1e-13
+# Over a move this short beside w, the slopes at its ends give the change to ten digits. They are then better
+# than any difference of losses that has lost half of its own.
+_SHORT_MOVE, _HALF_THE_DIGITS = 1e-5, 1e-7
+
 
 class Step(Struct):
-    """A rule reads `w`, `gradient` and `rate`, keeps its `state`, and writes `update`.
+    """A rule reads `w`, `gradient` and `rate`, and writes `update`.
 
     Vectors are flat over parameters and lanes, so a rule that works element by element serves many runs
     at once. Any other rule is given one lane.
     """
 
-    w: Vector
-    gradient: Vector
+    w: Vector  # A flat view of `probe.w`.
+    gradient: Vector  # A flat view of `probe.gradient`.
     rate: Vector
     update: Vector  # On entry, the update that was last made.
-    settings: Vector  # The optimizer's parameters as declared. A choice is its place in the list.
-    state: Matrix  # One row for each name of the declaration's `state`, zero at first.
-    scalars: Vector  # Likewise for its `scalars`.
+    number: int = 0  # Of this update, from 1.
+    # The rest is for second-order rules and line searches.
     memory: Matrix  # Rows as long as the parameters, as many as the declaration's `memory_rows`.
-    probe: Probe
+    probe: Probe  # Stays at w. A rule may ask it for the curvature.
+    trial: Probe  # Where `try_update` evaluates other points.
     system: NewtonSystem
     curvature_form: int  # How to ask for the exact curvature: HESSIAN or FACTOR.
     most_trials: int  # Of one backtracking search.
-    number: int = 0  # Of this update, from 1.
-    loss: float = 0.0  # At `w`, for a rule that makes trials.
-    failed: int = 0  # Set by a rule that has no step to offer.
-    tried: int = 0  # The probe holds the loss and gradient after `update`.
-    share: float = 1.0  # Of the rule's update that the line search took.
+    failed: int = 0  # Set where there is no step to offer.
+    trial_accepted: int = 0  # The last trial was at w + update, which needn't be evaluated again.
+    alpha: float = 1.0  # The factor that the line search put on the rule's update.
     turned_downhill: int = 0  # The line search replaced an uphill direction.
+    # What the method has asked of the problem so far.
     trials: int = 0
     trial_gradients: int = 0
     curvatures: int = 0
@@ -44,30 +49,39 @@ class Step(Struct):
 def slope_after_trial(step: Step) -> float:
     total = 0.0
     for i in range(len(step.update)):
-        total += step.probe.gradient[i, 0] * step.update[i]
+        total += step.trial.gradient[i, 0] * step.update[i]
     return total
 
 
 @routine
-def try_update(step: Step, share: float) -> float:
-    """How the loss changes over `share` of the update: infinity where undefined, NaN if nothing moves.
+def try_update(step: Step, alpha: float) -> float:
+    """How the loss changes from w to w + alpha·update: infinity where undefined, NaN if nothing moves.
 
     Near a minimum the difference of two losses is all rounding. The slopes at both ends then give it.
     """
-    probe = step.probe
-    moved, tiny = False, True
+    trial, loss = step.trial, step.probe.loss[0]
+    moved, short = False, True
     for i in range(len(step.w)):
-        move = share * step.update[i]
-        probe.w[i, 0] = step.w[i] + move
-        moved |= probe.w[i, 0] != step.w[i]
-        tiny &= abs(move) <= 1e-5 * abs(step.w[i])
+        move = alpha * step.update[i]
+        trial.w[i, 0] = step.w[i] + move
+        moved |= trial.w[i, 0] != step.w[i]
+        short &= abs(move) <= _SHORT_MOVE * abs(step.w[i])
     if not moved:
         return math.nan
-    evaluate(probe, GRADIENT)
+    evaluate(trial, GRADIENT)
     step.trials += 1
-    change, slope = probe.loss[0] - step.loss, slope_after_trial(step)
+    change, slope = trial.loss[0] - loss, slope_after_trial(step)
     if not (math.isfinite(change) and math.isfinite(slope)):
         return math.inf
-    if abs(change) <= (1e-7 if tiny else 1e-13) * abs(step.loss):
-        return share * (dot(step.gradient, step.update) + slope) / 2.0
+    if abs(change) <= (_HALF_THE_DIGITS if short else _ROUNDING) * abs(loss):
+        return alpha * (dot(step.gradient, step.update) + slope) / 2.0
     return change
+
+
+@routine
+def keep_trial(step: Step) -> None:
+    """Once w has moved to the accepted trial, takes the loss and the gradient from there."""
+    step.probe.loss[0] = step.trial.loss[0]
+    for i in range(len(step.gradient)):
+        step.gradient[i] = step.trial.gradient[i, 0]
+    step.trial_accepted = 0

@@ -133,7 +133,7 @@ def motion_finding(case: Case) -> Finding:
     if case.ending.stopped_by == "no_progress":
         if case.is_exploded(case.end.loss):
             return diverged(case)
-        singular = case.optimizer.uses_curvature and not case.descent.run.step.trials
+        singular = case.optimizer.uses_curvature and not case.descent.loop.step.trials
         return Finding(
             "stalled", "stalled_singular" if singular else "stalled_search", cure=cures.unstick(case)
         )

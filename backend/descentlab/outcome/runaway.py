@@ -39,7 +39,7 @@ def diverged(case: Case) -> Finding:
 
 def escape_finding(case: Case, inside: Vector) -> Finding:
     """Why the engine's point, one step on from `inside`, isn't finite."""
-    outside = Site(case.problem, case.descent.run.w.copy(), 0)
+    outside = Site(case.problem, case.descent.point, 0)
     loss = case.problem.at(inside)[0]
     overflowed = not np.isfinite(outside.w).all()
     if not overflowed:

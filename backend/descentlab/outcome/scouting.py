@@ -53,7 +53,7 @@ class Scout:
         else:
             self._descent = Descent(scout_plan(self.problem, w.copy()))
         self._descent.advance()
-        return Scouted(self._descent.ending(), self._descent.run.step.update.copy())
+        return Scouted(self._descent.ending(), self._descent.loop.step.update.copy())
 
 
 def first_rise(site: Site) -> float | None:

@@ -11,7 +11,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from descentlab.engine.descent import Descent
 from descentlab.engine.grid import Axis, run_grid
 from descentlab.engine.plan import Plan
-from descentlab.engine.state import RATE
 from descentlab.engine.stopping import Stop
 from descentlab.methods.method import Method
 from descentlab.problems.regression.kernels.segments import segmented_objective
@@ -96,7 +95,7 @@ def test_a_run_is_the_same_while_its_threads_come_and_go():
 
 def test_a_sweeps_cells_equal_single_runs():
     rates, made = np.array([0.001, 0.01, 0.02]), _network(4)
-    cells = run_grid(_plan(made), [Axis(RATE, rates)], with_params=True).params
+    cells = run_grid(_plan(made), [Axis("learning_rate", rates)], with_params=True).params
     assert_array_equal(cells, [_end(_plan(_network(1), rate)) for rate in rates])
     assert made.problem.watch.threads == 4
 

@@ -3,7 +3,7 @@
 import math
 
 from descentlab.compiled.arrays import Matrix, Vector
-from descentlab.compiled.kernels import inlined, routine, summing
+from descentlab.compiled.kernels import Kernel, inlined, routine, summing
 
 
 @summing
@@ -44,3 +44,9 @@ def column_norm(matrix: Matrix, column: int) -> float:
     for row in range(len(matrix)):
         total = math.hypot(total, matrix[row, column])
     return total
+
+
+@Kernel
+def column_norms(matrix: Matrix, norms: Vector) -> None:
+    for column in range(len(norms)):
+        norms[column] = column_norm(matrix, column)

@@ -6,14 +6,15 @@ from typing import Literal
 from descentlab.compiled.kernels import Callback, inlined
 from descentlab.messages import Text
 from descentlab.methods import parameters
+from descentlab.methods.declared import Own
 from descentlab.methods.moments import (
     CORRECT_MEAN,
     CORRECT_SQUARE,
     MEAN,
     MEAN_SQUARE,
     WithMoments,
+    advance_corrections,
     advance_moments,
-    correction,
 )
 from descentlab.methods.optimizer import Equation, TorchCall
 from descentlab.methods.step import Step
@@ -23,16 +24,20 @@ _RATIO = r"\frac{$m / $c1}{\sqrt{$v / $c2} + $eps}"
 
 
 @inlined
-def _adam(step: Step, keeps_largest: bool) -> None:
-    beta1, beta2, eps = step.settings[0], step.settings[1], step.settings[2]
-    # Both corrections are moved out of the root, which leaves one root and one division for each element.
-    root = math.sqrt(correction(step, 1))
-    boost, floor = root / correction(step, 0), eps * root
+def _corrected(own: Own) -> tuple[float, float]:
+    """A factor and an ε with both bias corrections in them, to spare each element two divisions."""
+    advance_corrections(own)
+    root = math.sqrt(own.c2)
+    return root / own.c1, own.eps * root
+
+
+@inlined
+def _adam(step: Step, own: Own) -> None:
+    beta1, beta2 = own.beta1, own.beta2
+    factor, eps = _corrected(own)
     for i in range(len(step.update)):
-        m, v = advance_moments(step, i, beta1, beta2)
-        if keeps_largest:
-            v = step.state[2, i] = max(step.state[2, i], v)
-        step.update[i] = -step.rate[i] * boost * m / (math.sqrt(v) + floor)
+        m, v = advance_moments(own, i, step.gradient[i], beta1, beta2)
+        step.update[i] = -step.rate[i] * factor * m / (math.sqrt(v) + eps)
 
 
 class Adam(WithMoments):
@@ -46,8 +51,8 @@ class Adam(WithMoments):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        _adam(step, False)
+    def rule(step: Step, own: Own) -> None:
+        _adam(step, own)
 
     def equation(self) -> Equation:
         return [*_AVERAGES, ("update", rf"-$rate \cdot {_RATIO}")]
@@ -68,8 +73,13 @@ class AMSGrad(WithMoments):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        _adam(step, True)
+    def rule(step: Step, own: Own) -> None:
+        beta1, beta2 = own.beta1, own.beta2
+        factor, eps = _corrected(own)
+        for i in range(len(step.update)):
+            m, v = advance_moments(own, i, step.gradient[i], beta1, beta2)
+            u = own.u[i] = max(own.u[i], v)
+            step.update[i] = -step.rate[i] * factor * m / (math.sqrt(u) + eps)
 
     def equation(self) -> Equation:
         update = rf"-$rate \cdot {_RATIO.replace('$v', '$u')}"
@@ -91,9 +101,9 @@ class AdamW(WithMoments):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        _adam(step, False)
-        decay = step.settings[3]
+    def rule(step: Step, own: Own) -> None:
+        _adam(step, own)
+        decay = own.weight_decay
         for i in range(len(step.update)):
             step.update[i] -= step.rate[i] * decay * step.w[i]
 

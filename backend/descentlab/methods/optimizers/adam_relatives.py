@@ -5,6 +5,7 @@ from typing import Literal
 
 from descentlab.compiled.kernels import Callback, inlined
 from descentlab.messages import Text
+from descentlab.methods.declared import Own
 from descentlab.methods.moments import (
     CORRECT_MEAN,
     CORRECT_SQUARE,
@@ -13,10 +14,11 @@ from descentlab.methods.moments import (
     WithMoments,
     advance_moments,
     blend,
-    correction,
 )
 from descentlab.methods.optimizer import Equation, TorchCall
 from descentlab.methods.step import Step
+
+_TRUSTED_RHO = 5.0  # RAdam divides by √v once v averages about this many gradients, as in torch.
 
 
 class Adamax(WithMoments):
@@ -32,14 +34,15 @@ class Adamax(WithMoments):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        beta1, beta2, eps = step.settings[0], step.settings[1], step.settings[2]
-        boost = 1.0 / correction(step, 0)
+    def rule(step: Step, own: Own) -> None:
+        beta1, beta2, eps = own.beta1, own.beta2, own.eps
+        own.c1 = blend(own.c1, 1.0, beta1)
+        factor = 1.0 / own.c1
         for i in range(len(step.update)):
             g = step.gradient[i]
-            m = step.state[0, i] = blend(step.state[0, i], g, beta1)
-            u = step.state[1, i] = max(beta2 * step.state[1, i], abs(g) + eps)
-            step.update[i] = -step.rate[i] * boost * m / u
+            m = own.m[i] = blend(own.m[i], g, beta1)
+            u = own.u[i] = max(beta2 * own.u[i], abs(g) + eps)
+            step.update[i] = -step.rate[i] * factor * m / u
 
     def equation(self) -> Equation:
         return [
@@ -55,6 +58,7 @@ class Adamax(WithMoments):
 
 @inlined
 def _warmed_momentum(beta1: float, number: int) -> float:
+    """Dozat's schedule for μ, with torch's default `momentum_decay`."""
     return beta1 * (1.0 - 0.5 * math.exp(math.log(0.96) * 0.004 * number))
 
 
@@ -67,17 +71,17 @@ class NAdam(WithMoments):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        beta1, beta2, eps = step.settings[0], step.settings[1], step.settings[2]
-        now = step.scalars[2] = step.scalars[3] if step.number > 1 else _warmed_momentum(beta1, 1)
-        following = step.scalars[3] = _warmed_momentum(beta1, step.number + 1)
-        corrected = step.scalars[0] = blend(step.scalars[0], 1.0, now)
-        of_gradient, of_mean = (1.0 - now) / corrected, following / blend(corrected, 1.0, following)
-        boost = 1.0 / correction(step, 1)
+    def rule(step: Step, own: Own) -> None:
+        beta1, beta2, eps = own.beta1, own.beta2, own.eps
+        own.mu = own.mu_next if step.number > 1 else _warmed_momentum(beta1, 1)
+        own.mu_next = _warmed_momentum(beta1, step.number + 1)
+        own.c1, own.c2 = blend(own.c1, 1.0, own.mu), blend(own.c2, 1.0, beta2)
+        of_gradient, of_mean = (1.0 - own.mu) / own.c1, own.mu_next / blend(own.c1, 1.0, own.mu_next)
+        factor = 1.0 / own.c2
         for i in range(len(step.update)):
-            m, v = advance_moments(step, i, beta1, beta2)
-            heading = of_gradient * step.gradient[i] + of_mean * m
-            step.update[i] = -step.rate[i] * heading / (math.sqrt(v * boost) + eps)
+            m, v = advance_moments(own, i, step.gradient[i], beta1, beta2)
+            direction = of_gradient * step.gradient[i] + of_mean * m
+            step.update[i] = -step.rate[i] * direction / (math.sqrt(v * factor) + eps)
 
     def equation(self) -> Equation:
         return [
@@ -110,25 +114,26 @@ class RAdam(WithMoments):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        beta1, beta2, eps = step.settings[0], step.settings[1], step.settings[2]
-        boost = 1.0 / correction(step, 0)
+    def rule(step: Step, own: Own) -> None:
+        beta1, beta2, eps = own.beta1, own.beta2, own.eps
+        own.c1 = blend(own.c1, 1.0, beta1)
+        factor = 1.0 / own.c1
         # ρ is a small difference of large numbers, so this power is taken afresh, as torch takes it.
         forgotten = math.pow(beta2, float(step.number))
-        corrected = step.scalars[1] = 1.0 - forgotten
-        longest = step.scalars[3] = 2.0 / (1.0 - beta2) - 1.0
-        rho = step.scalars[2] = longest - 2.0 * step.number * forgotten / corrected
-        trusted = rho > 5.0
+        own.c2 = 1.0 - forgotten
+        longest = own.longest = 2.0 / (1.0 - beta2) - 1.0
+        rho = own.rho = longest - 2.0 * step.number * forgotten / own.c2
+        trusted = rho > _TRUSTED_RHO
         if trusted:
             ratio = (rho - 4.0) * (rho - 2.0) * longest / ((longest - 4.0) * (longest - 2.0) * rho)
-            step.scalars[4] = math.sqrt(ratio)
-            boost *= step.scalars[4] * math.sqrt(corrected)
+            own.r = math.sqrt(ratio)
+            factor *= own.r * math.sqrt(own.c2)
         for i in range(len(step.update)):
-            m, v = advance_moments(step, i, beta1, beta2)
-            step.update[i] = -step.rate[i] * boost * m / (math.sqrt(v) + eps if trusted else 1.0)
+            m, v = advance_moments(own, i, step.gradient[i], beta1, beta2)
+            step.update[i] = -step.rate[i] * factor * m / (math.sqrt(v) + eps if trusted else 1.0)
 
     def equation_at(self, scalars: dict[str, float]) -> Equation:
-        if scalars["rho"] > 5:
+        if scalars["rho"] > _TRUSTED_RHO:
             return self.equation()
         return [*self.equation()[:-2], ("update", r"-$rate \cdot \frac{$m}{$c1}")]
 

@@ -6,6 +6,7 @@ from typing import Literal
 from descentlab.compiled.kernels import Callback, inlined
 from descentlab.messages import Text
 from descentlab.methods import parameters
+from descentlab.methods.declared import Own
 from descentlab.methods.optimizer import Equation, Optimizer, RateUnit, TorchCall
 from descentlab.methods.step import Step
 from descentlab.schema.modelling import parameter
@@ -18,13 +19,12 @@ _INSIDE_ROOT = Text(
 
 
 @inlined
-def _divide_by_root(step: Step, kept: float, added: float, eps: float, inside_root: bool) -> None:
-    inside, outside = (eps, 0.0) if inside_root else (0.0, eps)
-    squares = step.state[0]
-    for i in range(len(squares)):
+def _divide_by_root(step: Step, own: Own, kept: float, added: float) -> None:
+    inside, outside = (own.eps, 0.0) if own.eps_inside_root else (0.0, own.eps)
+    for i in range(len(step.update)):
         g = step.gradient[i]
-        squares[i] = kept * squares[i] + added * g * g
-        step.update[i] = -step.rate[i] * g / (math.sqrt(squares[i] + inside) + outside)
+        own.s[i] = kept * own.s[i] + added * g * g
+        step.update[i] = -step.rate[i] * g / (math.sqrt(own.s[i] + inside) + outside)
 
 
 class _RootScaled(Optimizer):
@@ -54,8 +54,8 @@ class Adagrad(_RootScaled):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        _divide_by_root(step, 1.0, 1.0, step.settings[0], step.settings[1] == 1)
+    def rule(step: Step, own: Own) -> None:
+        _divide_by_root(step, own, 1.0, 1.0)
 
     def equation(self) -> Equation:
         return [("s", "$s_old + {$g}^2"), self._update()]
@@ -80,9 +80,8 @@ class RMSProp(_RootScaled):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        rho = step.settings[2]
-        _divide_by_root(step, rho, 1.0 - rho, step.settings[0], step.settings[1] == 1)
+    def rule(step: Step, own: Own) -> None:
+        _divide_by_root(step, own, own.rho, 1.0 - own.rho)
 
     def equation(self) -> Equation:
         return [("s", _AVERAGE_SQUARE), self._update()]
@@ -107,15 +106,14 @@ class Adadelta(Optimizer):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        rho, eps = step.settings[0], step.settings[1]
-        squares, moves, move_squares = step.state[0], step.state[1], step.state[2]
-        for i in range(len(squares)):
+    def rule(step: Step, own: Own) -> None:
+        rho, eps = own.rho, own.eps
+        for i in range(len(step.update)):
             g = step.gradient[i]
-            squares[i] = rho * squares[i] + (1.0 - rho) * g * g
-            moves[i] = math.sqrt(move_squares[i] + eps) / math.sqrt(squares[i] + eps) * g
-            move_squares[i] = rho * move_squares[i] + (1.0 - rho) * moves[i] * moves[i]
-            step.update[i] = -step.rate[i] * moves[i]
+            own.s[i] = rho * own.s[i] + (1.0 - rho) * g * g
+            own.d[i] = math.sqrt(own.u[i] + eps) / math.sqrt(own.s[i] + eps) * g
+            own.u[i] = rho * own.u[i] + (1.0 - rho) * own.d[i] * own.d[i]
+            step.update[i] = -step.rate[i] * own.d[i]
 
     def equation(self) -> Equation:
         return [

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from descentlab.compiled.kernels import Callback
 from descentlab.compiled.numerics.vectors import copy, dot
 from descentlab.messages import Text
+from descentlab.methods.declared import Own
 from descentlab.methods.optimizer import Equation, Optimizer
 from descentlab.methods.step import Step
 from descentlab.schema.modelling import parameter
@@ -22,7 +23,7 @@ class ConjugateGradient(Optimizer):
     scalars = {"beta": r"\beta"}
     second_order = True
     line_search = "wolfe"
-    wolfe_flatness = 0.1
+    wolfe_c2 = 0.1
     form: Literal["polak_ribiere", "fletcher_reeves"] = parameter(
         "polak_ribiere",
         Text("How much of the last direction is kept.", "이전 방향을 얼마나 유지할지 정하는 공식입니다."),
@@ -30,13 +31,13 @@ class ConjugateGradient(Optimizer):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        g, before, direction = step.gradient, step.state[0], step.state[1]
+    def rule(step: Step, own: Own) -> None:
+        g, before, direction = step.gradient, own.seen, own.d
         square = dot(g, g)
-        beta = (square - (dot(g, before) if step.settings[0] == 0 else 0.0)) / dot(before, before)
+        beta = (square - (dot(g, before) if own.form_is_polak_ribiere else 0.0)) / dot(before, before)
         if step.number == 1 or not (beta > 0.0 and beta * dot(g, direction) < square):
             beta = 0.0  # Start afresh rather than go uphill.
-        step.scalars[0] = beta
+        own.beta = beta
         for i in range(len(g)):
             direction[i] = beta * direction[i] - g[i]
             step.update[i] = step.rate[i] * direction[i]

@@ -4,6 +4,7 @@ from typing import Literal
 
 from descentlab.compiled.kernels import Callback
 from descentlab.messages import Text
+from descentlab.methods.declared import Own
 from descentlab.methods.optimizer import Equation, Optimizer, TorchCall
 from descentlab.methods.step import Step
 
@@ -16,7 +17,7 @@ class GradientDescent(Optimizer):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
+    def rule(step: Step, own: Own) -> None:
         for i in range(len(step.update)):
             step.update[i] = -step.rate[i] * step.gradient[i]
 

@@ -7,35 +7,40 @@ from descentlab.compiled.kernels import Callback, routine
 from descentlab.compiled.numerics.triangle import absorb_rows
 from descentlab.compiled.numerics.vectors import column_norm, copy, dot, fill
 from descentlab.messages import Text
+from descentlab.methods.declared import Own
 from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
 from descentlab.methods.step import Step, try_update
 from descentlab.problems.objective import FACTOR, evaluate
 from descentlab.schema.modelling import parameter
 
-_LEAST_DAMPING = 1e-40
+_LEAST_DAMPING = 1e-40  # Its root is far below the rounding of R, so less would change nothing.
+_MOST_RAISE = 1e30  # Of an entry of the diagonal, so that a parameter which starts near 0 can still move.
+_QUICK_EASING = 1e-3  # Of a damping so strong that the step moves nothing.
+# Nielsen's factor on the damping after a step that lowered the loss is held to this range.
+_LEAST_FACTOR, _MOST_FACTOR = 0.1, 2.0
 
 
 @routine
-def _set_scale(step: Step) -> None:
+def _set_scale(step: Step, own: Own) -> None:
     """Marquardt's diagonal, raised so that equal relative changes of the parameters are damped equally.
 
     On its own, that diagonal lets a parameter with little effect leap to where it has none at all.
     """
-    scale, largest = step.state[0], step.state[2]
+    scale, largest = own.scale, own.largest
     for i in range(len(scale)):
         scale[i] = 2.0 * column_norm(step.probe.curvature, i) ** 2
         largest[i] = max(largest[i], abs(step.w[i]))
         if step.number == 1:
-            step.scalars[2] = max(step.scalars[2], scale[i] * largest[i] ** 2)
+            own.unit = max(own.unit, scale[i] * largest[i] ** 2)
     for i in range(len(scale)):
         if largest[i] ** 2 > 0.0:
-            scale[i] = max(scale[i], min(step.scalars[2] / largest[i] ** 2, 1e30 * scale[i]))
+            scale[i] = max(scale[i], min(own.unit / largest[i] ** 2, _MOST_RAISE * scale[i]))
 
 
 @routine
-def _damped_step(step: Step, damping: float) -> None:
+def _damped_step(step: Step, own: Own, damping: float) -> None:
     """Minimises ‖R·[d, 1]‖² + damping·‖Dd‖² by adding rows to R, and so never forms JᵀJ."""
-    factor, scale, direction = step.probe.curvature, step.state[0], step.state[1]
+    factor, scale, direction = step.probe.curvature, own.scale, own.d
     triangle, added = step.system.triangle, step.system.columns
     size = len(scale)
     for i in range(size + 1):
@@ -81,26 +86,26 @@ class LevenbergMarquardt(Optimizer):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
+    def rule(step: Step, own: Own) -> None:
         evaluate(step.probe, FACTOR)
         step.curvatures += 1
-        _set_scale(step)
-        damping = step.scalars[1] if step.number > 1 else step.settings[0]
+        _set_scale(step, own)
+        damping = own.next if step.number > 1 else own.damping
         growth = 2.0
         while damping < math.inf:
-            _damped_step(step, damping)
+            _damped_step(step, own, damping)
             change = try_update(step, 1.0)
             if math.isnan(change):  # Too short to move anything.
                 if growth > 2.0 or damping <= _LEAST_DAMPING:
                     break
-                damping *= 1e-3
+                damping *= _QUICK_EASING
                 continue
             if change < 0.0:
-                agreement = change / _predicted_change(step)
-                easing = min(2.0, max(0.1, 1.0 - (2.0 * agreement - 1.0) ** 3))
-                step.scalars[0], step.scalars[1] = damping, max(damping * easing, _LEAST_DAMPING)
+                gain_ratio = change / _predicted_change(step)
+                factor = min(_MOST_FACTOR, max(_LEAST_FACTOR, 1.0 - (2.0 * gain_ratio - 1.0) ** 3))
+                own.used, own.next = damping, max(damping * factor, _LEAST_DAMPING)
                 step.trial_gradients += 1
-                step.tried = 1
+                step.trial_accepted = 1
                 return
             damping *= growth
             growth *= 2.0

@@ -7,6 +7,7 @@ import numpy as np
 from descentlab.compiled.kernels import Callback
 from descentlab.messages import Text
 from descentlab.methods import parameters
+from descentlab.methods.declared import Own
 from descentlab.methods.moments import blend
 from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
 from descentlab.methods.step import Step
@@ -29,13 +30,12 @@ class Lion(Optimizer):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        beta1, beta2, decay = step.settings[0], step.settings[1], step.settings[2]
-        heading, mean = step.state[0], step.state[1]
-        for i in range(len(mean)):
-            heading[i] = blend(mean[i], step.gradient[i], beta1)
-            mean[i] = blend(mean[i], step.gradient[i], beta2)
-            step.update[i] = -step.rate[i] * (np.sign(heading[i]) + decay * step.w[i])
+    def rule(step: Step, own: Own) -> None:
+        beta1, beta2, decay = own.beta1, own.beta2, own.weight_decay
+        for i in range(len(step.update)):
+            own.c[i] = blend(own.m[i], step.gradient[i], beta1)
+            own.m[i] = blend(own.m[i], step.gradient[i], beta2)
+            step.update[i] = -step.rate[i] * (np.sign(own.c[i]) + decay * step.w[i])
 
     def equation(self) -> Equation:
         return [

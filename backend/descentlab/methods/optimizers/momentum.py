@@ -4,15 +4,15 @@ from typing import Literal
 
 from descentlab.compiled.kernels import Callback, inlined
 from descentlab.messages import Text
+from descentlab.methods.declared import Own
 from descentlab.methods.optimizer import Equation, Optimizer, TorchCall
 from descentlab.methods.step import Step
 from descentlab.schema.modelling import parameter
 
 
 @inlined
-def _coast(step: Step, looks_ahead: bool) -> None:
-    momentum, classical = step.settings[0], step.settings[1] == 1
-    velocity = step.state[0]
+def _momentum(step: Step, own: Own, looks_ahead: bool) -> None:
+    momentum, classical, velocity = own.momentum, own.form_is_classical, own.v
     for i in range(len(velocity)):
         push = -step.rate[i] * step.gradient[i] if classical else step.gradient[i]
         velocity[i] = momentum * velocity[i] + push
@@ -58,8 +58,8 @@ class Momentum(_WithVelocity):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        _coast(step, False)
+    def rule(step: Step, own: Own) -> None:
+        _momentum(step, own, False)
 
     def equation(self) -> Equation:
         return self._equation(r"-$rate \cdot $v", "$v")
@@ -82,8 +82,8 @@ class Nesterov(_WithVelocity):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        _coast(step, True)
+    def rule(step: Step, own: Own) -> None:
+        _momentum(step, own, True)
 
     def equation(self) -> Equation:
         return self._equation(

@@ -6,19 +6,23 @@ from typing import Any, Literal
 from descentlab.compiled.kernels import Callback, routine
 from descentlab.compiled.numerics.vectors import column_norm, dot
 from descentlab.messages import Text
+from descentlab.methods.declared import Own
 from descentlab.methods.newton_system import solve_newton
 from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
 from descentlab.methods.step import Step
 from descentlab.problems.objective import FACTOR, HESSIAN, evaluate
 from descentlab.schema.modelling import parameter
 
+_LEAST_PIVOT = 1e-12  # Of its diagonal entry. A smaller pivot may be positive by rounding alone.
+_FIRST_SHIFT = 1e-9  # Of the largest entry: well above that rounding, and 30 doublings from the entry itself.
+
 
 @routine
-def _step_to_model(step: Step, form: int) -> None:
+def _step_to_model(step: Step, own: Own, form: int) -> None:
     solve_newton(step.system, step.probe, form)
     step.failed = step.system.rank < len(step.update)
     for i in range(len(step.update)):
-        step.state[0, i] = step.system.step[i]
+        own.d[i] = step.system.step[i]
         step.update[i] = step.rate[i] * step.system.step[i]
 
 
@@ -29,7 +33,7 @@ def _is_positive_definite(step: Step, shift: float) -> bool:
     for i in range(len(step.update)):
         for j in range(i + 1):
             rest = hessian[i, j] + (shift if i == j else 0.0) - dot(lower[i, :j], lower[j, :j])
-            if i == j and not rest > 1e-12 * (hessian[i, i] + shift):
+            if i == j and not rest > _LEAST_PIVOT * (hessian[i, i] + shift):
                 return False
             lower[i, j] = math.sqrt(rest) if i == j else rest / lower[j, j]
     return True
@@ -46,8 +50,8 @@ def _shift_hessian(step: Step) -> float:
         for j in range(size):
             largest = max(largest, abs(hessian[i, j]))
     # Where there is no curvature at all, this much makes the step about as long as the parameters.
-    steepness = column_norm(step.probe.gradient, 0) / max(column_norm(step.probe.w, 0), 1.0)
-    shift = max(1e-9 * largest, steepness / 2.0)
+    curvature = column_norm(step.probe.gradient, 0) / max(column_norm(step.probe.w, 0), 1.0)
+    shift = max(_FIRST_SHIFT * largest, curvature / 2.0)
     while 0.0 < shift < math.inf and not _is_positive_definite(step, shift):
         shift *= 2.0
     for i in range(size):
@@ -80,14 +84,13 @@ class Newton(_ModelStep):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        shifts = step.settings[0] == 1
-        form = HESSIAN if shifts else step.curvature_form
+    def rule(step: Step, own: Own) -> None:
+        form = HESSIAN if own.safeguard_is_shift else step.curvature_form
         evaluate(step.probe, form)
         step.curvatures += 1
-        if shifts:
-            step.scalars[0] = _shift_hessian(step)
-        _step_to_model(step, form)
+        if own.safeguard_is_shift:
+            own.shift = _shift_hessian(step)
+        _step_to_model(step, own, form)
 
     def equation(self) -> Equation:
         matrix = r"\left($H + $shift \cdot I\right)" if self.safeguard == "shift" else "{$H}"
@@ -109,10 +112,10 @@ class GaussNewton(_ModelStep):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
+    def rule(step: Step, own: Own) -> None:
         evaluate(step.probe, FACTOR)
         step.curvatures += 1
-        _step_to_model(step, FACTOR)
+        _step_to_model(step, own, FACTOR)
 
     def equation(self) -> Equation:
         return [("d", r"-{$JJ}^{-1} \cdot $g"), ("update", r"$rate \cdot $d")]

@@ -6,40 +6,41 @@ from typing import Any, Literal
 from descentlab.compiled.kernels import Callback, routine
 from descentlab.compiled.numerics.vectors import add_scaled, column_norm, copy, dot, fill
 from descentlab.messages import Text
+from descentlab.methods.declared import Own
 from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
 from descentlab.methods.step import Step
 from descentlab.schema.modelling import parameter
 
-_GRADIENT, _CHANGE, _DIRECTION = range(3)
+_LEAST_COSINE = 1e-14  # Between s and y. Below it, rounding decides the sign of s·y.
 
 
 @routine
-def _learn_curvature(step: Step) -> float:
+def _learn_curvature(step: Step, own: Own) -> float:
     """Sets y, and returns s·y for the last step s, or 0 if that step shows no upward curvature."""
-    before, change = step.state[_GRADIENT], step.state[_CHANGE]
+    before, change = own.seen, own.y
     for i in range(len(change)):
         change[i] = step.gradient[i] - before[i] if step.number > 1 else 0.0
         before[i] = step.gradient[i]
     product = dot(step.update, change)
     lengths = math.sqrt(dot(step.update, step.update)) * math.sqrt(dot(change, change))
-    return product if product > 1e-14 * lengths > 0.0 else 0.0
+    return product if product > _LEAST_COSINE * lengths > 0.0 else 0.0
 
 
 @routine
-def _first_scale(step: Step, product: float) -> float:
+def _first_scale(step: Step, own: Own, product: float) -> float:
     """γ of the first guess γI: a first step of length 1, then the curvature that was last seen."""
-    if step.settings[0] == 1:
+    if own.first_guess_is_identity:
         return 1.0
     if product > 0.0:
-        return product / dot(step.state[_CHANGE], step.state[_CHANGE])
-    steepness = column_norm(step.probe.gradient, 0)
-    return 1.0 / steepness if steepness > 0.0 else 1.0
+        return product / dot(own.y, own.y)
+    grad_norm = column_norm(step.probe.gradient, 0)
+    return 1.0 / grad_norm if grad_norm > 0.0 else 1.0
 
 
 @routine
-def _go(step: Step) -> None:
+def _follow_direction(step: Step, own: Own) -> None:
     for i in range(len(step.update)):
-        step.update[i] = step.rate[i] * step.state[_DIRECTION, i]
+        step.update[i] = step.rate[i] * own.d[i]
 
 
 class _QuasiNewton(Optimizer):
@@ -77,16 +78,17 @@ class BFGS(_QuasiNewton):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        inverse, s, y, mapped = step.memory, step.update, step.state[_CHANGE], step.state[_DIRECTION]
-        product = _learn_curvature(step)
-        if step.scalars[0] == 0.0:
-            step.scalars[1] = _first_scale(step, product)
+    def rule(step: Step, own: Own) -> None:
+        inverse, s, y = step.memory, step.update, own.y
+        mapped = own.d  # Holds B⁻¹y until the direction is written.
+        product = _learn_curvature(step, own)
+        if own.pairs == 0.0:
+            own.scale = _first_scale(step, own, product)
             for i in range(len(s)):
                 fill(inverse[i], 0.0)
-                inverse[i, i] = step.scalars[1]
+                inverse[i, i] = own.scale
         if product > 0.0:
-            step.scalars[0] += 1.0
+            own.pairs += 1.0
             for i in range(len(s)):
                 mapped[i] = dot(inverse[i], y)
             stretch = 1.0 + dot(y, mapped) / product
@@ -94,8 +96,8 @@ class BFGS(_QuasiNewton):
                 add_scaled(inverse[i], (stretch * s[i] - mapped[i]) / product, s)
                 add_scaled(inverse[i], -s[i] / product, mapped)
         for i in range(len(s)):
-            step.state[_DIRECTION, i] = -dot(inverse[i], step.gradient)
-        _go(step)
+            own.d[i] = -dot(inverse[i], step.gradient)
+        _follow_direction(step, own)
 
     def memory_rows(self, parameters: int) -> int:
         return parameters
@@ -115,32 +117,31 @@ class LBFGS(_QuasiNewton):
 
     @staticmethod
     @Callback
-    def rule(step: Step) -> None:
-        # Each remembered step has three rows: s, y, and room for a coefficient.
-        memory, history, direction = step.memory, int(step.settings[1]), step.state[_DIRECTION]
-        product = _learn_curvature(step)
-        if product > 0.0 or step.scalars[0] == 0.0:
-            step.scalars[1] = _first_scale(step, product)
+    def rule(step: Step, own: Own) -> None:
+        # The two-loop recursion (Nocedal and Wright, algorithm 7.4), over a ring of the last pairs (s, y).
+        history, direction = int(own.history), own.d
+        s, y, alpha = step.memory[:history], step.memory[history:], step.memory[2 * history :, 0]
+        product = _learn_curvature(step, own)
+        if product > 0.0 or own.pairs == 0.0:
+            own.scale = _first_scale(step, own, product)
         if product > 0.0:
-            row = 3 * (int(step.scalars[0]) % history)
-            copy(memory[row], step.update)
-            copy(memory[row + 1], step.state[_CHANGE])
-            step.scalars[0] += 1.0
-        pairs = int(step.scalars[0])
+            copy(s[int(own.pairs) % history], step.update)
+            copy(y[int(own.pairs) % history], own.y)
+            own.pairs += 1.0
+        pairs = int(own.pairs)
         oldest = max(0, pairs - history)
         for i in range(len(direction)):
             direction[i] = -step.gradient[i]
         for pair in range(pairs - 1, oldest - 1, -1):
-            row = 3 * (pair % history)
-            memory[row + 2, 0] = dot(memory[row], direction) / dot(memory[row], memory[row + 1])
-            add_scaled(direction, -memory[row + 2, 0], memory[row + 1])
+            k = pair % history
+            alpha[k] = dot(s[k], direction) / dot(s[k], y[k])
+            add_scaled(direction, -alpha[k], y[k])
         for i in range(len(direction)):
-            direction[i] *= step.scalars[1]
+            direction[i] *= own.scale
         for pair in range(oldest, pairs):
-            row = 3 * (pair % history)
-            back = dot(memory[row + 1], direction) / dot(memory[row], memory[row + 1])
-            add_scaled(direction, memory[row + 2, 0] - back, memory[row])
-        _go(step)
+            k = pair % history
+            add_scaled(direction, alpha[k] - dot(y[k], direction) / dot(s[k], y[k]), s[k])
+        _follow_direction(step, own)
 
     def memory_rows(self, parameters: int) -> int:
         return 3 * self.history

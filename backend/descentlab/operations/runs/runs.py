@@ -45,9 +45,9 @@ def _check_points(problem: Problem, plans: list[Plan], max_points: int) -> None:
 
 def _affordable_points(descent: Descent) -> int:
     """A stochastic run's points each cost a pass over the data: together, no more than its training did."""
-    if not descent.run.stochastic:
-        return descent.run.recorder.capacity
-    spend = min(max(_FREE_RECORDING, descent.run.steps * descent.step_cost), _MOST_RECORDING)
+    if not descent.stochastic:
+        return descent.loop.recorder.capacity
+    spend = min(max(_FREE_RECORDING, descent.steps * descent.step_cost), _MOST_RECORDING)
     return max(_FEWEST_POINTS, int(spend / descent.plan.problem.gradient_cost))
 
 

@@ -31,8 +31,9 @@ _FAN_ROWS = 32
 
 def _on_all_rows(descent: Descent) -> tuple[float, Vector]:
     """The loss and the gradient where the run stands. Unless it is stochastic, it already has them."""
-    run = descent.run
-    return descent.plan.problem.at(run.w) if run.stochastic else (run.probe.loss.item(), run.gradient.copy())
+    if descent.stochastic:
+        return descent.plan.problem.at(descent.point)
+    return descent.loop.probe.loss.item(), descent.loop.step.gradient.copy()
 
 
 def _batch(problem: Problem, rows: Integers) -> Batch:
@@ -56,7 +57,7 @@ def _notes(descent: Descent, update: Update) -> list[str]:
     notes = []
     if descent.finished:
         notes.append(say("step.last_finite"))
-    if descent.run.step.turned_downhill:
+    if descent.loop.step.turned_downhill:
         notes.append(say("step.turned_downhill"))
     elif update.line_search is not None:
         notes.append(say("step.line_search"))
@@ -102,7 +103,7 @@ def iterations(request: IterationsRequest, context: Context) -> IterationsAnswer
     descent, listed = descent_at(plan, request.step), []
     end = min(request.step + request.count, plan.most_steps)
     with np.errstate(all="ignore"):
-        while descent.run.steps < end and not descent.finished:
+        while descent.steps < end and not descent.finished:
             loss, update = _on_all_rows(descent)[0], take_step(descent)
             if update:
                 listed.append(Iteration.model_construct(**vars(update), loss=loss))

@@ -4,11 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descentlab.compiled.arrays import Vector
+from descentlab.engine.checkpoint import Checkpoint
 from descentlab.messages import say
 from descentlab.operations.context import Context
 from descentlab.operations.runs.plans import plan_request
 from descentlab.operations.steps.models import CheckAnswer, CheckRequest, Slip
-from descentlab.operations.steps.replay import Checkpoint, descent_at, no_step, take_step
+from descentlab.operations.steps.replay import descent_at, no_step, take_step
 from descentlab.operations.steps.slips import Mistakes
 from descentlab.operations.steps.typed import Entry, read_vector
 
@@ -69,7 +70,7 @@ def check_step(request: CheckRequest, context: Context) -> CheckAnswer:
     problem = context.problem(request)
     entries = read_vector(request.answer, problem.parameters)
     descent = descent_at(plan_request(problem, request), request.step)
-    before, batch = Checkpoint(descent), descent.batch()
+    before, batch = Checkpoint(descent.loop), descent.batch()
     with np.errstate(all="ignore"):
         update = take_step(descent)
         if update is None:

@@ -38,7 +38,7 @@ def _symbols(descent: Descent, step: int) -> dict[str, str]:
     symbols |= {f"{name}_old": f"<msub>{symbols[name]}{old}</msub>" for name in kept}
     for name, number in (("w", step), ("next", step + 1)):
         symbols[name] = f"<msup><mi>w</mi><mtext>({number})</mtext></msup>"
-    gradient = plain(r"\nabla f_B" if descent.run.stochastic else r"\nabla f")
+    gradient = plain(r"\nabla f_B" if descent.stochastic else r"\nabla f")
     bracket = '<mo stretchy="false">{}</mo>'.format
     symbols["exact"] = f"<mrow>{gradient}{bracket('(')}{symbols['w']}{bracket(')')}</mrow>"
     return symbols
@@ -58,7 +58,7 @@ def _values(descent: Descent, update: Update) -> dict[str, Any]:
     }
     if update.noise is not None:
         values |= {"exact": update.gradient - update.noise, "xi": update.noise}
-    if descent.run.step.turned_downhill:
+    if descent.loop.step.turned_downhill:
         values["alpha"] = np.divide(length(update.update), length(update.gradient))
     return values
 
@@ -73,7 +73,7 @@ def _curvature(descent: Descent, update: Update, name: str) -> Any:
 
 def _equation(descent: Descent, update: Update) -> Equation:
     *lines, (_, move) = descent.plan.method.optimizer.equation_at(descent.scalars())
-    if descent.run.step.turned_downhill:
+    if descent.loop.step.turned_downhill:
         move = r"-$alpha \cdot $g"
     elif update.line_search is not None:
         move = rf"$alpha \cdot \left({move}\right)"

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from descentlab.compiled.arrays import Integers, Vector
+from descentlab.engine.assembly import makes_trials
+from descentlab.engine.checkpoint import Checkpoint
 from descentlab.engine.descent import Descent
 from descentlab.operations.steps.models import Slip, Update
-from descentlab.operations.steps.replay import Checkpoint
 
 Slips = Iterator[tuple[Slip, Vector]]
 _MOST_BY_HAND = 10  # Parameters. Slips that cost a gradient for each are not tried on more.
@@ -26,10 +27,10 @@ class Mistakes:
 
     def _point_from(self, gradient: Vector) -> Vector:
         """Where the engine itself goes, if it is handed this gradient."""
-        self.before.restore(self.descent)
-        self.descent.run.gradient[:] = gradient
-        self.descent.advance(self.update.step + 1)
-        return self.descent.run.w.copy()
+        other = Descent(self.descent.plan, checkpoint=self.before)
+        other.loop.step.gradient[:] = gradient
+        other.advance(self.update.step + 1)
+        return other.point
 
     def _wrong_derivatives(self) -> Slips:
         problem, w, g = self.problem, self.update.point, self.gradient
@@ -70,7 +71,7 @@ class Mistakes:
             yield "plain_step", w - rate * update.gradient
         if "c1" in (corrections := self.scalars):
             yield "no_bias_correction", w + move * corrections["c1"] / np.sqrt(corrections.get("c2", 1.0))
-        if not self.descent.run.makes_trials:
+        if not makes_trials(plan.method):
             if len(w) <= _MOST_BY_HAND:
                 yield "sequential", self._one_after_another(range(len(w)))
                 yield "sequential", self._one_after_another(range(len(w))[::-1])

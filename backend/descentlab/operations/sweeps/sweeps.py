@@ -1,7 +1,7 @@
 """Many descents over a grid of one or two settings."""
 
 import math
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 from pydantic import ValidationError
@@ -9,40 +9,23 @@ from pydantic import ValidationError
 from descentlab.compiled.arrays import Vector
 from descentlab.defaults.planning import check_fit
 from descentlab.engine import grid
-from descentlab.engine.assembly import setting_names
 from descentlab.engine.plan import Plan, most_steps
-from descentlab.engine.state import FIRST_START, RATE, SEED
 from descentlab.engine.stopping import REASONS, TIME_LIMIT
 from descentlab.messages.errors import InputError, Location
 from descentlab.methods.method import Method
 from descentlab.operations.context import Context
 from descentlab.operations.runs.plans import filled_request, plan_request
 from descentlab.operations.sweeps.models import Axis, SweepAnswer, SweepRequest, SweptAxis
-from descentlab.problems.problem import Problem
 from descentlab.runtime.limits import limits
 
 _EXACT_WHOLE = 2**53
 
 
-def _setting_type(method: Method, name: str) -> Any:
+def _is_whole(method: Method, name: str) -> bool:
+    """For a field of the method."""
     owner, _, field = name.rpartition(".")
     annotation = type(getattr(method, owner) if owner else method).model_fields[field].annotation
-    return next((kind for kind in (float, int) if kind in (annotation, *get_args(annotation))), None)
-
-
-def _targets(problem: Problem, method: Method) -> dict[str, tuple[int, Any]]:
-    """What can be varied: its target in the engine, and whether it is an int or a float."""
-    settings = {
-        name: (place, _setting_type(method, name)) for place, name in enumerate(setting_names(method))
-    }
-    if method.variant != "minibatch":
-        del settings["batch_size"]
-    return {
-        "learning_rate": (RATE, float),
-        "seed": (SEED, int),
-        **{name: target for name, target in settings.items() if target[1]},
-        **{f"start.{name}": (FIRST_START - i, float) for i, name in enumerate(problem.parameters)},
-    }
+    return int in (annotation, *get_args(annotation))
 
 
 def _values(axis: Axis, whole: bool, loc: Location) -> Vector:
@@ -71,7 +54,9 @@ def _method_at(plan: Plan, name: str, value: float, loc: Location) -> Method:
 
 def sweep_plan(plan: Plan, axes: list[Axis], with_params: bool) -> tuple[list[Vector], grid.Outcomes]:
     """The values of each axis, and how the run of each cell ended."""
-    problem, targets = plan.problem, _targets(plan.problem, plan.method)
+    problem, targets = plan.problem, grid.targets(plan)
+    if plan.method.variant != "minibatch":
+        del targets["batch_size"]
     laid_out, methods = [], [plan.method]
     for index, axis in enumerate(axes):
         loc = ("axes", index)
@@ -81,13 +66,15 @@ def sweep_plan(plan: Plan, axes: list[Axis], with_params: bool) -> tuple[list[Ve
             )
         if index and axis.vary == axes[0].vary:
             raise InputError("run.same_axis", (*loc, "vary"))
-        target, kind = targets[axis.vary]
-        if target == SEED and getattr(problem.request, "holdout", None):
+        if axis.vary == "seed" and getattr(problem.request, "holdout", None):
             raise InputError("run.seed_moves_holdout", (*loc, "vary"))
-        values = _values(axis, kind is int, loc)
-        if target >= RATE:
-            methods += [_method_at(plan, axis.vary, kind(end), loc) for end in (values[0], values[-1])]
-        laid_out.append(grid.Axis(target, values))
+        of_method = axis.vary != "seed" and not axis.vary.startswith("start.")
+        whole = _is_whole(plan.method, axis.vary) if of_method else axis.vary == "seed"
+        values = _values(axis, whole, loc)
+        if of_method:
+            ends = map(int if whole else float, (values[0], values[-1]))
+            methods += [_method_at(plan, axis.vary, end, loc) for end in ends]
+        laid_out.append(grid.Axis(axis.vary, values))
     cells = math.prod(axis.count for axis in axes)
     steps = max(most_steps(plan.stop, method.steps_per_epoch(problem.rows)) for method in methods)
     if cells * steps > limits().max_sweep_steps:

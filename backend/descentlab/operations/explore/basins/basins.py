@@ -7,7 +7,6 @@ import numpy as np
 from descentlab.compiled.arrays import Integers
 from descentlab.engine.grid import Axis, Outcomes, run_grid
 from descentlab.engine.plan import Plan
-from descentlab.engine.state import FIRST_START
 from descentlab.engine.stopping import MAX_EPOCHS, MAX_STEPS
 from descentlab.operations.context import Context
 from descentlab.operations.explore.basins.attractors import Sorting, sort_ends
@@ -94,7 +93,8 @@ def basins(request: BasinsRequest, context: Context) -> BasinsAnswer:
         low + (np.arange(count) + 0.5) / count * (high - low)
         for low, high, count in zip(region.low, region.high, counts, strict=True)
     ]
-    axes = [Axis(FIRST_START - axis, values) for axis, values in zip(region.axes, centres, strict=True)]
+    names = [f"start.{problem.parameters[axis]}" for axis in region.axes]
+    axes = [Axis(name, values) for name, values in zip(names, centres, strict=True)]
     with portion(problem.watch, 0.0, 0.9):
         grid = run_grid(plan, axes[::-1], with_params=True)
     ends = Outcomes._make(array.reshape(-1, *array.shape[dimensions:]) for array in grid)

@@ -45,12 +45,11 @@ def _checkpoints(plan: Plan) -> Integers:
 def _followed(plan: Plan, checkpoints: Integers) -> tuple[Vector, Ending]:
     """The loss at each checkpoint, infinite once the run has diverged, and how the run ended."""
     descent, points = Descent(plan), []
-    w = descent.run.w
     for step in checkpoints.tolist():
         descent.advance(step)
         if descent.finished:
             break
-        points.append(w.copy())
+        points.append(descent.point)
     ending = descent.ending()
     losses = np.full(len(checkpoints), ending.loss)
     with plan.problem.watch.until(math.inf):

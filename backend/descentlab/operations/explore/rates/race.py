@@ -12,7 +12,6 @@ from descentlab.engine.assembly import makes_trials
 from descentlab.engine.descent import Descent
 from descentlab.engine.grid import Axis, run_grid
 from descentlab.engine.plan import Plan
-from descentlab.engine.state import RATE
 from descentlab.engine.stopping import Stop
 from descentlab.messages.errors import InputError
 from descentlab.methods.method import Method
@@ -57,7 +56,7 @@ def _metered_costs(plan: Plan, budget: int) -> Vector:
         descent.advance(len(costs))
         function, gradient, hessian = descent.evaluations()
         spent = max(function, gradient) + hessian * len(plan.start)
-        if spent > budget or descent.run.steps < len(costs):
+        if spent > budget or descent.steps < len(costs):
             break
         costs.append(spent)
     return np.array(costs, float)
@@ -94,7 +93,7 @@ def _tried(plan: Plan, rates: Vector, budget: int, first_loss: float) -> _Result
     if not watch.proceed():
         return _untried(rates, first_loss)
     if not makes_trials(plan.method):
-        ends = run_grid(plan, [Axis(RATE, rates)], with_params=True)
+        ends = run_grid(plan, [Axis("learning_rate", rates)], with_params=True)
         return _Results(rates, ends.loss, outcomes_of(plan, ends), ends.steps, _passes(plan, ends.steps))
     endings, spent = [], []
     for rate in rates.tolist():
@@ -136,7 +135,7 @@ def _curve(plan: Plan, rate: float, budget: int) -> tuple[Vector, Vector, Vector
     descent.advance()
     points = max(_FEWEST_CURVE_POINTS, int(_QUICK_NANOSECONDS / 10 / plan.problem.gradient_cost))
     with plan.problem.watch.until(math.inf), np.errstate(all="ignore"):
-        path = descent.path(points if descent.run.stochastic else _CURVE_POINTS)
+        path = descent.path(points if descent.stochastic else _CURVE_POINTS)
     return _passes(plan, path.step) if costs is None else costs[path.step], path.loss, path.params[-1]
 
 

@@ -6,10 +6,8 @@ import numpy as np
 
 from descentlab.compiled.arrays import Vector
 from descentlab.defaults.rate import batch_share
-from descentlab.engine.assembly import setting_names
 from descentlab.engine.grid import Axis, run_grid
 from descentlab.engine.plan import Plan
-from descentlab.engine.state import RATE
 from descentlab.engine.stopping import TIME_LIMIT, Stop
 from descentlab.messages import say
 from descentlab.messages.errors import InputError
@@ -74,8 +72,8 @@ class _Trials:
 
     def __init__(self, plan: Plan, rates: Vector, setting: str | None = None, values: Any = None) -> None:
         self.plan, self.rates = plan, rates
-        axes = [Axis(setting_names(plan.method).index(f"optimizer.{setting}"), values)] if setting else []
-        self.ends = run_grid(plan, [*axes, Axis(RATE, rates)], with_params=True)
+        axes = [Axis(f"optimizer.{setting}", values)] if setting else []
+        self.ends = run_grid(plan, [*axes, Axis("learning_rate", rates)], with_params=True)
         self.outcome = outcomes_of(plan, self.ends)
         self.first_loss = plan.problem.at(plan.start)[0]
         self.scores = standings(self.first_loss, self.ends.loss, self.outcome, self.ends.steps)
