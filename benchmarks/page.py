@@ -31,7 +31,7 @@ FOUR_FITS = FOUR_RUNS | {"problem": {"kind": "regression", "dataset": "line"}}
 FUNCTIONS = {"2 variables": "(1 - x)^2 + 20(y - x^2)^2", "50 variables": CHAIN}
 TABLES = {"60 × 2": (60, 1), "100,000 × 9": (100_000, 8)}
 TOOLS = ["Iterations", "Rate finder", "Fair race", "Seeds", "Stationary", "Convexity"]
-LINES = ["#landscape-paths .js-line", "#curves .js-line"]
+LINES = ["#landscape-paths .trace-line", "#curves .trace-line"]
 
 
 class Tab:

@@ -3,7 +3,7 @@
 window.probe = (() => {
   /** Longer than any of the page's own pauses before a request or a redraw. */
   const QUIET_MILLISECONDS = 170;
-  const PICTURE = ["#landscape-ground .trace, #landscape-ground .contour", "#landscape-paths .js-line", "#curves .js-line"];
+  const PICTURE = ["#landscape-ground .trace-line, #landscape-ground .contour", "#landscape-paths .trace-line", "#curves .trace-line"];
   const now = () => performance.now();
   const all = (selector) => [...document.querySelectorAll(selector)];
 

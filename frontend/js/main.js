@@ -5,7 +5,7 @@ import { setMoving, showActivity } from "./core/activity.js";
 import { byId } from "./core/dom.js";
 import { call, pause } from "./core/http.js";
 import { setMessages, t } from "./core/i18n.js";
-import { plotlyLoaded, redrawSketches } from "./core/plot.js";
+import { plotlyLoaded } from "./core/plot.js";
 import { createMenu } from "./core/popups.js";
 import { createStore } from "./core/store.js";
 import { mountCurves } from "./curves/index.js";
@@ -32,10 +32,7 @@ const FEATURES_WAIT_MILLISECONDS = 1500;
 /** @param {App} app */
 function trackDragging({ store, actions }) {
   const isMoving = (/** @type {State} */ { results }) => Boolean(results.dragging || results.playing);
-  store.watch(isMoving, (state) => {
-    setMoving(isMoving(state));
-    if (!isMoving(state)) redrawSketches();
-  });
+  store.watch(isMoving, (state) => setMoving(isMoving(state)));
   /** @param {boolean} dragging */
   const set = (dragging) => actions.setResults({ dragging });
   // A select's own popup swallows the release.

@@ -38,8 +38,7 @@ def test_plotly_comes_from_its_package_compressed_and_cacheable(server):
     script = (Path(plotly.__file__).parent / "package_data" / "plotly.min.js").read_bytes()
     eventually(lambda: server.client.head(url).headers.get("content-encoding") == "gzip")
     answer = server.client.get(url)
-    assert answer.content.translate(None, b"()") == script.translate(None, b"()")
-    assert len(answer.content) == len(script) + len("()")
+    assert answer.content == script
     assert answer.num_bytes_downloaded < len(script) / 3
     assert "max-age" in answer.headers["cache-control"]
     assert server.client.get(url, headers={"If-None-Match": answer.headers["etag"]}).status_code == 304

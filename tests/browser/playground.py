@@ -92,7 +92,7 @@ class Playground:
         link = fragment({"request": request, "view": view or {}}) if request else ""
         self.page.goto(self.url + path + link)
         if wait:
-            self.page.wait_for_selector("#landscape .js-plotly-plot, #refusal:not(:empty)", state="attached")
+            self.page.wait_for_selector("#landscape .plot, #refusal:not(:empty)", state="attached")
             self.page.wait_for_selector("html[data-ready]", state="attached")
             self.settle()
         return self
@@ -120,7 +120,7 @@ class Playground:
         return read_fragment(self.page.url)
 
     def traces(self, within, role=None):
-        """The traces of the Plotly figure inside a selector. Paths and curves have their role as `meta`."""
+        """The traces of the figure inside a selector. Paths and curves have their role as `meta`."""
         drawn = self._plot(within).evaluate("plot => JSON.parse(JSON.stringify(plot.data))")
         drawn.sort(key=lambda trace: trace.get("legendrank", 0))  # The selected run is drawn last.
         return [trace for trace in drawn if role in (None, trace.get("meta"))]
@@ -134,11 +134,14 @@ class Playground:
         return [[list(point) for point in zip(trace["x"], trace["y"], strict=True)] for trace in traces]
 
     def pixel(self, x, y):
-        """Where on the screen Plotly puts a point of the flat landscape."""
+        """Where on the screen the flat landscape's axes put a point."""
         return self._plot("#landscape-ground").evaluate(
-            """(plot, [x, y]) => {
-                const { xaxis, yaxis } = plot._fullLayout, { left, top } = plot.getBoundingClientRect();
-                return [left + xaxis._offset + xaxis.c2p(x), top + yaxis._offset + yaxis.c2p(y)];
+            """(plot, point) => {
+                const { x, y, width, height } = plot.querySelector(".area").viewBox.baseVal;
+                const { left, top } = plot.getBoundingClientRect();
+                const [across, up] = [plot.layout.xaxis, plot.layout.yaxis].map(
+                    ({ range: [low, high] }, axis) => (point[axis] - low) / (high - low));
+                return [left + x + across * width, top + y + (1 - up) * height];
             }""",
             [x, y],
         )
@@ -154,7 +157,7 @@ class Playground:
     def _plot(self, within):
         # A figure is redrawn just after the frame that follows a change.
         self.page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-        return self.page.locator(f"{within} .js-plotly-plot").first
+        return self.page.locator(f"{within} .plot").first
 
 
 def middle(locator):

@@ -83,8 +83,8 @@ def test_pictures_export_as_svg_and_png(playground):
 
     picture = ElementTree.fromstring(export("Landscape as SVG"))
     assert {"start", "minimum", "Gradient descent"} <= {text.text for text in picture.iter(f"{SVG}text")}
-    lines = [path.get("d") for path in picture.iter(f"{SVG}path") if path.get("class") == "js-line"]
-    assert lines == [page.locator("#landscape-paths .js-line").get_attribute("d")]
+    lines = [path.get("d") for path in picture.iter(f"{SVG}path") if path.get("class") == "trace-line"]
+    assert lines == [page.locator("#landscape-paths .trace-line").get_attribute("d")]
     assert any(dot.get("fill") == colour for dot in picture.iter(f"{SVG}circle"))
 
     png = export("Landscape as PNG")

@@ -1,5 +1,7 @@
 """The charts against time, and playback's cursor through them."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -68,8 +70,10 @@ def test_playback_moves_one_cursor_through_the_panels(playground):
     assert playground.paths() == [[[4, 2], [2, 1], [1, 0.5]]]
     assert middle(page.locator("#landscape .tip")) == pytest.approx(playground.pixel(1, 0.5), abs=1)
     for chart in ["#curves", "#second-curve"]:
-        point = page.locator(f"{chart} .scatterlayer .point").nth(2)
-        assert middle(page.locator(f"{chart} .tip")) == pytest.approx(middle(point), abs=1)
+        dots = page.locator(f"{chart} .trace-dots").get_attribute("d")
+        left_edge, height = map(float, re.findall(r"M([^,]+),([^a]+)", dots)[2])
+        tip = [float(page.locator(f"{chart} .tip").get_attribute(name)) for name in ("cx", "cy")]
+        assert tip == pytest.approx([left_edge + 2.25, height], abs=0.2)
     assert playground.linked()["view"]["cursor"] == 2
 
     page.get_by_role("slider", name="Step", exact=True).fill("1")
@@ -82,4 +86,16 @@ def test_playback_moves_one_cursor_through_the_panels(playground):
 
 def test_a_fall_without_end_stays_within_what_svg_can_place(playground):
     playground.open(function("x^3", 0.1, start=[-2], stop={"max_steps": 20}))
-    assert -1e15 < min(loss for loss in playground.traces("#curves")[0]["y"] if loss is not None) < -1e6
+    assert min(loss for loss in playground.traces("#curves")[0]["y"] if loss is not None) < -1e15
+    outline = playground.page.locator("#curves .trace-line").get_attribute("d")
+    assert 1e4 < max(abs(float(pixel)) for pixel in re.split("[ML,]", outline)[1:]) <= 1e5
+
+
+def test_a_point_of_a_curve_tells_its_value_and_a_click_goes_to_its_step(playground):
+    page = playground.open(function("x^2", 0.1, 0.25, start=[4], stop={"max_steps": 6}), {"cursor": 2}).page
+    point = middle(page.locator("#curves .tip").last)
+    page.get_by_role("button", name="To the end").click()
+    page.mouse.move(*point)
+    expect(page.locator("#curves .readout")).to_contain_text("2: 1")  # (4 × 0.5²)²
+    page.mouse.click(*point)
+    assert playground.linked()["view"] == {"cursor": 2, "selected": 1}

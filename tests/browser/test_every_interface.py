@@ -15,7 +15,7 @@ Y = 1 + 2 * X + GENERATOR.normal(size=3000)
 
 def follow(playground, link):
     playground.page.goto(link)
-    playground.page.wait_for_selector("#landscape-paths .js-plotly-plot", state="attached")
+    playground.page.wait_for_selector("#landscape-paths .plot", state="attached")
     return playground.settle()
 
 

@@ -15,6 +15,22 @@ def start_handle(playground):
     return playground.page.get_by_role("button", name="Start point")
 
 
+def drawn_in_space(playground, role):
+    (trace,) = playground.settle().traces("#solid-paths", role)
+    return np.transpose([trace["x"], trace["y"]])
+
+
+def placed_by_plotly(playground, points):
+    """The pixels at which Plotly itself puts points of the scene, read off its annotations."""
+    marks = [{"x": x, "y": y, "z": z, "text": "x", "showarrow": False} for x, y, z in points]
+    scene = playground.page.locator("#landscape-solid .js-plotly-plot")
+    scene.evaluate("(plot, marks) => Plotly.relayout(plot, { 'scene.annotations': marks })", marks)
+    boxes, corner = scene.locator(".annotation-text-g rect"), scene.bounding_box()
+    expect(boxes).to_have_count(len(points))
+    playground.settle()
+    return np.array([middle(box) for box in boxes.all()]) - [corner["x"], corner["y"]]
+
+
 def window(playground):
     layout = playground.layout("#landscape-ground")
     return np.array([layout["xaxis"]["range"], layout["yaxis"]["range"]])
@@ -45,6 +61,9 @@ def test_the_minimum_is_drawn_in_its_place_on_a_grid_that_is_not_square(new_play
     assert [contour["x"][column], contour["y"][row]] == pytest.approx([2, -1], abs=cell)
     assert middle(playground.page.locator(".minimum")) == pytest.approx(playground.pixel(2, -1), abs=1)
     assert middle(start_handle(playground)) == pytest.approx(playground.pixel(-1, 1), abs=1)
+
+    lowest_contour = playground.page.locator("#landscape-ground .contourlevel path").first
+    assert middle(lowest_contour) == pytest.approx(playground.pixel(2, -1), abs=1.5)
 
     across, up = np.subtract(playground.pixel(1, 1), playground.pixel(0, 0))
     assert across == pytest.approx(-up, rel=0.005)
@@ -82,7 +101,7 @@ def test_the_lines_in_the_middle_of_a_drag_are_the_apis(playground, runs_of):
     page.mouse.down()
     page.mouse.move(*playground.pixel(2, -0.5), steps=3)
     points = runs_of(playground.settle().last_sent())[0]["trajectory"]["params"]
-    drawn = page.locator("#landscape-paths .js-line").evaluate(
+    drawn = page.locator("#landscape-paths .trace-line").evaluate(
         """(line) => [0, line.getTotalLength()].flatMap((along) => {
             const { x, y } = line.getPointAtLength(along).matrixTransform(line.getScreenCTM());
             return [x, y];
@@ -189,12 +208,39 @@ def test_the_surface_in_three_dimensions_carries_the_paths(playground, runs_of):
     request = function("x^2 + 4y^2", 0.05, start=[3, 1], stop={"max_steps": 30})
     trajectory = runs_of(request)[0]["trajectory"]
     playground.open(request).page.get_by_role("button", name="3D").click()
-    surface, path = playground.settle().traces("#landscape-solid")
+    (surface,) = playground.settle().traces("#landscape-solid")
     x, y = np.meshgrid(surface["x"], surface["y"])
     assert np.array(surface["z"]) == pytest.approx(x**2 + 4 * y**2, rel=1e-4, abs=1e-6)
-    assert np.transpose([path["x"], path["y"]]).tolist() == trajectory["params"]
-    assert path["z"] == pytest.approx(trajectory["loss"], abs=0.02 * np.max(surface["z"]))
+    ends = [[*trajectory["params"][at], trajectory["loss"][at]] for at in (0, -1)]
+    assert drawn_in_space(playground, "path ends") == pytest.approx(placed_by_plotly(playground, ends), abs=2)
     expect(start_handle(playground)).to_be_hidden()
+
+
+def test_the_camera_turns_with_the_paths_travels_in_the_link_and_is_reset(playground, new_playground):
+    request = function("x^2 + 4y^2", 0.1, start=[2, 0.5], stop={"max_steps": 1})
+    page = playground.open(request, {"mode": "3d"}).page
+    ends, before = [[2, 0.5, 5], [1.6, 0.1, 2.6]], drawn_in_space(playground, "path ends")
+    x, y = middle(page.locator("#landscape-solid"))
+    playground.drag(page.locator("#landscape-solid"), [x + 120, y + 30], steps=2)
+    page.mouse.wheel(0, 100)
+    turned = drawn_in_space(playground, "path ends")
+    assert np.abs(turned - before).max() > 30
+    assert turned == pytest.approx(placed_by_plotly(playground, ends), abs=2)
+
+    other = new_playground().open(**playground.linked())
+    assert placed_by_plotly(other, ends) == pytest.approx(turned, abs=2)
+    page.get_by_role("button", name="Fit the view").click()
+    assert drawn_in_space(playground, "path ends") == pytest.approx(before)
+    assert placed_by_plotly(playground, ends) == pytest.approx(before, abs=2)
+
+
+@pytest.mark.parametrize(("side", "in_sight"), [(-1, True), (1, False)])
+def test_a_ridge_hides_the_path_behind_it(playground, side, in_sight):
+    request = function("exp(-y^2) + 0.01x^2", 5, start=[1, 1.8 * side], stop={"max_steps": 3})
+    camera = {"turn": -np.pi / 2, "tilt": 0.3}  # From low down on the side of negative y.
+    playground.open(request, {"mode": "3d", "camera": camera, "window": {"x": [-4, 4], "y": [-4, 4]}})
+    assert np.isfinite(drawn_in_space(playground, "path").astype(float)).all()
+    assert np.isfinite(drawn_in_space(playground, "path in sight").astype(float)).any() == in_sight
 
 
 def test_a_regression_marks_its_closed_form_and_keeps_column_names_as_text(playground):
@@ -206,25 +252,22 @@ def test_a_regression_marks_its_closed_form_and_keeps_column_names_as_text(playg
     expect(page.locator("#landscape")).to_contain_text("exact solution")
     expect(page.locator("#landscape-ground .ytitle")).to_contain_text(name)
     expect(page.locator("main svg a")).to_have_count(0)
+    page.get_by_role("button", name="3D").click()
+    assert "%{y}" in playground.settle().layout("#landscape-solid")["scene"]["yaxis"]["title"]["text"]
 
 
 def test_paths_off_the_plane_cast_shadows_on_the_surface(playground):
     request = function("x^2 + 2y^2 + 3z^2", 0.1, start=[2, 1, 1], stop={"max_steps": 60})
     page = playground.open(request, {"mode": "3d"}).page
-    _, path, shadow = playground.traces("#landscape-solid")
-    x, y = np.array([shadow["x"], shadow["y"]])
-    assert np.subtract(shadow["z"], shadow["z"][-1]) == pytest.approx(x**2 + 2 * y**2, abs=0.01)
-    assert path["z"][0] - shadow["z"][0] == pytest.approx(3, abs=0.01)
+    start, shadow = placed_by_plotly(playground, [[2, 1, 9], [2, 1, 6]])
+    assert drawn_in_space(playground, "path ends")[0] == pytest.approx(start, abs=2)
+    assert drawn_in_space(playground, "shadow ends")[0] == pytest.approx(shadow, abs=2)
     expect(page.locator("#landscape footer")).to_contain_text("shadow")
 
     page.get_by_role("slider", name="Step").hover()
     page.mouse.down()
     step = int(page.get_by_role("textbox", name="Step", exact=True).input_value())
-    playground.settle()
-    points = page.locator("#landscape-solid .js-plotly-plot").evaluate(
-        "plot => plot._fullLayout.scene._scene.traces[plot._fullData[1].uid].dataPoints.length"
-    )
-    assert 0 < step == points - 1 < 60
+    assert 0 < step == len(drawn_in_space(playground, "path")) / 2 < 60
 
 
 def test_two_fingers_zoom_about_the_point_between_them(new_playground):
@@ -243,7 +286,7 @@ def test_two_fingers_zoom_about_the_point_between_them(new_playground):
 
 def test_contours_ticks_and_paths_keep_together_in_the_middle_of_a_pan(playground):
     page = playground.open(function("x^2 + 4y^2", 0.05, start=[3, 1])).page
-    parts = ["ground .contourlevel path", "ground .xtick:has-text('1') text", "paths .js-line"]
+    parts = ["ground .contourlevel path", "ground .xtick:text-is('1')", "paths .trace-line"]
     marks = [page.locator(f"#landscape-{part}").first for part in parts]
     page.route("**/surfaces", lambda _: None)
     before, (x, y) = [middle(mark) for mark in marks], playground.pixel(2, -0.5)

@@ -2,7 +2,6 @@
 
 import gzip
 import mimetypes
-import re
 import threading
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,8 +16,6 @@ from starlette.types import Receive, Scope, Send
 from descentlab.api.envelope import EMBED_PATH
 from descentlab.api.settings import PREFIX
 from descentlab.runtime.folders import frontend_folder
-
-_FACTORY = re.compile(rb"(?<=self : this, )\(\) => \{.*\}(?=\)\);\s*\Z)", re.DOTALL)
 
 
 def _package_folder(name: str) -> Path:
@@ -45,9 +42,7 @@ class _Plotly:
         threading.Thread(target=self._compress, name="compress", daemon=True).start()
 
     def _compress(self) -> None:
-        # Browsers compile a function in brackets as it arrives. Without them, Plotly is parsed a second time.
-        script = _FACTORY.sub(rb"(\g<0>)", self.path.read_bytes(), count=1)
-        self.compressed = gzip.compress(script, 6, mtime=0)
+        self.compressed = gzip.compress(self.path.read_bytes(), 6, mtime=0)
 
     async def respond(self, request: Request) -> Response:
         stat = self.path.stat()

@@ -18,8 +18,12 @@ export function formatNumber(value, digits = 4) {
   const size = Math.abs(value);
   if (size === 0 || (size >= 1e-3 && size < 1e6)) return String(rounded(value, digits)).replace("-", "−");
   const [mantissa, exponent] = value.toExponential(digits - 1).split("e");
-  const power = String(Number(exponent)).replace(/./g, (sign) => SUPERSCRIPTS[Number(sign)] ?? "⁻");
-  return `${String(Number(mantissa)).replace("-", "−")}×10${power}`;
+  return `${String(Number(mantissa)).replace("-", "−")}×${formatPower(Number(exponent))}`;
+}
+
+/** 10⁻⁷. @param {number} exponent */
+export function formatPower(exponent) {
+  return `10${String(exponent).replace(/./g, (sign) => SUPERSCRIPTS[Number(sign)] ?? "⁻")}`;
 }
 
 /** The server's sentences write 2.7e-07, which the page prints as its tables do. @param {string} [sentence] */

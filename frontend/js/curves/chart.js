@@ -2,12 +2,14 @@
 
 import { select } from "../core/controls.js";
 import { h, replace, setText, svg } from "../core/dom.js";
+import { formatNumber } from "../core/format.js";
+import { pixelOf } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
-import { createFigure, logAxis, plainText } from "../core/plot.js";
+import { createLiveFigure } from "../core/live.js";
 import { hasData, pointAt, selectedRun, shownGhosts, shownRuns } from "../core/selectors.js";
 import { derived } from "../core/store.js";
 import { faded, theme } from "../core/theme.js";
-import { CLOCKS, extent, lastInSight, linesOf, QUANTITIES, verticalRange, withinReach } from "./series.js";
+import { CLOCKS, extent, lastInSight, linesOf, QUANTITIES, verticalRange } from "./series.js";
 
 const TAG_PIXELS = 11;
 const DASHES = ["solid", "6px,3px", "2px,3px", "8px,3px,2px,3px"];
@@ -61,8 +63,8 @@ function chartFigure({ lines, log, clock }, theme) {
   const range = verticalRange(lines, log);
   const data = lines.map(({ run, name, values, role }, at) => ({
     x: CLOCKS[clock](run.answer),
-    y: log ? values : withinReach(values, range),
-    name: plainText(name),
+    y: values,
+    name,
     meta: role,
     mode: fewPoints ? "lines+markers" : "lines",
     marker: { size: 4.5 * theme.scale },
@@ -71,7 +73,6 @@ function chartFigure({ lines, log, clock }, theme) {
       width: (role === "ghost" ? 1.25 : 1.75) * theme.scale,
       dash: DASHES[role === "holdout" ? 1 : role === "parameter" ? at % DASHES.length : 0],
     },
-    hovertemplate: `${plainText(name)}<br>%{x:,.6~g}: %{y:.5~g}<extra></extra>`,
   }));
   const shownRange = range.map((edge) => (log ? 10 ** edge : edge));
   const end = Math.max(...lines.map((line, at) => data[at].x[lastInSight(line, shownRange)])) || 1;
@@ -80,25 +81,17 @@ function chartFigure({ lines, log, clock }, theme) {
   return {
     data,
     layout: {
-      margin: {
-        l: 46 * theme.scale,
-        r: (tagged ? 44 : 10) * theme.scale,
-        t: 4,
-        b: 34 * theme.scale,
-        autoexpand: false,
-      },
-      hovermode: "closest",
+      margin: { l: 46 * theme.scale, r: (tagged ? 44 : 10) * theme.scale, t: 4, b: 34 * theme.scale },
       xaxis: {
         ...(clock === "log_steps"
-          ? logAxis([0, Math.log10(end + 1) * 1.02])
+          ? { type: "log", range: [0, Math.log10(end + 1) * 1.02] }
           : { type: "linear", range: [-0.012 * end, 1.012 * end] }),
         title: { text: t(`page.clock_${clock}`) },
         showline: true,
         showgrid: false,
         nticks: 7,
-        exponentformat: "SI",
       },
-      yaxis: log ? logAxis(range) : { type: "linear", range, nticks: 6 },
+      yaxis: { type: log ? "log" : "linear", range, nticks: 6 },
     },
   };
 }
@@ -147,10 +140,11 @@ export function mountChart({ store, actions }, panel, name, usualQuantity, tool)
   );
   const note = h("span");
   const [plot, marks] = [h("div"), svg("svg", { class: "overlay", "aria-hidden": "true" })];
-  const figure = createFigure(plot, { live: "axes", onDrawn: () => drawCursor(store.get()) });
+  const figure = createLiveFigure(plot, () => drawCursor(store.get()));
+  const readout = h("div", { class: "readout note", "aria-hidden": "true" });
   const footer = h("p", { class: "note" }, note, offer);
   picker.element.className = "quiet title";
-  plot.append(marks);
+  plot.append(marks, readout);
   panel.ariaLabel = t(`page.${name}_chart`);
   panel.append(h("header", {}, picker.element, logButton, tool ?? ""), plot, footer);
 
@@ -190,11 +184,27 @@ export function mountChart({ store, actions }, panel, name, usualQuantity, tool)
     replace(marks, rule, ...dots, ...tags);
   }
 
-  figure.on("plotly_click", ({ points: [point] }) => {
-    const { run } = chartOf(store.get()).lines[point.curveNumber];
-    actions.setCursor(run.answer.trajectory.step[point.pointIndex]);
-    if (point.data.meta !== "ghost") actions.patchView({ selected: run.index || null });
+  /** @param {MouseEvent} event */
+  function pointUnder(event) {
+    const picked = figure.pick(pixelOf(plot, event));
+    const line = picked && chartOf(store.get()).lines[picked[0]];
+    return line && { ...line, at: picked[1] };
+  }
+
+  plot.addEventListener("click", (event) => {
+    const point = pointUnder(event);
+    if (!point) return;
+    actions.setCursor(point.run.answer.trajectory.step[point.at]);
+    if (point.role !== "ghost") actions.patchView({ selected: point.run.index || null });
   });
+  plot.addEventListener("pointermove", (event) => {
+    const point = pointUnder(event);
+    plot.style.cursor = point ? "pointer" : "";
+    if (!point) return setText(readout, "");
+    const time = formatNumber(CLOCKS[clockOf(store.get())](point.run.answer)[point.at], 6);
+    setText(readout, `${point.name}\n${time}: ${formatNumber(point.values[point.at], 5)}`);
+  });
+  plot.addEventListener("pointerleave", () => setText(readout, ""));
   store.watch((state) => state.view.cursor, drawCursor);
   store.watch(
     (state) => [chartOf(state), bestLoss(state) === undefined],

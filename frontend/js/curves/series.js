@@ -95,9 +95,3 @@ export function verticalRange(lines, log) {
   const margin = 0.05 * (high - low) || (log ? 0.5 : Math.abs(high) / 2 || 1);
   return [low - margin, high + margin];
 }
-
-/** SVG has no place for a point 10²⁰⁰ pixels off a linear axis. @param {Line["values"]} values @param {number[]} range */
-export function withinReach(values, [low, high]) {
-  const reach = 1e6 * (high - low);
-  return values.map((value) => value && Math.min(high + reach, Math.max(low - reach, value)));
-}

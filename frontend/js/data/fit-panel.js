@@ -4,6 +4,7 @@ import { segmented } from "../core/controls.js";
 import { h, replace } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { iconButton } from "../core/icons.js";
+import { createLiveFigure } from "../core/live.js";
 import { createFigure } from "../core/plot.js";
 import { hasData, selectedRun, shownRuns, showsMinima } from "../core/selectors.js";
 import { derived } from "../core/store.js";
@@ -82,7 +83,7 @@ function createStage(app) {
   const { store } = app;
   const [under, over] = [h("div", { class: "under" }), h("div", { class: "over" })];
   const ground = createFigure(under, { lazy: true, onDrawn: () => sketchPad.render() });
-  const fits = createFigure(over, { live: "lines" });
+  const fits = createLiveFigure(over);
   const sketchPad = createSketchPad(app, ground.geometry);
   const stage = h("div", { class: "figure" }, under, over, sketchPad.pad);
 

@@ -4,7 +4,6 @@ import { numberBox, select } from "../core/controls.js";
 import { h, setText, swatch } from "../core/dom.js";
 import { formatNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
-import { logAxis } from "../core/plot.js";
 import { selectedRun, shownRuns } from "../core/selectors.js";
 import { countInView, inquiry } from "./asking.js";
 
@@ -99,7 +98,9 @@ export function lossAxis({ log, range, offset }, title) {
   const ends = [low - margin, high + margin];
   const above = log && offset !== 0;
   return {
-    ...(log ? logAxis(ends) : { range: ends, nticks: 6 }),
+    type: log ? "log" : "linear",
+    range: ends,
+    nticks: 6,
     title: { text: above ? `${title} ${offset < 0 ? "+" : "−"} ${formatNumber(Math.abs(offset))}` : title },
   };
 }

@@ -2,7 +2,6 @@
 
 import { formatCount, formatNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
-import { logAxis } from "../core/plot.js";
 import { faded } from "../core/theme.js";
 import { chartMargin, lossAxis } from "./parts.js";
 
@@ -15,7 +14,8 @@ function rateAxis(rates, titled) {
   const [low, high] = [rates[0], rates[rates.length - 1]].map(Math.log10);
   const half = (high - low) / (rates.length - 1) / 2;
   return {
-    ...logAxis([low - half, high + half]),
+    type: "log",
+    range: [low - half, high + half],
     showline: true,
     showticklabels: titled,
     title: { text: titled ? t("page_explore.learning_rate") : "" },
@@ -94,7 +94,8 @@ export function stepsFigure(scan, colour, theme) {
       ].filter(Boolean),
       xaxis: rateAxis(rates, false),
       yaxis: {
-        ...logAxis([Math.min(low, high - 1) - 0.15, high + 0.12]),
+        type: "log",
+        range: [Math.min(low, high - 1) - 0.15, high + 0.12],
         title: { text: t("page_explore.steps_to_converge") },
       },
     },

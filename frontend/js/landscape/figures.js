@@ -4,7 +4,6 @@ import { formatName } from "../core/format.js";
 import { within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
 import { sameJson } from "../core/merge.js";
-import { plainText } from "../core/plot.js";
 import { pointAt, selectedLast, selectedRun, shownGhosts } from "../core/selectors.js";
 import { faded } from "../core/theme.js";
 import { margins } from "./frame.js";
@@ -20,12 +19,17 @@ export function groundColours({ low, middle, high }) {
 
 /** @param {Json} surface @param {number} axis */
 export function axisTitle({ plane, request: { problem } }, axis) {
-  const label = plainText(formatName(plane.labels[axis]));
+  const label = formatName(plane.labels[axis]);
   // A linear model's parameter is named after its column, but the axis isn't that column.
   if (problem.features?.includes(plane.labels[axis])) {
     return t(problem.scaling === "none" ? "page.weight_of" : "page.weight_of_scaled", { name: label });
   }
-  return plane.labels[axis].length <= 3 ? `<i>${label}</i>` : label;
+  return label;
+}
+
+/** @param {string} title */
+function isSymbol(title) {
+  return /^[a-zα-ω].{0,2}$/i.test(title);
 }
 
 /** @param {Json} grid @param {Theme} theme @param {boolean} filled */
@@ -60,19 +64,19 @@ export function groundFigure(surface, frame, underlay, theme) {
   const { grid, curve } = surface;
   const axis = (/** @type {Point} */ range, /** @type {string} */ text) => ({
     range: [...range],
-    title: { text, font: { size: 13 * theme.scale, color: theme.ink } },
-    showgrid: Boolean(curve),
-    scaleanchor: false, // An image trace would otherwise take over the ranges.
+    title: {
+      text,
+      font: { size: 13 * theme.scale, color: theme.ink, style: isSymbol(text) ? "italic" : null },
+    },
+    showgrid: Boolean(curve) && !underlay,
     showline: true,
     mirror: true,
     ticks: "outside",
-    ticklen: 3,
-    tickcolor: theme.rule,
   });
   return {
     data: [...(underlay ?? []), grid ? contourTrace(grid, theme, !underlay) : curveTrace(curve, theme)],
     layout: {
-      margin: { ...margins(theme.scale), autoexpand: false },
+      margin: margins(theme.scale),
       xaxis: axis(frame.x, axisTitle(surface, 0)),
       yaxis: axis(frame.y, grid ? axisTitle(surface, 1) : t("page.loss")),
     },
@@ -108,7 +112,7 @@ export function ghostsHere(state) {
 /** @param {Point[]} points @param {string} name @param {Json} line @param {string} role */
 function lineTrace(points, name, line, role) {
   const [x, y] = [points.map((point) => point[0]), points.map((point) => point[1])];
-  return { x, y, name: plainText(name), mode: "lines", line, meta: role };
+  return { x, y, name, mode: "lines", line, meta: role };
 }
 
 /** @param {State} state @param {Frame} frame @param {Theme} theme */
@@ -132,7 +136,7 @@ export function pathsFigure(state, frame, theme) {
   return {
     data: [...ghosts, ...runs],
     layout: {
-      margin: { ...margins(theme.scale), autoexpand: false },
+      margin: margins(theme.scale),
       xaxis: { range: [...frame.x], visible: false },
       yaxis: { range: [...frame.y], visible: false },
     },

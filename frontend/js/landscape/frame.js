@@ -7,12 +7,6 @@ export function margins(scale) {
   return { l: Math.round(52 * scale), r: 4, t: 4, b: Math.round(34 * scale) };
 }
 
-/** @param {{width: number, height: number}} size @param {number} scale @returns {Frame["box"]} */
-export function plotBox({ width, height }, scale) {
-  const { l, r, t, b } = margins(scale);
-  return { left: l, top: t, width: width - l - r, height: height - t - b };
-}
-
 /** @param {Json} plane @param {number[]} params @returns {number[]} */
 export function coordinatesIn({ origin, directions }, params) {
   return directions.map((/** @type {number[]} */ direction) =>

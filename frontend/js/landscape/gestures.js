@@ -1,6 +1,6 @@
-// Pan, zoom and click on the flat landscape.
+// Drag, zoom and click on the landscape.
 
-import { pixelOf, roundPointAt, within } from "../core/geometry.js";
+import { pixelOf } from "../core/geometry.js";
 
 /** A press that moves less than this is a click. */
 const CLICK_PIXELS = 4;
@@ -32,8 +32,12 @@ function grasp(pointers) {
   return { middle: [(first[0] + second[0]) / 2, (first[1] + second[1]) / 2], spread };
 }
 
-/** @param {HTMLElement} element @param {Store} store @param {Actions} actions @param {(point: Point, frame: Frame) => void} onClick */
-export function listenForGestures(element, store, actions, onClick) {
+/**
+ * @param {HTMLElement} element
+ * @param {(from: number[], to: number[], factor: number) => void} onMove A drag, and a magnification.
+ * @param {(pixel: Point) => void} [onClick]
+ */
+export function listenForGestures(element, onMove, onClick) {
   /** @type {Map<number, Point>} */
   const pointers = new Map();
   let moved = false;
@@ -46,41 +50,32 @@ export function listenForGestures(element, store, actions, onClick) {
   });
 
   element.addEventListener("pointermove", (event) => {
-    const { frame } = store.get().results;
     const was = pointers.get(event.pointerId);
-    if (!was || !frame) return;
+    if (!was) return;
     const pixel = pixelOf(element, event);
     moved ||= Math.hypot(pixel[0] - was[0], pixel[1] - was[1]) > CLICK_PIXELS;
     if (!moved) return;
     const before = grasp(pointers);
     const after = grasp(pointers.set(event.pointerId, pixel));
-    moveWindow(actions, frame, before.middle, after.middle, after.spread / before.spread);
+    onMove(before.middle, after.middle, after.spread / before.spread);
   });
 
   element.addEventListener("pointerup", (event) => {
-    const { frame } = store.get().results;
     const pixel = pointers.get(event.pointerId);
-    if (pixel && frame && !moved && within(pixel, frame.box)) onClick(roundPointAt(frame, pixel), frame);
+    if (pixel && !moved) onClick?.(pixel);
   });
   element.addEventListener("lostpointercapture", (event) => pointers.delete(event.pointerId));
 
   element.addEventListener(
     "wheel",
     (event) => {
-      const { frame } = store.get().results;
       // Where there is a page to scroll, the plain wheel scrolls it.
       const scrolls = self !== top || document.documentElement.scrollHeight > innerHeight;
-      if (!frame || (scrolls && !event.ctrlKey)) return;
+      if (scrolls && !event.ctrlKey) return;
       event.preventDefault();
       const pixel = pixelOf(element, event);
       const pinching = event.ctrlKey && Math.abs(event.deltaY) < 50;
-      moveWindow(
-        actions,
-        frame,
-        pixel,
-        pixel,
-        Math.exp(-event.deltaY * ZOOM_PER_WHEEL_PIXEL * (pinching ? 6 : 1)),
-      );
+      onMove(pixel, pixel, Math.exp(-event.deltaY * ZOOM_PER_WHEEL_PIXEL * (pinching ? 6 : 1)));
     },
     { passive: false },
   );

@@ -1,29 +1,29 @@
 // The landscape panel: contours, a curve or a surface, with the paths on it and the start to drag.
 
+import { boxOf } from "../core/axes.js";
 import { segmented } from "../core/controls.js";
 import { byId, h } from "../core/dom.js";
+import { roundPointAt, within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
+import { createLiveFigure } from "../core/live.js";
 import { sameJson } from "../core/merge.js";
-import { createFigure } from "../core/plot.js";
 import { createMenu } from "../core/popups.js";
 import { shownGhosts, shownRuns, showsMinima, startPoint } from "../core/selectors.js";
 import { onThemeChange, theme } from "../core/theme.js";
 import { groundFigure, pathsFigure } from "./figures.js";
-import { createFrame, matchingFrame, plotBox } from "./frame.js";
-import { listenForGestures } from "./gestures.js";
+import { createFrame, margins, matchingFrame } from "./frame.js";
+import { listenForGestures, moveWindow } from "./gestures.js";
 import { MARKS, startPosition } from "./marks.js";
 import { createOverlay } from "./overlay.js";
-import { solidFigure } from "./solid.js";
+import { mountSolid } from "./solid.js";
 import { followSurface } from "./surface.js";
 import { caption, planePicker, readout, zoomButtons } from "./toolbar.js";
-
-const STILL = { config: { staticPlot: true } };
 
 /** Keeps `results.box` and `results.frame` true to the stage's size. @param {HTMLElement} stage @param {Store} store @param {Actions} actions */
 function followGeometry(stage, store, actions) {
   function measure() {
     const { width, height } = stage.getBoundingClientRect();
-    const box = plotBox({ width: Math.round(width), height: Math.round(height) }, theme().scale);
+    const box = boxOf(margins(theme().scale), { width: Math.round(width), height: Math.round(height) });
     if (box.width > 20 && box.height > 20 && !sameJson(box, store.get().results.box))
       actions.setResults({ box });
   }
@@ -48,11 +48,7 @@ export function mountLandscape(store, actions) {
   const overlay = createOverlay(store);
   const flat = h("div", { class: "figure" }, ground, paths, overlay.element, readout(overlay.element, store));
   const stage = h("div", { class: "figure stage" }, flat, solid);
-  const figures = {
-    ground: createFigure(ground, { ...STILL, live: "window" }),
-    paths: createFigure(paths, { ...STILL, live: "lines" }),
-    solid: createFigure(solid, { live: "scene" }),
-  };
+  const figures = { ground: createLiveFigure(ground), paths: createLiveFigure(paths) };
 
   /** @param {State} state @param {string} id */
   const offers = (state, id) =>
@@ -110,13 +106,11 @@ export function mountLandscape(store, actions) {
       state.view.selected,
     ],
     (state) => {
-      const { surface } = state.results;
       const frame = matchingFrame(state);
-      if (!frame) return;
-      figures.paths.draw((colours) => pathsFigure(state, frame, colours));
-      if (surface?.grid) figures.solid.draw((colours) => solidFigure(state, surface, frame, colours));
+      if (frame) figures.paths.draw((colours) => pathsFigure(state, frame, colours));
     },
   );
+  mountSolid(solid, store, actions);
   MARKS.forEach(overlay.addLayer);
   overlay.addHandle({
     label: t("page.start_point"),
@@ -125,7 +119,17 @@ export function mountLandscape(store, actions) {
     position: startPosition,
     move: moveStart,
   });
-  listenForGestures(overlay.element, store, actions, moveStart);
+  listenForGestures(
+    overlay.element,
+    (from, to, factor) => {
+      const { frame } = store.get().results;
+      if (frame) moveWindow(actions, frame, from, to, factor);
+    },
+    (pixel) => {
+      const { frame } = store.get().results;
+      if (frame && within(pixel, frame.box)) moveStart(roundPointAt(frame, pixel), frame);
+    },
+  );
 
   const showMenu = createMenu(t("page.show"), store);
   showMenu.add({

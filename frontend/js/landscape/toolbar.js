@@ -57,7 +57,7 @@ export function zoomButtons(store, actions) {
     moveWindow(actions, frame, middle, middle, factor);
   }
   function refit() {
-    actions.patchView({ window: null });
+    actions.patchView({ window: null, camera: null });
     actions.setResults({ refits: (store.get().results.refits ?? 0) + 1 });
   }
   return [

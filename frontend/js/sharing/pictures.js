@@ -1,6 +1,7 @@
 // Exports a panel as it is on screen: its figures and overlays, in one self-contained SVG, with a legend.
 
 import { behindBar } from "../core/activity.js";
+import { textWidth } from "../core/axes.js";
 import { byId, h, svg } from "../core/dom.js";
 import { download } from "../core/files.js";
 import { t } from "../core/i18n.js";
@@ -45,12 +46,10 @@ async function layerOf(part, origin) {
 /** @param {{label: string, colour?: string}[]} runs @param {number} width @param {number} top */
 function legend(runs, width, top) {
   const { font, ink, scale } = theme();
-  const ruler = /** @type {CanvasRenderingContext2D} */ (h("canvas").getContext("2d"));
   const [size, line] = [12 * scale, 20 * scale];
-  ruler.font = `${size}px ${font}`;
   let [x, y] = [PADDING, top + line];
   const entries = runs.flatMap(({ label, colour }) => {
-    const length = ruler.measureText(label).width + 2.5 * size;
+    const length = textWidth(label, size / scale, theme()) + 2.5 * size;
     if (x > PADDING && x + length > width) [x, y] = [PADDING, y + line];
     x += length;
     const dot = svg("circle", { cx: x - length + size / 2, cy: y - size / 3, r: size / 3, fill: colour });
@@ -69,7 +68,7 @@ function legend(runs, width, top) {
 /** @param {HTMLElement} panel @param {ShownRun[]} runs */
 async function pictureOf(panel, runs) {
   const origin = /** @type {Element} */ (panel.querySelector(".figure")).getBoundingClientRect();
-  const parts = [...panel.querySelectorAll(".js-plotly-plot, svg.overlay")].filter((part) =>
+  const parts = [...panel.querySelectorAll(".js-plotly-plot, svg.drawing, svg.overlay")].filter((part) =>
     part.checkVisibility(),
   );
   const layers = await Promise.all(parts.map((part) => layerOf(part, origin)));
@@ -108,8 +107,7 @@ export function mountPictures({ store, exportMenu }) {
     for (const format of ["png", "svg"]) {
       exportMenu.add({
         label: t(`page.export_${name}`, { format: format.toUpperCase() }),
-        available: () =>
-          [...panel.querySelectorAll(".js-plotly-plot")].some((plot) => plot.checkVisibility()),
+        available: () => [...panel.querySelectorAll(".plot")].some((plot) => plot.checkVisibility()),
         run: () =>
           behindBar(async () => {
             const picture = await pictureOf(panel, [...shownRuns(store.get()), ...shownGhosts(store.get())]);
