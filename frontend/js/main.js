@@ -8,6 +8,7 @@ import { setMessages, t } from "./core/i18n.js";
 import { plotlyLoaded } from "./core/plot.js";
 import { createMenu } from "./core/popups.js";
 import { createStore } from "./core/store.js";
+import { loadPalette } from "./core/theme.js";
 import { mountCurves } from "./curves/index.js";
 import { mountLandscape } from "./landscape/index.js";
 import { mountPlayback } from "./playback/index.js";
@@ -55,6 +56,7 @@ async function firstPicture(store) {
 
 /** @returns {Promise<App>} */
 async function createApp() {
+  await loadPalette();
   const prefs = loadPrefs();
   const embedded = location.pathname.endsWith("/embed");
   document.documentElement.toggleAttribute("data-embedded", embedded);

@@ -68,3 +68,12 @@ def test_the_html_figure_needs_no_network_and_keeps_names_as_text(new_playground
     assert page.locator(".ytitle").text_content() == name
     assert page.locator(".legendtext").all_text_contents() == ["Gradient descent", "Adam"]
     assert page.locator("svg a, [data-title^='Share']").count() == 0
+
+
+def test_the_python_figure_has_the_pages_contours_and_colours(playground, server_url):
+    result = descentlab.run("x^2 + 4y^2", start=[3, 1])
+    ground, path, *_ = json.loads(result.plot().to_json())["data"]
+    (shown,) = follow(playground, result.link(server_url)).traces("#landscape-ground")
+    assert ground["colorscale"] == shown["colorscale"]
+    assert ground["line"] | {"color": ground["line"]["color"].replace(" ", "")} == shown["line"]
+    assert path["line"]["color"] == playground.traces("#landscape-paths")[0]["line"]["color"]

@@ -1,5 +1,6 @@
 """Plotly figures in the playground's colours."""
 
+import json
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 
 from descentlab.library.summaries import problem_title, run_labels
 from descentlab.messages import say
@@ -31,9 +33,12 @@ def plain_text(text: str) -> str:
 
 
 @cache
+def _palette() -> Any:
+    return json.loads((frontend_folder() / "palette.json").read_bytes())
+
+
 def _colours() -> dict[str, str]:
-    light_theme = (frontend_folder() / "css" / "tokens.css").read_text(encoding="utf-8").partition("}")[0]
-    return dict(re.findall(r"--([\w-]+): (#\w{6});", light_theme))
+    return dict(_palette()["light"])
 
 
 def _run_colour(index: int) -> str:
@@ -81,7 +86,8 @@ def _ground(surface: SurfaceAnswer) -> Trace:
         return {"x": surface.curve.x, "y": surface.curve.loss, "line": line, "name": "", "showlegend": False}
     assert grid
     size = 1 / (len(grid.levels) - 1)
-    shades = [colours[f"ground-{name}"] for name in ("low", "middle", "high")]
+    style = _palette()["contours"]
+    line_colour = f"rgba{(*hex_to_rgb(colours['contour']), style['line_opacity'])}"
     return {
         "type": "contour",
         "x": grid.x,
@@ -90,8 +96,8 @@ def _ground(surface: SurfaceAnswer) -> Trace:
         "customdata": grid.loss,
         "hovertemplate": _VALUE_AT_POINT,
         "contours": {"start": size, "end": 1 - size / 2, "size": size},
-        "colorscale": list(zip((0, 0.45, 1), shades, strict=True)),
-        "line": {"color": colours["contour"], "width": 0.5},
+        "colorscale": [(height, colours[name]) for height, name in style["shades"]],
+        "line": style["line"] | {"color": line_colour},
         "showscale": False,
     }
 

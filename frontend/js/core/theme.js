@@ -1,10 +1,27 @@
-// Colours live in css/tokens.css. Figures can't read CSS variables, so they get them from here.
+// The colours are in palette.json, which the Python library's figures share. Here they become CSS variables.
+// The runs' colours are after Okabe and Ito's palette for colour-blind readers, with its yellow left out.
 
 const RUN_COLOURS = 8;
+
+/** @type {{shades: [number, string][], line: {width: number, smoothing: number}, line_opacity: number}} */
+let contours;
+
+/** Before anything is shown. */
+export async function loadPalette() {
+  const palette = await (await fetch("palette.json")).json();
+  contours = palette.contours;
+  const sheet = new CSSStyleSheet();
+  for (const name of ["light", "dark"]) {
+    const variables = Object.entries(palette[name]).map(([token, colour]) => `--${token}:${colour}`);
+    sheet.insertRule(`:where([data-theme="${name}"]){${variables.join(";")}}`);
+  }
+  document.adoptedStyleSheets = [sheet];
+}
 
 function read() {
   const style = getComputedStyle(document.documentElement);
   const token = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`).trim();
+  const scale = Number(token("scale"));
   return {
     paper: token("paper"),
     ink: token("ink"),
@@ -15,14 +32,22 @@ function read() {
     danger: token("danger"),
     ghost: token("ghost"),
     deep: token("ground-deep"),
-    low: token("ground-low"),
     middle: token("ground-middle"),
     high: token("ground-high"),
     contour: token("contour"),
     runs: Array.from({ length: RUN_COLOURS }, (_, index) => token(`run-${index}`)),
     font: token("font"),
     /** Multiplies type sizes and line widths. Above 1 in projector mode. */
-    scale: Number(token("scale")),
+    scale,
+    /** The look of a contour trace. */
+    contours: {
+      colorscale: contours.shades.map(([height, name]) => [height, token(name)]),
+      line: {
+        ...contours.line,
+        width: contours.line.width * scale,
+        color: faded(token("contour"), contours.line_opacity),
+      },
+    },
   };
 }
 

@@ -8,15 +8,6 @@ import { pointAt, selectedLast, selectedRun, shownGhosts } from "../core/selecto
 import { faded } from "../core/theme.js";
 import { margins } from "./frame.js";
 
-/** @param {Theme} theme */
-export function groundColours({ low, middle, high }) {
-  return [
-    [0, low],
-    [0.45, middle],
-    [1, high],
-  ];
-}
-
 /** @param {Json} surface @param {number} axis */
 export function axisTitle({ plane, request: { problem } }, axis) {
   const label = formatName(plane.labels[axis]);
@@ -35,7 +26,6 @@ function isSymbol(title) {
 /** @param {Json} grid @param {Theme} theme @param {boolean} filled */
 function contourTrace(grid, theme, filled) {
   const size = 1 / (grid.levels.length - 1);
-  const line = { color: faded(theme.contour, 0.6), width: 0.7 * theme.scale, smoothing: 0.8 };
   return {
     type: "contour",
     x: grid.x,
@@ -43,9 +33,8 @@ function contourTrace(grid, theme, filled) {
     z: grid.height,
     autocontour: false,
     contours: { start: size, end: 1 - size / 2, size, coloring: filled ? "fill" : "none" },
-    colorscale: groundColours(theme),
     showscale: false,
-    line,
+    ...theme.contours,
   };
 }
 
