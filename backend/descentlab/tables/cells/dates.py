@@ -9,7 +9,7 @@ import polars as pl
 
 from descentlab.tables.cells.numbers import Parsed
 from descentlab.tables.cells.spellings import CLOCK, date_format
-from descentlab.tables.cells.text_column import Cells, Floats, Setting, UndecidedError
+from descentlab.tables.cells.text_column import Conventions, Floats, TextColumn, UndecidedError
 from descentlab.tables.table import MILLISECONDS_A_DAY, DateOrder
 
 _FIELDS: dict[DateOrder, tuple[str, str, str]] = {
@@ -24,12 +24,12 @@ _NAMED_DATE = re.compile(r"(?:\w{1,20}[ _])?(?:date|datum|날짜|일자)", re.IG
 _SERIAL_OF_1970 = 25_569
 
 
-def parse_dates(cells: Cells, setting: Setting) -> Parsed | None:
+def parse_dates(cells: TextColumn, conventions: Conventions) -> Parsed | None:
     """None where the order of day and month stays open."""
     texts = cells.ascii
     if texts is not cells.texts:
         texts = texts.str.replace_many(["오전", "오후"], ["AM", "PM"])
-    orders = [setting.date_order] if setting.date_order else list(_FIELDS)
+    orders = [conventions.date_order] if conventions.date_order else list(_FIELDS)
     readings = {order: np.full(len(texts), np.nan) for order in orders}
     unread, formats = cells.present.copy(), list[str]()
     while len(formats) < _MOST_FORMATS:
@@ -56,7 +56,7 @@ def parse_dates(cells: Cells, setting: Setting) -> Parsed | None:
         notes.append(("time_zones", {}))
     if not any("{" in form for form in formats):
         return Parsed(next(iter(readings.values())), notes)
-    chosen = _order(readings, "{0}." in "".join(formats), cells, setting)
+    chosen = _order(readings, "{0}." in "".join(formats), cells, conventions)
     return None if chosen is None else Parsed(readings[chosen], [(f"order_{chosen}", {}), *notes])
 
 
@@ -72,7 +72,7 @@ def _days(texts: pl.Series, form: str) -> Floats:
 
 
 def _order(
-    readings: dict[DateOrder, Floats], dotted: bool, cells: Cells, setting: Setting
+    readings: dict[DateOrder, Floats], dotted: bool, cells: TextColumn, conventions: Conventions
 ) -> DateOrder | None:
     read = {order: cells.rows(~np.isnan(values)) for order, values in readings.items()}
     orders = [order for order, count in read.items() if count == max(read.values())]
@@ -89,12 +89,12 @@ def _order(
     if dotted and "dmy" in orders and "mdy" in orders:
         orders.remove("mdy")  # Nobody who writes dots puts the month first.
     if len(orders) == 1:
-        setting.orders.add(orders[0])
+        conventions.orders.add(orders[0])
     if all(np.array_equal(readings[order], readings[orders[0]], equal_nan=True) for order in orders):
         return orders[0]
-    if not setting.settled:
+    if not conventions.settled:
         raise UndecidedError
-    likely = [order for order in orders if order in setting.orders]
+    likely = [order for order in orders if order in conventions.orders]
     likely = likely or [order for order in orders if _evenly_spaced(readings[order])]
     return likely[0] if len(likely) == 1 else None
 
@@ -137,7 +137,7 @@ def compact_dates(name: str, values: Floats) -> Floats | None:
     return None if np.isnan(days[present]).any() else days
 
 
-def parse_times(cells: Cells) -> Parsed:
+def parse_times(cells: TextColumn) -> Parsed:
     """A time of day or a duration, as a number of seconds."""
     parts = cells.ascii.str.extract_groups(f"^{CLOCK.pattern}$").struct.unnest().cast(pl.Float64).to_numpy()
     return Parsed(3600 * parts[:, 0] + 60 * parts[:, 1] + parts[:, 2], [("seconds", {})])

@@ -12,7 +12,7 @@ import polars as pl
 from descentlab.tables.cells.dates import compact_dates, parse_dates, parse_times, serial_dates
 from descentlab.tables.cells.numbers import Parsed, parse_numbers
 from descentlab.tables.cells.spellings import ALWAYS_MISSING, CLOCK, date_format, spelling_of
-from descentlab.tables.cells.text_column import Cells, Floats, Raw, Setting, UndecidedError, joined
+from descentlab.tables.cells.text_column import Conventions, Floats, Raw, TextColumn, UndecidedError, joined
 from descentlab.tables.notes import excerpt
 from descentlab.tables.table import Column, Kind, Note, make_column
 
@@ -23,79 +23,79 @@ _DASHES = {"-", "--", "–", "—", ".", ".."}
 
 
 def typed_columns(
-    names: Sequence[str], raws: list[Raw], setting: Setting, pause: Callable[[], None] = lambda: None
+    names: Sequence[str], raws: list[Raw], conventions: Conventions, pause: Callable[[], None] = lambda: None
 ) -> list[Column]:
     """Empties `raws` as it goes, so that no column is in memory twice."""
     columns: dict[str, Column] = {}
-    undecided: list[Cells] = []
+    undecided: list[TextColumn] = []
     for name in names:
         pause()
         raw = raws.pop(0)
         if isinstance(raw, np.ndarray):
-            columns[name] = _number_column(name, raw, setting)
+            columns[name] = _number_column(name, raw, conventions)
             continue
-        cells = Cells(name, raw)
+        cells = TextColumn(name, raw)
         try:
-            columns[name] = _from_text(cells, setting)
+            columns[name] = _from_text(cells, conventions)
         except UndecidedError:
             undecided.append(cells)
-    setting.settled = True
+    conventions.settled = True
     while undecided:
         pause()
         cells = undecided.pop(0)
-        columns[cells.name] = _from_text(cells, setting)
+        columns[cells.name] = _from_text(cells, conventions)
     for name in names:
         if columns[name].missing:
-            setting.notes.on_column("missing", name)
+            conventions.notes.on_column("missing", name)
     return [columns[name] for name in names]
 
 
 def columns_from_texts(texts: Mapping[str, list[str | None]]) -> tuple[list[Column], list[Note]]:
-    setting = Setting()
+    conventions = Conventions()
     raws: list[Raw] = [pl.Series(cells, dtype=pl.String) for cells in texts.values()]
-    return typed_columns(list(texts), raws, setting), setting.notes.all()
+    return typed_columns(list(texts), raws, conventions), conventions.notes.all()
 
 
-def _number_column(name: str, values: Floats, setting: Setting) -> Column:
+def _number_column(name: str, values: Floats, conventions: Conventions) -> Column:
     column = make_column(name, "number", values)
     for key, as_dates in (("compact_dates", compact_dates), ("serial_dates", serial_dates)):
         if (days := as_dates(name, column.values)) is not None:
-            setting.notes.on_column(key, name)
+            conventions.notes.on_column(key, name)
             return make_column(name, "date", days)
     lowest = float(np.fmin.reduce(column.values))
     if lowest in _PLACEHOLDERS:
-        setting.notes.on_column("placeholder", name, value=lowest)
+        conventions.notes.on_column("placeholder", name, value=lowest)
     return column
 
 
-def _from_text(cells: Cells, setting: Setting) -> Column:
+def _from_text(cells: TextColumn, conventions: Conventions) -> Column:
     if not cells.present.any() and cells.texts.filter(cells.texts != "").n_unique() < 3:
         return make_column(cells.name, "number", np.full(len(cells.index), np.nan))
     kind: Kind
     if cells.share(date_format) >= 0.4:
-        kind, parsed = "date", parse_dates(cells, setting)
+        kind, parsed = "date", parse_dates(cells, conventions)
         if parsed is None:
-            setting.notes.add("ambiguous_date", **cells.example(cells.present, setting))
+            conventions.notes.add("ambiguous_date", **cells.example(cells.present, conventions))
             return _text_column(cells, cells.present)
     elif cells.share(CLOCK.fullmatch) >= 0.4:
         kind, parsed = "number", parse_times(cells)
     elif cells.share(spelling_of) >= 0.2:
-        kind, parsed = "number", parse_numbers(cells, setting)
+        kind, parsed = "number", parse_numbers(cells, conventions)
     else:
         return _labels(cells)
-    if not _accept(kind, parsed, cells, setting):
+    if not _accept(kind, parsed, cells, conventions):
         return _labels(cells)
     for key, arguments in parsed.notes:
-        setting.notes.on_column(key, cells.name, **arguments)
+        conventions.notes.on_column(key, cells.name, **arguments)
     values = parsed.values[cells.index]
     return (
         make_column(cells.name, kind, values)
         if kind == "date"
-        else _number_column(cells.name, values, setting)
+        else _number_column(cells.name, values, conventions)
     )
 
 
-def _accept(kind: Kind, parsed: Parsed, cells: Cells, setting: Setting) -> bool:
+def _accept(kind: Kind, parsed: Parsed, cells: TextColumn, conventions: Conventions) -> bool:
     """Whether the cells that couldn't be read are slips in a column of this kind. If so, they are missing."""
     read = ~np.isnan(parsed.values)
     stray = cells.present & ~read
@@ -114,11 +114,11 @@ def _accept(kind: Kind, parsed: Parsed, cells: Cells, setting: Setting) -> bool:
         slips = strays <= 0.01 * good  # Otherwise a scale such as 0, 1, 2, 3+.
     if slips or good > strays:
         key = f"stray_in_{kind}" if slips else f"not_all_{kind}"
-        setting.notes.add(key, count=strays, **cells.example(stray, setting))
+        conventions.notes.add(key, count=strays, **cells.example(stray, conventions))
     return slips
 
 
-def _labels(cells: Cells) -> Column:
+def _labels(cells: TextColumn) -> Column:
     signs = (cells.texts == "+").any()
     present = ~cells.texts.is_in(list(ALWAYS_MISSING if signs else ALWAYS_MISSING | _DASHES)).to_numpy()
     texts = cells.texts.filter(present)
@@ -143,7 +143,7 @@ def _natural_order(label: str) -> tuple[list[str | tuple[int, str]], str]:
     return [(len(part), part) if index % 2 else part for index, part in enumerate(parts)], label
 
 
-def _text_column(cells: Cells, present: np.ndarray) -> Column:
+def _text_column(cells: TextColumn, present: np.ndarray) -> Column:
     texts = cells.texts.set(pl.Series(~present), None).gather(cells.index)
     lengths = texts.str.len_bytes().cast(pl.Float64).to_numpy()
     content = io.BytesIO()
@@ -151,7 +151,7 @@ def _text_column(cells: Cells, present: np.ndarray) -> Column:
     return make_column(cells.name, "text", lengths, text=content.getvalue())
 
 
-def unique_names(given: Sequence[str], setting: Setting) -> list[str]:
+def unique_names(given: Sequence[str], conventions: Conventions) -> list[str]:
     """Empty names become c1, c2, … by position, and a repeated name gets _2, _3, …"""
     tidy = [" ".join(unicodedata.normalize("NFC", name).split()) for name in given]
     taken, seen, names = set(tidy), Counter[str](), []
@@ -164,9 +164,9 @@ def unique_names(given: Sequence[str], setting: Setting) -> list[str]:
                 name, number = f"{stem}_{max(number, 2)}", number + 1
         if name != original and any(tidy):
             if original:
-                setting.notes.on_column("repeated_name", name, original=excerpt(original))
+                conventions.notes.on_column("repeated_name", name, original=excerpt(original))
             else:
-                setting.notes.on_column("empty_name", name)
+                conventions.notes.on_column("empty_name", name)
         taken.add(name)
         names.append(name)
     return names

@@ -10,7 +10,14 @@ import polars as pl
 
 from descentlab.messages.errors import InputError
 from descentlab.tables.cells.spellings import MISSING, Spelling, spelling_of
-from descentlab.tables.cells.text_column import Cells, Floats, Mask, Setting, UndecidedError, shapes_of
+from descentlab.tables.cells.text_column import (
+    Conventions,
+    Floats,
+    Mask,
+    TextColumn,
+    UndecidedError,
+    shapes_of,
+)
 
 _OTHER = {".": ",", ",": "."}
 _ACCOUNTING_ZERO = re.compile(r"^([$€£¥₩\\]) *-$|^- *([$€£¥₩])$")  # How Excel shows no money.
@@ -42,18 +49,18 @@ def proven_marks(spellings: Iterable[Spelling | None]) -> set[str]:
     return {found.marks for found in spellings if found and len(found.marks) == 1}
 
 
-def parse_numbers(cells: Cells, setting: Setting) -> Parsed:
+def parse_numbers(cells: TextColumn, conventions: Conventions) -> Parsed:
     texts = cells.ascii
     shapes, shape_of = shapes_of(texts)
     found = [spelling_of(_ACCOUNTING_ZERO.sub(r"\g<1>0\g<2>", shape)) or _NOT_A_NUMBER for shape in shapes]
-    found = _of_one_kind(found, np.bincount(shape_of, cells.counts).tolist(), setting)
+    found = _of_one_kind(found, np.bincount(shape_of, cells.counts).tolist(), conventions)
 
     def each(values: Iterable[Any]) -> Any:
         return np.array(list(values)).take(shape_of)
 
     notes: list[tuple[str, dict[str, Any]]] = []
     lone = {number.lone_mark for number in found} - {""}
-    mark = _decimal_mark(found, cells, each(bool(number.lone_mark) for number in found), setting, notes)
+    mark = _decimal_mark(found, cells, each(bool(number.lone_mark) for number in found), conventions, notes)
     digits = texts.str.slice(*map(pl.Series, (each(n.start for n in found), each(n.length for n in found))))
     if any(number.unit == "%" for number in found):
         digits += "e-2"  # An exponent, because 7 / 100 is not the float that 0.07 is.
@@ -70,7 +77,7 @@ def parse_numbers(cells: Cells, setting: Setting) -> Parsed:
     values *= each(-1.0 if number.negative else 1.0 for number in found)
     values[each(bool(n.marks and _ACCOUNTING_ZERO.match(s)) for s, n in zip(shapes, found, strict=True))] = 0
 
-    if "," in proven_marks(found) and setting.marks != {","}:
+    if "," in proven_marks(found) and conventions.marks != {","}:
         notes.append(("decimal_comma_in", {}))
     if any(number.grouped for number in found) or _OTHER[mark] in lone:
         notes.append(("thousands", {}))
@@ -79,10 +86,10 @@ def parse_numbers(cells: Cells, setting: Setting) -> Parsed:
     return Parsed(values, notes)
 
 
-def _of_one_kind(found: list[Spelling], counts: list[float], setting: Setting) -> list[Spelling]:
+def _of_one_kind(found: list[Spelling], counts: list[float], conventions: Conventions) -> list[Spelling]:
     """5 kg beside 300 g, or $5 beside €5, aren't on one scale: only the commonest kind counts as numbers."""
-    if setting.decimal:
-        found = [number if setting.decimal in number.marks else _NOT_A_NUMBER for number in found]
+    if conventions.decimal:
+        found = [number if conventions.decimal in number.marks else _NOT_A_NUMBER for number in found]
     units: Counter[str] = Counter()
     currencies: Counter[str] = Counter()
     for number, count in zip(found, counts, strict=True):
@@ -96,25 +103,29 @@ def _of_one_kind(found: list[Spelling], counts: list[float], setting: Setting) -
 
 def _decimal_mark(
     found: list[Spelling],
-    cells: Cells,
+    cells: TextColumn,
     doubtful: Mask,
-    setting: Setting,
+    conventions: Conventions,
     notes: list[tuple[str, dict[str, Any]]],
 ) -> str:
     """The mark for cells such as 1,234. Every other cell shows its own."""
     own = proven_marks(found)
-    setting.marks |= own
+    conventions.marks |= own
     lone = {number.lone_mark for number in found} - {""}
-    if setting.decimal or not lone:
-        return setting.decimal or min(own, default=".")
+    if conventions.decimal or not lone:
+        return conventions.decimal or min(own, default=".")
     if len(own) == 1:
         return min(own)
-    if not setting.settled:
+    if not conventions.settled:
         raise UndecidedError
     mark = None
     if not own and len(lone) == 1:
-        mark = min(setting.marks) if len(setting.marks) == 1 else _customary_mark(found, min(lone), setting)
-    example = cells.example(doubtful, setting)
+        mark = (
+            min(conventions.marks)
+            if len(conventions.marks) == 1
+            else _customary_mark(found, min(lone), conventions)
+        )
+    example = cells.example(doubtful, conventions)
     if mark is None:
         raise InputError("reading.ambiguous_number", ("decimal",), **example)
     if lone != {"."} or mark != ".":
@@ -122,12 +133,12 @@ def _decimal_mark(
     return mark
 
 
-def _customary_mark(found: list[Spelling], lone: str, setting: Setting) -> str | None:
+def _customary_mark(found: list[Spelling], lone: str, conventions: Conventions) -> str | None:
     """What the separator suggests when no cell proves anything, or None where both readings are common."""
-    if setting.separator == "," or any(set(number.currency) & set("$£₩￦¥원") for number in found):
+    if conventions.separator == "," or any(set(number.currency) & set("$£₩￦¥원") for number in found):
         return "."
     # 987 beside 1,234 looks like counts, and unlike measurements to three decimals.
     counts = any(number.length == 3 and not number.lone_mark for number in found)
-    if setting.separator == ";":
+    if conventions.separator == ";":
         return "," if lone == "," and not counts else None
     return "." if counts == (lone == ",") else None

@@ -22,7 +22,7 @@ _ZERO, _NINE = b"09"
 
 
 @dataclass
-class Setting:
+class Conventions:
     """`marks` and `orders` gather the decimal marks and date orders that some cell has proved."""
 
     separator: str = ","
@@ -74,7 +74,7 @@ def shapes_of(texts: pl.Series) -> tuple[list[str], NDArray[np.uint32]]:
     return shapes.to_list(), positions
 
 
-class Cells:
+class TextColumn:
     """`texts` are trimmed, and row r holds `texts[index[r]]`, so the rules see a repeated label once."""
 
     def __init__(self, name: str, series: pl.Series) -> None:
@@ -115,8 +115,8 @@ class Cells:
         """The share of the sample that passes."""
         return sum(bool(test(text)) for text in self.sample) / max(len(self.sample), 1)
 
-    def example(self, chosen: Mask, setting: Setting) -> dict[str, str | int]:
+    def example(self, chosen: Mask, conventions: Conventions) -> dict[str, str | int]:
         """Arguments for a sentence about the first row whose text is among the chosen."""
         row = int(np.argmax(chosen[self.index]))
         text = excerpt(self.texts[int(self.index[row])])
-        return {"column": excerpt(self.name), "line": setting.line_of(row), "text": text}
+        return {"column": excerpt(self.name), "line": conventions.line_of(row), "text": text}

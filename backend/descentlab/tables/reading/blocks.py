@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from descentlab.tables.cells.text_column import Cells, Mask, Raw
-from descentlab.tables.reading.plan import Plan
+from descentlab.tables.cells.text_column import Mask, Raw, TextColumn
+from descentlab.tables.reading.row_format import RowFormat
 from descentlab.tables.reading.rows import ALIGNED, SPACES, split_rows
 
 _NEWLINE, _SPACE, _QUOTE = b'\n "'
@@ -28,8 +28,8 @@ def count(data: bytes, mark: str) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(mark)))
 
 
-def regular_block(data: bytes, lines: int, plan: Plan) -> Block | None:
-    separator = plan.layout.separator
+def regular_block(data: bytes, lines: int, row_format: RowFormat) -> Block | None:
+    separator = row_format.layout.separator
     if separator == ALIGNED or (
         separator == SPACES and any(mark.encode() in data for mark in "\u00a0\u3000#")
     ):
@@ -38,19 +38,26 @@ def regular_block(data: bytes, lines: int, plan: Plan) -> Block | None:
         data = _single_spaced(data)
     if b'"' in data and _has_loose_quotes(data, separator):
         return None
-    frame = _split(data, plan, plan.schema)
-    if frame is not None and plan.mark != "." and b"." in data and _within(frame, ".") < count(data, "."):
+    frame = _split(data, row_format, row_format.schema)
+    if (
+        frame is not None
+        and row_format.mark != "."
+        and b"." in data
+        and _within(frame, ".") < count(data, ".")
+    ):
         frame = None  # polars has taken a point for the decimal mark, but it might separate thousands.
     if frame is None:
-        frame = _split(data, plan, plan.as_text)
+        frame = _split(data, row_format, row_format.as_text)
     if frame is None:
         return None
     ends = np.arange(1, lines + 1)
     if frame.height != lines:
         ends = np.cumsum(sum(_texts(frame, "\n"), np.ones(frame.height, np.int64)))
     starts = np.append(0, ends[:-1])
-    columns = [plan.converted(series) for series in frame]
-    if [isinstance(column, np.ndarray) for column in columns] != [kind == pl.Float64 for kind in plan.types]:
+    columns = [row_format.converted(series) for series in frame]
+    if [isinstance(column, np.ndarray) for column in columns] != [
+        kind == pl.Float64 for kind in row_format.types
+    ]:
         return None
     kept = _filled_rows(data, separator, columns, starts, ends)
     if kept is None:
@@ -58,20 +65,22 @@ def regular_block(data: bytes, lines: int, plan: Plan) -> Block | None:
     if not kept.all():
         columns = [c[kept] if isinstance(c, np.ndarray) else c.filter(kept) for c in columns]
     return (
-        None if plan.doubtful(columns).any() else Block(columns, starts[kept], int(ends[kept].max(initial=0)))
+        None
+        if row_format.doubtful(columns).any()
+        else Block(columns, starts[kept], int(ends[kept].max(initial=0)))
     )
 
 
-def _split(data: bytes, plan: Plan, schema: dict[str, pl.DataType]) -> pl.DataFrame | None:
-    typed = schema is plan.schema
+def _split(data: bytes, row_format: RowFormat, schema: dict[str, pl.DataType]) -> pl.DataFrame | None:
+    typed = schema is row_format.schema
     try:
         return pl.read_csv(
             data,
             has_header=False,
             schema=schema,
-            separator=plan.layout.separator,
-            decimal_comma=plan.mark == ",",
-            null_values=plan.markers if typed and plan.markers else None,
+            separator=row_format.layout.separator,
+            decimal_comma=row_format.mark == ",",
+            null_values=row_format.markers if typed and row_format.markers else None,
             missing_columns="insert" if data.startswith(b"\n") else "raise",
         )
     except pl.exceptions.PolarsError:
@@ -117,7 +126,7 @@ def _within(frame: pl.DataFrame, mark: str) -> int:
 def _unfilled(column: Raw) -> Mask:
     if isinstance(column, np.ndarray):
         return np.isnan(column)
-    cells = Cells(column.name, column)
+    cells = TextColumn(column.name, column)
     return (cells.texts == "").to_numpy().take(cells.index)
 
 

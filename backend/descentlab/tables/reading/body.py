@@ -18,7 +18,7 @@ from descentlab.tables.cells.text_column import Floats, Raw
 from descentlab.tables.notes import Notes
 from descentlab.tables.reading.blocks import Block, count, regular_block
 from descentlab.tables.reading.lines import read_lines
-from descentlab.tables.reading.plan import Plan
+from descentlab.tables.reading.row_format import RowFormat
 from descentlab.tables.reading.sorting import Sorter
 from descentlab.tables.size import check_size
 
@@ -52,18 +52,22 @@ class _Numbers:
         return self._room[: self._count]
 
 
-def read_body(text: TextIO, size: int, plan: Plan, notes: Notes, pause: Callable[[], None]) -> Body:
+def read_body(
+    text: TextIO, size: int, row_format: RowFormat, notes: Notes, pause: Callable[[], None]
+) -> Body:
     """`size` is the file's, in bytes."""
-    lengths = [len(",".join(row.cells)) + 1 for row in plan.layout.data]
-    expected = min(int(1.1 * size / max(fmean(lengths or [size]), 2 * len(plan.types))), limits().max_rows)
+    lengths = [len(",".join(row.cells)) + 1 for row in row_format.layout.data]
+    expected = min(
+        int(1.1 * size / max(fmean(lengths or [size]), 2 * len(row_format.types))), limits().max_rows
+    )
     while True:
         text.seek(0)
-        bare = [index for index, kind in enumerate(plan.types) if kind == pl.Float64]
+        bare = [index for index, kind in enumerate(row_format.types) if kind == pl.Float64]
         # One allocation gets large pages from the system, which are far quicker to touch.
         numbers = dict(zip(bare, map(_Numbers, np.empty((len(bare), expected))), strict=True))
-        texts: dict[int, list[pl.Series]] = {i: [] for i in range(len(plan.types)) if i not in numbers}
+        texts: dict[int, list[pl.Series]] = {i: [] for i in range(len(row_format.types)) if i not in numbers}
         lines, rows, misjudged = [], 0, set()
-        for first_line, block in _blocks(text, plan, notes):
+        for first_line, block in _blocks(text, row_format, notes):
             pause()
             rows += len(block.lines)
             check_size(rows=rows)
@@ -77,18 +81,20 @@ def read_body(text: TextIO, size: int, plan: Plan, notes: Notes, pause: Callable
                     misjudged.add(index)
         if not misjudged:
             break
-        plan = replace(plan, types=[pl.String() if i in misjudged else t for i, t in enumerate(plan.types)])
+        row_format = replace(
+            row_format, types=[pl.String() if i in misjudged else t for i, t in enumerate(row_format.types)]
+        )
     if not rows:
         return Body([], np.zeros(0, np.int64))
     columns: list[Raw] = [
         numbers[index].values if index in numbers else pl.concat(texts[index], rechunk=False)
-        for index in range(len(plan.types))
+        for index in range(len(row_format.types))
     ]
     return Body(columns, np.concatenate(lines))
 
 
-def _blocks(text: TextIO, plan: Plan, notes: Notes) -> Iterator[tuple[int, Block]]:
-    layout, sorter = plan.layout, Sorter(plan, notes)
+def _blocks(text: TextIO, row_format: RowFormat, notes: Notes) -> Iterator[tuple[int, Block]]:
+    layout, sorter = row_format.layout, Sorter(row_format, notes)
     if layout.misfit:
         raise sorter.ragged([layout.misfit])
     if layout.start >= len(layout.rows):
@@ -98,7 +104,7 @@ def _blocks(text: TextIO, plan: Plan, notes: Notes) -> Iterator[tuple[int, Block
         text.readline()
     with ThreadPoolExecutor(_AHEAD) as pool:
         pieces = iter(lambda: read_lines(text, BLOCK_SIZE), "")
-        splits = (pool.submit(_split, piece, plan) for piece in pieces)
+        splits = (pool.submit(_split, piece, row_format) for piece in pieces)
         ahead = deque(islice(splits, _AHEAD))
         while ahead and not sorter.ended:
             split = ahead.popleft()
@@ -116,17 +122,17 @@ def _blocks(text: TextIO, plan: Plan, notes: Notes) -> Iterator[tuple[int, Block
     sorter.finish()
 
 
-def _split(piece: str, plan: Plan, whole: bool = True) -> list[tuple[str, int, Block | None]]:
+def _split(piece: str, row_format: RowFormat, whole: bool = True) -> list[tuple[str, int, Block | None]]:
     """Parts of the piece, each with its number of lines and, if it is regular, its columns."""
     data = piece.encode()
     lines = count(data, "\n")
     # Spreadsheets export up to a million empty rows below the data.
-    if not data.lstrip(b" \t\n" + plan.layout.separator.encode()):
+    if not data.lstrip(b" \t\n" + row_format.layout.separator.encode()):
         return [(piece, lines, Block([], np.arange(0)))]
-    block = regular_block(data, lines, plan)
+    block = regular_block(data, lines, row_format)
     if block or not whole or (lines < 1_000 and len(data) > MEGABYTE):
         return [(piece, lines, block)]
     # One odd line shouldn't send all its neighbours the slow way.
     text = io.StringIO(piece)
     parts = iter(lambda: read_lines(text, BLOCK_SIZE // 16), "")
-    return [split for part in parts for split in _split(part, plan, whole=False)]
+    return [split for part in parts for split in _split(part, row_format, whole=False)]

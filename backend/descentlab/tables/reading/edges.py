@@ -17,13 +17,13 @@ def trim_edges(body: Body, notes: Notes) -> Body:
         return body
     apart = _start_of_last_paragraph(body)
     while end > max(2, len(body.lines) - _LONGEST_FOOTER):
-        key = _verdict(body, end - 1, slice(0, end - 1), end > apart or _follows_summary(body, end - 1))
+        key = _fate(body, end - 1, slice(0, end - 1), end > apart or _follows_summary(body, end - 1))
         if key is None:
             break
         end -= 1
         notes.on_line(key, int(body.lines[end]), _cells(body, end))
     # Korean statistics put the total first.
-    if end > 3 and _labels(body, 0) and _verdict(body, 0, slice(1, end), False) == "totals":
+    if end > 3 and _labels(body, 0) and _fate(body, 0, slice(1, end), False) == "totals":
         notes.on_line("totals", int(body.lines[0]), _cells(body, 0))
         first = 1
     return Body([column[first:end] for column in body.columns], body.lines[first:end])
@@ -63,7 +63,7 @@ def _follows_summary(body: Body, row: int) -> bool:
     return any(_is_summary_word(text) for other in neighbours for _, text in _labels(body, other)[:1])
 
 
-def _verdict(body: Body, row: int, others: slice, apart: bool) -> str | None:
+def _fate(body: Body, row: int, others: slice, apart: bool) -> str | None:
     labels = _labels(body, row)
     numbers = [
         column for column in body.columns if isinstance(column, np.ndarray) and not np.isnan(column[row])

@@ -23,7 +23,7 @@ _LOOKED_AT = 5
 
 
 @dataclass
-class Layout:
+class FileLayout:
     separator: str
     profile: Profile
     rows: Sequence[Row]  # The sample that it was found in.
@@ -38,11 +38,11 @@ class Layout:
         return [row for row in self.rows[self.start :] if not self.profile.is_comment(row)]
 
 
-def find_layout(rows: Sequence[Row], separator: str, header_row: int | None) -> Layout:
+def find_layout(rows: Sequence[Row], separator: str, header_row: int | None) -> FileLayout:
     if header_row:
         return _given_layout(rows, separator, header_row)
     profile = profile_of(rows)
-    layout = Layout(separator, profile, rows, 0)
+    layout = FileLayout(separator, profile, rows, 0)
     if not profile.typed:
         _among_words(layout, look_for_header=header_row is None)
     elif header_row is None:
@@ -56,7 +56,7 @@ def find_layout(rows: Sequence[Row], separator: str, header_row: int | None) -> 
     return layout
 
 
-def _complete(layout: Layout) -> None:
+def _complete(layout: FileLayout) -> None:
     """Passes over units below the header. Under a name, a cell may be empty but has to be there."""
     while layout.start + 1 < len(layout.rows) and _holds_units(layout, layout.rows[layout.start]):
         layout.remarks.append(("units_row", layout.rows[layout.start]))
@@ -70,11 +70,11 @@ def _complete(layout: Layout) -> None:
     layout.profile = replace(profile, width=max(profile.width, named), extent=max(profile.extent, named))
 
 
-def _given_layout(rows: Sequence[Row], separator: str, line: int) -> Layout:
+def _given_layout(rows: Sequence[Row], separator: str, line: int) -> FileLayout:
     index = next((index for index, row in enumerate(rows) if row.line == line), None)
     if index is None or index + 1 == len(rows):
         raise InputError("reading.no_such_header", ("header_row",), line=line)
-    layout = Layout(separator, profile_of(rows[index + 1 :]), rows, index + 1, rows[index])
+    layout = FileLayout(separator, profile_of(rows[index + 1 :]), rows, index + 1, rows[index])
     names = _names(layout, rows[index], sparse=True)
     layout.names, layout.misfit = names or rows[index].cells, None if names else rows[index]
     if names:
@@ -82,7 +82,7 @@ def _given_layout(rows: Sequence[Row], separator: str, line: int) -> Layout:
     return layout
 
 
-def _among_words(layout: Layout, look_for_header: bool) -> None:
+def _among_words(layout: FileLayout, look_for_header: bool) -> None:
     """With no numbers to go by, the first full row is the header unless its words come again below."""
     rows, profile = layout.rows, layout.profile
     full = (i for i, row in enumerate(rows) if profile.spans(row) and 2 * len(row.filled) > profile.extent)
@@ -108,7 +108,7 @@ def _has_usual_labels(index: int, rows: Sequence[Row], profile: Profile) -> bool
     )
 
 
-def _above_numbers(layout: Layout) -> None:
+def _above_numbers(layout: FileLayout) -> None:
     rows, profile = layout.rows, layout.profile
     clean = top = _first_clean_row(rows, profile)
     while top > 0 and (
@@ -159,7 +159,7 @@ def _may_be_names(row: Row, below: Sequence[Row], profile: Profile) -> bool:
     """Where the only numbers are the unnamed row numbers of R or pandas, no name stands over a number."""
     if list(profile.typed) == [0] and not row.cells[0]:
         return 2 * _recurring(row, below) < len(row.filled)
-    return 2 * profile.fit(row).clashes >= len(profile.typed)
+    return 2 * profile.agreement(row).clashes >= len(profile.typed)
 
 
 def _is_sentence(row: Row, below: Row) -> bool:
@@ -172,7 +172,9 @@ def _first_clean_row(rows: Sequence[Row], profile: Profile) -> int:
     """Settings above the table, such as "Points, 100", can pass for data until the real header comes."""
     clean = [index for index, row in enumerate(rows) if profile.is_clean(row)]
     if not clean:
-        return next((i for i, row in enumerate(rows) if profile.spans(row) and profile.fit(row).matches), 0)
+        return next(
+            (i for i, row in enumerate(rows) if profile.spans(row) and profile.agreement(row).matches), 0
+        )
     start = clean[0]
     for index in range(start + 1, clean[-1]):
         if index < start or not profile.is_heading(rows[index]) or profile.is_comment(rows[index]):
@@ -189,7 +191,7 @@ def _first_clean_row(rows: Sequence[Row], profile: Profile) -> int:
     return start
 
 
-def _names(layout: Layout, row: Row, sparse: bool = False) -> list[str] | None:
+def _names(layout: FileLayout, row: Row, sparse: bool = False) -> list[str] | None:
     """A name for each column, if the row can be read so."""
     profile, cells = layout.profile, list(row.cells)
     mark = _MARK.match(cells[0]) if row.marked else None
@@ -236,7 +238,7 @@ def _as_phrases(words: list[str], width: int) -> list[str]:
     return [word.replace("\0", " ") for word in words]
 
 
-def _has_row_names(layout: Layout, header: Row) -> bool:
+def _has_row_names(layout: FileLayout, header: Row) -> bool:
     """R leaves out the name of its first column, which holds distinct labels or whole numbers."""
     rows = [row for row in layout.rows if row.line > header.line and layout.profile.spans(row)]
     labels = [row.cells[0] for row in rows]
@@ -244,7 +246,7 @@ def _has_row_names(layout: Layout, header: Row) -> bool:
     return plausible and len(set(labels)) == len(labels)
 
 
-def _holds_units(layout: Layout, row: Row, names: Sequence[str] = ()) -> bool:
+def _holds_units(layout: FileLayout, row: Row, names: Sequence[str] = ()) -> bool:
     """By their spelling, or by being shorter than a full row of `names` just above."""
     cells = [cell for index, cell in enumerate(row.cells) if cell and index in layout.profile.typed]
     if not cells or layout.profile.is_data(row) or row.marked:
@@ -255,7 +257,7 @@ def _holds_units(layout: Layout, row: Row, names: Sequence[str] = ()) -> bool:
     return full and len("".join(row.cells)) < len("".join(names))
 
 
-def _take_header(layout: Layout, index: int, names: list[str]) -> None:
+def _take_header(layout: FileLayout, index: int, names: list[str]) -> None:
     """The row just above the data may hold only units, or the lower half of each name."""
     rows, profile = layout.rows, layout.profile
     layout.start = index + 1

@@ -21,7 +21,7 @@ def numbers_are_names(row: Row, below: Sequence[Row], profile: Profile) -> bool:
     series = _steady(row)
     if (
         _HEADS_LABELS.fullmatch(row.cells[0])
-        and not profile.fit(row).clashes
+        and not profile.agreement(row).clashes
         and len(row.filled) >= max(2, profile.extent)
     ):
         return row.values > 0 and all(other.cells[0] != row.cells[0] for other in below)
@@ -37,7 +37,7 @@ def numbers_are_names(row: Row, below: Sequence[Row], profile: Profile) -> bool:
         labelled = len(series) < len(row.cells)
         return labelled or (len(steps) == 1 and (len(series) > 2 or abs(min(steps)) == 1))
     corner = not row.cells[0] and all(other.cells[0] for other in below)
-    if profile.fit(row).clashes or corner:
+    if profile.agreement(row).clashes or corner:
         return (len(series) >= 3 and not alike) or (corner and series[0] == 0 and steps == {1})
     if len(steps) > 1 or len(alike) > len(below) // 2:
         return False

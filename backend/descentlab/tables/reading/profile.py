@@ -29,7 +29,7 @@ REMARK = re.compile(
 )
 
 
-class Fit(NamedTuple):
+class Agreement(NamedTuple):
     """Counts of a row's cells in the columns of numbers and dates."""
 
     matches: int
@@ -42,18 +42,20 @@ class Profile:
     extent: int  # The same without those that are always empty at the end of a row.
     typed: dict[int, str]  # NUMBER or DATE, for the columns that clearly hold those.
     marks_are_data: bool  # As in a first column of colours.
-    _fits: dict[str, Fit] = field(default_factory=dict, init=False, compare=False)  # Most rows are alike.
+    _agreements: dict[str, Agreement] = field(
+        default_factory=dict, init=False, compare=False
+    )  # Most rows are alike.
 
     def spans(self, row: Row) -> bool:
         return len(row.cells) >= max(self.extent, self.width // 2) and row.extent <= self.width
 
-    def fit(self, row: Row) -> Fit:
+    def agreement(self, row: Row) -> Agreement:
         sorts = row.sorts
-        if sorts not in self._fits:
+        if sorts not in self._agreements:
             pairs = [(sorts[index], sort) for index, sort in self.typed.items() if index < len(sorts)]
             matches = sum(found == sort for found, sort in pairs)
-            self._fits[sorts] = Fit(matches, sum(found != GAP for found, _ in pairs) - matches)
-        return self._fits[sorts]
+            self._agreements[sorts] = Agreement(matches, sum(found != GAP for found, _ in pairs) - matches)
+        return self._agreements[sorts]
 
     def is_comment(self, row: Row) -> bool:
         if not row.marked:
@@ -61,22 +63,28 @@ class Profile:
         first = row.cells[0]
         if 0 in self.typed or not self.spans(row) or len(row.filled) == 1 < self.extent:
             return True
-        fit = self.fit(row)
-        return fit.clashes > fit.matches or (not self.marks_are_data and first[1:2] == " ")
+        agreement = self.agreement(row)
+        return agreement.clashes > agreement.matches or (not self.marks_are_data and first[1:2] == " ")
 
     def is_clean(self, row: Row) -> bool:
-        fit = self.fit(row)
-        return self.spans(row) and fit.matches > 0 and not fit.clashes and not self.is_comment(row)
+        agreement = self.agreement(row)
+        return (
+            self.spans(row) and agreement.matches > 0 and not agreement.clashes and not self.is_comment(row)
+        )
 
     def is_data(self, row: Row) -> bool:
         """Also for a row with stray words, or with too few or too many cells."""
-        fit = self.fit(row)
-        return fit.matches >= fit.clashes if self.spans(row) else fit.matches > fit.clashes
+        agreement = self.agreement(row)
+        return (
+            agreement.matches >= agreement.clashes
+            if self.spans(row)
+            else agreement.matches > agreement.clashes
+        )
 
     def is_heading(self, row: Row) -> bool:
         """Whether it has distinct words where the numbers should be."""
-        fit = self.fit(row)
-        wordy = fit.clashes >= max(1, 0.8 * len(self.typed)) and not fit.matches
+        agreement = self.agreement(row)
+        wordy = agreement.clashes >= max(1, 0.8 * len(self.typed)) and not agreement.matches
         return wordy and self.spans(row) and len(set(row.filled)) >= min(2, self.extent)
 
 

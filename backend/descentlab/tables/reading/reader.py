@@ -12,14 +12,14 @@ from descentlab.messages.errors import InputError, TooLargeError
 from descentlab.runtime.limits import MEGABYTE, limits
 from descentlab.runtime.watch import Watch
 from descentlab.tables.cells.kinds import typed_columns, unique_names
-from descentlab.tables.cells.text_column import Raw, Setting
+from descentlab.tables.cells.text_column import Conventions, Raw
 from descentlab.tables.notes import Notes, listed
 from descentlab.tables.reading.body import Body, read_body
 from descentlab.tables.reading.decoding import detected_encoding, opened_text, text_encoding
 from descentlab.tables.reading.edges import trim_edges
-from descentlab.tables.reading.header import Layout
+from descentlab.tables.reading.header import FileLayout
 from descentlab.tables.reading.numeric_names import states_size
-from descentlab.tables.reading.plan import plan_for
+from descentlab.tables.reading.row_format import row_format_of
 from descentlab.tables.reading.rows import UNSPLIT
 from descentlab.tables.reading.separators import layout_of
 from descentlab.tables.size import check_size
@@ -110,8 +110,8 @@ def _read_text(file: BinaryIO, reading: Reading, notes: Notes, pause: Callable[[
     with opened_text(file, reading.encoding or "utf-8") as text:
         layout = layout_of(text, reading)
         _note_layout(layout, reading, notes)
-        setting = Setting(layout.separator, reading.decimal, reading.date_order, notes=notes)
-        body = read_body(text, size, plan_for(layout, setting), setting.notes, pause)
+        conventions = Conventions(layout.separator, reading.decimal, reading.date_order, notes=notes)
+        body = read_body(text, size, row_format_of(layout, conventions), conventions.notes, pause)
     if not len(body.lines):
         raise InputError("reading.no_rows", ("file",))
     body = trim_edges(body, notes)
@@ -124,12 +124,12 @@ def _read_text(file: BinaryIO, reading: Reading, notes: Notes, pause: Callable[[
         # It is neither names nor data, which no value of `header_row` says.
         layout, header_row = replace(layout, header=None, names=[]), None
         _note_layout(layout, reading, notes)
-    names, raws = _named_columns(layout, body, setting)
+    names, raws = _named_columns(layout, body, conventions)
     lines = body.lines
     del body
-    setting.line_of = lambda row: int(lines[row])
-    columns = typed_columns(names, raws, setting, pause)
-    decimal = reading.decimal or ("," if setting.marks == {","} else ".")
+    conventions.line_of = lambda row: int(lines[row])
+    columns = typed_columns(names, raws, conventions, pause)
+    decimal = reading.decimal or ("," if conventions.marks == {","} else ".")
     if decimal == "," and not reading.decimal:
         notes.add("decimal_comma")
     reading = replace(
@@ -137,12 +137,12 @@ def _read_text(file: BinaryIO, reading: Reading, notes: Notes, pause: Callable[[
         separator=None if layout.separator == UNSPLIT else layout.separator,
         decimal=cast(Any, decimal),
         header_row=header_row,
-        date_order=reading.date_order or (min(setting.orders) if len(setting.orders) == 1 else None),
+        date_order=reading.date_order or (min(conventions.orders) if len(conventions.orders) == 1 else None),
     )
     return make_table(columns, notes.all(), reading)
 
 
-def _note_layout(layout: Layout, reading: Reading, notes: Notes) -> None:
+def _note_layout(layout: FileLayout, reading: Reading, notes: Notes) -> None:
     for key, row in layout.remarks:
         notes.on_line(key, row.line, row.cells)
     for row in layout.rows[: layout.start]:
@@ -152,7 +152,7 @@ def _note_layout(layout: Layout, reading: Reading, notes: Notes) -> None:
         notes.add("no_header")
 
 
-def _named_columns(layout: Layout, body: Body, setting: Setting) -> tuple[list[str], list[Raw]]:
+def _named_columns(layout: FileLayout, body: Body, conventions: Conventions) -> tuple[list[str], list[Raw]]:
     """Without the columns that have neither a name nor a cell."""
     given = (layout.names + [""] * len(body.columns))[: len(body.columns)]
     kept = [index for index, raw in enumerate(body.columns) if given[index] or not _is_empty(raw)]
@@ -160,8 +160,10 @@ def _named_columns(layout: Layout, body: Body, setting: Setting) -> tuple[list[s
         raise InputError("reading.no_rows", ("file",))
     check_size(columns=len(kept))
     if dropped := sorted(set(range(len(given))) - set(kept)):
-        setting.notes.add("empty_columns", positions=listed([index + 1 for index in dropped]))
-    return unique_names([given[index] for index in kept], setting), [body.columns[index] for index in kept]
+        conventions.notes.add("empty_columns", positions=listed([index + 1 for index in dropped]))
+    return unique_names([given[index] for index in kept], conventions), [
+        body.columns[index] for index in kept
+    ]
 
 
 def _is_empty(raw: Raw) -> bool:

@@ -8,7 +8,7 @@ from typing import TextIO
 from descentlab.messages.errors import InputError
 from descentlab.runtime.limits import MEGABYTE, limits
 from descentlab.tables.cells.spellings import DATE, NUMBER, TEXT, sort_of, spelling_of
-from descentlab.tables.reading.header import Layout, find_layout
+from descentlab.tables.reading.header import FileLayout, find_layout
 from descentlab.tables.reading.lines import read_lines
 from descentlab.tables.reading.rows import ALIGNED, COMMENT_MARKS, SPACES, UNSPLIT, Row, split_rows
 from descentlab.tables.size import check_size
@@ -24,7 +24,7 @@ _SAMPLE_SIZE = 1 << 16
 _MOST_COMMENTS = 10_000
 
 
-def layout_of(text: TextIO, overrides: Reading) -> Layout:
+def layout_of(text: TextIO, overrides: Reading) -> FileLayout:
     sample = _sample(text, overrides.header_row or 0)
     separator = overrides.separator
     if declared := _DECLARED.match(sample):
@@ -72,7 +72,7 @@ def _sample(text: TextIO, header_row: int) -> str:
     return "".join(pieces)
 
 
-def _layouts(sample: str, separator: str | None, header_row: int | None) -> Iterator[Layout]:
+def _layouts(sample: str, separator: str | None, header_row: int | None) -> Iterator[FileLayout]:
     spaced = sample.replace("\t", " ").replace("\u00a0", " ") + UNSPLIT
     for candidate in (
         [separator] if separator else [mark for mark in _PREFERENCE if mark in sample or mark in spaced]
@@ -101,7 +101,7 @@ def _rows(sample: str, separator: str, header_row: int) -> list[Row]:
     return rows
 
 
-def _has_columns(layout: Layout) -> bool:
+def _has_columns(layout: FileLayout) -> bool:
     """Sentences split at spaces, or not at all, are no table. Numbers with units are."""
     if layout.separator not in (SPACES, ALIGNED, UNSPLIT):
         return True
@@ -109,7 +109,7 @@ def _has_columns(layout: Layout) -> bool:
     return any(all(map(spelling_of, column)) or 2 * len(set(column)) < len(column) for column in columns)
 
 
-def _rows_explained(layout: Layout) -> int:
+def _rows_explained(layout: FileLayout) -> int:
     profile = layout.profile
     if layout.separator == UNSPLIT and not profile.typed:
         return 0
@@ -119,7 +119,7 @@ def _rows_explained(layout: Layout) -> int:
     )
 
 
-def _merit(layout: Layout) -> float:
+def _merit(layout: FileLayout) -> float:
     """Weights that were tuned on random dialects, and that the tests hold in place."""
     profile, data = layout.profile, layout.data
     sample = data[:20] or list(layout.rows[:1])
@@ -138,7 +138,7 @@ def _merit(layout: Layout) -> float:
     return merit
 
 
-def _header_merit(layout: Layout) -> float:
+def _header_merit(layout: FileLayout) -> float:
     header, profile = layout.header, layout.profile
     if header is None or (_is_cut_wrongly(header) and (header.values or '"' in "".join(header.cells))):
         return 0

@@ -12,17 +12,17 @@ from descentlab.tables.cells.spellings import NUMBER, TEXT
 from descentlab.tables.notes import Notes, excerpt, line_ranges
 from descentlab.tables.reading.blocks import Block
 from descentlab.tables.reading.lines import LONGEST_LINE
-from descentlab.tables.reading.plan import Plan
 from descentlab.tables.reading.profile import REMARK, STATISTIC, TOTAL
+from descentlab.tables.reading.row_format import RowFormat
 from descentlab.tables.reading.rows import ALIGNED, SPACES, Row, split_rows
 
 _MOST_SKIPPED = 50_000  # Beyond this, a file in which most lines are skipped is no table.
 
 
 class Sorter:
-    def __init__(self, plan: Plan, notes: Notes) -> None:
-        self.plan = plan
-        self.layout = layout = plan.layout
+    def __init__(self, row_format: RowFormat, notes: Notes) -> None:
+        self.row_format = row_format
+        self.layout = layout = row_format.layout
         self.profile = layout.profile
         self.notes = notes
         self.ended = False  # Another table has begun.
@@ -56,9 +56,9 @@ class Sorter:
         )
         columns = [pl.Series(str(index), column, pl.String) for index, column in enumerate(cells)]
         kept = np.zeros(len(rows), np.bool_)
-        kept[list(self._data(rows, self.plan.doubtful([*columns]).tolist()))] = True
+        kept[list(self._data(rows, self.row_format.doubtful([*columns]).tolist()))] = True
         return Block(
-            [self.plan.converted(series.filter(kept)) for series in columns],
+            [self.row_format.converted(series.filter(kept)) for series in columns],
             np.array([row.line - line for row in compress(rows, kept)], np.int64),
         )
 
@@ -81,19 +81,19 @@ class Sorter:
             row.check_quotes()
             self._apart = self._apart or (self._gaps_matter and row.line > self._next_line)
             self._next_line = row.line + row.lines
-            verdict = self._verdict(row) if doubtful[index] or len(row.cells) != self.profile.width else None
-            if verdict == "ragged":
+            fate = self._fate(row) if doubtful[index] or len(row.cells) != self.profile.width else None
+            if fate == "ragged":
                 ragged.append(row)
                 continue
-            if verdict:
-                self.notes.on_line(verdict, row.line, row.cells)
-            self._skipped += verdict not in (None, "short_rows")
+            if fate:
+                self.notes.on_line(fate, row.line, row.cells)
+            self._skipped += fate not in (None, "short_rows")
             if self._skipped > max(_MOST_SKIPPED, 0.8 * row.line):
                 raise InputError("reading.not_a_table", ("file",))
-            if verdict == "second_table":
+            if fate == "second_table":
                 self.ended = True
                 break
-            if verdict in (None, "short_rows"):
+            if fate in (None, "short_rows"):
                 self._apart = False
                 yield index
         if ragged:
@@ -111,7 +111,7 @@ class Sorter:
             lines=line_ranges([row.line for row in rows]),
         )
 
-    def _verdict(self, row: Row) -> str | None:
+    def _fate(self, row: Row) -> str | None:
         """None for data, "ragged", or the key of a note."""
         profile, header = self.profile, self.layout.header
         if header and row.filled == header.filled:
@@ -128,22 +128,22 @@ class Sorter:
         summary = TOTAL.fullmatch(label) or STATISTIC.fullmatch(label)
         if summary and row.values and (misplaced or not profile.spans(row)):
             return "totals"
-        fit = profile.fit(row)
+        agreement = profile.agreement(row)
         remark = REMARK.match(" ".join(row.filled[:2]) if self.layout.separator == SPACES else label)
         if profile.spans(row):
             if remark:
-                return "remarks" if misplaced or fit.clashes > fit.matches else None
+                return "remarks" if misplaced or agreement.clashes > agreement.matches else None
             wordy = len(row.filled) == 1 or self._apart
             return "remarks" if misplaced and wordy and profile.extent > 1 else None
-        if self._lacks_only_text(row) and fit.matches and not fit.clashes:
+        if self._lacks_only_text(row) and agreement.matches and not agreement.clashes:
             return "short_rows"
-        if remark or (misplaced and fit.matches <= fit.clashes):
+        if remark or (misplaced and agreement.matches <= agreement.clashes):
             return "remarks"
         # A row with a value for every column is data, whatever has split it wrongly.
         wordy = 2 * row.values <= len(row.filled) and (
             row.values < len(profile.typed) or len(row.filled) == 1
         )
-        unlike = self._apart or not row.values or (self.layout.separator == SPACES and not fit.matches)
+        unlike = self._apart or not row.values or (self.layout.separator == SPACES and not agreement.matches)
         return "remarks" if wordy and unlike else "ragged"
 
     def _begins_table(self, row: Row) -> bool:

@@ -1,7 +1,7 @@
 """A worksheet as tab-separated text, one line for each of its rows, so that the same rules read both.
 
 openpyxl streams the rows. Readers built on calamine are 15 times as fast, but lay the sheet out as a full
-grid: one stray cell far away costs them gigabytes, and they can't be stopped.
+matrix: one stray cell far away costs them gigabytes, and they can't be stopped.
 """
 
 import io

@@ -9,8 +9,16 @@ import polars as pl
 from descentlab.runtime.lazy import cached_property
 from descentlab.tables.cells.numbers import bare_numbers, proven_marks
 from descentlab.tables.cells.spellings import MISSING, TEXT, sort_of, spelling_of
-from descentlab.tables.cells.text_column import Cells, Floats, Mask, Raw, Setting, categorical, shapes_of
-from descentlab.tables.reading.header import Layout
+from descentlab.tables.cells.text_column import (
+    Conventions,
+    Floats,
+    Mask,
+    Raw,
+    TextColumn,
+    categorical,
+    shapes_of,
+)
+from descentlab.tables.reading.header import FileLayout
 from descentlab.tables.reading.profile import REMARK, STATISTIC, TOTAL
 from descentlab.tables.reading.rows import COMMENT_MARKS, SPACES
 
@@ -19,10 +27,10 @@ _RULE = "[-:]--|===|___|───"
 
 
 @dataclass(frozen=True)
-class Plan:
+class RowFormat:
     """Float64 is for bare numbers. Text waits, as String or Categorical, for the rules in `kinds`."""
 
-    layout: Layout
+    layout: FileLayout
     types: list[pl.DataType]
     mark: str  # The decimal mark of bare numbers. While it is unknown, empty: only whole ones are bare.
     markers: dict[str, str]  # By column, the usual spelling of a missing number.
@@ -36,7 +44,7 @@ class Plan:
         return {name: pl.String() if kind == pl.Float64 else kind for name, kind in self.schema.items()}
 
     def converted(self, series: pl.Series) -> Raw:
-        """In the planned type, but still text if bare numbers were planned and some cell is none."""
+        """In the expected type, but still text if bare numbers were expected and some cell is none."""
         kind = self.schema[series.name]
         if kind != pl.Float64:
             return series if series.dtype == kind else series.cast(kind)
@@ -59,7 +67,7 @@ class Plan:
             undecided &= ~present
         return doubtful
 
-    def _present_and_words(self, column: Floats | Cells) -> tuple[Mask, Mask]:
+    def _present_and_words(self, column: Floats | TextColumn) -> tuple[Mask, Mask]:
         if isinstance(column, np.ndarray):
             return np.isfinite(column), np.zeros(len(column), np.bool_)
         present = ~column.texts.is_in(self._gaps).to_numpy()
@@ -81,7 +89,7 @@ class Plan:
             *(w for w in usual if not any(kind.match(w) for kind in (TOTAL, STATISTIC, REMARK))),
         ]
 
-    def _start_oddly(self, first: Floats | Cells) -> Mask:
+    def _start_oddly(self, first: Floats | TextColumn) -> Mask:
         """As a comment, a rule or the header does."""
         if isinstance(first, np.ndarray):
             return np.zeros(len(first), np.bool_)
@@ -93,19 +101,19 @@ class Plan:
         return (odd & ~texts.is_in(list(MISSING)) if odd.any() else odd).to_numpy().take(first.index)
 
 
-def _trimmed(column: Raw) -> Floats | Cells:
-    return column if isinstance(column, np.ndarray) else Cells(column.name, column)
+def _trimmed(column: Raw) -> Floats | TextColumn:
+    return column if isinstance(column, np.ndarray) else TextColumn(column.name, column)
 
 
-def plan_for(layout: Layout, setting: Setting) -> Plan:
+def row_format_of(layout: FileLayout, conventions: Conventions) -> RowFormat:
     """What the sample suggests. A column that later proves it wrong is read again."""
     profile = layout.profile
     rows = [row.cells for row in layout.data if profile.spans(row) and profile.is_data(row)]
     columns = [[cells[index] for cells in rows if index < len(cells)] for index in range(profile.width)]
     typed = pl.Series([cell for index in profile.typed for cell in columns[index]], dtype=pl.String)
-    setting.marks |= proven_marks(map(spelling_of, shapes_of(typed)[0]))
-    mark = setting.decimal or (min(setting.marks) if len(setting.marks) == 1 else "")
-    if not mark and not setting.marks and layout.separator in (",", SPACES):
+    conventions.marks |= proven_marks(map(spelling_of, shapes_of(typed)[0]))
+    mark = conventions.decimal or (min(conventions.marks) if len(conventions.marks) == 1 else "")
+    if not mark and not conventions.marks and layout.separator in (",", SPACES):
         mark = "."
 
     types: list[pl.DataType] = []
@@ -121,4 +129,4 @@ def plan_for(layout: Layout, setting: Setting) -> Plan:
             returning = set(cells[: len(cells) // 2]) & set(cells[len(cells) // 2 :])
             repetitive = 2 * len(set(cells)) <= len(cells) or 40 * len(returning) > len(cells)
             types.append(categorical() if repetitive else pl.String())
-    return Plan(layout, types, mark, markers)
+    return RowFormat(layout, types, mark, markers)
