@@ -21,8 +21,32 @@ def test_an_upload_is_described_and_can_be_fitted(client):
     answer = upload(client, line_table(4))
     assert answer.status_code == 201
     assert answer.json()["rows"] == 20
-    assert client.get(f"/datasets/{answer.json()['id']}").json() == answer.json()
+    described = client.get(f"/datasets/{answer.json()['id']}").json()
+    assert described == answer.json() | {"reading": dict.fromkeys(described["reading"])}
     assert slope_of(client, answer.json()["id"]) == pytest.approx(4)
+
+
+def test_what_one_upload_skipped_reaches_no_other_sender(client):
+    cells = b"x,y\n1,7.25\n2,%s\n3,8.5\n4,9.75\n"
+    first = upload(client, b"Marks of Hong Gildong\n\n" + cells % b"ask Gildong")
+    second = upload(client, cells % b"")
+    dataset = first.json()["id"]
+    assert second.json()["id"] == dataset
+    assert "Marks of Hong Gildong" in " ".join(first.json()["notes"])
+    for answer in (
+        second,
+        client.get(f"/datasets/{dataset}"),
+        client.post("/tables", json={"dataset": dataset}),
+    ):
+        assert answer.json()["rows"] == 4
+        assert "Gildong" not in answer.text
+
+
+def test_a_stored_dataset_still_asks_for_the_date_order(client):
+    dataset = upload(client, b"day,y\n03/01/2024,1\n04/02/2024,5\n01/07/2024,2\n").json()["id"]
+    assert client.get(f"/datasets/{dataset}").json()["columns"][0]["ambiguous_dates"]
+    answer = client.post("/runs", json={"problem": {"kind": "regression", "dataset": dataset}})
+    assert "date order" in fault(answer)["msg"]
 
 
 def test_form_fields_override_the_reading(client):

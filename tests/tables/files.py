@@ -3,6 +3,7 @@
 import pytest
 
 from descentlab.messages.errors import InputError
+from descentlab.tables.findings import notes_of
 from descentlab.tables.reading.reader import read_table
 from descentlab.tables.table import Reading
 
@@ -19,7 +20,7 @@ def cells(table):
 
 def notes(table):
     """Each note's sentence, by its key without the area."""
-    return {note.key.split(".")[1]: str(note) for note in table.notes}
+    return {note.key.split(".")[1]: str(note) for note in notes_of(table)}
 
 
 def refusal(content, **overrides):

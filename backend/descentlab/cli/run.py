@@ -63,6 +63,11 @@ def _schedule(text: str) -> dict[str, Any]:
     return {"name": name, **dict(map(_pair, parameters))}
 
 
+def _missing(text: str) -> dict[str, list[Any]]:
+    pairs = [_pair(part) for part in text.split(",")]
+    return {name: [value for other, value in pairs if other == name] for name, _ in pairs}
+
+
 def _axis(text: str) -> tuple[str, tuple[Any, ...]]:
     name, span = _pair(text)
     return name, tuple(map(_value, str(span).split(":")))
@@ -84,6 +89,7 @@ _SETTINGS: dict[str, dict[str, tuple[Any, str, str]]] = {
         "dataset": (str, "ID", "a sample, such as houses, or an upload"),
         "target": (str, "COLUMN", "the column to predict"),
         "features": (lambda text: text.split(","), "A,B", "the columns to predict from"),
+        "missing": (_missing, "A=N,B=N", "numbers that stand for a missing value, as in temp=-200"),
         "model": (str, "MODEL", 'linear, polynomial, logistic, network, or a formula such as "a e^(b x)"'),
         "degree": (int, "N", "of a polynomial"),
         "loss": (str, "NAME", "such as mse, sse, mae or huber"),

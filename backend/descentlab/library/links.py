@@ -17,7 +17,7 @@ from descentlab.tables.table import Table
 def link_to(request: dict[str, Any], table: Table | None, server: str | None, store: bool) -> str:
     problem = {name: value for name, value in request["problem"].items() if value is not None}
     if table and table.id not in SAMPLES:
-        if data := as_data(table, [*problem["features"], problem["target"]]):
+        if data := as_data(table, [*problem["features"], problem["target"], *problem.get("missing", ())]):
             del problem["dataset"]
             problem["data"] = data
         elif store:

@@ -12,6 +12,7 @@ from descentlab.operations.sweeps.models import SweepAnswer
 from descentlab.problems.function import FunctionSpec
 from descentlab.problems.presets import find_preset
 from descentlab.problems.regression.fit import Fit, Scores
+from descentlab.tables.findings import notes_of
 from descentlab.tables.table import Table
 
 _LONGEST_TITLE = 90
@@ -61,7 +62,7 @@ def _fit_rows(fit: Fit) -> list[tuple[str, str]]:
 
 
 def _notes(answer: RunAnswer, table: Table | None) -> list[str]:
-    return [*map(str, table.notes if table else ()), *(answer.fit.notes if answer.fit else ())]
+    return [*map(str, notes_of(table) if table else ()), *(answer.fit.notes if answer.fit else ())]
 
 
 def _verdict(answer: RunAnswer) -> str:

@@ -1,7 +1,7 @@
 """A table of typed columns, and what was noted while it was read."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_128
 
 from descentlab.messages import say
+from descentlab.runtime.byte_cache import remembered
 from descentlab.runtime.lazy import cached_property
 
 Kind = Literal["number", "category", "date", "text"]
@@ -116,9 +117,10 @@ class Table:
     id: str
     rows: int
     columns: dict[str, Column]  # By name, in the order of the file.
+    # These tell of the file that it came from, so a stored table has none of them.
     notes: tuple[Note, ...] = ()
     reading: Reading = Reading()
-    sheets: tuple[str, ...] = ()  # All those of the workbook that it came from.
+    sheets: tuple[str, ...] = ()
 
     @cached_property
     def derived(self) -> dict[Any, Any]:
@@ -164,3 +166,22 @@ def make_table(
     return Table(
         identify(columns), columns[0].rows, by_name, tuple(notes), reading or Reading(), tuple(sheets)
     )
+
+
+class _Blanked(NamedTuple):
+    table: Table
+    nbytes: int
+
+
+def without_values(table: Table, missing: Mapping[str, Sequence[float]]) -> Table:
+    """The table in which those numbers of those columns are missing."""
+    key = f"{table.id} without {orjson.dumps(missing).decode()}"
+
+    def prepare() -> _Blanked:
+        columns = dict(table.columns)
+        for name, numbers in missing.items():
+            values = columns[name].values
+            columns[name] = make_column(name, "number", np.where(np.isin(values, numbers), np.nan, values))
+        return _Blanked(Table(key, table.rows, columns), 8 * table.rows * len(columns))
+
+    return remembered(("table", key), prepare).table

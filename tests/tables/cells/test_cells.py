@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.tables.files import cells, notes, read, refusal
+from tests.tables.files import cells, notes, read
 
 
 def one_column(texts, separator="\t", **overrides):
@@ -89,12 +89,6 @@ def test_other_columns_or_the_separator_settle_a_lone_mark(text, first, note):
     table = read(text)
     assert cells(table)["a"][0] == first
     assert note in notes(table)
-
-
-def test_a_placeholder_stays_a_number_and_is_pointed_out():
-    table = one_column("1|-999|3")
-    assert cells(table)["v"] == [1, -999, 3]
-    assert "-999" in notes(table)["placeholder"]
 
 
 @pytest.mark.parametrize(
@@ -193,48 +187,6 @@ def test_free_text_is_kept_whole():
     assert (column.kind, column.missing, column.cells(99)) == ("text", 1, [*texts, None, "last"])
 
 
-@pytest.mark.parametrize(
-    ("names", "encoding"),
-    [
-        *[("키,몸무게", name) for name in ("utf-8", "utf-8-sig", "utf-16", "cp949")],
-        ("Größe,coût €", "cp1252"),
-        ("T (°C),µ", "cp1252"),
-        ("x,y", "utf-16-le"),
-    ],
-)
-def test_encodings(names, encoding):
-    table = read(f"{names}\r\n170,65\r\n160,55".encode(encoding))
-    assert cells(table) == dict(zip(names.split(","), [[170, 160], [65, 55]], strict=True))
-
-
-@pytest.mark.parametrize("end", ["\n", "\r"])
-@pytest.mark.parametrize(
-    ("word", "encoding"),
-    [("Zürich", "cp1252"), ("서울", "cp949"), ("똠방각하", "cp949"), ("서울", "utf-8"), ("서울", "utf-16")],
-)
-def test_the_only_foreign_word_may_come_late(word, encoding, end):
-    table = read((f"x,city{end}" + f"1.5,Bern{end}" * 40_000 + f"2.5,{word}").encode(encoding))
-    assert table.columns["city"].levels == ("Bern", word)
-
-
-@pytest.mark.parametrize("labels", [("남", "여"), ("불합격", "합격"), ("아니오", "예")])
-def test_a_few_korean_words_may_keep_coming(labels):
-    table = read(
-        ("x,group\n" + "".join(f"{row}.5,{labels[row % 2]}\n" for row in range(200))).encode("cp949")
-    )
-    assert table.columns["group"].levels == labels
-
-
-def test_units_that_also_spell_korean_are_noted_and_can_be_settled():
-    content = "Temp °C,Temp °F\n20,68\n25,77\n".encode("cp1252")
-    assert "reading.encoding" in [note.key for note in read(content).notes]
-    assert list(read(content, encoding="cp1252").columns) == ["Temp °C", "Temp °F"]
-
-
-def test_a_cell_of_line_noise_is_a_stray_and_no_sign_of_a_binary_file():
-    assert cells(read(b"x,y\n1,2\n3,\x04\xbb\n5,6\n7,8"))["y"] == [2, None, 6, 8]
-
-
 def test_seconds_may_have_any_number_of_decimals():
     fractions = {"": "", ".5": ".500", ".250": ".250", ".125000": ".125", ".750000000": ".750"}
     table = one_column("|".join(f"2024-01-02 03:04:05{written}" for written in fractions))
@@ -250,10 +202,3 @@ def test_long_columns_of_money_and_text_keep_every_cell():
 def test_excel_writes_no_money_as_a_dash_and_a_month_without_its_century():
     table = read('month,cost⏎Nov-19," $1,250.50 "⏎Dec-19, $-   ⏎Jan-20, $(20.00)')
     assert cells(table) == {"month": ["2019-11-01", "2019-12-01", "2020-01-01"], "cost": [1250.5, 0, -20]}
-
-
-def test_the_encoding_can_be_given():
-    data = "рост,вес\n1,2".encode("cp1251")
-    assert list(read(data, encoding="cp1251").columns) == ["рост", "вес"]
-    for name in ("utf-8", "no such", "zip", "unicode_escape", "\0"):
-        assert refusal(data, encoding=name).loc == ("encoding",)

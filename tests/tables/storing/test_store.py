@@ -10,12 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from descentlab.messages import speaking
 from descentlab.messages.errors import InputError, NotFoundError, StorageFullError
 from descentlab.tables.inline import table_from_columns
 from descentlab.tables.storing.samples import SAMPLES, sample_table
 from descentlab.tables.storing.store import DatasetStore
-from descentlab.tables.table import make_table
+from descentlab.tables.table import Reading, make_table
 from tests.tables.files import cells, read
 
 TEXT = (
@@ -59,7 +58,6 @@ def test_a_table_comes_back_whole(store):
     table = read(TEXT)
     stored = DatasetStore(store.folder).get(store.add(table))
     assert cells(stored) == CELLS
-    assert (stored.notes, stored.reading) == (table.notes, table.reading)
     assert not stored.columns["size"].values.flags.writeable
 
 
@@ -70,11 +68,15 @@ def test_version_1_still_opens():
     assert cells(table) == CELLS
     kinds = [(column.kind, column.missing) for column in table.columns.values()]
     assert kinds == [("number", 1), ("category", 1), ("date", 1), ("text", 1)]
-    assert table.reading.header_row == 2
-    assert "Survey" in " ".join(map(str, table.notes))
-    with speaking("ko"):
-        assert "소수점" in " ".join(map(str, table.notes))
     assert read(TEXT).id == table.id, "Share links hold ids, so the same file must keep its id."
+
+
+def test_what_a_file_skipped_is_neither_stored_nor_told_of_an_older_dataset(store):
+    path = store.folder / f"{store.add(read(TEXT))}.table"
+    assert b"Survey" not in path.read_bytes()
+    assert b"Survey" in (VERSION_1 / path.name).read_bytes()
+    older = DatasetStore(VERSION_1).get(path.stem)
+    assert (older.notes, older.reading, older.sheets) == ((), Reading(), ())
 
 
 def test_the_samples_never_change():

@@ -3,8 +3,10 @@
 from dataclasses import asdict
 from typing import BinaryIO
 
+from descentlab.messages import LANGUAGES, current_language, speaking
 from descentlab.operations.context import Context
 from descentlab.operations.datasets.models import ColumnSummary, DatasetSummary, Overrides, Suggested
+from descentlab.tables.findings import ambiguous_date, far_values, is_two_valued, notes_of
 from descentlab.tables.suggestions import suggest
 from descentlab.tables.table import Reading, Table
 
@@ -26,17 +28,30 @@ def summary(dataset: str, context: Context) -> DatasetSummary:
 
 
 def describe(table: Table) -> DatasetSummary:
-    columns = table.columns.values()
+    columns, far, notes = table.columns.values(), far_values(table), notes_of(table)
     target, features = suggest(table)
+    sentences = {}
+    for language in LANGUAGES:
+        with speaking(language):
+            sentences[language] = [str(note) for note in notes]
     return DatasetSummary(
         id=table.id,
         rows=table.rows,
         columns=[
-            ColumnSummary(name=c.name, kind=c.kind, missing=c.missing, levels=list(c.levels) or None)
-            for c in columns
+            ColumnSummary(
+                name=column.name,
+                kind=column.kind,
+                missing=column.missing,
+                levels=list(column.levels) or None,
+                two_valued=is_two_valued(column),
+                far_values=far.get(column.name, []),
+                ambiguous_dates=bool(ambiguous_date(column)),
+            )
+            for column in columns
         ],
         preview=[list(row) for row in zip(*(c.cells(PREVIEW_ROWS) for c in columns), strict=True)],
-        notes=[str(note) for note in table.notes],
+        notes=sentences[current_language()],
+        notes_by_language=sentences,
         suggested=Suggested(target=target, features=list(features)),
         reading=Overrides(**asdict(table.reading)),
         sheets=list(table.sheets),

@@ -11,6 +11,14 @@ _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe":
 _SEPARATORS |= dict.fromkeys(("space", "spaces", "whitespace"), " ")
 _DECIMALS = {"point": ".", "dot": ".", "comma": ","}
 
+_PLAIN_NUMBERS: dict[str, Any] = {
+    "kind": "number",
+    "missing": 0,
+    "levels": None,
+    "far_values": [],
+    "ambiguous_dates": False,
+}
+
 
 class Overrides(Request):
     """How to read a file. Whatever is left out, or empty, is worked out from the file."""
@@ -51,6 +59,11 @@ class ColumnSummary(Answer):
     kind: Kind
     missing: int = Field(description="How many cells have no value.")
     levels: list[str] | None = Field(description="A category's labels, in order. Null for other kinds.")
+    two_valued: bool = Field(description="Whether it has exactly two values, as a classifier's target does.")
+    far_values: list[float] = Field(
+        description="Numbers that probably stand for a missing value. A problem's `missing` leaves them out."
+    )
+    ambiguous_dates: bool = Field(description="Whether it is text only for lack of `date_order`.")
 
 
 class Suggested(Answer):
@@ -66,13 +79,14 @@ class DatasetSummary(Answer):
                     "id": "three_points",
                     "rows": 3,
                     "columns": [
-                        {"name": "x", "kind": "number", "missing": 0, "levels": None},
-                        {"name": "y", "kind": "number", "missing": 0, "levels": None},
+                        {"name": "x", "two_valued": True, **_PLAIN_NUMBERS},
+                        {"name": "y", "two_valued": False, **_PLAIN_NUMBERS},
                     ],
                     "preview": [[0, 0], [1, 1], [1, 2]],
                     "notes": [],
+                    "notes_by_language": {"en": [], "ko": []},
                     "suggested": {"target": "y", "features": ["x"]},
-                    "reading": {"separator": ",", "decimal": ".", "header_row": 1, "encoding": "utf-8"},
+                    "reading": {},
                     "sheets": [],
                 }
             ]
@@ -85,7 +99,12 @@ class DatasetSummary(Answer):
     preview: list[list[Cell]] = Field(
         description="The first rows, in the order of `columns`. Dates are ISO 8601, and missing cells null."
     )
-    notes: list[str] = Field(description="What was skipped or assumed, in plain words.")
+    notes: list[str] = Field(
+        description="What was skipped or assumed. Only an upload's own answer tells how its file was read."
+    )
+    notes_by_language: dict[str, list[str]] = Field(
+        description="The same in every language, for a client to keep."
+    )
     suggested: Suggested
-    reading: Overrides = Field(description="How the file was read. Null where a field doesn't apply.")
-    sheets: list[str] = Field(description="A workbook's sheets. Empty for any other file.")
+    reading: Overrides = Field(description="How an upload was read. Null where a field doesn't apply.")
+    sheets: list[str] = Field(description="An uploaded workbook's sheets. Otherwise empty.")

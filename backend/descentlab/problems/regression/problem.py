@@ -1,5 +1,6 @@
 """From a request to a regression problem: its table, its columns and its loss, with every default settled."""
 
+from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
@@ -12,18 +13,19 @@ from descentlab.problems.regression.selection import Choice, select
 from descentlab.problems.regression.spec import RegressionSpec
 from descentlab.runtime.byte_cache import remembered
 from descentlab.runtime.watch import Watch
+from descentlab.tables.findings import ambiguous_date
 from descentlab.tables.inline import table_from_columns
 from descentlab.tables.notes import excerpt
 from descentlab.tables.storing.store import DatasetStore
 from descentlab.tables.suggestions import suggest
-from descentlab.tables.table import Table
+from descentlab.tables.table import Column, Table, without_values
 
 _TARGET = ("problem", "target")
 _FEATURES = ("problem", "features")
 
 
 def build_regression(spec: RegressionSpec, seed: int, store: DatasetStore, watch: Watch) -> Regression:
-    table = _table(spec, store, watch)
+    table = _without_missing(_table(spec, store, watch), spec.missing)
     named = spec.model.named_columns(table)
     target, features = _columns(spec, table, named)
     loss = _loss(spec, table, target)
@@ -53,6 +55,16 @@ def _table(spec: RegressionSpec, store: DatasetStore, watch: Watch) -> Table:
     raise InputError("regression.one_source", ("problem",))
 
 
+def _without_missing(table: Table, missing: dict[str, list[float]] | None) -> Table:
+    if not missing:
+        return table
+    for name in missing:
+        _check_column(table, name, ("problem", "missing", name))
+        if table.columns[name].kind != "number":
+            raise InputError("regression.missing_needs_numbers", ("problem", "missing", name), column=name)
+    return without_values(table, missing)
+
+
 def _columns(spec: RegressionSpec, table: Table, named: Named) -> tuple[str, tuple[str, ...]]:
     target = named.target if spec.target is None else spec.target
     if named.target not in (None, target):
@@ -73,7 +85,7 @@ def _columns(spec: RegressionSpec, table: Table, named: Named) -> tuple[str, tup
     if features is None:
         features = tuple(suggest(table, target).features)
         if not features:
-            _refuse_open_dates(table, _FEATURES)
+            _refuse_ambiguous_dates(table.columns.values(), _FEATURES)
             raise InputError("regression.no_suggested_features", _FEATURES, column=target)
     return target, features
 
@@ -88,11 +100,10 @@ def _suggested_target(table: Table, features: tuple[str, ...]) -> str:
     return target
 
 
-def _refuse_open_dates(table: Table, loc: Location, name: str | None = None) -> None:
-    """Dates whose day and month can't be told apart are text, and their note says how to settle that."""
-    for note in table.notes:
-        if note.key == "reading.ambiguous_date" and (not name or note.arguments["column"] == excerpt(name)):
-            raise InputError(note.key, loc, **note.arguments)
+def _refuse_ambiguous_dates(columns: Iterable[Column], loc: Location) -> None:
+    for column in columns:
+        if text := ambiguous_date(column):
+            raise InputError("reading.ambiguous_date", loc, column=excerpt(column.name), text=text)
 
 
 def _check_column(table: Table, name: str, loc: Location) -> None:
@@ -102,7 +113,7 @@ def _check_column(table: Table, name: str, loc: Location) -> None:
         names = ", ".join(f"“{by_folded[folded]}”" for folded in nearest)
         raise InputError("regression.unknown_column", loc, column=name[:100], names=names)
     if table.columns[name].kind == "text":
-        _refuse_open_dates(table, loc, name)
+        _refuse_ambiguous_dates([table.columns[name]], loc)
         raise InputError("regression.text_column", loc, column=name)
 
 

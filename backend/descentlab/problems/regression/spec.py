@@ -30,6 +30,9 @@ class RegressionSpec(Request):
     features: Annotated[list[str], Field(fail_fast=True)] | None = Field(
         None, description="The columns to predict from. By default, the suggested ones, or a formula's own."
     )
+    missing: dict[str, Annotated[list[float], Field(max_length=20)]] | None = Field(
+        None, description="Column name → numbers that stand for a missing value in it, such as -999."
+    )
     model: AnyModel = Linear()
     loss: LossName | None = Field(None, description="By default `mse`, or `log_loss` for two classes.")
     scaling: ScalingName = Field("standardize", description="Of the features. The target is left as it is.")

@@ -17,7 +17,6 @@ from descentlab.tables.notes import excerpt
 from descentlab.tables.table import Column, Kind, Note, make_column
 
 MOST_LEVELS = 1_000
-_PLACEHOLDERS = (-999.0, -9999.0, -99999.0, -99.9, -99.99, -999.9, -999.99, -9999.9)
 _SWITCHES = {"true", "false", "yes", "no"}
 _DASHES = {"-", "--", "–", "—", ".", ".."}
 
@@ -62,9 +61,6 @@ def _number_column(name: str, values: Floats, conventions: Conventions) -> Colum
         if (days := as_dates(name, column.values)) is not None:
             conventions.notes.on_column(key, name)
             return make_column(name, "date", days)
-    lowest = float(np.fmin.reduce(column.values))
-    if lowest in _PLACEHOLDERS:
-        conventions.notes.on_column("placeholder", name, value=lowest)
     return column
 
 
@@ -75,7 +71,6 @@ def _from_text(cells: TextColumn, conventions: Conventions) -> Column:
     if cells.share(date_format) >= 0.4:
         kind, parsed = "date", parse_dates(cells, conventions)
         if parsed is None:
-            conventions.notes.add("ambiguous_date", **cells.example(cells.present, conventions))
             return _text_column(cells, cells.present)
     elif cells.share(CLOCK.fullmatch) >= 0.4:
         kind, parsed = "number", parse_times(cells)

@@ -2,51 +2,44 @@
 
 import codecs
 import io
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import filterfalse, islice
 from typing import BinaryIO, TextIO
 
 import chardet
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from descentlab.messages import current_language
 from descentlab.messages.errors import InputError
+from descentlab.runtime.limits import MEGABYTE
 
-_BLOCK = 1 << 16
-_SAMPLE_LINES = 20_000
-_UNTELLING = b"0123456789" + bytes(range(9))
+_UNICODE = "ascii,utf-8,utf-8-sig,utf-16,utf-16-le"
+# A few short words spell something in several encodings, so the reader's language narrows the choice.
+# EUC-KR is the part of CP949 that holds everyday Korean, and in which "°C" is no syllable.
+_CANDIDATES = {"en": f"{_UNICODE},euc_kr,cp1252", "ko": f"{_UNICODE},cp949"}
+_EXAMINED = 8 * MEGABYTE  # chardet takes 2 ms for each megabyte, a third of what reading it takes.
+_SUPERSETS = {"ascii": "utf-8", "euc_kr": "cp949"}  # The rest of the file may use more characters.
 
 
 class _Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="DESCENTLAB_", env_ignore_empty=True)
 
-    encodings: str = "ascii,utf-8,utf-8-sig,utf-16,utf-16-le,cp1252,cp949"
-
-
-def _sample(file: BinaryIO) -> bytes:
-    """The distinct lines that aren't ASCII, less digits and noise. Late or repeated words mislead chardet."""
-    file.seek(0)
-    start = file.read(_BLOCK)
-    if b"\0" in start:  # As in UTF-16, whose lines don't end at a byte.
-        return start
-    file.seek(0)
-    blocks = filterfalse(bytes.isascii, iter(lambda: file.read(_BLOCK) + file.readline(), b""))
-    lines = filterfalse(bytes.isascii, (line for block in blocks for line in block.splitlines(keepends=True)))
-    distinct = dict.fromkeys(line.translate(None, _UNTELLING) for line in islice(lines, _SAMPLE_LINES))
-    return b"".join(distinct) or start
+    encodings: str = ""
 
 
 def detected_encoding(file: BinaryIO) -> str:
+    candidates = (_Settings().encodings or _CANDIDATES[current_language()]).replace(",", " ").split()
+    file.seek(0)
     name = chardet.detect(
-        _sample(file),
-        max_bytes=sys.maxsize,
-        include_encodings=_Settings().encodings.replace(",", " ").split(),
-        no_match_encoding="cp1252",
+        file.read(_EXAMINED + 1),  # The extra byte tells chardet that a last character may be cut off.
+        max_bytes=_EXAMINED,
+        include_encodings=candidates,
+        no_match_encoding=candidates[-1],
+        compat_names=False,
     )["encoding"]
     if name is None:
         raise InputError("reading.not_a_table", ("file",))
-    return name
+    return _SUPERSETS.get(name, name)
 
 
 def text_encoding(name: str) -> str:

@@ -1,11 +1,14 @@
-"""The file that holds one dataset. docs/data.md describes the format; every later release must open it."""
+"""The file that holds one dataset. docs/data.md describes the format; every later release must open it.
+
+Files with the same cells share one dataset, so it tells of the cells alone. Notes on how a file was read
+quote what only its sender may see, such as a title. They aren't written, nor read where a file has them.
+"""
 
 import mmap
 import os
 import struct
 import weakref
 from collections.abc import Iterator
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +18,7 @@ import orjson
 from xxhash import xxh3_64_intdigest as checksum
 
 from descentlab.messages.errors import InputError, NotFoundError
-from descentlab.tables.table import Bytes, Column, Note, Reading, Table
+from descentlab.tables.table import Bytes, Column, Table
 
 VERSION = 1
 _MAGIC = b"DLTABLE\n"
@@ -49,9 +52,9 @@ def file_pieces(table: Table) -> Iterator[bytes | memoryview]:
             "id": table.id,
             "rows": table.rows,
             "columns": described,
-            "notes": [note._asdict() for note in table.notes],
-            "reading": asdict(table.reading),
-            "sheets": table.sheets,
+            "notes": [],
+            "reading": {},
+            "sheets": [],
         }
     )
     front = _PREFIX.pack(_MAGIC, VERSION, len(header), checksum(header)) + header
@@ -83,8 +86,7 @@ def open_table(path: Path) -> Table:
         c["name"]: Column(c["name"], c["kind"], rows, c["missing"], tuple(c["levels"]), partial(body.read, c))
         for c in header["columns"]
     }
-    notes = tuple(Note(**note) for note in header["notes"])
-    return Table(header["id"], rows, columns, notes, Reading(**header["reading"]), tuple(header["sheets"]))
+    return Table(header["id"], rows, columns)
 
 
 class _Body:

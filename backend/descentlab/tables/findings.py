@@ -1,0 +1,71 @@
+"""What a table's cells show by themselves, whichever file they came from."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from descentlab.tables.cells.spellings import date_format
+from descentlab.tables.notes import Notes, excerpt
+from descentlab.tables.table import Column, Note, Table
+
+_SAMPLE = 2_000
+_FENCE = 3  # Tukey's "far out", in interquartile ranges.
+_MOST_FAR_VALUES = 4  # More are a second group of measurements, and no codes.
+_USUAL_CODES = (-999.0, -9999.0, -99999.0, -99.9, -99.99, -999.9, -999.99, -9999.9)
+
+
+def notes_of(table: Table) -> list[Note]:
+    """Those on how its file was read, and then those on its cells."""
+    notes = Notes()
+    for name, column in table.columns.items():
+        if text := ambiguous_date(column):
+            notes.add("ambiguous_date", column=excerpt(name), text=text)
+    for name, values in far_values(table).items():
+        for value in values:
+            notes.on_column("far_value", name, value=value)
+    return [*table.notes, *notes.all()]
+
+
+def ambiguous_date(column: Column) -> str | None:
+    """An example, if the column is text because either the day or the month could come first."""
+    texts = [str(cell) for cell in column.cells(_SAMPLE) if cell] if column.kind == "text" else []
+    dates = [text for text in texts[:20] if "{" in (date_format(text) or "")]
+    return dates[0] if 2 * len(dates) > len(texts[:20]) else None
+
+
+def is_two_valued(column: Column) -> bool:
+    if column.kind != "number":
+        return len(column.levels) == 2
+
+    def count(values: NDArray[np.float64]) -> int:
+        return len(np.unique(values[~np.isnan(values)]))
+
+    return count(column.values[:_SAMPLE]) <= 2 and count(column.values) == 2
+
+
+def far_values(table: Table) -> dict[str, list[float]]:
+    """By column, the numbers that probably stand for "missing", such as -200 among temperatures."""
+    if "far_values" not in table.derived:
+        numbers = (column for column in table.columns.values() if column.kind == "number")
+        table.derived["far_values"] = {c.name: found for c in numbers if (found := _far_values(c))}
+    return table.derived["far_values"]
+
+
+def _far_values(column: Column) -> list[float]:
+    """Values that repeat, or are a usual code, and lie beyond a gap of half the range of all the others."""
+    values = column.values
+    sample = np.unique(values[:: column.rows // _SAMPLE + 1])
+    sample = sample[~np.isnan(sample)].tolist()
+    if len(sample) < 4:
+        return [value for value in sample[:1] if value in _USUAL_CODES]
+    # Quartiles of the distinct values, which a code doesn't move however many rows have it.
+    lower, upper = sample[len(sample) // 4], sample[-1 - len(sample) // 4]
+    reach = _FENCE * (upper - lower)
+    outside = (values < lower - reach) | (values > upper + reach)
+    outliers, counts = np.unique(values[outside], return_counts=True)
+    suspects = outliers[(counts > 1) | np.isin(outliers, _USUAL_CODES)]
+    if not len(suspects):
+        return []
+    others = values[~np.isin(values, suspects)]
+    low, high = float(np.nanmin(others)), float(np.nanmax(others))
+    far = [value for value in suspects.tolist() if max(low - value, value - high) > (high - low) / 2]
+    return far if len(far) <= _MOST_FAR_VALUES else []
