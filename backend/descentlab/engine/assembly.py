@@ -117,7 +117,7 @@ def assemble(plan: Plan, queue: Queue, lanes: Lanes, recorder: Recorder, memory_
             curvature_form=curvature_form(problem),
             most_trials=max(_FEWEST_TRIALS, int(_SEARCH_NANOSECONDS / problem.gradient_cost)),
         ),
-        previous=previous,
+        previous=previous if lanes.params.size else np.zeros(0),
         rule=_rule(method, size * width),
         rates=_rates(method.schedule, width),
         sampler=Sampler(

@@ -136,11 +136,10 @@ def _has_come_to_rest(loop: Loop, lane: int, grad_norm: float) -> bool:
 
 @inlined
 def stands_still(loop: Loop, lane: int) -> bool:
-    w, width = loop.probe.w, len(loop.lanes.cell)
-    for i in range(len(w)):
-        if abs(w[i, lane] - loop.previous[i * width + lane]) > _STILL * abs(w[i, lane]):
-            return False
-    return True
+    step, still = loop.step, True
+    for i in range(lane, len(step.w), len(loop.lanes.cell)):
+        still &= abs(step.update[i]) <= _STILL * abs(step.w[i])
+    return still
 
 
 @routine

@@ -48,8 +48,10 @@ def _update(loop: Loop) -> bool:
     if step.failed:
         return False
     for i in range(len(step.w)):
-        loop.previous[i] = step.w[i]
-        step.w[i] += step.update[i]
+        w = step.w[i]
+        if len(loop.previous):
+            loop.previous[i] = w
+        step.w[i] = w + step.update[i]
     loop.steps += 1
     count_batch(loop)
     return True

@@ -119,7 +119,7 @@ class Recorder(Struct):
 class Loop(Struct):
     probe: Probe  # The point w, and the loss and the gradient there.
     step: Step  # What the optimizer sees of that, and the update that it writes.
-    previous: Vector  # The point before the last update, flat.
+    previous: Vector  # The point before the last update, flat. Empty in a sweep that keeps no end points.
     rule: Rule
     rates: Rates
     sampler: Sampler
