@@ -30,6 +30,18 @@ def test_each_quantity_is_the_apis(playground, runs_of):
     ]
 
 
+def test_the_rate_chart_shows_the_step_that_a_line_search_took(playground):
+    request = function(
+        "(x1^2+10x2^2)/2", {"line_search": "exact"}, 0.05, start=[10, 1], stop={"max_steps": 3}
+    )
+    page = playground.open(request).page
+    page.get_by_role("combobox", name="First chart").select_option("learning_rate")
+    expect(page.locator("#curves")).to_contain_text("the factor that it chose")
+    searched, plain = (trace["y"] for trace in playground.traces("#curves"))
+    assert searched == [pytest.approx(2 / 11)] * 3 + [None]
+    assert plain == [0.05] * 4
+
+
 @pytest.mark.parametrize(("formula", "rate", "lowest"), [("x^2", 0.5, 0), ("x^2-1", 0.25, -1)])
 def test_the_loss_curve_shows_zero_and_negative_values(playground, formula, rate, lowest):
     page = playground.open(function(formula, rate, start=[2])).page

@@ -160,8 +160,9 @@ class Descent:
             count = min(count + 1, recorder.capacity)
             recorder.step[count - 1] = ending.steps
             recorder.params[count - 1] = ending.params
-            recorder.loss[count - 1] = recorder.step_size[count - 1] = np.nan
+            recorder.loss[count - 1] = np.nan
             recorder.rate[count - 1] = self.rates(recorder.step[count - 1 : count])[0]
+        recorder.step_size[count - 1] = np.nan
         return self._completed(self._recorded(0, count).thinned(most))
 
     def look_ahead(self, steps: int) -> Path:

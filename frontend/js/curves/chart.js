@@ -50,6 +50,9 @@ function describeChart(state, quantity, scale) {
     wantsLog && !log && t("page.went_linear"),
     log && low <= 0 && t(quantity === "excess" ? "page.excess_ends" : "page.zero_ends"),
     lines.some((line) => line.role === "holdout") && t("page.holdout_dashed"),
+    quantity === "learning_rate" &&
+      lines.some((line) => line.run.answer.trajectory.step_size) &&
+      t("page.rate_is_step_size"),
     quantity === "params" &&
       runs[0]?.answer.parameters.length > lines.length &&
       t("page.first_parameters", { count: lines.length }),

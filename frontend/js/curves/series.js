@@ -41,7 +41,7 @@ export function linesOf(quantity, run, best) {
   const values =
     quantity === "excess"
       ? trajectory.loss.map((/** @type {number} */ loss) => loss - best)
-      : trajectory[quantity];
+      : (quantity === "learning_rate" && trajectory.step_size) || trajectory[quantity];
   /** @type {Line} */
   const line = { run, name: run.label, values, role: "run" };
   if (quantity !== "loss" || !trajectory.holdout_loss) return [line];

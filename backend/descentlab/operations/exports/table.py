@@ -9,7 +9,7 @@ import numpy as np
 
 from descentlab.operations.context import Context
 from descentlab.operations.exports.models import Export
-from descentlab.operations.runs.models import ComparisonRequest, RunAnswer
+from descentlab.operations.runs.models import ComparisonRequest, RunAnswer, Trajectory
 from descentlab.operations.runs.runs import compare
 from descentlab.runtime.limits import limits
 from descentlab.runtime.watch import Watch
@@ -31,14 +31,17 @@ def _cells(column: Any) -> list[str]:
 
 def trajectories_csv(runs: Sequence[RunAnswer], watch: Watch | None = None) -> str:
     """A line for each point of each run of one problem. Numbers keep every digit, and gaps are empty."""
-    measures = [name for name, column in runs[0].trajectory if column is not None and name != "params"]
+    given = {name for run in runs for name, column in run.trajectory if column is not None}
+    measures = [name for name in Trajectory.model_fields if name in given and name != "params"]
     taken = {"run", "optimizer", *measures}
     parameters = [f"params.{name}" if name in taken else name for name in runs[0].parameters]
     header = io.StringIO()
     csv.writer(header).writerow(["run", "optimizer", *measures, *map(as_text, parameters)])
     pieces = [header.getvalue()]
     for number, run in enumerate(runs, 1):
-        columns = [*(getattr(run.trajectory, name) for name in measures), *run.trajectory.params.T]
+        gaps = np.full(len(run.trajectory.step), np.nan)
+        own = {name: column for name, column in run.trajectory if column is not None}
+        columns = [*(own.get(name, gaps) for name in measures), *run.trajectory.params.T]
         label, lines = f"{number},{run.request.method.optimizer.name},", CELLS_AT_ONCE // len(columns) + 1
         for first in range(0, len(columns[0]), lines):
             points = zip(*(_cells(column[first : first + lines]) for column in columns), strict=True)

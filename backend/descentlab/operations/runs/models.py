@@ -61,6 +61,11 @@ class Trajectory(Answer):
     loss: Numbers
     grad_norm: NumbersWithGaps
     learning_rate: Numbers
+    step_size: NumbersWithGaps | None = Field(
+        None,
+        description="The rate times the factor that the line search chose. Its last entry is null, as no "
+        "step leaves that point. Null without a line search.",
+    )
     holdout_loss: NumbersWithGaps | None = None
     rows_seen: Counts | None = Field(None, description="Training rows used so far. Null without data.")
 

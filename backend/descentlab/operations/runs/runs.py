@@ -66,6 +66,7 @@ def _trajectory(plan: Plan, path: Path) -> Trajectory:
         loss=path.loss,
         grad_norm=path.grad_norm,
         learning_rate=path.rate,
+        step_size=None if plan.method.line_search == "none" else path.step_size,
         holdout_loss=problem.holdout_losses(path.params),
         rows_seen=rows_seen,
     )
