@@ -69,8 +69,8 @@ def python_uses(path):
         key = spelt(node)
         if (
             node not in parts
-            and not is_module(key)
             and re.fullmatch(rf"({area})\.(?!(json|csv|py|toml|html|js)$)[\w*]+", key)
+            and not is_module(key)
         ):
             given = set(calls[node]) if None not in calls.get(node, [None]) else None
             yield Use(key, f"{path.name}:{node.lineno}", given)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from descentlab.tables.inline import table_from_columns
 from tests.tables.files import cells, notes, read
 
 
@@ -170,6 +171,13 @@ def test_an_impossible_date_is_missing():
         ("yes|no|Yes|NA", ("no", "yes"), 1),
         ("TRUE|FALSE|TRUE", ("FALSE", "TRUE"), 0),
         ("None|Some| Some |?|", ("None", "Some"), 2),
+        ("Harbour|HARBOUR|Hill|Harbour", ("Harbour", "Hill"), 0),
+        ("NEW YORK|new  york|NEW YORK|Bern", ("Bern", "NEW YORK"), 0),
+        ("M|F|M|m|F", ("F", "M"), 0),
+        ("AA|Aa|aa|AA|AA", ("AA", "Aa", "aa"), 0),
+        ("EU|NA|APAC|", ("APAC", "EU", "NA"), 1),
+        ("DE|NA|FR|ZA", ("DE", "FR", "NA", "ZA"), 0),
+        ("HIGH|NA|LOW", ("HIGH", "LOW"), 1),
         ("Na|K|Na", ("K", "Na"), 0),
         ("+|-|+", ("+", "-"), 0),
         ("g10|g2|G3|-", ("g2", "G3", "g10"), 1),
@@ -179,6 +187,22 @@ def test_an_impossible_date_is_missing():
 def test_categories(texts, levels, missing):
     column = one_column(texts).columns["v"]
     assert (column.kind, column.levels, column.missing) == ("category", levels, missing)
+
+
+def test_what_was_decided_about_labels_is_noted():
+    assert "“HARBOUR” as “Harbour”" in notes(one_column("Harbour|HARBOUR|Harbour|Hill"))["same_label"]
+    assert "different" in notes(one_column("AA|Aa|aa|AA"))["similar_labels"]
+    assert "“v”" in notes(one_column("EU|NA|APAC"))["na_label"]
+
+
+def test_na_is_missing_among_codes_where_it_is_among_numbers():
+    assert cells(read("state,y⏎CA,1⏎NY,NA⏎NA,3⏎TX,4"))["state"] == ["CA", "NY", None, "TX"]
+
+
+def test_a_programs_labels_stay_as_they_are_with_a_note():
+    table = table_from_columns({"v": ["Harbour", "HARBOUR", "Harbour"]})
+    assert table.columns["v"].levels == ("HARBOUR", "Harbour")
+    assert "similar_labels" in notes(table)
 
 
 def test_free_text_is_kept_whole():

@@ -49,6 +49,11 @@ SPACED = ROWS.replace(",", " ")
         ("x,y⏎cm,kg⏎" + ROWS, "units_row"),
         ("x,y⏎[furlong],(stone)⏎" + ROWS, "units_row"),
         ("x,y⏎,kg⏎" + ROWS, "units_row"),
+        ("x,y⏎kEUR,thousands of people⏎" + ROWS, "units_row"),
+        ("x,y⏎백만원,톤⏎" + ROWS, "units_row"),
+        ("x,y⏎1.5,10⏎2.5,20,Provisional⏎4,35", "long_rows"),
+        ("x,y⏎1.5,10,see note 3⏎2.5,20⏎4,35", "long_rows"),
+        ("x y⏎1.5 10⏎2.5 20⏎4 35 *", "long_rows"),
         ("x\u00a0y⏎1.5\u00a010⏎2.5 20⏎4 35", None),
         ("x,y⏎m/s,°C⏎Avg,Smp⏎" + ROWS, "units_row"),
         ("Inputs,Outputs⏎x,y⏎" + ROWS, "titles"),
@@ -122,7 +127,14 @@ def test_a_file_without_a_header_keeps_its_first_row(text, expected):
         ("x,2020⏎1,5⏎2,7", ["x", "2020"], 2),
         ("곳,2020.01,2020.02⏎가,1.5,2⏎나,3,4", ["곳", "2020.01", "2020.02"], 2),
         ("x;y;z⏎;;kg⏎1;2;3⏎4;5;6", ["x", "y", "z"], 2),
-        ("@relation r⏎@attribute k {a,b}⏎@data⏎1,a⏎2,b", None, 2),
+        ("@relation r⏎@attribute n real⏎@attribute k {a,b}⏎@data⏎1,a⏎2,b", ["n", "k"], 2),
+        ("% c⏎@RELATION r⏎@ATTRIBUTE 'a b' NUMERIC⏎@ATTRIBUTE\tc\tREAL⏎⏎@DATA⏎1,?⏎% d⏎2,3", ["a b", "c"], 2),
+        ("#  gas level⏎1 2 3⏎4 5 7", ["c1", "c2", "c3"], 2),
+        ("% gas level⏎1.5  2  3⏎4  5  7", ["c1", "c2", "c3"], 2),
+        ("k,x,y⏎,widgets,gizmos⏎a,1,2⏎b,3,5", ["k", "x", "y"], 2),
+        ("k,x⏎-,widgets⏎a,1⏎b,3", ["k", "x"], 2),
+        ("k,x,y⏎code,million USD,tonnes⏎a,1,2⏎b,3,5", ["k", "x", "y"], 2),
+        ("k,x,y⏎a,1,2⏎b,absent,absent⏎c,3,5⏎d,4,6⏎e,5,8", ["k", "x", "y"], 5),
         ("Survey of the north, as revised⏎⏎4,773.39;1.5;7⏎13.92;1.75;8", ["c1", "c2", "c3"], 2),
         ("# a comment⏎x day⏎-6,41 25/01/2020⏎-2,12 06/02/2020", ["x", "day"], 2),
         ("region,2020⏎A,5⏎B,7⏎C,4", ["region", "2020"], 3),
@@ -200,6 +212,65 @@ def test_tells_totals_and_footnotes_from_labelled_data(text, labels):
     assert cells(read(text))["k"] == labels
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Unit,Volts,Amps⏎X0,0,0⏎Step,0.001,0.001⏎X,drive,current,Comment⏎,1,12⏎,2,11⏎,3,10",
+        "Unit,V,A⏎" + "".join(f"key{n},0,{n}⏎" for n in range(12)) + "X,drive,current⏎,1,12⏎,2,11⏎,3,10",
+        "Unit,V,A⏎Offset,0,0⏎Gain,2,2⏎Sample,drive,current⏎a,1,12⏎b,2,11⏎c,3,10",
+        "Unit,V,A⏎Offset,0,0⏎t,drive,current⏎0,1,12⏎1,2,11⏎2,3,10",
+    ],
+)
+def test_an_instruments_settings_are_no_rows(text):
+    table = read(text.replace(",", "\t"))
+    assert (cells(table)["drive"], cells(table)["current"]) == ([1, 2, 3], [12, 11, 10])
+    assert "titles" in notes(table)
+
+
+@pytest.mark.parametrize(
+    ("labels", "first", "second", "last"),
+    [
+        ("East East West West", "East Total", "West Total", "Grand Total"),
+        ("East East West West", "East Average", "West Average", ""),
+        ("2020 2020 2021 2021", "2020 Total", "2021 Total", "Grand Total"),
+        ("동부 동부 서부 서부", "동부 요약", "서부 요약", "총합계"),
+        ("a b c d", "Total East", "Total West", "Total"),
+        ("a b c d", "Subtotal", "Subtotal", ""),
+    ],
+)
+def test_subtotals_are_skipped_wherever_they_lie(labels, first, second, last):
+    a, b, c, d = labels.split()
+    text = f"k,x,y⏎{a},1,10⏎{b},2,25⏎{first},3,35⏎{c},3,31⏎{d},5,44⏎{second},8,75⏎"
+    table = read(text + f"{last},11,110" * bool(last))
+    assert cells(table)["y"] == [10, 25, 31, 44]
+    assert "line 4, 7" in notes(table)["totals"]
+
+
+def test_a_total_that_belongs_to_no_group_is_a_subtotal():
+    table = read("side,city,y⏎E,a,10⏎E,b,25⏎,Total,35⏎W,c,31⏎W,d,44⏎,Total,75")
+    assert cells(table)["y"] == [10, 25, 31, 44]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    ["Colgate|Colgate Total|Crest|Aim", "Total fat|Total sugar|Salt|Fibre|Iron", "A Total|B Total|C Total"],
+)
+def test_a_name_may_have_the_word_total(labels):
+    text = "k,y⏎" + "⏎".join(f"{label},{7 * row % 5}" for row, label in enumerate(labels.split("|")))
+    assert cells(read(text))["k"] == labels.split("|")
+
+
+def test_a_last_total_makes_no_subtotals_of_ratings():
+    table = read("k,y⏎Above Average,1⏎Good,4⏎Below Average,2⏎Poor,9⏎Fair,3⏎Total,19")
+    assert cells(table)["y"] == [1, 4, 2, 9, 3]
+
+
+def test_a_word_after_a_usual_last_label_is_left_out():
+    table = read("x,k⏎1,a⏎2,b⏎3,a,Provisional⏎4,b")
+    assert cells(table) == {"x": [1, 2, 3, 4], "k": list("abab")}
+    assert "line 4 (“Provisional”)" in notes(table)["long_rows"]
+
+
 def test_quoted_cells_keep_separators_quotes_and_line_breaks():
     table = read('t,n⏎"a, b",1⏎"say ""hi""",2⏎"one⏎⏎# two",3⏎5" disk,4')
     assert cells(table) == {"t": ["a, b", 'say "hi"', "one\n\n# two", '5" disk'], "n": [1, 2, 3, 4]}
@@ -217,6 +288,9 @@ def test_quoted_cells_keep_separators_quotes_and_line_breaks():
         ("x;y⏎1,5;2,5⏎1,5;2,5;3,5⏎2,5;4,5", 3),
         ("x,y⏎1,5,2,5⏎2,5,4,5", 1),
         ("x,y,z⏎1,2⏎3,4", 1),
+        ("age,name⏎30,Kim⏎41,Smith, John⏎25,Lee", 3),
+        ("x,y⏎1,2⏎3,4,5 kg⏎6,7", 3),
+        ("Unit,V,A⏎X0,0,0⏎Step,1,1⏎X,u,i,flag⏎,1,12⏎,2,11⏎,3,10", 4),
         ("name,age⏎Kim,30⏎Smith, John,41⏎Lee,25", 3),
         ('t,n⏎"a⏎b",1⏎c,2,3⏎d,4⏎e,5', 4),
     ],

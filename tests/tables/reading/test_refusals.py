@@ -52,6 +52,23 @@ def test_what_is_no_table_is_refused(name):
     assert refusal(content).key == f"reading.{key}"
 
 
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("1.5 1:0.2 2:3⏎2.5 1:0.4 2:1", "LIBSVM"),
+        ("# a1a⏎+1 3:1 11:1 ⏎-1 qid:2 5:1 # second", "LIBSVM"),
+        ("@relation r⏎@attribute a real⏎@attribute b real⏎@data⏎{0 1,1 2}⏎{1 3}", "ARFF"),
+        ("%%MatrixMarket matrix coordinate real general⏎2 2 2⏎1 1 0.5⏎2 2 7", "Matrix Market"),
+    ],
+)
+def test_a_sparse_format_is_refused_by_its_name(text, name):
+    assert name in str(refusal(text))
+
+
+def test_times_of_day_are_no_sparse_format():
+    assert read("1 12:30⏎2 13:45⏎3 14:00").rows == 3
+
+
 def test_a_few_rows_above_endless_prose_are_no_table():
     assert refusal("x,y⏎" + "1,2⏎" * 500 + "# word⏎" * 60_000).key == "reading.not_a_table"
 

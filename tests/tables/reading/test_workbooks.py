@@ -102,6 +102,51 @@ def test_a_wrong_declared_size_loses_no_rows():
     assert cells(read(data)) == CLEAN
 
 
+def test_merged_cells_fill_their_rows_but_not_the_header():
+    def merge(book):
+        for cells_ in ("A1:A2", "B1:B2", "A3:A5", "A6:A7", "B3:B4"):
+            book["Data"].merge_cells(cells_)
+
+    rows = [["side", "year", "mass"], [None, None, "kg"], ["East", 2020, 1], [None, None, 2], [None, 2021, 3]]
+    table = read(workbook(merge, Data=[*rows, ["West", 2022, 5], [None, None, 8]]))
+    assert cells(table) == {
+        "side": ["East", "East", "East", "West", "West"],
+        "year": [2020, 2020, 2021, 2022, None],
+        "mass": [1, 2, 3, 5, 8],
+    }
+    assert "4–5, 7" in notes(table)["merged_cells"]
+
+
+@pytest.mark.parametrize("number", [b"31", b"55"])
+def test_the_date_formats_of_korean_excel(number):
+    def dated(book):
+        for row in (2, 3):
+            book["Data"].cell(row, 1).number_format = "mm-dd-yy"
+
+    data = workbook(dated, Data=[["when", "y"], [45293, 1], [45294, 2]])
+    data = repacked(
+        data, "xl/styles.xml", lambda xml: xml.replace(b'numFmtId="14"', b'numFmtId="%s"' % number)
+    )
+    assert cells(read(data))["when"] == ["2024-01-02", "2024-01-03"]
+
+
+def test_an_escaped_line_break_is_a_line_break():
+    assert list(read(workbook(Data=[["Body_x000D_\nmass", "y_x000A_2"], *ROWS[1:]])).columns) == [
+        "Body mass",
+        "y 2",
+    ]
+
+
+def test_formulas_without_saved_values_are_named_as_the_cause():
+    data = workbook(Data=[["x", "y"], *([row, f"=2*A{row}"] for row in (2, 3, 4))])
+    assert "B2" in notes(read(data))["unsaved_formulas"]
+    assert refusal(workbook(Data=[["x", "y"], ["=1", "=2"]])).key == "reading.unsaved_formulas"
+    saved = repacked(
+        data, "xl/worksheets/sheet1.xml", lambda xml: re.sub(rb"<v ?/>|<v></v>", b"<v>7</v>", xml)
+    )
+    assert (cells(read(saved))["y"], read(saved).notes) == ([7, 7, 7], ())
+
+
 def test_too_many_columns():
     assert refusal(workbook(Data=[list(range(501))] * 2)).key == "tables.too_many_columns"
 

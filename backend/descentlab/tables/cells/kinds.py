@@ -3,7 +3,7 @@
 import io
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
@@ -11,13 +11,14 @@ import polars as pl
 
 from descentlab.tables.cells.dates import compact_dates, parse_dates, parse_times, serial_dates
 from descentlab.tables.cells.numbers import Parsed, parse_numbers
-from descentlab.tables.cells.spellings import ALWAYS_MISSING, CLOCK, date_format, spelling_of
+from descentlab.tables.cells.spellings import ALWAYS_MISSING, CLOCK, date_format, folded, spelling_of
 from descentlab.tables.cells.text_column import Conventions, Floats, Raw, TextColumn, UndecidedError, joined
 from descentlab.tables.notes import excerpt
 from descentlab.tables.table import Column, Kind, Note, make_column
 
 MOST_LEVELS = 1_000
 _SWITCHES = {"true", "false", "yes", "no"}
+_REGIONS = {"EU", "EMEA", "APAC", "APJ", "LATAM", "ANZ", "MENA", "ASIA"}
 _DASHES = {"-", "--", "–", "—", ".", ".."}
 
 
@@ -77,9 +78,9 @@ def _from_text(cells: TextColumn, conventions: Conventions) -> Column:
     elif cells.share(spelling_of) >= 0.2:
         kind, parsed = "number", parse_numbers(cells, conventions)
     else:
-        return _labels(cells)
+        return _labels(cells, conventions)
     if not _accept(kind, parsed, cells, conventions):
-        return _labels(cells)
+        return _labels(cells, conventions)
     for key, arguments in parsed.notes:
         conventions.notes.on_column(key, cells.name, **arguments)
     values = parsed.values[cells.index]
@@ -113,24 +114,57 @@ def _accept(kind: Kind, parsed: Parsed, cells: TextColumn, conventions: Conventi
     return slips
 
 
-def _labels(cells: TextColumn) -> Column:
+def _labels(cells: TextColumn, conventions: Conventions) -> Column:
     signs = (cells.texts == "+").any()
     present = ~cells.texts.is_in(list(ALWAYS_MISSING if signs else ALWAYS_MISSING | _DASHES)).to_numpy()
     texts = cells.texts.filter(present)
     if texts.head(5 * MOST_LEVELS).n_unique() > MOST_LEVELS or len(distinct := texts.unique()) > MOST_LEVELS:
         return _text_column(cells, present)
+    if (na := (cells.texts == "NA").to_numpy()).any() and _is_na_a_code(distinct.to_list(), conventions):
+        conventions.notes.on_column("na_label", cells.name)
+        present, distinct = present | na, distinct.append(pl.Series(["NA"]))
     labels = {text: unicodedata.normalize("NFC", text) for text in distinct.sort()}
-    if all(label.lower() in _SWITCHES for label in labels.values()):
-        first = {label.lower(): label for label in labels.values()}
-        labels = {text: first[label.lower()] for text, label in labels.items()}
+    usual, doubtful = _usual_spellings(list(dict.fromkeys(labels.values())), cells, conventions)
+    labels = {text: usual.get(label, label) for text, label in labels.items()}
     levels = sorted(set(labels.values()), key=_natural_order)
     rows = cells.rows(present)
     if not levels or len(levels) > max(5, min(50, 0.8 * rows), 0.5 * rows):
         return _text_column(cells, present)
+    for key, pairs in (("same_label", usual), ("similar_labels", doubtful)):
+        for text, label in list(pairs.items())[:1]:
+            conventions.notes.add(key, column=excerpt(cells.name), text=excerpt(text), label=excerpt(label))
     position = {level: float(index) for index, level in enumerate(levels)}
     codes = {text: position[label] for text, label in labels.items()}
     values = cells.texts.replace_strict(codes, default=None, return_dtype=pl.Float64).to_numpy()
     return make_column(cells.name, "category", values[cells.index], levels)
+
+
+def _is_na_a_code(others: list[str], conventions: Conventions) -> bool:
+    """North America beside EU and APAC, or Namibia beside DE and FR."""
+    if not conventions.from_file:
+        return False
+    countries = all(re.fullmatch("[A-Z]{2}", label) for label in others) and len(others) > 2
+    return not _REGIONS.isdisjoint(others) or (countries and not conventions.writes_na)
+
+
+def _usual_spellings(
+    labels: list[str], cells: TextColumn, conventions: Conventions
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Labels that differ from a commoner one only in case or spacing: those to replace, and those to keep."""
+    groups = defaultdict(list)
+    for label in labels:
+        groups[folded(label)].append(label)
+    usual, doubtful = dict[str, str](), dict[str, str]()
+    if len(groups) == len(labels):
+        return usual, doubtful
+    counts = dict(pl.DataFrame({"text": cells.texts, "rows": cells.counts}).group_by("text").sum().rows())
+    for key, spellings in groups.items():
+        *rare, commonest = sorted(spellings, key=lambda label: counts.get(label, 0))
+        # Case may tell short labels apart, as in the genotypes AA, Aa and aa.
+        slip = len(key) > 2 or sum(counts.get(label, 0) for label in rare) == 1
+        same = groups.keys() <= _SWITCHES or (conventions.from_file and slip)
+        (usual if same else doubtful).update(dict.fromkeys(rare, commonest))
+    return usual, doubtful
 
 
 def _natural_order(label: str) -> tuple[list[str | tuple[int, str]], str]:

@@ -188,3 +188,8 @@ def sort_of(cell: str) -> str:
     if number and number.unit in ("", "%"):
         return NUMBER
     return DATE if date_format(cell) or CLOCK.fullmatch(cell) else TEXT
+
+
+def folded(label: str) -> str:
+    """The same for labels that differ only in case or spacing."""
+    return " ".join(label.casefold().split())

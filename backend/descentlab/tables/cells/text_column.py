@@ -32,6 +32,8 @@ class Conventions:
     orders: set[DateOrder] = field(default_factory=set)
     notes: Notes = field(default_factory=Notes)
     line_of: Callable[[int], int] = lambda row: row + 1
+    from_file: bool = False  # People type a file, whereas a program means each label as it is.
+    writes_na: bool = False  # Whether the file has NA for a missing number.
     settled: bool = False  # Whether every column has given its evidence.
 
 

@@ -5,19 +5,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from descentlab.messages.errors import InputError
-from descentlab.tables.cells.spellings import NUMBER, TEXT
+from descentlab.tables.cells.spellings import MISSING, NUMBER, TEXT
 from descentlab.tables.reading.numeric_names import numbers_are_names
 from descentlab.tables.reading.profile import Profile, profile_of
-from descentlab.tables.reading.rows import SPACES, Row
+from descentlab.tables.reading.rows import ALIGNED, SPACES, Row
 
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|.{0,6}[/%°℃$€£₩²³µμ^].{0,6}"
-    r"|[kMGmcdnu]?(?:m|g|s|l|L|V|A|W|J|N|Pa|Hz|Wh|mol|bar|ohm|Ω)[23]?|[KCFh1-]"
-    r"|(?i:sec|seconds?|min|minutes?|hours?|days?|years?|deg ?[CF]?|degrees?|rad|rpm|pp[mb]|psi|lbs?|ft|in"
-    r"|mph|mpg|volts?|usd|eur|krw|pcs|units?|percent|avg|smp|tot|double|float|int|integer|real|string"
-    r"|numeric|continuous|discrete)|원|천원|명|개|건|세|년"
+_UNIT_WORD = (
+    r"(?:[kMGhmcdnu]?(?:m|g|s|l|L|V|A|W|J|N|Nm|Pa|Hz|Wh|Ah|eV|mol|cal|bar|ohm|Ω)[23]?|[KCFh1-]|mmHg|'?000s?"
+    r"|(?i:(?:sec|second|min|minute|hr|hour|day|yr|year|degree|lb|volt|amp|watt|unit|ton|tonne|mile|dollar"
+    r"|euro|person|thousand|[mb]illion|(?:kilo|centi|milli)?(?:gram|met(?:er|re)|lit(?:er|re)))s?"
+    r"|deg ?[CF]?|celsius|kelvin|rad|[rb]pm|pp[mb]|psi|ft|in|per|of|mph|mpg|[km]?(?:usd|eur|gbp|krw|jpy|chf)"
+    r"|mn|bn|people|pcs|percent|avg|smp|tot|double|float|int|integer|real|string|numeric|continuous|discrete)"
+    r"|[십백천만억]{0,2} ?[원명개건톤대]|[세년점회도분초])"
 )
+_UNIT = re.compile(rf"[(\[].*[)\]]|.{{0,6}}[/%°℃$€£₩²³µμ^].{{0,6}}|{_UNIT_WORD}(?: {_UNIT_WORD}){{0,3}}")
 _MARK = re.compile(r"(?:#+|%+|//+|!+)\s*")
+_ATTRIBUTE = re.compile(r"""@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)""", re.IGNORECASE)
 _JOINING_WORDS = {"the", "and", "for", "from", "with"}
 _LOOKED_AT = 5
 
@@ -41,6 +44,8 @@ class FileLayout:
 def find_layout(rows: Sequence[Row], separator: str, header_row: int | None) -> FileLayout:
     if header_row:
         return _given_layout(rows, separator, header_row)
+    if header_row is None and (declared := _declared_layout(rows, separator)):
+        return declared
     profile = profile_of(rows)
     layout = FileLayout(separator, profile, rows, 0)
     if not profile.typed:
@@ -80,6 +85,16 @@ def _given_layout(rows: Sequence[Row], separator: str, line: int) -> FileLayout:
     if names:
         _complete(layout)
     return layout
+
+
+def _declared_layout(rows: Sequence[Row], separator: str) -> FileLayout | None:
+    """ARFF declares each name on a line of its own, above the line "@data"."""
+    start = next((index + 1 for index, row in enumerate(rows[:-1]) if row.cells[0].lower() == "@data"), 0)
+    declarations = (_ATTRIBUTE.match(separator.join(row.cells)) for row in rows[:start])
+    names = [found[1].strip("'\"") for found in declarations if found]
+    if not names:
+        return None
+    return FileLayout(separator, profile_of(rows[start:], len(names)), rows, start, names=names)
 
 
 def _among_words(layout: FileLayout, look_for_header: bool) -> None:
@@ -131,7 +146,6 @@ def _above_numbers(layout: FileLayout) -> None:
         if (
             profile.is_clean(rows[index])
             or _has_usual_labels(index, rows, profile)
-            or rows[index].cells[0].lower().startswith("@attribute")
             or _is_sentence(rows[index], rows[index + 1])
         ):
             continue
@@ -181,14 +195,25 @@ def _first_clean_row(rows: Sequence[Row], profile: Profile) -> int:
             continue
         if _has_usual_labels(index, rows, profile):
             continue
-        before = sum(start <= other < index for other in clean)
         headed = any(profile.is_heading(row) for row in rows[max(start - 3, 0) : start])
         repeated = any(row.cells == rows[index].cells for row in rows[:start])
-        outweighed = rows[index].after_gap and before < 5 and 2 * before < len(clean)
-        if repeated or (headed and not outweighed) or (before >= 10 and before >= 0.7 * (index - start)):
+        above, below = [rows[i] for i in clean if start <= i < index], [rows[i] for i in clean if i > index]
+        long = len(above) >= max(10, 0.7 * (index - start))
+        if repeated or ((headed or long) and not _ends_settings(rows[index], above, below, profile)):
             break
         start = next(other for other in clean if other > index)
     return start
+
+
+def _ends_settings(heading: Row, above: list[Row], below: list[Row], profile: Profile) -> bool:
+    """Whether the rows between two headings are settings, and no first table or rows before a slip."""
+    few = len(above) < min(5, len(below))
+    if heading.after_gap:
+        return few
+    named = len(profile.typed) > 1 and len(set(heading.filled)) == len(heading.filled)
+    # Each setting has its name in a first cell, where the data may have none.
+    keyed = all(row.sorts[0] == TEXT for row in above) and all(row.sorts[0] != TEXT for row in below)
+    return keyed or (few and named and not _recurring(heading, below))
 
 
 def _names(layout: FileLayout, row: Row, sparse: bool = False) -> list[str] | None:
@@ -197,13 +222,14 @@ def _names(layout: FileLayout, row: Row, sparse: bool = False) -> list[str] | No
     mark = _MARK.match(cells[0]) if row.marked else None
     if mark:
         rest = cells[0][mark.end() :]
+        spaced = layout.separator in (SPACES, ALIGNED)  # Then a mark that stands alone is no name.
         commented = layout.separator == SPACES or sum(other.marked for other in layout.rows[:50]) > 1
         if rest and not rest.startswith("of ") and (commented or cells[0][0] in "#/"):
             cells[0] = rest
-        elif not rest and len(cells) > profile.width:
+        elif not rest and (len(cells) > profile.width or (spaced and not sparse)):
             del cells[0]
         if len(cells) == 1 and profile.extent > 1:
-            cells = cells[0].replace(",", " ").split()
+            cells = rest.replace(",", " ").split()
     if layout.separator == SPACES or mark:
         cells = _as_phrases(cells, profile.width)
     filled = [index for index, cell in enumerate(cells) if cell]
@@ -224,6 +250,8 @@ def _names(layout: FileLayout, row: Row, sparse: bool = False) -> list[str] | No
         and any(len(o.cells) == filled[-1] + 1 for o in below)
     ):
         return cells  # Most rows end early.
+    if profile.without_remark(cells) != cells:
+        return cells[:-1]
     if len(cells) == profile.extent - 1 and not mark and _has_row_names(layout, row):
         return ["", *cells]
     return None
@@ -247,14 +275,17 @@ def _has_row_names(layout: FileLayout, header: Row) -> bool:
 
 
 def _holds_units(layout: FileLayout, row: Row, names: Sequence[str] = ()) -> bool:
-    """By their spelling, or by being shorter than a full row of `names` just above."""
+    """By their spelling or, under a full row of `names`, by being shorter or blank above the labels."""
     cells = [cell for index, cell in enumerate(row.cells) if cell and index in layout.profile.typed]
     if not cells or layout.profile.is_data(row) or row.marked:
         return False
     if 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells):
         return True
-    full = len(set(names) - {""}) >= max(3, layout.profile.extent)
-    return full and len("".join(row.cells)) < len("".join(names))
+    if len(set(names) - {""}) < layout.profile.extent:
+        return False
+    labels = [cell for index, cell in enumerate(row.cells[: len(names)]) if index not in layout.profile.typed]
+    shorter = len(names) > 2 and len("".join(row.cells)) < len("".join(names))
+    return shorter or (bool(labels) and MISSING.issuperset(labels))
 
 
 def _take_header(layout: FileLayout, index: int, names: list[str]) -> None:

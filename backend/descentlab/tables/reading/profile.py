@@ -27,6 +27,7 @@ REMARK = re.compile(
     r"|end of|data from|자료|출처|주석|단위)\b|주\d?\)|\(\d+ rows?\b",
     re.IGNORECASE,
 )
+_FOR_REMARKS = re.compile(r"(?:comment|remark|note)s?|비고|메모", re.IGNORECASE)
 
 
 class Agreement(NamedTuple):
@@ -48,6 +49,10 @@ class Profile:
 
     def spans(self, row: Row) -> bool:
         return len(row.cells) >= max(self.extent, self.width // 2) and row.extent <= self.width
+
+    def without_remark(self, cells: list[str]) -> list[str]:
+        """An instrument names a last column for comments, and writes no cell in it."""
+        return cells[:-1] if len(cells) == self.width + 1 and _FOR_REMARKS.fullmatch(cells[-1]) else cells
 
     def agreement(self, row: Row) -> Agreement:
         sorts = row.sorts
@@ -85,7 +90,8 @@ class Profile:
         """Whether it has distinct words where the numbers should be."""
         agreement = self.agreement(row)
         wordy = agreement.clashes >= max(1, 0.8 * len(self.typed)) and not agreement.matches
-        return wordy and self.spans(row) and len(set(row.filled)) >= min(2, self.extent)
+        spans = self.spans(row) or row.extent == len(row.filled) == self.width + 1 > 3
+        return wordy and spans and len(set(row.filled)) >= min(2, self.extent)
 
 
 def _weight(row: Row) -> float:

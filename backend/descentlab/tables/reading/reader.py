@@ -16,12 +16,12 @@ from descentlab.tables.cells.text_column import Conventions, Raw
 from descentlab.tables.notes import Notes, listed
 from descentlab.tables.reading.body import Body, read_body
 from descentlab.tables.reading.decoding import detected_encoding, opened_text, text_encoding
-from descentlab.tables.reading.edges import trim_edges
 from descentlab.tables.reading.header import FileLayout
 from descentlab.tables.reading.numeric_names import states_size
 from descentlab.tables.reading.row_format import row_format_of
 from descentlab.tables.reading.rows import UNSPLIT
 from descentlab.tables.reading.separators import layout_of
+from descentlab.tables.reading.summaries import without_summaries
 from descentlab.tables.size import check_size
 from descentlab.tables.table import Reading, Table, make_table, note
 
@@ -75,13 +75,13 @@ def _read_workbook(file: BinaryIO, overrides: Reading, pause: Callable[..., None
     tables, errors = list[Table](), list[InputError]()
     for name in book.candidates(overrides.sheet):
         notes = Notes()
-        text = book.text(name, overrides.decimal or ".", notes, pause)
         try:
+            text = book.text(name, overrides.decimal or ".", notes, pause)
             table = _read_text(
                 text, replace(overrides, separator="\t", encoding="utf-8", sheet=name), notes, pause
             )
         except InputError as error:
-            if error.key not in ("reading.empty", "reading.no_rows"):
+            if error.key not in ("reading.empty", "reading.no_rows", "reading.unsaved_formulas"):
                 raise
             errors.append(error)
             continue
@@ -110,12 +110,17 @@ def _read_text(file: BinaryIO, reading: Reading, notes: Notes, pause: Callable[[
     with opened_text(file, reading.encoding or "utf-8") as text:
         layout = layout_of(text, reading)
         _note_layout(layout, reading, notes)
-        conventions = Conventions(layout.separator, reading.decimal, reading.date_order, notes=notes)
+        conventions = Conventions(
+            layout.separator, reading.decimal, reading.date_order, notes=notes, from_file=True
+        )
+        conventions.writes_na = any(
+            row.cells[i : i + 1] == ["NA"] for row in layout.data for i in layout.profile.typed
+        )
         body = read_body(text, size, row_format_of(layout, conventions), conventions.notes, pause)
     if not len(body.lines):
         raise InputError("reading.no_rows", ("file",))
-    body = trim_edges(body, notes)
-    header_row: int | None = layout.header.line if layout.header else 0
+    body = without_summaries(body, notes)
+    header_row: int | None = layout.header.line if layout.header else None if layout.names else 0
     if (
         layout.header
         and not reading.header_row
@@ -148,7 +153,7 @@ def _note_layout(layout: FileLayout, reading: Reading, notes: Notes) -> None:
     for row in layout.rows[: layout.start]:
         if row is not layout.header and not any(row is explained for _, explained in layout.remarks):
             notes.on_line("comments" if row.marked else "titles", row.line, row.cells)
-    if layout.header is None and reading.header_row is None:
+    if not layout.names and reading.header_row is None:
         notes.add("no_header")
 
 

@@ -18,6 +18,15 @@ from descentlab.tables.table import Reading
 _PREFERENCE = {"\t": 0.25, ";": 0.2, "|": 0.15, ",": 0.1, SPACES: 0.0, ALIGNED: -0.05, UNSPLIT: -0.1}
 _DECLARED = re.compile(r'"?sep=([\t !#-/:-@\[-`{-~])"?[,;\t]*\n', re.IGNORECASE)
 _MARKUP = re.compile(r'\s*(?:<[?!]|<html|<table|<svg|\{\s*["}]|\[\s*[{\[\n]|\{\\rtf)', re.IGNORECASE)
+# In LIBSVM, a line is a label and pairs such as 3:0.5. One pair must be no time, as 12:30 would be.
+_PAIRS = r"[-+0-9][-+0-9.,e]*(?:[ \t]+(?:qid|[0-9]+):[-+0-9.e]+)+[ \t]*(?:#.*)?\n"
+_SPARSE_FORMATS = {
+    "LIBSVM": re.compile(
+        rf"\A(?:#.*\n|\n)*(?=(?:.*\n){{0,20}}?.*:(?![0-5][0-9]\b))(?:{_PAIRS}){{2}}", re.IGNORECASE
+    ),
+    "ARFF (sparse)": re.compile(r"^@data[ \t]*\n(?:%.*\n|\n)*\{", re.IGNORECASE | re.MULTILINE),
+    "Matrix Market": re.compile(r"\A%%MatrixMarket"),
+}
 _LEFTOVER = re.compile(r'[0-9][,;|\t]|[,;|\t]-?[0-9]|"[ ,;|\t]+"|[0-9][ ,;|\t]"|"[ ,;|\t]-?[0-9]')
 _SAMPLE_LINES = 400
 _SAMPLE_SIZE = 1 << 16
@@ -31,6 +40,9 @@ def layout_of(text: TextIO, overrides: Reading) -> FileLayout:
         separator, sample = separator or declared[1], sample[declared.end() - 1 :]
     if not separator and _MARKUP.match(sample):
         raise InputError("reading.markup", ("file",))
+    for name, pattern in _SPARSE_FORMATS.items():
+        if not separator and pattern.search(sample):
+            raise InputError("reading.sparse_format", ("file",), name=name)
     layouts = list(_layouts(sample, separator, overrides.header_row))
     if not layouts or not sample.strip(" \t\n,;"):
         raise InputError("reading.empty", ("file",))
@@ -140,6 +152,8 @@ def _merit(layout: FileLayout) -> float:
 
 def _header_merit(layout: FileLayout) -> float:
     header, profile = layout.header, layout.profile
+    if header is None and layout.names:
+        return 0.45 if len(layout.names) == profile.width else 0
     if header is None or (_is_cut_wrongly(header) and (header.values or '"' in "".join(header.cells))):
         return 0
     if profile.extent == 1:  # Any title would pass for the name of a single column.

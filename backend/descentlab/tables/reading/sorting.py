@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from descentlab.messages.errors import InputError
-from descentlab.tables.cells.spellings import NUMBER, TEXT
+from descentlab.runtime.lazy import cached_property
+from descentlab.tables.cells.spellings import NUMBER, TEXT, date_format, spelling_of
 from descentlab.tables.notes import Notes, excerpt, line_ranges
 from descentlab.tables.reading.blocks import Block
 from descentlab.tables.reading.lines import LONGEST_LINE
@@ -17,6 +18,7 @@ from descentlab.tables.reading.row_format import RowFormat
 from descentlab.tables.reading.rows import ALIGNED, SPACES, Row, split_rows
 
 _MOST_SKIPPED = 50_000  # Beyond this, a file in which most lines are skipped is no table.
+_KEPT = (None, "short_rows", "long_rows")
 
 
 class Sorter:
@@ -86,14 +88,16 @@ class Sorter:
                 ragged.append(row)
                 continue
             if fate:
-                self.notes.on_line(fate, row.line, row.cells)
-            self._skipped += fate not in (None, "short_rows")
+                self.notes.on_line(
+                    fate, row.line, row.cells[self.profile.width :] if fate == "long_rows" else row.cells
+                )
+            self._skipped += fate not in _KEPT
             if self._skipped > max(_MOST_SKIPPED, 0.8 * row.line):
                 raise InputError("reading.not_a_table", ("file",))
             if fate == "second_table":
                 self.ended = True
                 break
-            if fate in (None, "short_rows"):
+            if fate in _KEPT:
                 self._apart = False
                 yield index
         if ragged:
@@ -137,6 +141,8 @@ class Sorter:
             return "remarks" if misplaced and wordy and profile.extent > 1 else None
         if self._lacks_only_text(row) and agreement.matches and not agreement.clashes:
             return "short_rows"
+        if self._adds_only_text(row) and agreement.matches and not agreement.clashes:
+            return "long_rows"
         if remark or (misplaced and agreement.matches <= agreement.clashes):
             return "remarks"
         # A row with a value for every column is data, whatever has split it wrongly.
@@ -163,3 +169,15 @@ class Sorter:
             row.cells
         ) < self.profile.extent and self.layout.separator not in (SPACES, ALIGNED)
         return short and bool(numbers) and len(row.cells) > max(self.profile.typed)
+
+    def _adds_only_text(self, row: Row) -> bool:
+        """Such as "Provisional" after the last cell, unless it could be the second half of that cell."""
+        last = self.profile.width - 1
+        extra = [cell for cell in row.cells[last + 1 :] if cell]
+        if not extra or spelling_of(extra[0]) or date_format(extra[0]):
+            return False
+        return last in self.profile.typed or row.cells[last] in self._last_cells
+
+    @cached_property
+    def _last_cells(self) -> set[str]:
+        return {"", *(row.cells[-1] for row in self.layout.data if len(row.cells) == self.profile.width)}

@@ -14,6 +14,8 @@ from datetime import datetime, time, timedelta
 from typing import Any, BinaryIO, cast
 
 import openpyxl
+from openpyxl.utils.cell import range_boundaries
+from openpyxl.utils.escape import unescape
 
 from descentlab.messages.errors import InputError, TooLargeError
 from descentlab.runtime.limits import MEGABYTE, limits
@@ -22,6 +24,13 @@ from descentlab.tables.size import check_size
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _ONE_LINE = str.maketrans("\r\n\t", "   ")
+_ASIAN_DATES = {*range(27, 37), *range(50, 59)}
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
+# A formula whose saved value is absent or empty. Only text, which has t="str", may be empty by right.
+_UNSAVED = re.compile(
+    rb'<c r="([A-Z]+[0-9]+)"(?![^<>]*t="str")[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+)
+_LONGEST_CELL = 1 << 16  # As XML. A formula has at most 8,192 characters.
 _PACKING = 100  # Real sheets unpack to 5 to 20 times their size.
 
 
@@ -66,6 +75,12 @@ class Workbook:
             pausing = cast(BinaryIO, _PausingFile(file, pause))
             self._book = openpyxl.load_workbook(pausing, read_only=True, data_only=True, keep_links=False)
             self._sheets = {sheet.title: sheet for sheet in self._book.worksheets}
+            # openpyxl knows only the built-in date formats of English Excel, and has no setting for more.
+            styles = enumerate(self._book._cell_styles)
+            self._book._date_formats = {
+                *self._book._date_formats,
+                *(at for at, style in styles if style.numFmtId in _ASIAN_DATES),
+            }
         self.names = list(self._sheets)
 
     def candidates(self, choice: str | None) -> list[str]:
@@ -96,13 +111,63 @@ class Workbook:
                 size += len(row)
             if size > limits().max_upload_bytes:
                 raise _too_large()
+        merged, unsaved = self._merged_and_unsaved(name, pause)
+        for reference in merged:
+            pause()
+            size += _fill_down(rows, reference, limits().max_upload_bytes - size, notes)
+        if unsaved and not any(map(_has_number, rows.values())):
+            raise InputError("reading.unsaved_formulas", ("file",), cell=unsaved)
+        if unsaved:
+            notes.add("unsaved_formulas", cell=unsaved)
         return _padded(rows, size, notes)
+
+    def _merged_and_unsaved(self, name: str, pause: Callable[[], None]) -> tuple[list[str], str | None]:
+        """The merged ranges, and the first formula without a value. A streamed sheet tells neither."""
+        merged, unsaved, xml = dict[bytes, None](), None, b""
+        for piece in self._xml(name):
+            pause()
+            xml = xml[-_LONGEST_CELL:] + piece
+            if b"mergeCell" in xml:
+                merged |= dict.fromkeys(_MERGED.findall(xml))
+            if not unsaved and b"<f" in xml and (found := _UNSAVED.search(xml)):
+                unsaved = found[1].decode()
+        return [reference.decode() for reference in merged], unsaved
+
+    def _xml(self, name: str) -> Iterator[bytes]:
+        with _as_input_errors(), self._sheets[name]._get_source() as source:
+            yield from iter(lambda: source.read(2 * _LONGEST_CELL), b"")
 
     def _values(self, name: str) -> Iterator[tuple[Any, ...]]:
         sheet = self._sheets[name]
         sheet.reset_dimensions()  # The size that a sheet declares is often wrong.
         with _as_input_errors():
             yield from sheet.iter_rows(values_only=True)
+
+
+def _has_number(row: bytes) -> bool:
+    return bool(re.search(rb"(?:^|\t)-?[0-9]", row))
+
+
+def _fill_down(rows: dict[int, bytes], reference: str, room: int, notes: Notes) -> int:
+    """Gives a merged cell's value to the rows of data that it spans, but not to a header's lower half.
+
+    Returns the bytes that this adds.
+    """
+    with _as_input_errors():
+        column, top, _, bottom = range_boundaries(reference)
+    value = b"".join(rows.get(top, b"").split(b"\t")[column - 1 : column])
+    below = range(top + 1, min(bottom, next(reversed(rows), 0)) + 1) if value else ()
+    lines = [line for line in below if _has_number(rows.get(line, b""))]
+    added = len(lines) * (len(value) + column)
+    if added > room:
+        raise _too_large()
+    for line in lines:
+        cells = rows[line].split(b"\t")
+        cells += [b""] * (column - len(cells))
+        cells[column - 1] = value
+        rows[line] = b"\t".join(cells)
+        notes.on_line("merged_cells", line)
+    return added
 
 
 def _padded(rows: dict[int, bytes], size: int, notes: Notes) -> io.BytesIO:
@@ -151,7 +216,7 @@ def _written(value: Any, decimal: str) -> str:
         # A fourth decimal shows that the mark doesn't separate thousands.
         return (text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text).replace(".", decimal)
     if isinstance(value, str):
-        text = value.translate(_ONE_LINE).strip()
+        text = unescape(value).translate(_ONE_LINE).strip()
         return '"' + text.replace('"', '""') + '"' if '"' in text else text
     if isinstance(value, bool):
         return str(value).upper()

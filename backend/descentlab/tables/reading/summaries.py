@@ -1,20 +1,77 @@
 """Totals and footnotes that have the form of data, and show themselves only against the whole table."""
 
+import re
+
 import numpy as np
 import polars as pl
 
 from descentlab.tables.cells.spellings import TEXT, sort_of, spelling_of
+from descentlab.tables.cells.text_column import Mask, TextColumn
 from descentlab.tables.notes import Notes
 from descentlab.tables.reading.body import Body
 from descentlab.tables.reading.profile import REMARK, STATISTIC, TOTAL
 
 _LONGEST_FOOTER = 200
+_LABEL_COLUMNS = 3
+_MOST_SUBTOTALS = 50_000
+_SUMMING = r"(?:sub-?)?total|sum|average|count|ergebnis|summe|요약|합계|소계|평균|集計"
+_SUBTOTAL = re.compile(rf"(.+?)[ :–-]+(?:{_SUMMING}):?|(?:{_SUMMING})(?: for| of)?[ :–-]+(.+)", re.IGNORECASE)
+_BARE_SUBTOTAL = re.compile(r"sub[- ]?total:?|zwischensumme|소 ?계|小計", re.IGNORECASE)
+_GRAND = re.compile(r"grand (?:total|average|count)|gesamtergebnis|총합계|전체 평균", re.IGNORECASE)
 
 
-def trim_edges(body: Body, notes: Notes) -> Body:
-    first, end = 0, len(body.lines)
+def without_summaries(body: Body, notes: Notes) -> Body:
     if len(body.columns) < 2:
         return body
+    subtotals = _subtotals(body)
+    if subtotals.any():
+        cells = _cells(body, int(subtotals.argmax()))
+        for line in body.lines[subtotals].tolist():
+            notes.on_line("totals", line, cells)
+        kept = ~subtotals
+        columns = [c[kept] if isinstance(c, np.ndarray) else c.filter(kept) for c in body.columns]
+        body = Body(columns, body.lines[kept])
+    return _trimmed(body, notes)
+
+
+def _subtotals(body: Body) -> Mask:
+    """Rows such as "East Total", wherever they lie."""
+    found = np.zeros(len(body.lines), np.bool_)
+    ungrouped = found.copy()  # Rows that leave a column of labels further left empty.
+    for series in [column for column in body.columns if isinstance(column, pl.Series)][:_LABEL_COLUMNS]:
+        column = TextColumn("", series)
+        worded = column.texts.str.contains(f"(?i){_SUMMING}|{_BARE_SUBTOTAL.pattern}")
+        if labels := column.texts.filter(worded).unique().head(_MOST_SUBTOTALS).to_list():
+            totals = _rows_with(column, list(filter(TOTAL.fullmatch, labels)))
+            found |= totals & ungrouped[totals].all()
+            ends_in_total = np.flatnonzero(totals).tolist() == [len(totals) - 1]
+            rows = _rows_with(column, _subtotal_labels(labels, column, ends_in_total))
+            if 2 * np.count_nonzero(rows[:-1]) <= len(rows):  # Otherwise the totals are the table.
+                found |= rows
+        ungrouped |= _rows_with(column, [""])
+    return found
+
+
+def _subtotal_labels(labels: list[str], column: TextColumn, ends_in_total: bool) -> list[str]:
+    """Each names a group of the column, or adds to a last total. Alone, it may be a name: Colgate Total."""
+    grand = list(filter(_GRAND.fullmatch, labels))
+    groups = {label: m[1] or m[2] for label in labels if (m := _SUBTOTAL.fullmatch(label[:200]))}
+    known = set(column.texts.filter(column.texts.is_in(list(groups.values()))).unique())
+    named = [
+        label
+        for label, group in groups.items()
+        if label not in grand and (group in known or (ends_in_total and "total" in label.lower()))
+    ]
+    chosen = [*(named if grand or len(named) > 1 else ()), *filter(_BARE_SUBTOTAL.fullmatch, labels)]
+    return [*chosen, *grand] if chosen else []
+
+
+def _rows_with(column: TextColumn, labels: list[str]) -> Mask:
+    return column.texts.is_in(labels).to_numpy().take(column.index)
+
+
+def _trimmed(body: Body, notes: Notes) -> Body:
+    first, end = 0, len(body.lines)
     apart = _start_of_last_paragraph(body)
     while end > max(2, len(body.lines) - _LONGEST_FOOTER):
         key = _fate(body, end - 1, slice(0, end - 1), end > apart or _follows_summary(body, end - 1))
