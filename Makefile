@@ -27,7 +27,7 @@ lint: .venv/.lint node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	npm run --silent lint
-	npm run --silent typecheck
+	PATH="$(abspath $(BIN)):$$PATH" npm run --silent typecheck
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
@@ -46,7 +46,7 @@ pins:
 		--extra test --extra lint --output-file constraints.txt $(ARGS) pyproject.toml
 
 clean:
-	rm -rf .venv node_modules dist
+	rm -rf .venv node_modules build dist
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: set PYTHON.")'

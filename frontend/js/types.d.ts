@@ -1,7 +1,10 @@
-// The shapes that the page's modules share. What the server sends is described by /openapi.json.
+// The shapes that the page's modules share. Those of the API are in api.d.ts.
 
+/** For what may hold anything: a link's request and view, a patch, a figure's description. */
 type Json = Record<string, any>;
 type Point = [number, number];
+/** Null stands for a value that isn't finite. */
+type Values = (number | null)[];
 type Child = Node | string | null | undefined | false;
 
 interface State {
@@ -34,21 +37,34 @@ interface View {
 }
 
 interface Results {
-  catalog: Json;
+  catalog: Api["Catalog"];
   /** The last good answer, beside the request that it answers. */
-  comparison?: { request: Json; runs: Json[] };
+  comparison?: { request: Json; runs: RunAnswer[] };
   /** Why the current request was refused. */
   error?: import("./core/http.js").ApiError;
   /** The share done of a long comparison. */
   progress?: number;
-  /** The last good answer of POST /surfaces, with the `request` that it answers. */
-  surface?: Json;
+  /** The last good answer of POST /surfaces. */
+  surface?: Surface;
+  ghosts?: RunAnswer[];
+  thumbnails?: Api["Thumbnail"][];
+  step?: { request: FilledRequest & { step: number }; answer?: Api["StepAnswer"]; error?: Error };
+  iterations?: { answer?: Api["IterationsAnswer"]; error?: Error };
+  check?: { answer?: Api["CheckAnswer"]; [state: string]: any };
+  practice?: Answers["practice"];
+  lesson?: (Api["Lesson"] & { error?: undefined }) | { id: string; steps?: undefined; error: Error };
+  lessonList?: Api["LessonList"];
   frame?: Frame;
+  /** The plotting area of the flat landscape. */
+  box?: Frame["box"];
   playing?: boolean;
   /** A mouse button or a finger is down, anywhere on the page. */
   dragging?: boolean;
   [feature: string]: any;
 }
+
+/** With the request that it answers, and the runs and the window that it was asked for. */
+type Surface = Api["SurfaceAnswer"] & { request: Json; runs: RunAnswer[]; window: View["window"] };
 
 /** A run as it is drawn. */
 interface ShownRun {
@@ -56,27 +72,27 @@ interface ShownRun {
   label: string;
   colour: string;
   /** As POST /runs answers. `answer.request` repeats the run. */
-  answer: Json;
+  answer: RunAnswer;
 }
 
 /** The landscape's geometry. A point is [x, y] in the picture's units. On a curve, y is the loss. */
 interface Frame {
   kind: "curve" | "plane";
   /** The surface's `plane`. */
-  plane: Json;
+  plane: Api["Plane"];
   parameters: string[];
   /** The parameters along the axes, or null for the principal plane. */
   axes: string[] | null;
-  x: Point;
-  y: Point;
+  x: number[];
+  y: number[];
   /** The axes have different scales. */
   stretched?: boolean;
   /** The plotting area within the overlay, in pixels. */
   box: { left: number; top: number; width: number; height: number };
-  toPixel(point: number[]): Point;
+  toPixel(point: Values): Point;
   toData(pixel: number[]): Point;
   /** Where a parameter vector is drawn. On a curve, `loss` gives its height. */
-  project(params: number[], loss?: number): Point;
+  project(params: Values, loss?: number | null): Point;
   /** The parameters drawn at a point. Off the plane they are those of `base`, by default the plane's own. */
   lift(point: number[], base?: number[]): number[];
 }

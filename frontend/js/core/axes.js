@@ -45,7 +45,11 @@ export function boxOf(margin, { width, height }) {
 
 /** Conversions between data and a figure's pixels. @param {Json} layout @param {Size} size */
 export function geometryOf({ margin, xaxis, yaxis }, size) {
-  const box = boxOf(margin, size);
+  return geometryIn(boxOf(margin, size), xaxis, yaxis);
+}
+
+/** @param {Frame["box"]} box @param {Json} xaxis @param {Json} yaxis */
+export function geometryIn(box, xaxis, yaxis) {
   const x = scaleOf(xaxis, box.left, box.left + box.width);
   const y = scaleOf(yaxis, box.top + box.height, box.top);
   return {

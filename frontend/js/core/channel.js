@@ -10,9 +10,10 @@ const QUICK_MILLISECONDS = 180;
 /**
  * Keeps one request in flight, then sends the newest. Answers therefore arrive in order, and a late one can't
  * overwrite a newer one. Sending the same body twice in a row does nothing, unless it was refused.
- * @param {string} path
+ * @template {Endpoint} Path
+ * @param {Path} path
  * @param {object} handlers
- * @param {(answer: any, body: any) => void} handlers.onAnswer
+ * @param {(answer: Answers[Path], body: any) => void} handlers.onAnswer
  * @param {(error: ApiError, body: any) => void} handlers.onError Only for the newest body.
  * @param {(share: number, event: Json) => void} [handlers.onProgress] Asks for a streamed answer.
  */
@@ -47,7 +48,7 @@ export function createChannel(path, { onAnswer, onError, onProgress }) {
     const superseded = next !== undefined;
     launch(); // The server works on the next while this one is drawn.
     if (signal.aborted) return;
-    if (!outcome.error) onAnswer(outcome.answer, body);
+    if (outcome.answer) onAnswer(outcome.answer, body);
     else if (!(outcome.error instanceof ApiError)) throw outcome.error;
     else if (!superseded) {
       newest = "";

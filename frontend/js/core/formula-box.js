@@ -19,7 +19,7 @@ function marked(text, place) {
  * @param {string} options.label
  * @param {string} options.placeholder
  * @param {(text: string) => Json} options.body The request for POST /formulas.
- * @param {(text: string, answer: Json) => void} options.onRead Only for text that the server could read.
+ * @param {(text: string, answer: Api["FormulaAnswer"]) => void} options.onRead Only for text that the server could read.
  */
 export function createFormulaBox({ id, label, placeholder, body, onRead }) {
   const error = h("p", { class: "error", id: `${id}-error`, role: "status" });

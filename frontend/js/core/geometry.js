@@ -14,7 +14,7 @@ export function within([x, y], { left, top, width, height }, slack = 0.5) {
 /** The point at a pixel, with no more digits than a pixel can tell apart. @param {Pick<Frame, "x" | "y" | "box" | "toData">} frame @param {number[]} pixel @returns {Point} */
 export function roundPointAt(frame, pixel) {
   const [x, y] = frame.toData(pixel);
-  /** @param {number} value @param {Point} range @param {number} pixels */
+  /** @param {number} value @param {number[]} range @param {number} pixels */
   function round(value, [low, high], pixels) {
     const unit = 10 ** Math.floor(Math.log10((1.5 * (high - low)) / pixels));
     return Number((Math.round(value / unit) * unit).toPrecision(15));

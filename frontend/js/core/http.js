@@ -140,7 +140,7 @@ async function attempt(path, body, options) {
     if (options.onProgress && type.includes("event-stream")) {
       return { answer: await readEvents(response, options.onProgress) };
     }
-    return { answer: await (type.includes("json") ? response.json() : response.blob()) };
+    return { answer: await response.json() };
   } catch (error) {
     if (error instanceof TypeError) return lost; // How fetch reports a network failure.
     if (!(error instanceof ApiError) || error.status !== 401) throw error;
@@ -176,10 +176,11 @@ async function persist(tryOnce, { signal, onBusy, beforeRetry }) {
 
 /**
  * POSTs `body`, or GETs without one. Waits out a busy or absent server, and throws an ApiError on a refusal.
- * @param {string} path Within /api/v1, such as "runs".
+ * @template {Endpoint} Path
+ * @param {Path} path Within /api/v1, such as "runs".
  * @param {unknown} [body]
  * @param {CallOptions} [options] With `onProgress`, the answer is streamed.
- * @returns {Promise<any>} The JSON, or a Blob for any other type.
+ * @returns {Promise<Answers[Path]>}
  */
 export function call(path, body, options = {}) {
   return showActivity(persist(() => attempt(path, body, options), options));
@@ -213,8 +214,9 @@ function attemptUpload(path, form, { signal, onProgress }) {
 /**
  * POSTs a form, and reports the share of it that has been sent. Waits out a busy server.
  * A network failure is an ApiError of status 0.
- * @param {string} path @param {FormData} form @param {CallOptions} [options]
- * @returns {Promise<Json>}
+ * @template {Endpoint} Path
+ * @param {Path} path @param {FormData} form @param {CallOptions} [options]
+ * @returns {Promise<Answers[Path]>}
  */
 export function upload(path, form, options = {}) {
   return showActivity(persist(() => attemptUpload(path, form, options), options));

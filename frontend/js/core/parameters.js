@@ -17,19 +17,19 @@ function readIntegers(text) {
 }
 
 /**
- * @param {Json} parameter
+ * @param {Api["Parameter"]} parameter
  * @param {string} label
  * @param {(value: any) => void} onChange
  * @returns {{element: HTMLElement, set(value: any, fallback?: any): void}}
  */
 function controlFor(parameter, label, onChange) {
-  const { kind, minimum, maximum } = parameter;
+  const { kind, choices, minimum = null, maximum = null } = parameter;
   if (kind === "boolean") return checkbox({ label, onChange });
   if (kind === "text") return textBox({ label, read: String, write: String, onChange });
   if (kind === "integers")
     return textBox({ label, read: readIntegers, write: (all) => [all].flat().join(", "), onChange });
-  if (kind === "choice") {
-    const options = parameter.choices.map((/** @type {string} */ name) => ({
+  if (choices) {
+    const options = choices.map((name) => ({
       name,
       label: nameOf("page.choice", name),
     }));
@@ -46,7 +46,7 @@ function controlFor(parameter, label, onChange) {
 
 /**
  * A labelled control for each parameter. `onChange` gets a merge patch, in which null asks for the default.
- * @param {Json[]} parameters From the catalog.
+ * @param {Api["Parameter"][]} parameters From the catalog.
  * @param {(patch: Json) => void} onChange
  */
 export function parameterControls(parameters, onChange) {

@@ -5,7 +5,7 @@ import { sameJson } from "./merge.js";
 import { derived } from "./store.js";
 import { theme } from "./theme.js";
 
-/** The catalog's entry of that name. @param {Json[]} entries @param {string | undefined} name */
+/** The catalog's entry of that name. @template {{name: string}} Entry @param {Entry[]} entries @param {string | null | undefined} name */
 export function named(entries, name) {
   return entries.find((entry) => entry.name === name);
 }
@@ -24,7 +24,7 @@ export function runColour(state, index) {
 }
 
 /** Each optimizer's name, with what tells it from other runs of the same: a choice, else its number. */
-function labelRuns(/** @type {Json[]} */ methods, /** @type {Json} */ catalog) {
+function labelRuns(/** @type {FilledMethod[]} */ methods, /** @type {Api["Catalog"]} */ catalog) {
   const choices = methods.map((method) => [
     named(catalog.optimizers, method.optimizer.name)?.label,
     named(catalog.variants, method.variant)?.label,
@@ -76,7 +76,7 @@ export function lastStep(state) {
 
 /**
  * The index of the last recorded point at or before a step. Without a step, of the last point.
- * @param {Json} trajectory
+ * @param {Api["Trajectory"]} trajectory
  * @param {number | undefined} step
  */
 export function pointAt(trajectory, step) {
@@ -116,7 +116,7 @@ export function currentTab(state) {
 export const shownGhosts = derived(
   (state) => [state.results.ghosts, state.prefs.theme],
   ({ results }) =>
-    (results.ghosts ?? []).map((/** @type {Json} */ answer, /** @type {number} */ index) => {
+    (results.ghosts ?? []).map((/** @type {RunAnswer} */ answer, /** @type {number} */ index) => {
       const { optimizer, learning_rate } = answer.request.method;
       const label = `${named(results.catalog.optimizers, optimizer.name)?.label}, η = ${formatNumber(learning_rate, 3)}`;
       return { index, answer, label, colour: theme().ghost };

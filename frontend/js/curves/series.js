@@ -16,7 +16,7 @@ const MOST_PARAMETER_LINES = 12;
 /** A run that blows up leaves the chart this many decades above its start, so that the others stay readable. */
 const DECADES_ABOVE_START = 6;
 
-/** @type {Record<string, (answer: Json) => number[]>} */
+/** @type {Record<string, (answer: RunAnswer) => number[]>} */
 export const CLOCKS = {
   steps: ({ trajectory }) => trajectory.step,
   log_steps: ({ trajectory }) => trajectory.step,
@@ -41,7 +41,8 @@ export function linesOf(quantity, run, best) {
   const values =
     quantity === "excess"
       ? trajectory.loss.map((/** @type {number} */ loss) => loss - best)
-      : (quantity === "learning_rate" && trajectory.step_size) || trajectory[quantity];
+      : (quantity === "learning_rate" && trajectory.step_size) ||
+        trajectory[/** @type {"loss" | "grad_norm" | "learning_rate"} */ (quantity)];
   /** @type {Line} */
   const line = { run, name: run.label, values, role: "run" };
   if (quantity !== "loss" || !trajectory.holdout_loss) return [line];

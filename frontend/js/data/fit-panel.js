@@ -143,7 +143,7 @@ export function mountFitPanel(app) {
         return replace(equation);
       }
       const ended = (state.view.cursor ?? run.answer.steps) >= run.answer.steps;
-      const scores = scoreText(run.answer.fit, picture.fits[run.index], ended);
+      const scores = scoreText(run.answer.fit ?? {}, picture.fits[run.index], ended);
       replace(equation, ...equationLine(run, picture.fits[run.index]));
       slots.fit.style.setProperty("--colour", run.colour);
       if (table.hidden) return replace(key, ...keyLine(picture), scores);

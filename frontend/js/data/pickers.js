@@ -141,7 +141,7 @@ function createObjective({ store, actions }, change) {
       actions.limitSteps();
     },
   });
-  const rows = regression.map((/** @type {Json} */ parameter) =>
+  const rows = regression.map((parameter) =>
     parameterControls([parameter], parameter.name === "intercept" ? change : adjust),
   );
   store.watch(settledProblem, (state) => {
@@ -165,7 +165,7 @@ function createObjective({ store, actions }, change) {
 /** Whether the runs on show are of this table, with something to predict from. @param {State} state */
 function canPredict({ request, results: { comparison, error } }) {
   const fitted = comparison?.runs[0].request.problem;
-  return !error && fitted?.features?.length > 0 && fitted.dataset === (request.problem.dataset ?? null);
+  return !error && Boolean(fitted?.features?.length) && fitted?.dataset === (request.problem.dataset ?? null);
 }
 
 /** @param {App} app */

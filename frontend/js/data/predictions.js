@@ -56,11 +56,10 @@ export function openPredictions({ store }) {
   const summary = tableSummary(store.get());
   if (!summary) return;
   const { request, fit } = runs[0].answer;
-  /** @type {string[]} */
-  const features = request.problem.features;
+  const features = request.problem.features ?? [];
   const columns = features.map((name) => /** @type {Json} */ (named(summary.columns, name)));
   const predictors = runs.map(({ label, answer }) => ({ name: label, label, params: answer.final.params }));
-  if (fit.exact) predictors.push({ name: "", label: t("page.closed_form"), params: fit.exact.params });
+  if (fit?.exact) predictors.push({ name: "", label: t("page.closed_form"), params: fit.exact.params });
   const predictor = select({
     label: t("page_data.predict_with"),
     options: predictors,

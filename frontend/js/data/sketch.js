@@ -139,7 +139,7 @@ export function createSketchPad(app, geometry) {
 
   /** Where the pointer is, and how many pixels outside the plot. @param {MouseEvent} event */
   function locate(event) {
-    const frame = /** @type {Frame} */ ({ ...geometry(), x: SKETCH_RANGE, y: SKETCH_RANGE });
+    const frame = { .../** @type {Frame} */ (geometry()), x: SKETCH_RANGE, y: SKETCH_RANGE };
     const { left, top, width, height } = frame.box;
     const [x, y] = pixelOf(pad, event);
     const outside = Math.max(left - x, x - left - width, top - y, y - top - height);

@@ -59,6 +59,7 @@ export const settledProblem = derived(
   (state) => {
     const { problem } = state.request;
     const { comparison } = state.results;
+    /** @type {Partial<FilledProblem>} */
     const answered = comparison?.runs[0].request.problem ?? {};
     if (comparison?.request.problem === problem) return answered;
     const known = sourceOf(comparison?.request.problem ?? {}) === sourceOf(problem);
@@ -76,7 +77,9 @@ export function currentModel(state) {
 
 /** The model that suits a target: a classifier for a category. @param {Json} summary @param {string} target */
 export function modelFor(summary, target) {
-  return named(summary.columns, target)?.kind === "category" ? { name: "logistic" } : undefined;
+  /** @type {Api["ColumnSummary"][]} */
+  const columns = summary.columns;
+  return named(columns, target)?.kind === "category" ? { name: "logistic" } : undefined;
 }
 
 /** @param {Json} column From a summary. */

@@ -4,17 +4,31 @@ import { createChannel } from "../core/channel.js";
 import { sameJson } from "../core/merge.js";
 import { isLeavingProblem, selectedRun } from "../core/selectors.js";
 
-/** @typedef {{answer?: Json, body?: Json, error?: Error, progress?: number}} Inquiry */
+const ENDPOINTS = /** @type {const} */ ({
+  basins: "basins",
+  scan: "rate-scans",
+  map: "rate-maps",
+  race: "races",
+  seeds: "seeds",
+  stationary: "stationary-points",
+  convexity: "convexity",
+  chord: "chords",
+});
 
-/** @type {Inquiry} */
+/** @typedef {keyof typeof ENDPOINTS} InquiryName */
+/**
+ * @template Answer
+ * @typedef {{answer?: Answer, body?: Json, error?: Error, progress?: number, sharper?: Answer}} Inquiry
+ */
+
 const NOTHING = {};
 
-/** @param {State} state @param {string} name @returns {Inquiry} */
+/** @template {InquiryName} Name @param {State} state @param {Name} name @returns {Inquiry<Answers[(typeof ENDPOINTS)[Name]]>} */
 export function inquiry(state, name) {
   return state.results.explore?.[name] ?? NOTHING;
 }
 
-/** @param {App} app @param {string} name @param {Json | undefined} value */
+/** @param {App} app @param {InquiryName} name @param {Inquiry<unknown> | undefined} value */
 export function keep({ store, actions }, name, value) {
   actions.setResults({ explore: { ...store.get().results.explore, [name]: value } });
 }
@@ -22,14 +36,13 @@ export function keep({ store, actions }, name, value) {
 /**
  * Keeps `inquiry(state, name)` the answer to `bodyOf(state)`, and empty while that gives nothing.
  * @param {App} app
- * @param {string} name
- * @param {string} path
+ * @param {InquiryName} name
  * @param {(state: State) => Json | undefined | false} bodyOf
  * @param {{waits?: (state: State) => unknown}} [options] While `waits`, the answer in hand stays.
  */
-export function follow(app, name, path, bodyOf, { waits = () => false } = {}) {
+export function follow(app, name, bodyOf, { waits = () => false } = {}) {
   const { store } = app;
-  const channel = createChannel(path, {
+  const channel = createChannel(ENDPOINTS[name], {
     onAnswer: (answer, body) => keep(app, name, { answer, body }),
     onError: (error) => keep(app, name, { error }),
     onProgress: (progress) => keep(app, name, { ...inquiry(store.get(), name), progress }),
@@ -76,7 +89,7 @@ export function selectedRequest(state) {
 export function regionInView(state) {
   const { frame, surface } = state.results;
   const request = selectedRun(state)?.answer.request;
-  if (!frame || !surface || !sameJson(surface.request.problem, request?.problem)) return undefined;
+  if (!frame || !request || !sameJson(surface?.request.problem, request.problem)) return undefined;
   const region = { problem: request.problem, seed: request.seed, through: frame.plane.origin };
   return frame.axes
     ? { ...region, axes: frame.axes, view: { x: frame.x, y: frame.axes[1] ? frame.y : null } }

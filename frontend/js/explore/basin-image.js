@@ -10,7 +10,7 @@ const UNDEFINED = 3;
 const PIXELS = 512;
 const HATCH_GAP = 8;
 
-/** @param {Json} map An answer of POST /basins. @param {boolean} dark */
+/** @param {Answers["basins"]} map An answer of POST /basins. @param {boolean} dark */
 function paint(map, dark) {
   const hues = huesOf(map.request.problem, map.attractors);
   const distinct = [undefined, ...new Set(hues)];
@@ -46,7 +46,7 @@ function paint(map, dark) {
 /** @type {WeakMap<Json, ReturnType<typeof paint>>} */
 const painted = new WeakMap();
 
-/** A map of one parameter fills the frame's height. @param {Json} map @param {Frame} frame @param {boolean} dark */
+/** A map of one parameter fills the frame's height. @param {Answers["basins"]} map @param {Frame} frame @param {boolean} dark */
 export function basinTrace(map, frame, dark) {
   const known = painted.get(map);
   const picture = known?.dark === dark ? known : paint(map, dark);

@@ -51,7 +51,7 @@ function sameSubject(one, other) {
   return subject(one) === subject(other);
 }
 
-/** @param {Json} map */
+/** @param {Answers["basins"]} map */
 function cellWidth({ view, x }) {
   return (view.x[1] - view.x[0]) / x.length;
 }
@@ -59,7 +59,7 @@ function cellWidth({ view, x }) {
 /** Asks for a coarse map whenever the picture changes, and for sharper ones while it doesn't. @param {App} app */
 function followMaps(app) {
   const { store } = app;
-  const held = () => /** @type {Json} */ (inquiry(store.get(), MODE));
+  const held = () => inquiry(store.get(), MODE);
   /** @type {Json | undefined} */
   let wanted;
   /** @param {Json | undefined} body */
@@ -97,7 +97,7 @@ function followMaps(app) {
         if (state.results.explore?.[MODE]) keep(app, MODE, undefined);
         if (wanted) channel.send(wanted);
       } else if (!isWanted(before)) channel.send(wanted);
-      else if (isWanted(body) && answer.sharper && !isDragging(state))
+      else if (isWanted(body) && answer?.sharper && !isDragging(state))
         channel.send({ ...body, columns: answer.sharper });
     },
   );
@@ -120,7 +120,7 @@ function holdRate({ store, actions }) {
   );
 }
 
-/** @param {Json} map @param {boolean} dark */
+/** @param {Answers["basins"]} map @param {boolean} dark */
 function legendEntries({ attractors, shares, step_range: [fewest, most], request }, dark) {
   const [hue] = huesOf(request.problem, attractors);
   /** @param {string} background @param {string} [kind] */
@@ -138,19 +138,18 @@ function legendEntries({ attractors, shares, step_range: [fewest, most], request
   };
   return [
     most > 0 && h("span", {}, ends[0], chip(ramp, "ramp"), ends[1]),
-    ...Object.entries(chips).map(
-      ([name, mark]) =>
-        shares[name] > 0 && h("span", {}, mark, `${t(`page_explore.${name}`)} ${percent(shares[name])}`),
+    .../** @type {(keyof typeof chips)[]} */ (Object.keys(chips)).map(
+      (name) =>
+        shares[name] > 0 &&
+        h("span", {}, chips[name], `${t(`page_explore.${name}`)} ${percent(shares[name])}`),
     ),
   ];
 }
 
-/** What the colours say, for a reader who can't see them. @param {Json} map */
+/** What the colours say, for a reader who can't see them. @param {Answers["basins"]} map */
 function inWords({ attractors }) {
-  const largest = attractors
-    .toSorted((/** @type {Json} */ a, /** @type {Json} */ b) => b.share - a.share)
-    .slice(0, 12);
-  const describe = (/** @type {Json} */ each) =>
+  const largest = attractors.toSorted((a, b) => b.share - a.share).slice(0, 12);
+  const describe = (/** @type {Api["Attractor"]} */ each) =>
     `${kindName(each)} ${formatVector(each.params, 3)}: ${percent(each.share)}`;
   return largest.map(describe).join("; ");
 }
@@ -159,8 +158,8 @@ function inWords({ attractors }) {
 export function mountBasins(app) {
   const { store, landscape, slots } = app;
   const isDark = (/** @type {State} */ state) => state.prefs.theme === "dark";
-  /** @param {State} state @returns {Json[]} */
-  const mapsOf = (state) => [mapOf(state), state.results.explore?.[MODE]?.sharper].filter(Boolean);
+  /** @param {State} state */
+  const mapsOf = (state) => [mapOf(state), inquiry(state, MODE).sharper].filter((map) => map !== undefined);
 
   followMaps(app);
   holdRate(app);
@@ -182,7 +181,7 @@ export function mountBasins(app) {
       )
         return [];
       const hues = huesOf(map.request.problem, map.attractors);
-      const describe = (/** @type {Json} */ each) =>
+      const describe = (/** @type {Api["Attractor"]} */ each) =>
         each.kind === "minimum" ? percent(each.share) : `${kindName(each)} ${percent(each.share)}`;
       return attractorMarks(map.attractors, (index) => solid(hues[index]), frame, describe);
     },

@@ -6,16 +6,16 @@ import { theme } from "../core/theme.js";
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
-/** A line that lifts its pen where there is no value. @param {number[]} xs @param {(number | null)[]} ys */
+/** A line that lifts its pen where there is no value. @param {number[]} xs @param {number[]} ys */
 function pathThrough(xs, ys) {
   return ys
     .map((y, at) =>
-      y === null ? "" : `${ys[at - 1] == null ? "M" : "L"}${xs[at].toFixed(1)},${y.toFixed(1)}`,
+      Number.isNaN(y) ? "" : `${Number.isFinite(ys[at - 1]) ? "L" : "M"}${xs[at].toFixed(1)},${y.toFixed(1)}`,
     )
     .join("");
 }
 
-/** @param {Json} answer Of POST /chords. @param {{width: number, height: number}} size */
+/** @param {Api["ChordAnswer"]} answer Of POST /chords. @param {{width: number, height: number}} size */
 function drawing(answer, { width, height }) {
   const { scale } = theme();
   const [left, right, top, bottom] = [12 * scale, width - 12 * scale, 26 * scale, height - 22 * scale];
@@ -24,16 +24,16 @@ function drawing(answer, { width, height }) {
   const floor = bottom - 24 * scale;
   const toX = (/** @type {number} */ t) => left + t * (right - left);
   // Halves, so that the span of values near the largest float doesn't overflow.
-  const toY = (/** @type {number} */ value) =>
-    floor - (high > low ? (value / 2 - low / 2) / (high / 2 - low / 2) : 0.5) * (floor - top);
+  const toY = (/** @type {number | null} */ value) =>
+    value === null
+      ? Number.NaN
+      : floor - (high > low ? (value / 2 - low / 2) / (high / 2 - low / 2) : 0.5) * (floor - top);
   const xs = answer.along.map(toX);
-  const [curve, chord] = [answer.function, answer.chord].map((line) =>
-    line.map((/** @type {number | null} */ value) => (value === null ? null : toY(value))),
-  );
+  const [curve, chord] = [answer.function, answer.chord].map((line) => line.map(toY));
 
   /** The area between the chord and the function, on one side of the chord. @param {string} kind @param {(a: number, b: number) => number} pick */
   function gap(kind, pick) {
-    const edge = curve.map((/** @type {number} */ y, /** @type {number} */ at) => pick(y, chord[at]));
+    const edge = curve.map((y, at) => pick(y, chord[at]));
     return (
       values.length === 2 * xs.length && svg("path", { class: `gap ${kind}`, d: `${pathThrough(xs, edge)}Z` })
     );
@@ -65,9 +65,9 @@ function drawing(answer, { width, height }) {
       value,
       "of-function",
       Math.abs(answer.t - t) < 0.2 ? "" : `f(${name}) = ${formatNumber(value)}`,
-      curve.at(inward) >= curve.at(-t) && chord.at(inward) >= chord.at(-t),
+      [curve, chord].every((line) => Number(line.at(inward)) >= Number(line.at(-t))),
     );
-  const [x, rises] = [toX(answer.t), answer.left > answer.right];
+  const [x, rises] = [toX(answer.t), toY(answer.left) < toY(answer.right)];
   const sides = answer.holds !== null && { x1: x, x2: x, y1: toY(answer.left), y2: toY(answer.right) };
   const tick = (/** @type {number} */ t) =>
     svg(
@@ -93,7 +93,7 @@ function drawing(answer, { width, height }) {
   ];
 }
 
-/** @param {Store} store @param {(state: State) => Json | undefined} answerOf */
+/** @param {Store} store @param {(state: State) => Api["ChordAnswer"] | undefined} answerOf */
 export function chordChart(store, answerOf) {
   const marks = svg("svg", { class: "overlay", "aria-hidden": "true" });
   const element = h("div", { id: "chord-chart", class: "figure" }, marks);

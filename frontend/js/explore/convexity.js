@@ -36,13 +36,13 @@ function answerOf(state) {
   return inquiry(state, "chord").answer;
 }
 
-/** Both sides with their numbers, each to as many digits as tell them apart. @param {Json} chord */
+/** Both sides with their numbers, each to as many digits as tell them apart. @param {Api["ChordAnswer"]} chord */
 function inequality({ t: place, point, loss_a, loss_b, left, right, holds }) {
   const digits = digitsToTellApart([left, right]);
-  const factor = (/** @type {number} */ value) =>
-    value < 0 ? `(${formatNumber(value)})` : formatNumber(value);
+  const factor = (/** @type {number | null} */ value) =>
+    value && value < 0 ? `(${formatNumber(value)})` : formatNumber(value);
   const at = point.length > 4 ? "…" : formatVector(point, 3).replace(/^\(|\)$/g, "");
-  /** @param {string} kind @param {string} symbols @param {string} numbers @param {number} value */
+  /** @param {string} kind @param {string} symbols @param {string} numbers @param {number | null} value */
   const side = (kind, symbols, numbers, value) =>
     h(
       "div",
@@ -75,19 +75,19 @@ function endPoint(state, frame, key) {
 /** @param {State} state @param {Frame} frame */
 function landscapeMarks(state, frame) {
   const [chord, answer] = [chordOf(state), answerOf(state)];
-  if (!chord || answer?.a.length !== frame.parameters.length) return [];
-  const ends = KEYS.map((key) => pixelOf(frame, chord[key], answer?.[`loss_${key}`] ?? undefined));
+  if (!chord || !answer || answer.a.length !== frame.parameters.length) return [];
+  const ends = KEYS.map((key) => pixelOf(frame, chord[key], answer[`loss_${key}`]));
   const [[x1, y1], [x2, y2]] = ends;
-  const [cx, cy] = [x2 + answer?.t * (x1 - x2), y2 + answer?.t * (y1 - y2)];
+  const [cx, cy] = [x2 + answer.t * (x1 - x2), y2 + answer.t * (y1 - y2)];
   const onCurve =
-    frame.kind === "curve" && answer?.left !== null && pixelOf(frame, answer?.point, answer?.left)[1];
+    frame.kind === "curve" && answer.left !== null && pixelOf(frame, answer.point, answer.left)[1];
   const r = 4.5 * theme().scale;
   return [
     svg("line", { class: "chord-line", x1, y1, x2, y2 }),
     onCurve !== false &&
       svg("line", {
         class: "chord-gap",
-        "data-holds": String(answer?.holds),
+        "data-holds": String(answer.holds),
         x1: cx,
         x2: cx,
         y1: cy,
@@ -134,8 +134,8 @@ export function mountConvexity(app) {
   /** @param {Json | null} change */
   const setChord = (change) =>
     actions.patchView({ explore: { chord: change && { ...chordOf(store.get()), ...change } } });
-  follow(app, PAGE, "convexity", (state) => state.view.drawer === PAGE && regionInView(state));
-  follow(app, "chord", "chords", (state) => {
+  follow(app, PAGE, (state) => state.view.drawer === PAGE && regionInView(state));
+  follow(app, "chord", (state) => {
     const [chord, region] = [chordOf(state), state.view.drawer === PAGE && regionInView(state)];
     return region && { problem: region.problem, seed: region.seed, ...chord };
   });

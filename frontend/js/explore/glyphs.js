@@ -46,7 +46,7 @@ export function isInSight([x, y], { box }) {
   return x >= box.left && x <= box.left + box.width && y >= box.top && y <= box.top + box.height;
 }
 
-/** @param {Frame} frame @param {number[]} params @param {number} [loss] */
+/** @param {Frame} frame @param {number[]} params @param {number | null} [loss] */
 export function pixelOf(frame, params, loss) {
   return frame.toPixel(frame.project(params, loss));
 }
@@ -64,8 +64,8 @@ export function caption([x, y], text, { box }) {
 
 /**
  * Marks attractors in their hues, and labels the largest with their shares, as far as there is room.
- * @param {Json[]} attractors @param {(index: number) => string} colourOf @param {Frame} frame
- * @param {(attractor: Json) => string} describe
+ * @param {Api["Attractor"][]} attractors @param {(index: number) => string} colourOf @param {Frame} frame
+ * @param {(attractor: Api["Attractor"]) => string} describe
  */
 export function attractorMarks(attractors, colourOf, frame, describe) {
   const crowded = attractors.length > 16;

@@ -12,7 +12,7 @@ let problemSeen = "";
 /** @type {Map<string, number>} */
 const slots = new Map();
 
-/** @param {Json} problem @param {Json[]} attractors @returns {number[]} */
+/** @param {Json} problem @param {Api["Attractor"][]} attractors @returns {number[]} */
 export function huesOf(problem, attractors) {
   const text = JSON.stringify(problem);
   if (text !== problemSeen) slots.clear();

@@ -7,7 +7,7 @@ import { t } from "../core/i18n.js";
 import { selectedRun, shownRuns } from "../core/selectors.js";
 import { countInView, inquiry } from "./asking.js";
 
-/** A refusal, the progress of long work, or word that time ran out. @param {Store} store @param {string} name */
+/** A refusal, the progress of long work, or word that time ran out. @param {Store} store @param {import("./asking.js").InquiryName} name */
 export function status(store, name) {
   const error = h("p", { class: "error", role: "alert" });
   const progress = h("progress", { "aria-label": t("page_explore.working") });
@@ -17,10 +17,9 @@ export function status(store, name) {
     (state) => {
       const asked = inquiry(state, name);
       setText(error, asked.error?.message ?? "");
-      setText(
-        late,
-        asked.answer?.complete === false && !asked.answer.points ? t("page_explore.out_of_time") : "",
-      );
+      // The stationary points' own message says so.
+      const unfinished = asked.answer && "complete" in asked.answer && !asked.answer.complete;
+      setText(late, unfinished && name !== "stationary" ? t("page_explore.out_of_time") : "");
       progress.hidden = asked.progress === undefined;
       progress.value = asked.progress ?? 0;
     },
@@ -59,14 +58,14 @@ export function countBox({ store, actions }, name, label, chosen) {
   return h("label", { class: "row count" }, label, box.element);
 }
 
-/** @template K @param {Json[]} items @param {(item: Json) => K} keyOf @returns {Map<K, Json[]>} */
+/** @template Item, Key @param {Item[]} items @param {(item: Item) => Key} keyOf */
 export function grouped(items, keyOf) {
-  const groups = new Map(items.map((item) => [keyOf(item), /** @type {Json[]} */ ([])]));
+  const groups = new Map(items.map((item) => [keyOf(item), /** @type {Item[]} */ ([])]));
   for (const item of items) groups.get(keyOf(item))?.push(item);
   return groups;
 }
 
-/** As few digits as tell these numbers apart, within reason. @param {number[]} values */
+/** As few digits as tell these numbers apart, within reason. @param {Values} values */
 export function digitsToTellApart(values) {
   const distinct = (/** @type {number} */ digits) =>
     new Set(values.map((value) => formatNumber(value, digits))).size;
@@ -79,7 +78,7 @@ export function percent(share) {
   return `${Number((100 * share).toFixed(share < 0.01 || share > 0.99 ? 1 : 0))}%`;
 }
 
-/** What a stationary point or an attractor is called. @param {Json} point */
+/** What a stationary point or an attractor is called. @param {{kind: string, isolated: boolean, copies?: number}} point */
 export function kindName({ kind, isolated, copies = 1 }) {
   const name = t(`page_explore.kind_${isolated ? kind : kind === "minimum" ? "valley" : "line"}`);
   return copies > 1 ? t("page_explore.copies", { name, count: copies }) : name;
@@ -91,7 +90,7 @@ export function table(headings, body) {
   return h("table", {}, head, body);
 }
 
-/** Plotly's axis for an answer's `loss_axis`. @param {Json} axis @param {string} title */
+/** Plotly's axis for an answer's `loss_axis`. @param {Api["LossAxis"]} axis @param {string} title */
 export function lossAxis({ log, range, offset }, title) {
   const [low, high] = log ? range.map(Math.log10) : range;
   const margin = 0.04 * (high - low);

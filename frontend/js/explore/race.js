@@ -30,7 +30,7 @@ function raceOf(state) {
   return answer?.entrants.length === shownRuns(state).length ? answer : undefined;
 }
 
-/** @param {Json} race @param {ShownRun[]} runs @param {Theme} theme */
+/** @param {Api["RaceAnswer"]} race @param {ShownRun[]} runs @param {Theme} theme */
 function raceFigure({ entrants, budget, rows_seen, loss_axis }, runs, theme) {
   const data = runs.map(({ index, label, colour }) => {
     const { cost, drawn, curve } = entrants[index];
@@ -63,7 +63,7 @@ function raceFigure({ entrants, budget, rows_seen, loss_axis }, runs, theme) {
   };
 }
 
-/** @param {Json} entrant @param {ShownRun} run @param {number} digits */
+/** @param {Api["Entrant"]} entrant @param {ShownRun} run @param {number} digits */
 function entrantRow(
   { rank, method, loss, converged, spent, untuned_rate, untuned_loss },
   { label, colour },
@@ -91,7 +91,7 @@ function entrantRow(
 /** @param {App} app */
 export function mountRace(app) {
   const { store, actions, drawer } = app;
-  follow(app, PAGE, "races", bodyOf, { waits: isDragging });
+  follow(app, PAGE, bodyOf, { waits: isDragging });
 
   /** The user's methods, each with its tuned rate. @param {State} state @returns {Json[]} */
   const tuned = (state) =>

@@ -22,7 +22,7 @@ function rateAxis(rates, titled) {
   };
 }
 
-/** Shades the rates that diverge, and draws the stability limit. @param {Json} scan @param {Theme} theme */
+/** Shades the rates that diverge, and draws the stability limit. @param {Answers["rate-scans"]} scan @param {Theme} theme */
 function warnings({ rates, outcome, stability_limit: limit }, theme) {
   const edge = (/** @type {number} */ at) =>
     Math.sqrt(rates[at - 1] ?? rates[at] / 2) * Math.sqrt(rates[at] ?? rates[at - 1] * 2);
@@ -41,20 +41,19 @@ function warnings({ rates, outcome, stability_limit: limit }, theme) {
     : shapes;
 }
 
-/** @param {Json} scan @param {(number | null)[]} y @param {Json} line @param {string} role */
+/** @param {Answers["rate-scans"]} scan @param {(number | null)[]} y @param {Json} line @param {string} role */
 function curve({ rates }, y, line, role) {
   return { x: rates, y, meta: role, mode: "lines+markers", line, marker: { size: 1.4 * line.width } };
 }
 
-/** @param {Json} scan @param {string} colour @param {Theme} theme */
+/** @param {Answers["rate-scans"]} scan @param {string} colour @param {Theme} theme */
 export function stepsFigure(scan, colour, theme) {
-  /** @type {{outcome: number[], steps: number[], rates: number[]}} */
-  const { outcome, steps, rates } = /** @type {any} */ (scan);
+  const { outcome, steps, rates } = scan;
   const only = (/** @type {number} */ wanted) =>
     steps.map((count, at) => (outcome[at] === wanted ? Math.max(1, count) : null));
   const finite = steps.filter((_, at) => outcome[at] !== DIVERGED).map((count) => Math.max(1, count));
   const [low, high] = [Math.min(...finite, 1e9), Math.max(...finite, 1)].map(Math.log10);
-  const limit = scan.stability_limit;
+  const limit = scan.stability_limit ?? Number.NaN;
   const font = { color: theme.danger, size: 11 * theme.scale };
   const note = {
     showarrow: false,
@@ -102,7 +101,7 @@ export function stepsFigure(scan, colour, theme) {
   };
 }
 
-/** @param {Json} scan @param {string} colour @param {Theme} theme */
+/** @param {Answers["rate-scans"]} scan @param {string} colour @param {Theme} theme */
 export function finalLossFigure(scan, colour, theme) {
   return {
     data: [curve(scan, scan.drawn_loss, { color: colour, width: 2 * theme.scale }, "loss")],
@@ -115,10 +114,9 @@ export function finalLossFigure(scan, colour, theme) {
   };
 }
 
-/** @param {Json} map @param {Theme} theme */
+/** @param {Answers["rate-maps"]} map @param {Theme} theme */
 export function mapFigure(map, theme) {
-  /** @type {{outcome: number[][], shade: number[][], momenta: number[], rates: number[]}} */
-  const { outcome, shade, momenta, rates } = /** @type {any} */ (map);
+  const { outcome, shade, momenta, rates } = map;
   // Where nothing converges, as with noise, the colours go to the final loss instead.
   const coloured = outcome.some((row) => row.includes(CONVERGED)) ? CONVERGED : UNFINISHED;
   /** @param {number} wanted @param {string[]} colours */
@@ -154,14 +152,15 @@ export function mapFigure(map, theme) {
   };
 }
 
-/** A setting, and how its run ended. @param {Json} answer A scan or a map. @param {number[]} cell */
+/** A setting, and how its run ended. @param {Answers["rate-scans" | "rate-maps"]} answer @param {number[]} cell */
 export function describeCell(answer, [column, row]) {
-  const { rates, momenta } = answer;
-  const at = (/** @type {string} */ name) => (momenta ? answer[name][row] : answer[name])[column];
+  const momentum = "momenta" in answer ? `, β = ${answer.momenta[row]}` : "";
+  /** @param {"steps" | "final_loss" | "outcome"} name */
+  const at = (name) => ("momenta" in answer ? answer[name][row] : answer[name])[column] ?? Number.NaN;
   const values = { count: formatCount(at("steps")), loss: formatNumber(at("final_loss")) };
   const ending = t(
     `page_explore.${["cell_converged", "cell_unfinished", "diverged"][at("outcome")]}`,
     values,
   );
-  return `η = ${formatNumber(rates[column])}${momenta ? `, β = ${momenta[row]}` : ""}: ${ending}`;
+  return `η = ${formatNumber(answer.rates[column])}${momentum}: ${ending}`;
 }

@@ -10,6 +10,8 @@ import { countInView, follow, inquiry, isDragging, selectedRequest } from "./ask
 import { countBox, runPicker, status } from "./parts.js";
 import { describeCell, finalLossFigure, MAP_COLOURS, mapFigure, stepsFigure } from "./rate-figures.js";
 
+/** @typedef {Answers["rate-scans" | "rate-maps"] & Partial<Pick<Api["RateMapAnswer"], "momenta" | "setting" | "replaced">>} ScanOrMap */
+
 const PAGE = "rates";
 /** @type {Record<string, Point>} Columns and rows. */
 const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -29,20 +31,21 @@ function nearest(values, value, warp = (plain) => plain) {
   return Math.max(0, gaps.indexOf(Math.min(...gaps)));
 }
 
-/** The column and row nearest to a rate and a momentum. @param {Json} answer @param {number[]} point @returns {Point} */
+/** The column and row nearest to a rate and a momentum. @param {ScanOrMap} answer @param {number[]} point @returns {Point} */
 function cellAt({ rates, momenta = [0] }, [rate, momentum]) {
   return [nearest(rates, rate, Math.log), nearest(momenta, momentum)];
 }
 
-/** The selected run's rate and momentum, which may be ahead of its answer. @param {State} state @param {Json} answer @returns {Point} */
-function currentSetting(state, { setting, replaced }) {
+/** The selected run's rate and momentum, which may be ahead of its answer. @param {State} state @param {ScanOrMap} answer @returns {Point} */
+function currentSetting(state, { setting = "", replaced }) {
   const run = selectedRun(state);
+  /** @type {(Json | undefined)[]} */
   const [asked, filled] = [state.request.methods[run?.index ?? 0], run?.answer.request.method];
   const momentum = replaced ? 0 : (asked?.optimizer?.[setting] ?? filled?.optimizer[setting]);
   return [asked?.learning_rate ?? filled?.learning_rate, momentum ?? 0];
 }
 
-/** @param {App} app @param {Json} answer @param {number} rate @param {number} [momentum] */
+/** @param {App} app @param {ScanOrMap} answer @param {number} rate @param {number | null} [momentum] */
 function apply({ store, actions }, { setting, replaced, request }, rate, momentum) {
   const index = selectedRun(store.get())?.index ?? 0;
   if (replaced) actions.patchMethod(index, { optimizer: null });
@@ -52,12 +55,13 @@ function apply({ store, actions }, { setting, replaced, request }, rate, momentu
 
 /**
  * A chart over the rate, on which a click or an arrow key applies a setting.
- * @param {App} app @param {string} name Of its inquiry. @param {string} id
- * @param {(answer: Json, colour: string, theme: Theme) => {data: any[], layout: Json}} build
+ * @param {App} app @param {"scan" | "map"} name Of its inquiry. @param {string} id
+ * @param {(answer: any, colour: string, theme: Theme) => {data: any[], layout: Json}} build
  */
 function createChart(app, name, id, build) {
   const { store } = app;
-  const answerOf = (/** @type {State} */ state) => inquiry(state, name).answer;
+  /** @type {(state: State) => ScanOrMap | undefined} */
+  const answerOf = (state) => inquiry(state, name).answer;
   const marks = svg("svg", { class: "overlay", "aria-hidden": "true" });
   const readout = h("div", { class: "readout note", "aria-hidden": "true" });
   const element = h("div", {
@@ -112,7 +116,7 @@ function createChart(app, name, id, build) {
     return { answer, cell: cellAt(answer, geometry.toData([clientX - left, clientY - top])) };
   }
 
-  /** @param {Json} answer @param {number[]} cell */
+  /** @param {ScanOrMap} answer @param {number[]} cell */
   function choose(answer, [column, row]) {
     if (column in answer.rates && row in (answer.momenta ?? [0]))
       apply(app, answer, answer.rates[column], answer.momenta?.[row]);
@@ -151,7 +155,7 @@ function createChart(app, name, id, build) {
   return element;
 }
 
-/** The best setting in words, with a button that applies it. @param {App} app @param {string} name */
+/** The best setting in words, with a button that applies it. @param {App} app @param {"scan" | "map"} name */
 function finding(app, name) {
   const { store } = app;
   const sentence = h("p");
@@ -200,8 +204,8 @@ function mapLegend(store) {
 /** @param {App} app */
 export function mountRates(app) {
   const { store, drawer } = app;
-  follow(app, "scan", "rate-scans", bodyOf, { waits: isDragging });
-  follow(app, "map", "rate-maps", bodyOf, { waits: isDragging });
+  follow(app, "scan", bodyOf, { waits: isDragging });
+  follow(app, "map", bodyOf, { waits: isDragging });
   const stepsUsed = (/** @type {State} */ state) =>
     inquiry(state, "scan").answer?.request.stop.max_steps ?? undefined;
   const element = h(

@@ -30,7 +30,9 @@ const DIVERGED = 2;
 function hasRandomStarts(state) {
   const chosen = state.view.explore?.random_starts;
   const run = selectedRun(state)?.answer;
-  return typeof chosen === "boolean" ? chosen : !(run?.request.method.noise || run?.steps_per_epoch > 1);
+  return typeof chosen === "boolean"
+    ? chosen
+    : !(run?.request.method.noise || (run?.steps_per_epoch ?? 1) > 1);
 }
 
 /** @param {State} state */
@@ -45,12 +47,12 @@ function bodyOf(state) {
   return { ...request, method, start, count: countInView(state, "seeds") };
 }
 
-/** @param {Json} seeds @param {string} colour @param {Theme} theme */
+/** @param {Answers["seeds"]} seeds @param {string} colour @param {Theme} theme */
 function bandFigure({ drawn, loss, loss_axis, steps_per_epoch }, colour, theme) {
   const x = drawn.step.map((/** @type {number} */ step) => step / steps_per_epoch);
   // Where too many runs have diverged for a quantile to be finite, the band runs off the top.
   const above = loss_axis.log ? loss_axis.range[1] * 1e3 : 2 * loss_axis.range[1] - loss_axis.range[0];
-  const edge = (/** @type {string} */ name) => ({
+  const edge = (/** @type {"low" | "high"} */ name) => ({
     x,
     y: drawn[name].map((/** @type {number | null} */ value) => value ?? above),
     meta: name,
@@ -90,10 +92,10 @@ function shareRow(name, loss, share, colour) {
   );
 }
 
-/** @param {Json} seeds */
+/** @param {Answers["seeds"]} seeds */
 function shareRows({ attractors, shares, elsewhere, request }) {
   const hues = huesOf(request.problem, attractors);
-  const found = attractors.map((/** @type {Json} */ each, /** @type {number} */ at) => {
+  const found = attractors.map((each, /** @type {number} */ at) => {
     const place =
       each.isolated && each.params.length <= 4 && h("span", { class: "place" }, formatVector(each.params, 3));
     const short =
@@ -114,10 +116,10 @@ function shareRows({ attractors, shares, elsewhere, request }) {
   ];
 }
 
-/** Each run's end, and its start if that was random, in the hue of where it ended. @param {Json} seeds @param {Frame} frame */
+/** Each run's end, and its start if that was random, in the hue of where it ended. @param {Answers["seeds"]} seeds @param {Frame} frame */
 function landscapeMarks({ runs, attractors, request, varies }, frame) {
   const hues = huesOf(request.problem, attractors);
-  const groups = grouped(/** @type {Json[]} */ (runs), (run) => run.attractor);
+  const groups = grouped(runs, (run) => run.attractor);
   const clouds = [...groups].flatMap(([index, group]) => {
     const style = `color:${solid(hues[index])}`;
     const ends = group
@@ -146,7 +148,7 @@ function landscapeMarks({ runs, attractors, request, varies }, frame) {
 export function mountSeeds(app) {
   const { store, actions, drawer, landscape } = app;
   const seedsOf = (/** @type {State} */ state) => inquiry(state, PAGE).answer;
-  follow(app, PAGE, "seeds", bodyOf, { waits: isDragging });
+  follow(app, PAGE, bodyOf, { waits: isDragging });
 
   const random = checkbox({
     label: t("page_explore.random_starts"),

@@ -21,28 +21,28 @@ function isMarked(state) {
   return state.view.explore?.stationary === true;
 }
 
-/** @param {State} state @returns {Json[]} */
+/** @param {State} state */
 function pointsOf(state) {
   return inquiry(state, PAGE).answer?.points ?? [];
 }
 
-/** Its first few coordinates, which also name it in the link. @param {Json} point */
+/** Its first few coordinates, which also name it in the link. @param {{params: number[]}} point */
 function placeOf({ params }) {
   return params.length > MOST_NUMBERS
     ? formatVector(params.slice(0, MOST_NUMBERS), 3).replace(")", ", …)")
     : formatVector(params, 4);
 }
 
-/** @param {State} state @returns {Json | undefined} */
+/** @param {State} state @returns {Api["StationaryPoint"] | undefined} */
 function chosenPoint(state) {
   const points = state.view.drawer === PAGE ? pointsOf(state) : [];
   return points.find((point) => placeOf(point) === state.view.explore?.point) ?? points[0];
 }
 
-/** Eigenvalues beside their axes: all of a few, or the two extremes. @param {Json} point @returns {[number, number[]][]} */
+/** Eigenvalues beside their axes: all of a few, or the two extremes. @param {Api["StationaryPoint"]} point @returns {[number, number[]][]} */
 function principalAxes({ eigenvalues, eigenvectors }) {
-  const kept = eigenvalues.length > MOST_NUMBERS ? [0, -1] : [...eigenvalues.keys()];
-  return kept.map((at) => [eigenvalues.at(at), eigenvectors.at(at)]);
+  const kept = eigenvalues.length > MOST_NUMBERS ? [0, eigenvalues.length - 1] : [...eigenvalues.keys()];
+  return kept.map((at) => [eigenvalues[at], eigenvectors[at]]);
 }
 
 /** @param {number} value */
@@ -50,7 +50,7 @@ function bend(value) {
   return value > 0 ? "up" : value < 0 ? "down" : "level";
 }
 
-/** @param {Json} point @param {Frame} frame @param {boolean} chosen */
+/** @param {Api["StationaryPoint"]} point @param {Frame} frame @param {boolean} chosen */
 function axisLines(point, frame, chosen) {
   const [x, y] = pixelOf(frame, point.params, point.loss);
   const reach = (chosen ? 38 : 22) * theme().scale;
@@ -86,13 +86,13 @@ function landscapeMarks(state, frame) {
   });
 }
 
-/** @param {Json} point */
+/** @param {Api["StationaryPoint"]} point */
 function eigenvaluesOf(point) {
   const values = principalAxes(point).map(([value]) => formatNumber(value, 3));
   return values.join(values.length < point.eigenvalues.length ? " … " : ", ");
 }
 
-/** @param {Json} point @param {(place: string) => void} choose */
+/** @param {Api["StationaryPoint"]} point @param {(place: string) => void} choose */
 function pointRow(point, choose) {
   const button = h(
     "button",
@@ -114,7 +114,7 @@ function pointRow(point, choose) {
   );
 }
 
-/** @param {Json} point */
+/** @param {Api["StationaryPoint"]} point */
 function details(point) {
   const axes = principalAxes(point).map(([value, axis]) => {
     const values = {
@@ -145,12 +145,7 @@ function details(point) {
 /** @param {App} app */
 export function mountStationary(app) {
   const { store, actions, drawer, landscape } = app;
-  follow(
-    app,
-    PAGE,
-    "stationary-points",
-    (state) => (state.view.drawer === PAGE || isMarked(state)) && regionInView(state),
-  );
+  follow(app, PAGE, (state) => (state.view.drawer === PAGE || isMarked(state)) && regionInView(state));
   landscape.addLayer({
     select: (state) => [pointsOf(state).length && pointsOf(state), chosenPoint(state)],
     draw: landscapeMarks,
@@ -198,6 +193,6 @@ export function mountStationary(app) {
     card.hidden = !point;
     replace(card, ...(point ? details(point) : []));
     for (const button of rows.querySelectorAll("button"))
-      button.ariaPressed = String(Boolean(point) && button.value === placeOf(point ?? {}));
+      button.ariaPressed = String(point !== undefined && button.value === placeOf(point));
   });
 }

@@ -8,7 +8,7 @@ import { pointAt, selectedLast, selectedRun, shownGhosts } from "../core/selecto
 import { faded } from "../core/theme.js";
 import { margins } from "./frame.js";
 
-/** @param {Json} surface @param {number} axis */
+/** @param {Surface} surface @param {number} axis */
 export function axisTitle({ plane, request: { problem } }, axis) {
   const label = formatName(plane.labels[axis]);
   // A linear model's parameter is named after its column, but the axis isn't that column.
@@ -23,7 +23,7 @@ function isSymbol(title) {
   return /^[a-zα-ω].{0,2}$/i.test(title);
 }
 
-/** @param {Json} grid @param {Theme} theme @param {boolean} filled */
+/** @param {Api["Grid"]} grid @param {Theme} theme @param {boolean} filled */
 function contourTrace(grid, theme, filled) {
   const size = 1 / (grid.levels.length - 1);
   return {
@@ -38,7 +38,7 @@ function contourTrace(grid, theme, filled) {
   };
 }
 
-/** @param {Json} curve @param {Theme} theme */
+/** @param {Api["Curve"]} curve @param {Theme} theme */
 function curveTrace(curve, theme) {
   return {
     x: curve.x,
@@ -48,10 +48,10 @@ function curveTrace(curve, theme) {
   };
 }
 
-/** @param {Json} surface @param {Frame} frame @param {Json[] | undefined} underlay A mode's own traces. @param {Theme} theme */
+/** @param {Surface} surface @param {Frame} frame @param {Json[] | undefined} underlay A mode's own traces. @param {Theme} theme */
 export function groundFigure(surface, frame, underlay, theme) {
   const { grid, curve } = surface;
-  const axis = (/** @type {Point} */ range, /** @type {string} */ text) => ({
+  const axis = (/** @type {number[]} */ range, /** @type {string} */ text) => ({
     range: [...range],
     title: {
       text,
@@ -63,7 +63,11 @@ export function groundFigure(surface, frame, underlay, theme) {
     ticks: "outside",
   });
   return {
-    data: [...(underlay ?? []), grid ? contourTrace(grid, theme, !underlay) : curveTrace(curve, theme)],
+    data: [
+      ...(underlay ?? []),
+      ...(grid ? [contourTrace(grid, theme, !underlay)] : []),
+      ...(curve ? [curveTrace(curve, theme)] : []),
+    ],
     layout: {
       margin: margins(theme.scale),
       xaxis: axis(frame.x, axisTitle(surface, 0)),
@@ -72,17 +76,15 @@ export function groundFigure(surface, frame, underlay, theme) {
   };
 }
 
-/** A run's points in the picture's units. @param {Json} answer @param {Frame} frame @returns {Point[]} */
+/** A run's points in the picture's units. @param {RunAnswer} answer @param {Frame} frame @returns {Point[]} */
 export function pathPoints({ trajectory }, frame) {
-  return trajectory.params.map((/** @type {number[]} */ params, /** @type {number} */ at) =>
-    frame.project(params, trajectory.loss[at]),
-  );
+  return trajectory.params.map((params, at) => frame.project(params, trajectory.loss[at]));
 }
 
 /**
  * The index of the last point worth drawing. A divergence ends where it leaves the frame for good: its later
  * swings would only paint stripes across the picture.
- * @param {Json} answer @param {Point[]} points @param {Frame} frame
+ * @param {RunAnswer} answer @param {Point[]} points @param {Frame} frame
  */
 function lastDrawn({ diagnosis }, points, frame) {
   const lastInside = points.findLastIndex((point) => within(frame.toPixel(point), frame.box));

@@ -1,5 +1,6 @@
 // Where things are drawn: parameters ↔ the picture's units ↔ pixels.
 
+import { geometryIn } from "../core/axes.js";
 import { sameJson } from "../core/merge.js";
 
 /** @param {number} scale The theme's. */
@@ -7,25 +8,28 @@ export function margins(scale) {
   return { l: Math.round(52 * scale), r: 4, t: 4, b: Math.round(34 * scale) };
 }
 
-/** @param {Json} plane @param {number[]} params @returns {number[]} */
+/** @param {Api["Plane"]} plane @param {Values} params @returns {number[]} */
 export function coordinatesIn({ origin, directions }, params) {
-  return directions.map((/** @type {number[]} */ direction) =>
-    direction.reduce((sum, share, at) => (share ? sum + share * (params[at] - origin[at]) : sum), 0),
+  return directions.map((direction) =>
+    direction.reduce(
+      (sum, share, at) => (share ? sum + share * ((params[at] ?? Number.NaN) - origin[at]) : sum),
+      0,
+    ),
   );
 }
 
-/** A pan or zoom is shown at once, ahead of the surface that it asked for. @param {Json} surface @param {View["window"]} window */
+/** A pan or zoom is shown at once, ahead of the surface that it asked for. @param {Surface} surface @param {View["window"]} window */
 function ranges(surface, window) {
   const view = window && !sameJson(window, surface.window) ? window : surface.view;
-  return { x: view.x, y: surface.curve?.loss_range ?? view.y ?? surface.view.y };
+  return { x: view.x, y: surface.curve?.loss_range ?? view.y ?? surface.view.y ?? [0, 1] };
 }
 
-/** @param {Json} surface @param {View["window"]} window @param {Frame["box"]} box @returns {Frame} */
+/** @param {Surface} surface @param {View["window"]} window @param {Frame["box"]} box @returns {Frame} */
 export function createFrame(surface, window, box) {
   const { plane, parameters } = surface;
   const { x, y } = ranges(surface, window);
-  /** @type {number[][]} */
-  const directions = plane.directions;
+  const { directions } = plane;
+  const { toPixel, toData } = geometryIn(box, { range: x }, { range: y });
   return {
     kind: surface.curve ? "curve" : "plane",
     plane,
@@ -35,16 +39,10 @@ export function createFrame(surface, window, box) {
     x,
     y,
     box,
-    toPixel: (point) => [
-      box.left + ((point[0] - x[0]) / (x[1] - x[0])) * box.width,
-      box.top + ((y[1] - point[1]) / (y[1] - y[0])) * box.height,
-    ],
-    toData: (pixel) => [
-      x[0] + ((pixel[0] - box.left) / box.width) * (x[1] - x[0]),
-      y[1] - ((pixel[1] - box.top) / box.height) * (y[1] - y[0]),
-    ],
-    project(params, loss = y[0]) {
-      const [first, second = loss] = coordinatesIn(plane, params);
+    toPixel,
+    toData,
+    project(params, loss) {
+      const [first, second = loss ?? y[0]] = coordinatesIn(plane, params);
       return [first, second];
     },
     lift(point, base = plane.origin) {

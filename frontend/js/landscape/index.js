@@ -34,7 +34,7 @@ function followGeometry(stage, store, actions) {
   store.watch(
     ({ results, view }) => [results.surface, results.box, view.window],
     ({ results: { surface, box }, view }) =>
-      actions.setResults({ frame: surface && createFrame(surface, view.window, box) }),
+      actions.setResults({ frame: surface && box && createFrame(surface, view.window, box) }),
   );
 }
 

@@ -46,13 +46,10 @@ function awayFrom(pixels) {
   return [x - towards[0], y - towards[1]];
 }
 
-/** Pixels along the paths, and between their points. @param {Json[]} paths @param {Frame} frame */
+/** Pixels along the paths, and between their points. @param {Api["DrawnPath"][]} paths @param {Frame} frame */
 function pixelsAlong(paths, frame) {
   return paths.flatMap(({ x, y, loss }) => {
-    /** @type {Point[]} */
-    const pixels = x.map((/** @type {number} */ across, /** @type {number} */ at) =>
-      frame.toPixel([across, (y ?? loss)[at]]),
-    );
+    const pixels = x.map((across, at) => frame.toPixel([across, (y ?? loss)[at]]));
     return pixels.slice(1).flatMap((to, at) => {
       const from = pixels[at];
       const parts = Math.min(50, Math.round(Math.hypot(to[0] - from[0], to[1] - from[1]) / 3));
@@ -78,8 +75,8 @@ function emptiestSide([x, y], crowd) {
 const field = {
   select: (state) => state.results.surface,
   draw({ results }, frame) {
-    const { x = [], y, dx, dy } = results.surface?.arrows ?? {};
-    const strokes = x.map((/** @type {number} */ _, /** @type {number} */ at) =>
+    const { x = [], y = [], dx = [], dy = [] } = results.surface?.arrows ?? {};
+    const strokes = x.map((_, at) =>
       arrowPath(frame.toPixel([x[at], y[at]]), frame.toPixel([x[at] + dx[at], y[at] + dy[at]]), 5),
     );
     return [strokes.length > 0 && svg("path", { class: "field-arrows", d: strokes.join("") })];
@@ -91,7 +88,6 @@ const minima = {
   select: (state) => [state.results.surface, showsMinima(state)],
   draw(state, frame) {
     const { minima = [], paths = [] } = state.results.surface ?? {};
-    /** @type {Json[]} */
     const known = showsMinima(state) ? minima : [];
     const crowd = known.length ? pixelsAlong(paths, frame) : [];
     const arm = 5 * theme().scale;
@@ -145,7 +141,7 @@ const steps = {
   draw(state, frame) {
     const { cursor } = state.view;
     const known = state.results.surface?.minima ?? [];
-    const taken = known.map((/** @type {Json} */ { x, y, loss }) => frame.toPixel([x, y ?? loss]));
+    const taken = known.map(({ x, y, loss }) => frame.toPixel([x, y ?? loss]));
     return selectedLast(state).map(({ answer, colour }) => {
       const at = pointAt(answer.trajectory, cursor);
       const pixels = pathPoints(answer, frame)
@@ -178,8 +174,8 @@ const tangent = {
     const answer = run && surface?.runs[run.index];
     if (frame.kind !== "curve" || !run || !answer) return [];
     const at = pointAt(answer.trajectory, state.view.cursor ?? 0);
-    const path = surface?.paths[run.index];
-    const slope = path.slope[at];
+    const path = surface.paths[run.index];
+    const slope = path.slope?.[at];
     const [x, y] = frame.toPixel([path.x[at], path.loss[at]]);
     if (typeof slope !== "number" || !within([x, y], frame.box)) return [];
     const rise = (slope * frame.box.height) / (frame.y[1] - frame.y[0]);

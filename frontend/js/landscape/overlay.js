@@ -26,7 +26,7 @@ export function createOverlay(store) {
     ({ results: { box } }) => {
       if (!box) return;
       const place = { x: box.left, y: box.top, width: box.width, height: box.height };
-      for (const [name, value] of Object.entries(place)) clip.setAttribute(name, value);
+      for (const [name, value] of Object.entries(place)) clip.setAttribute(name, String(value));
     },
   );
 

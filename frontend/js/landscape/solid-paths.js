@@ -5,7 +5,7 @@ import { pointAt, shownRuns } from "../core/selectors.js";
 import { cameraOf, eyeOf, perspective } from "./camera.js";
 import { ghostsHere, pathPoints } from "./figures.js";
 
-/** @typedef {{ranges: number[][], sides: number[]}} Room What each axis spans, and how long it is drawn. */
+/** @typedef {{grid: Api["Grid"], ranges: number[][], sides: number[]}} Room What each axis spans, and how long it is drawn. */
 
 /** A point this near the surface, in widths of the box, counts as lying on top of it. */
 const CLEARANCE = 0.01;
@@ -35,7 +35,7 @@ function clipped(from, to, sides) {
   return enters <= leaves ? [between(from, to, enters), between(from, to, leaves)] : null;
 }
 
-/** The surface within its box, whose middle is the origin. @param {Room & {grid: Json}} room @param {number[]} eye */
+/** The surface within its box, whose middle is the origin. @param {Room} room @param {number[]} eye */
 function createScene({ ranges, sides, grid }, eye) {
   /** @param {number | null} value @param {number} axis */
   const placed = (value, axis) =>
@@ -81,7 +81,7 @@ function pieces(points, { sides, isHidden }) {
 }
 
 /**
- * @param {State} state @param {Frame} frame @param {Room & {grid: Json}} room
+ * @param {State} state @param {Frame} frame @param {Room} room
  * @param {{width: number, height: number}} size @param {Theme} theme
  */
 export function solidPathsFigure(state, frame, room, size, { scale, paper }) {

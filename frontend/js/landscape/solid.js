@@ -12,6 +12,8 @@ import { matchingFrame } from "./frame.js";
 import { listenForGestures } from "./gestures.js";
 import { solidPathsFigure } from "./solid-paths.js";
 
+/** @typedef {import("./solid-paths.js").Room} Room */
+
 /** The box's height, as a share of its width. */
 const BOX_HEIGHT = 0.6;
 
@@ -21,9 +23,9 @@ const HEADROOM = 0.036;
 /** How many times the surface's own height the axis may be, to take in a start that lies above it. */
 const TALLEST = 2.5;
 
-/** @param {Json} surface */
-function lossRange({ grid: { levels }, runs }) {
-  const [low, high] = [levels[0], levels.at(-1)];
+/** @param {Api["Grid"]} grid @param {RunAnswer[]} runs */
+function lossRange({ levels }, runs) {
+  const [low, high] = [levels[0], levels[levels.length - 1]];
   if (!(high > low)) return [low - 1, low + 1];
   const start = low + (1 + HEADROOM) * (runs[0].trajectory.loss[0] - low);
   return [
@@ -32,15 +34,15 @@ function lossRange({ grid: { levels }, runs }) {
   ];
 }
 
-/** The box that the surface stands in: what each axis spans, and how long it is drawn. @param {Json} surface @param {Frame["box"]} area */
-function roomOf(surface, { width, height }) {
-  return {
-    ranges: [surface.view.x, surface.view.y, lossRange(surface)],
-    sides: [1, height / width, BOX_HEIGHT],
-  };
+/** The surface and the box that it stands in, if it has two axes. @param {State} state @returns {Room | undefined} */
+function roomOf({ results: { surface, box } }) {
+  if (!surface?.grid || !surface.view.y || !box) return undefined;
+  const { grid, view, runs } = surface;
+  const ranges = [view.x, surface.view.y, lossRange(grid, runs)];
+  return { grid, ranges, sides: [1, box.height / box.width, BOX_HEIGHT] };
 }
 
-/** @param {Json} grid @param {Theme} theme */
+/** @param {Api["Grid"]} grid @param {Theme} theme */
 function surfaceTrace(grid, theme) {
   // Bands of colour stand for the contours.
   const bands = grid.levels.length - 1;
@@ -69,8 +71,8 @@ function surfaceTrace(grid, theme) {
   };
 }
 
-/** @param {Json} surface @param {import("./solid-paths.js").Room} room @param {Json} camera @param {Theme} theme */
-function surfaceFigure(surface, { ranges, sides: [x, y, z] }, camera, theme) {
+/** @param {Surface} surface @param {Room} room @param {Json} camera @param {Theme} theme */
+function surfaceFigure(surface, { grid, ranges, sides: [x, y, z] }, camera, theme) {
   const titles = [axisTitle(surface, 0), axisTitle(surface, 1), t("page.loss")];
   const [xaxis, yaxis, zaxis] = ranges.map((range, axis) => ({
     range,
@@ -83,7 +85,7 @@ function surfaceFigure(surface, { ranges, sides: [x, y, z] }, camera, theme) {
     exponentformat: "power",
   }));
   return {
-    data: [surfaceTrace(surface.grid, theme)],
+    data: [surfaceTrace(grid, theme)],
     layout: {
       margin: { l: 0, r: 0, t: 0, b: 0 },
       scene: { xaxis, yaxis, zaxis, aspectmode: "manual", aspectratio: { x, y, z }, camera, dragmode: false },
@@ -104,9 +106,9 @@ export function mountSolid(element, store, actions) {
 
   store.watch(
     ({ results }) => [results.surface, results.box],
-    ({ results: { surface, box } }) => {
-      if (surface?.grid)
-        figures.surface.draw((theme) => surfaceFigure(surface, roomOf(surface, box), camera(), theme));
+    (state) => {
+      const [{ surface }, room] = [state.results, roomOf(state)];
+      if (surface && room) figures.surface.draw((theme) => surfaceFigure(surface, room, camera(), theme));
     },
   );
   store.watch(
@@ -122,11 +124,9 @@ export function mountSolid(element, store, actions) {
       state.view.camera,
     ],
     (state) => {
-      const [{ surface }, frame] = [state.results, matchingFrame(state)];
-      if (frame && surface?.grid)
-        figures.paths.draw((theme, size) =>
-          solidPathsFigure(state, frame, { ...roomOf(surface, frame.box), grid: surface.grid }, size, theme),
-        );
+      const [room, frame] = [roomOf(state), matchingFrame(state)];
+      if (frame && room)
+        figures.paths.draw((theme, size) => solidPathsFigure(state, frame, room, size, theme));
     },
   );
   listenForGestures(element, (from, to, factor) =>

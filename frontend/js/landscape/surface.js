@@ -31,7 +31,7 @@ function missesSomething(state) {
   if (!frame) return true;
   return (state.results.comparison?.runs ?? []).some(({ trajectory, diagnosis }) =>
     (diagnosis.code === "minimum" ? [0, -1] : [0]).some((at) => {
-      const [x, y] = frame.toPixel(frame.project(trajectory.params.at(at)));
+      const [x, y] = frame.toPixel(frame.project(trajectory.params.at(at) ?? []));
       return !within([x, frame.kind === "curve" ? frame.box.top : y], frame.box);
     }),
   );
@@ -44,7 +44,7 @@ function resolution({ width, height }, curve) {
   return { columns: Math.ceil(width / cell), rows: Math.ceil(height / cell) };
 }
 
-/** What the surface is of. A function's doesn't depend on the seed. @param {Json} answer @param {View} view */
+/** What the surface is of. A function's doesn't depend on the seed. @param {RunAnswer} answer @param {View} view */
 function subjectOf({ parameters, request: { problem, seed } }, view) {
   return {
     problem,
@@ -54,11 +54,12 @@ function subjectOf({ parameters, request: { problem, seed } }, view) {
 }
 
 /**
- * @param {State} state
- * @param {Json[]} runs
+ * @param {View} view
+ * @param {Frame["box"]} box
+ * @param {RunAnswer[]} runs
  * @param {View["window"]} window Left out, the server frames the picture.
  */
-function surfaceRequest({ results: { box }, view }, runs, window) {
+function surfaceRequest(view, box, runs, window) {
   const curve = runs[0].parameters.length === 1;
   return {
     ...subjectOf(runs[0], view),
@@ -72,9 +73,9 @@ function surfaceRequest({ results: { box }, view }, runs, window) {
 
 /** @param {Store} store @param {Actions} actions */
 export function followSurface(store, actions) {
-  /** @type {WeakMap<Json, Json>} What each request was made for. */
+  /** @type {WeakMap<Json, Pick<Surface, "runs" | "window">>} What each request was made for. */
   const occasions = new WeakMap();
-  /** @type {{subject?: string, framing?: string, detail?: string, runs?: Json[], window?: View["window"]}} */
+  /** @type {{subject?: string, framing?: string, detail?: string, runs?: RunAnswer[], window?: View["window"]}} */
   let last = {};
   /** @type {Json | undefined} */
   let newest;
@@ -85,7 +86,8 @@ export function followSurface(store, actions) {
     onAnswer(answer, request) {
       // Only the server's own framing says that the scales are unequal, and a zoom doesn't make them equal.
       const kept = answer.grid && !request.aspect && store.get().results.surface?.notes;
-      const surface = { ...answer, ...occasions.get(request), request, notes: kept || answer.notes };
+      const { runs = [], window } = occasions.get(request) ?? {};
+      const surface = { ...answer, runs, window, request, notes: kept || answer.notes };
       actions.setResults({ surface, surfaceError: undefined });
     },
     onError: (error) => actions.setResults({ surface: undefined, surfaceError: error }),
@@ -96,7 +98,7 @@ export function followSurface(store, actions) {
     if (channel.send(request)) newest = request;
   }
 
-  /** The window on show. None while the server's framing is still on its way. @param {Json | undefined} surface */
+  /** The window on show. None while the server's framing is still on its way. @param {Surface | undefined} surface */
   function presentWindow(surface) {
     const framed = surface && (newest?.view || surface.request === newest);
     return framed ? { ...surface.view, stretched: !surface.equal_scale } : undefined;
@@ -121,7 +123,12 @@ export function followSurface(store, actions) {
     // A curve's tangents and a slice's plane depend on the runs. The whole plane of two parameters doesn't.
     if (!reframe && detail === last.detail && !(newRuns && parameters.length !== 2)) return;
 
-    const request = surfaceRequest(state, runs, window ?? (reframe ? undefined : presentWindow(surface)));
+    const request = surfaceRequest(
+      state.view,
+      box,
+      runs,
+      window ?? (reframe ? undefined : presentWindow(surface)),
+    );
     const moved = window && surface && window !== last.window && subject === last.subject;
     occasions.set(request, { runs, window });
     last = held ? { ...last, subject, detail, window } : { subject, detail, window, runs, framing };

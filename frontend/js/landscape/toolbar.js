@@ -73,11 +73,11 @@ function nearest(values, value) {
   return Math.round((last * (value - values[0])) / (values[last] - values[0]));
 }
 
-/** The true loss at the grid point nearest to a point. @param {Json} surface @param {Point} point */
+/** The true loss at the grid point nearest to a point. @param {Surface} surface @param {Point} point */
 function describe({ grid, curve, plane }, point) {
-  const axes = grid ? [grid.x, grid.y] : [curve.x];
+  const axes = grid ? [grid.x, grid.y] : [curve?.x ?? []];
   const [column, row] = axes.map((values, axis) => nearest(values, point[axis]));
-  const loss = grid ? grid.loss[row]?.[column] : curve.loss[column];
+  const loss = grid ? grid.loss[row]?.[column] : curve?.loss[column];
   if (loss === undefined) return "";
   const place = axes.map(
     (values, axis) => `${formatName(plane.labels[axis])} = ${formatNumber(values[axis ? row : column], 3)}`,
@@ -107,7 +107,7 @@ export function caption(store) {
   store.watch(
     ({ results, view }) => [results.surface, results.surfaceError, view.mode],
     ({ results: { surface, surfaceError }, view }) => {
-      const aloft = view.mode === "3d" && surface?.parameters.length > 2;
+      const aloft = view.mode === "3d" && surface && surface.parameters.length > 2;
       const notes = [...(surface?.notes ?? []), ...(aloft ? [t("page.paths_aloft")] : [])];
       setText(element, surfaceError?.message ?? notes.join(" "));
     },

@@ -5,10 +5,13 @@ import { t } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { finishedLessons } from "./place.js";
 
-/** @param {Json} list @param {import("./place.js").Moves} moves */
+/** @param {Api["LessonList"]} list @param {import("./place.js").Moves} moves */
 export function contents({ lessons, note }, moves) {
   const finished = finishedLessons();
-  const item = (/** @type {Json} */ { id, title, summary, error }, /** @type {number} */ at) => {
+  const item = (
+    /** @type {Api["LessonEntry"]} */ { id, title, summary, error },
+    /** @type {number} */ at,
+  ) => {
     const done = finished.includes(id);
     const mark = done
       ? h("span", { role: "img", "aria-label": t("page_lessons.finished") }, icon("check"))

@@ -54,7 +54,7 @@ function pageOf(state, moves) {
     "div",
     { class: "stack" },
     h("div", {}, contentsButton(moves)),
-    h("p", { class: "error" }, lesson.error.message),
+    h("p", { class: "error" }, lesson?.error?.message),
   );
 }
 

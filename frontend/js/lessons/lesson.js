@@ -21,7 +21,7 @@ export function contentsButton(moves) {
 
 /** @param {Place} place @param {Moves} moves */
 function stepper({ lesson, index }, moves) {
-  const dot = (/** @type {Json} */ _step, /** @type {number} */ at) =>
+  const dot = (/** @type {unknown} */ _step, /** @type {number} */ at) =>
     h(
       "button",
       {
@@ -37,7 +37,7 @@ function stepper({ lesson, index }, moves) {
 
 /** @param {Place} place @param {Moves} moves */
 function experiments({ step, tried }, moves) {
-  const item = (/** @type {Json} */ { text, scene, note }, /** @type {number} */ at) => {
+  const item = (/** @type {Api["LessonTrial"]} */ { text, scene, note }, /** @type {number} */ at) => {
     if (!scene) return h("div", { class: "task" }, ...paragraphs(text));
     const on = at === tried;
     const onclick = () => moves.experiment(on ? undefined : at);
@@ -52,7 +52,7 @@ function experiments({ step, tried }, moves) {
   return h("section", { class: "tries" }, h("h4", {}, t("page_lessons.try")), ...step.tries.map(item));
 }
 
-/** @param {Place} place @param {Moves} moves @param {Json | undefined} following The next lesson's entry. */
+/** @param {Place} place @param {Moves} moves @param {Api["LessonEntry"] | undefined} following The next lesson's entry. */
 function wayOn({ lesson, index, answered }, moves, following) {
   const isLast = index === lesson.steps.length - 1;
   function onclick() {
@@ -81,7 +81,7 @@ function wayOn({ lesson, index, answered }, moves, following) {
   );
 }
 
-/** @param {Place} place @param {Moves} moves @param {Json[]} entries All the lessons. */
+/** @param {Place} place @param {Moves} moves @param {Api["LessonEntry"][]} entries All the lessons. */
 export function lessonStep(place, moves, entries) {
   const { lesson, step, answered } = place;
   const position = entries.findIndex((entry) => entry.id === lesson.id);
@@ -93,7 +93,7 @@ export function lessonStep(place, moves, entries) {
     h("h2", {}, position >= 0 && `${position + 1}. `, lesson.title),
     h("h3", { tabindex: -1 }, phrase(step.title)),
     h("div", { class: "reading" }, ...paragraphs(step.text)),
-    step.question && questionCard(place, moves),
+    step.question && questionCard(step.question, place, moves),
     answered &&
       step.explanation &&
       h("div", { class: "reading explanation" }, ...paragraphs(step.explanation)),

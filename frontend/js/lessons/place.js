@@ -5,9 +5,9 @@ import { recall, remember } from "../core/storage.js";
 
 /**
  * @typedef {object} Place
- * @property {Json} lesson
+ * @property {Api["Lesson"]} lesson
  * @property {number} index
- * @property {Json} step
+ * @property {Api["LessonStep"]} step
  * @property {number | undefined} reply The index of the choice, or the number typed.
  * @property {boolean} answered True also for a step without a question.
  * @property {unknown} tried The index of the experiment on show.
@@ -34,7 +34,7 @@ export function finishedLessons() {
 
 /** @param {App} app */
 export function createMoves({ store, actions }) {
-  /** @param {Json} scene @param {Json} lessons */
+  /** @param {Api["Scene"]} scene @param {Json} lessons */
   function show({ request, view }, lessons) {
     actions.setResults({ playing: false });
     actions.load({ request, view: { ...view, tab: "lessons", lessons } });
@@ -42,7 +42,11 @@ export function createMoves({ store, actions }) {
 
   /** @param {string} id */
   async function fetchLesson(id) {
-    const lesson = await call(`lessons/${encodeURIComponent(id)}`).catch((error) => ({ id, error }));
+    const lesson = await call(`lessons/${encodeURIComponent(id)}`).catch((error) => ({
+      id,
+      steps: undefined,
+      error,
+    }));
     actions.setResults({ lesson });
     return lesson;
   }
@@ -85,7 +89,7 @@ export function createMoves({ store, actions }) {
     experiment(tried) {
       const { step, answered } = here();
       const own = answered ? step.revealed : step.scene;
-      show(tried === undefined ? own : step.tries[tried].scene, { ...store.get().view.lessons, tried });
+      show((tried !== undefined && step.tries[tried].scene) || own, { ...store.get().view.lessons, tried });
     },
 
     finish() {

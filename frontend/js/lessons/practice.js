@@ -15,7 +15,7 @@ export function isPractising({ view }) {
   return view.tab === "lessons" && view.lessons?.practice === true && Boolean(view.step?.practice);
 }
 
-/** The playground as a problem sets it up. @param {Json} problem @param {Json} practice Its kind and seed. */
+/** The playground as a problem sets it up. @param {Answers["practice"]} problem @param {Json} practice Its kind and seed. */
 function sceneOf({ request: { method, ...rest } }, practice) {
   const view = { tab: "lessons", lessons: { practice: true }, cursor: 0, step: { mode: "check", practice } };
   return { request: { ...rest, methods: [method] }, view };
@@ -32,6 +32,7 @@ export function createPractice({ store, actions }) {
     const ticket = ++newest;
     const { kind: named, seed = FIRST_SEED } = { ...chosen(), ...change };
     try {
+      /** @type {string} */
       const kind = named ?? (await call("practice", {})).kinds[0].name;
       const problem = await call("practice", { kind, seed });
       if (ticket !== newest) return;
@@ -44,7 +45,8 @@ export function createPractice({ store, actions }) {
   }
 
   async function copyLink() {
-    copyText(await linkTo(sceneOf(store.get().results.practice, chosen())));
+    const { practice } = store.get().results;
+    if (practice) copyText(await linkTo(sceneOf(practice, chosen())));
   }
 
   const kinds = select({ label: t("page_lessons.kind"), options: [], onChange: (kind) => open({ kind }) });
@@ -90,10 +92,7 @@ export function createPractice({ store, actions }) {
       if (!practice) return;
       kinds.setOptions(practice.kinds);
       kinds.set(chosen().kind);
-      setText(
-        summary,
-        practice.kinds.find((/** @type {Json} */ { name }) => name === chosen().kind)?.summary,
-      );
+      setText(summary, practice.kinds.find(({ name }) => name === chosen().kind)?.summary ?? "");
     },
   );
   return { element, fault, open: () => open({}) };

@@ -5,7 +5,7 @@ import { h, math } from "../core/dom.js";
 /** Punctuation and Korean particles stay on the line of the mathematics that they follow. */
 const CLINGING = /^[^\s]*/;
 
-/** @param {Json[]} spans @returns {Child[]} */
+/** @param {Api["Span"][]} spans @returns {Child[]} */
 function line(spans) {
   return spans.map(({ kind, content }, at) => {
     if (kind === "term") return h("strong", {}, content);
@@ -21,12 +21,12 @@ function line(spans) {
   });
 }
 
-/** @param {Json[][] | null | undefined} prose */
+/** @param {Api["Span"][][] | null | undefined} prose */
 export function paragraphs(prose) {
   return (prose ?? []).map((spans) => h("p", {}, ...line(spans)));
 }
 
-/** For a heading or a button. @param {Json[][]} prose */
+/** For a heading or a button. @param {Api["Span"][][]} prose */
 export function phrase(prose) {
   return h("span", {}, ...prose.flatMap((spans, at) => [at > 0 && " ", ...line(spans)]));
 }

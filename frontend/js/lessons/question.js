@@ -16,16 +16,16 @@ function readAnswer(text) {
   return more.length ? Number.NaN : above / below;
 }
 
-/** What the lesson has to say to this reply, if it foresaw it. @param {Place} place @returns {Json | undefined} */
-function matchOf({ step: { question }, reply }) {
+/** What the lesson has to say to this reply, if it foresaw it. @param {Api["Question"]} question @param {Place} place */
+function matchOf(question, { reply }) {
   if (reply === undefined) return undefined;
-  const isNear = (/** @type {Json} */ { value, within }) => Math.abs(reply - value) <= within;
+  const isNear = (/** @type {Api["NumberReply"]} */ { value, within }) => Math.abs(reply - value) <= within;
   return question.choices[reply] ?? question.numbers.find(isNear);
 }
 
-/** @param {Place} place @param {Moves} moves @param {string} labelId */
-function choiceButtons({ step, reply, answered }, moves, labelId) {
-  const button = (/** @type {Json} */ { text, right }, /** @type {number} */ at) => {
+/** @param {Api["LessonChoice"][]} choices @param {Place} place @param {Moves} moves @param {string} labelId */
+function choiceButtons(choices, { reply, answered }, moves, labelId) {
+  const button = (/** @type {Api["LessonChoice"]} */ { text, right }, /** @type {number} */ at) => {
     const mark = answered && (right ? "right" : at === reply && "wrong");
     return h(
       "button",
@@ -39,11 +39,7 @@ function choiceButtons({ step, reply, answered }, moves, labelId) {
       phrase(text),
     );
   };
-  return h(
-    "div",
-    { class: "choices", role: "group", "aria-labelledby": labelId },
-    ...step.question.choices.map(button),
-  );
+  return h("div", { class: "choices", role: "group", "aria-labelledby": labelId }, ...choices.map(button));
 }
 
 /** @param {Place} place @param {Moves} moves @param {string} labelId */
@@ -78,10 +74,10 @@ function numberForm({ reply, answered }, moves, labelId) {
   );
 }
 
-/** @param {Place} place */
-function judgement(place) {
-  const { solution } = place.step.question;
-  const match = matchOf(place);
+/** @param {Api["Question"]} question @param {Place} place */
+function judgement(question, place) {
+  const { solution } = question;
+  const match = matchOf(question, place);
   const outcome = place.reply === undefined ? "shown" : match?.right ? "right" : "wrong";
   const heading = outcome !== "shown" && h("strong", {}, t(`page_lessons.${outcome}`));
   const said = match?.feedback && phrase(match.feedback);
@@ -93,16 +89,17 @@ function judgement(place) {
   return h("p", { class: "judgement", "data-outcome": outcome, tabindex: -1 }, ...parts);
 }
 
-/** @param {Place} place @param {Moves} moves */
-export function questionCard(place, moves) {
-  const { question } = place.step;
+/** @param {Api["Question"]} question @param {Place} place @param {Moves} moves */
+export function questionCard(question, place, moves) {
   const labelId = uniqueId();
   return h(
     "section",
     { class: "question" },
     h("h4", {}, t("page_lessons.predict")),
     h("div", { class: "asked", id: labelId }, ...paragraphs(question.text)),
-    (question.choices.length ? choiceButtons : numberForm)(place, moves, labelId),
-    place.answered && judgement(place),
+    question.choices.length
+      ? choiceButtons(question.choices, place, moves, labelId)
+      : numberForm(place, moves, labelId),
+    place.answered && judgement(question, place),
   );
 }

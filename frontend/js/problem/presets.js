@@ -14,7 +14,6 @@ const GROUPS = { two: (count) => count === 2, one: (count) => count === 1, many:
 
 /** @param {App} app */
 export function createPresets({ store, actions }) {
-  /** @type {Json[]} */
   const presets = store.get().results.catalog.functions;
   const inGroup = (/** @type {string} */ group) =>
     presets.filter((preset) => GROUPS[group](preset.parameters.length));
@@ -22,7 +21,7 @@ export function createPresets({ store, actions }) {
   const summary = h("p", { class: "note", id: "preset-summary" });
   const strip = h("div", { class: "preset-strip" });
 
-  /** @param {Json} preset @param {Json} attributes @param {...Child} caption */
+  /** @param {Api["PresetEntry"]} preset @param {Json} attributes @param {...Child} caption */
   function presetButton(preset, attributes, ...caption) {
     const { request, results } = store.get();
     const onclick = () => actions.setProblem({ kind: "function", preset: preset.name });
@@ -37,7 +36,7 @@ export function createPresets({ store, actions }) {
   }
 
   function openGallery() {
-    /** @param {Json} preset */
+    /** @param {Api["PresetEntry"]} preset */
     const card = (preset) =>
       presetButton(
         preset,

@@ -10,7 +10,7 @@ import { named, palettePlaces, runColour, shownRuns } from "../core/selectors.js
 import { pinRun } from "./ghosts.js";
 import { createRate } from "./rate.js";
 
-/** Controls for the parameters of whichever entry is chosen. @param {Json[]} entries @param {(patch: Json) => void} onChange */
+/** Controls for the parameters of whichever entry is chosen. @param {Api["Declared"][]} entries @param {(patch: Json) => void} onChange */
 function declaredControls(entries, onChange) {
   const element = h("div", { class: "fields declared" });
   /** @type {{name: string, controls: ReturnType<typeof parameterControls>} | undefined} */
@@ -57,11 +57,13 @@ export function createCard(app, index) {
     replaceFields({ optimizer: { name }, learning_rate: null, line_search: null, ...exact });
   }
 
-  /** @param {string} label @param {Json[]} options @param {(name: string) => void} onChange */
-  const choice = (label, options, onChange) =>
-    select({ label: t(`page.${label}`), options: /** @type {any} */ (options), onChange });
+  /** @param {string} label @param {Api["Option"][]} options @param {(name: string) => void} onChange */
+  const choice = (label, options, onChange) => select({ label: t(`page.${label}`), options, onChange });
   const plain = (/** @type {string} */ name) =>
-    parameterControls([/** @type {Json} */ (named(catalog.method, name))], change);
+    parameterControls(
+      catalog.method.filter((parameter) => parameter.name === name),
+      change,
+    );
   const optimizer = choice("optimizer", catalog.optimizers, chooseOptimizer);
   const variant = choice("variant", catalog.variants, (name) => change({ variant: name }));
   const schedule = choice("schedule", catalog.schedules, (name) => replaceFields({ schedule: { name } }));
@@ -146,7 +148,7 @@ export function createCard(app, index) {
     remove.disabled = request.methods.length === 1;
     pin.disabled = !answer;
     optimizer.setOptions(
-      catalog.optimizers.map((/** @type {Json} */ option) => ({
+      catalog.optimizers.map((option) => ({
         ...option,
         disabled: option.needs_least_squares && !hasRows,
       })),

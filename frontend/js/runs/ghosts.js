@@ -17,7 +17,7 @@ export function pinRun({ store, actions }, index) {
 
 /** @param {App} app */
 export function followGhosts({ store, actions }) {
-  /** @type {Map<string, {answer: Promise<Json | null>, asking: AbortController}>} */
+  /** @type {Map<string, {answer: Promise<RunAnswer | null>, asking: AbortController}>} */
   let ghosts = new Map();
 
   /** @param {Json} request @param {State} state */
@@ -45,7 +45,7 @@ export function followGhosts({ store, actions }) {
       for (const [key, { asking }] of ghosts) if (!wanted.has(key)) asking.abort();
       ghosts = wanted;
       const answers = await Promise.all([...wanted.values()].map(({ answer }) => answer));
-      if (ghosts === wanted) actions.setResults({ ghosts: answers.filter(Boolean) });
+      if (ghosts === wanted) actions.setResults({ ghosts: answers.filter((answer) => answer !== null) });
     },
   );
 }

@@ -40,7 +40,7 @@ export function createRate(onChange) {
       control.element,
       auto,
     ),
-    /** @param {unknown} chosen @param {Json | undefined} answer */
+    /** @param {unknown} chosen @param {RunAnswer | undefined} answer */
     set(chosen, answer) {
       const asked = typeof chosen === "number" ? chosen : null;
       used = answer?.request.method.learning_rate;

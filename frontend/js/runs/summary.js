@@ -7,7 +7,7 @@ import { shownGhosts, shownRuns } from "../core/selectors.js";
 
 const MOST_PARAMETERS = 24;
 
-/** @type {Record<string, (answer: Json) => string | undefined>} A row is left out where no run has it. */
+/** @type {Record<string, (answer: RunAnswer) => string | undefined>} A row is left out where no run has it. */
 const ROWS = {
   verdict: ({ diagnosis }) => nameOf("page.code", diagnosis.code),
   stopped_by: ({ stopped_by }) => nameOf("page.stopped", stopped_by),

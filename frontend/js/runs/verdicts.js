@@ -8,7 +8,8 @@ import { shownRuns } from "../core/selectors.js";
 
 /** The patch is for the request as the server filled it in, so what it touches is taken from there. @param {App} app @param {ShownRun} run */
 function applyCure({ store, actions }, { index, answer }) {
-  const { patch } = answer.diagnosis.cure;
+  /** @type {Json} */
+  const patch = answer.diagnosis.cure?.patch ?? {};
   const cured = mergePatch(answer.request, patch);
   const { request } = store.get();
   const shared = Object.keys(patch).filter((name) => name !== "method");

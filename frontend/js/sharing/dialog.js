@@ -29,7 +29,7 @@ function copySection(title, text, ...notes) {
   );
 }
 
-/** @param {Json} room The answer of GET /classroom. */
+/** @param {Api["Classroom"]} room The answer of GET /classroom. */
 function classroomSection({ address, qr_code, code_required, note }) {
   return h(
     "section",
@@ -50,8 +50,7 @@ export async function openShareDialog(store) {
   const base = (local && room.address) || location.href;
   const embed = new URL(`embed${fragment}`, base);
   const { dataset } = request.problem;
-  const uploaded =
-    dataset && !results.catalog.datasets.some((/** @type {Json} */ sample) => sample.id === dataset);
+  const uploaded = dataset && !results.catalog.datasets.some((sample) => sample.id === dataset);
   const caution = (/** @type {string} */ key) => h("p", { class: "note" }, t(key));
   openDialog(
     t("page.share"),

@@ -8,7 +8,7 @@ import { showNotice } from "./notices.js";
 /** Changes closer together than this are one step. */
 const SETTLE_MILLISECONDS = 250;
 
-/** The state that the address holds, or the opening one. @param {Json} catalog */
+/** The state that the address holds, or the opening one. @param {Api["Catalog"]} catalog */
 export async function stateInLink(catalog) {
   const opening = { request: catalog.playground, view: {} };
   try {

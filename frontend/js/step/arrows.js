@@ -11,21 +11,21 @@ const GRADIENT_LENGTH = 0.14;
 const LONGEST_IN_FAN = 0.26;
 const LABEL_GAP = 14;
 
-/** How far in pixels `vector` reaches from the origin of the picture. @param {Frame} frame @param {number[]} vector */
+/** How far in pixels `vector` reaches from the origin of the picture. @param {Frame} frame @param {Values} vector */
 function reach(frame, vector) {
-  /** @type {number[][]} */
-  const directions = frame.plane.directions;
-  const [x, y = 0] = directions.map((axis) => axis.reduce((sum, part, at) => sum + part * vector[at], 0));
+  const { directions } = frame.plane;
+  const [x, y = 0] = directions.map((axis) =>
+    axis.reduce((sum, part, at) => sum + part * (vector[at] ?? Number.NaN), 0),
+  );
   const [wide, high] = [frame.x[1] - frame.x[0], frame.y[1] - frame.y[0]];
   return [(x * frame.box.width) / wide, (-y * frame.box.height) / high];
 }
 
-/** @param {Json} step @param {Frame} frame @param {number[]} from */
+/** @param {Api["StepAnswer"]} step @param {Frame} frame @param {number[]} from */
 function gradientArrows(step, frame, from) {
   const size = Math.min(frame.box.width, frame.box.height);
   const full = reach(frame, step.full_gradient);
-  /** @type {number[][]} */
-  const fan = (step.fan?.gradients ?? []).map((/** @type {number[]} */ row) => reach(frame, row));
+  const fan = (step.fan?.gradients ?? []).map((row) => reach(frame, row));
   const length = Math.hypot(...full);
   const longest = Math.max(0, ...fan.map((row) => Math.hypot(...row)));
   const scale = size * Math.min(GRADIENT_LENGTH / length, LONGEST_IN_FAN / longest);
@@ -34,7 +34,7 @@ function gradientArrows(step, frame, from) {
   const rows = fan.map((pull, at) =>
     svg("path", {
       d: arrowPath(from, tip(pull), 4),
-      class: `arrow step-row${at < step.fan.in_batch ? " in-batch" : ""}`,
+      class: `arrow step-row${at < (step.fan?.in_batch ?? 0) ? " in-batch" : ""}`,
     }),
   );
   if (!length) return rows;

@@ -14,7 +14,7 @@ function covers(wanted, actual) {
   return Object.entries(wanted).every(([name, value]) => covers(value, actual?.[name]));
 }
 
-/** The practice problem, for as long as the run on show is the one that it asks about. @param {State} state @returns {Json | undefined} */
+/** The practice problem, for as long as the run on show is the one that it asks about. @param {State} state */
 export function practiceOf(state) {
   const practice = state.results.practice;
   const run = selectedRun(state)?.answer;
@@ -51,7 +51,7 @@ export function quantityOf(state) {
   return practiceOf(state)?.quantity ?? (state.view.step?.quantity === "gradient" ? "gradient" : "point");
 }
 
-/** The last check, if it was of what is being asked now. @param {State} state @returns {Json | undefined} */
+/** The last check, if it was of what is being asked now. @param {State} state */
 export function currentCheck(state) {
   const { check } = state.results;
   return check && check.of === stepRequest(state) && check.quantity === quantityOf(state) ? check : undefined;

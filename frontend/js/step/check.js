@@ -15,11 +15,11 @@ const GIVEN_DIGITS = 8;
 /** What a student needs to work the step out. @param {State} state */
 function given({ results }) {
   const { answer: step, request } = results.step ?? {};
-  if (!step) return "";
+  if (!step || !request) return "";
   const optimizer = named(results.catalog.optimizers, request.method.optimizer.name);
-  const kept = Object.entries(step.step > 0 && !optimizer?.second_order ? step.state_before : {})
-    .filter(([, value]) => Array.isArray(value))
-    .map(([name, value]) => `${name} = ${formatVector(value, GIVEN_DIGITS)}`);
+  const kept = Object.entries(step.step > 0 && !optimizer?.second_order ? step.state_before : {}).map(
+    ([name, value]) => Array.isArray(value) && `${name} = ${formatVector(value, GIVEN_DIGITS)}`,
+  );
   const point = formatVector(step.point, GIVEN_DIGITS);
   const rate = formatNumber(step.learning_rate, GIVEN_DIGITS);
   return [t("page_step.given", { point, rate }), ...kept, describeBatch(step)].filter(Boolean).join(" · ");

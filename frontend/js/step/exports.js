@@ -17,7 +17,7 @@ function refusal(error) {
   throw error;
 }
 
-/** @param {Json} file @param {string} title @returns {Child[]} */
+/** @param {Api["Export"]} file @param {string} title @returns {Child[]} */
 function preview({ filename, content }, title) {
   const long = content.length > PREVIEW_CHARACTERS;
   const head = content.slice(0, PREVIEW_CHARACTERS / 6);
@@ -39,7 +39,7 @@ function preview({ filename, content }, title) {
   ];
 }
 
-/** @param {string} kind @param {ShownRun} run @param {Json} more */
+/** @param {"curl" | "pytorch"} kind @param {ShownRun} run @param {Json} more */
 async function showCode(kind, run, more) {
   const title = `${t(`page_step.export_${kind}`)} · ${run.label}`;
   const body = h("div", { class: "stack" }, h("p", { class: "note" }, t("page_step.working")));

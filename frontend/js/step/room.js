@@ -40,7 +40,7 @@ export function makeRoom({ store, slots: { step: panel } }) {
 
   function fit() {
     const state = store.get();
-    const { lines, parameters } = state.results.step?.answer ?? {};
+    const { lines, parameters = [] } = state.results.step?.answer ?? {};
     const working = workings.find((each) => each.checkVisibility());
     if (!lines || !working) return;
     const screen = [
@@ -51,7 +51,7 @@ export function makeRoom({ store, slots: { step: panel } }) {
       panel.offsetWidth,
       column.offsetHeight,
     ];
-    const now = String([lines.map((/** @type {Json} */ line) => line.name), parameters.length, screen]);
+    const now = String([lines.map((line) => line.name), parameters.length, screen]);
     if (now !== subject) [subject, tallest, size] = [now, 0, 0];
     resize(working);
     while ([working, panel].some(scrolls) && size < ZOOMS.length - 1) {

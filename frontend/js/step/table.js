@@ -12,13 +12,13 @@ import { createWorking, listNames, MOST_LISTED } from "./working.js";
 export const PAGE = "iterations";
 const ROWS = 10;
 
-/** A cell for each entry, so that they line up down the table. @param {number[]} vector */
+/** A cell for each entry, so that they line up down the table. @param {Values} vector */
 function vectorCells(vector) {
   const texts = vector.slice(0, MOST_LISTED).map((entry) => formatNumber(entry));
   return texts.map((text, at) => h("td", { class: at ? null : "group" }, text));
 }
 
-/** @param {Json} answer @param {Actions} actions */
+/** @param {Api["IterationsAnswer"]} answer @param {Actions} actions */
 function iterationTable({ parameters, iterations }, actions) {
   const colspan = Math.min(parameters.length, MOST_LISTED);
   const wide = (/** @type {string} */ text) => h("th", { scope: "colgroup", colspan, class: "group" }, text);
@@ -32,7 +32,7 @@ function iterationTable({ parameters, iterations }, actions) {
     h("th", { scope: "col", class: "group" }, math("<mi>η</mi>")),
     wide(t("page_step.column_update")),
   );
-  const rows = iterations.map((/** @type {Json} */ row) => {
+  const rows = iterations.map((row) => {
     const label = t("page_step.show_step", { step: row.step });
     const button = h(
       "button",

@@ -16,7 +16,7 @@ export function listNames(parameters) {
   return `(${names.join(", ")}${parameters.length > MOST_LISTED ? ", …" : ""})`;
 }
 
-/** The batch's rows, numbered from 1 as in the table. @param {Json} step */
+/** The batch's rows, numbered from 1 as in the table. @param {Api["StepAnswer"]} step */
 export function describeBatch({ batch, epoch }) {
   if (!batch) return "";
   const numbers = batch.table_rows.slice(0, MOST_LISTED).map((/** @type {number} */ row) => row + 1);
@@ -67,7 +67,7 @@ function side(markup, kind, flat) {
   return h("span", { class: `side ${kind}` }, math("<mo>=</mo>"), h("span", {}, ...pieces(markup, flat)));
 }
 
-/** The sides wrap one by one, and stay to the right of the symbol. @param {Json} line @param {boolean} flat */
+/** The sides wrap one by one, and stay to the right of the symbol. @param {Api["Line"]} line @param {boolean} flat */
 function equationLine({ name, symbol, equation, numbers, value }, flat) {
   const sides = Object.entries({ symbols: equation, numbers, value });
   return h(
@@ -78,11 +78,11 @@ function equationLine({ name, symbol, equation, numbers, value }, flat) {
   );
 }
 
-/** @param {Json} step As POST /steps answers. @param {boolean} projector @returns {Child[]} */
+/** @param {Api["StepAnswer"]} step As POST /steps answers. @param {boolean} projector @returns {Child[]} */
 function working(step, projector) {
   // Columns are easier to read, but several lines of them are taller than the panel.
   const flat = sideBySide.matches && step.lines.length > 2 && (projector || step.parameters.length > 2);
-  const [first, ...rest] = step.lines.map((/** @type {Json} */ line) => equationLine(line, flat));
+  const [first, ...rest] = step.lines.map((/** @type {Api["Line"]} */ line) => equationLine(line, flat));
   const facts = [
     t("page_step.order", { names: listNames(step.parameters) }),
     t("page_step.loss", { before: formatNumber(step.loss), after: formatNumber(step.next_loss) }),
