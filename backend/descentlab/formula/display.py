@@ -31,14 +31,14 @@ def shortened(tree: Node, nodes: int = _MOST_NODES) -> Node:
     return keep(tree, 0)
 
 
-def with_values(tree: Node, values: Mapping[str, float] | None) -> Node:
-    """Puts in numbers of six digits, and moves their signs to the front of each product."""
+def with_values(tree: Node, values: Mapping[str, float] | None, digits: int) -> Node:
+    """Puts in numbers of so many digits, and moves their signs to the front of each product."""
 
     def combine(node: Node, parts: list[Node]) -> Node:
         negative = False
         if node.kind == "variable" and values and node.text in values:
             negative = values[node.text] < 0
-            node = Node("number", f"{abs(values[node.text]):.6g}")
+            node = Node("number", f"{abs(values[node.text]):.{digits}g}")
         elif node.kind in ("product", "negative"):
             negative = sum(part.kind == "negative" for part in (node, *parts)) % 2 == 1
             parts = [part.parts[0] if part.kind == "negative" else part for part in parts]

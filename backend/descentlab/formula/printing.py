@@ -67,9 +67,9 @@ def _text(tree: Node, features: tuple[str, ...]) -> str:
     return fold(tree, combine).text
 
 
-def formula_text(formula: Formula, values: Mapping[str, float] | None = None) -> str:
+def formula_text(formula: Formula, values: Mapping[str, float] | None = None, digits: int = 6) -> str:
     """With every product and bracket spelt out. `values` are numbers to put in for parameters."""
-    return _text(with_values(formula.tree, values), formula.features)
+    return _text(with_values(formula.tree, values, digits), formula.features)
 
 
 def gradient_text(formula: Formula) -> list[str]:

@@ -160,9 +160,9 @@ def _mathml(tree: Node) -> str:
     return f'<math displaystyle="true">{fold(tree, _combine).row()}</math>'
 
 
-def formula_mathml(formula: Formula, values: Mapping[str, float] | None = None) -> str:
+def formula_mathml(formula: Formula, values: Mapping[str, float] | None = None, digits: int = 6) -> str:
     """As it was read, without its head. `values` are numbers to put in for parameters."""
-    return _mathml(shortened(with_values(formula.tree, values)))
+    return _mathml(shortened(with_values(formula.tree, values, digits)))
 
 
 def gradient_mathml(formula: Formula) -> list[str]:

@@ -1,21 +1,53 @@
 """A fitted equation as text and as MathML. Column names are the user's, and stay text."""
 
-import math
 import re
+from collections.abc import Callable
 from html import escape
 
+import numpy as np
+
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.formula.formula import Formula
 from descentlab.formula.printing import formula_text
 from descentlab.formula.typesetting import formula_mathml, name_mathml
 from descentlab.problems.regression.design import Design, Term
 from descentlab.problems.regression.fit import Equation
+from descentlab.problems.regression.scaling import EPSILON
 
 _NOISE = 1e-13  # A term this small beside the largest is rounding, and is written as 0.
+_USUAL_DIGITS, _ALL_DIGITS = 6, 17
+# A written equation may miss the fit by these shares of the target's size and of its standard deviation.
+_OF_SIZE, _OF_DEVIATION = 2e-5, 1e-3
 
 
-def number_text(value: float) -> str:
-    """Six significant digits, and whole numbers up to a billion in full."""
-    return f"{value:.0f}" if 1e5 <= abs(value) < 1e9 else f"{value:.6g}"
+def number_text(value: float, digits: int = _USUAL_DIGITS) -> str:
+    """To so many significant digits, and whole numbers up to a billion in full."""
+    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value:.{digits}g}"
+
+
+def _tolerance(design: Design, predictions: Vector) -> float:
+    """How far a written equation may be off. One that is far from the data needs no more digits for that."""
+    target = design.selection.target.spread
+    largest = float(np.abs(predictions[np.isfinite(predictions)]).max(initial=0))
+    if design.selection.choice.classifies or target.constant or largest > 10 * target.size:
+        return _OF_SIZE * max(largest, target.size)
+    return min(_OF_SIZE * target.size, _OF_DEVIATION * target.deviation)
+
+
+def _digits_needed(values: Vector, is_close: Callable[[Vector], bool]) -> int:
+    """More than usual where large terms cancel, as the powers of a year do."""
+    for digits in range(_USUAL_DIGITS, _ALL_DIGITS):
+        if is_close(np.array([float(f"{value:.{digits}g}") for value in values.tolist()])):
+            return digits
+    return _ALL_DIGITS
+
+
+def _probes(design: Design) -> Matrix:
+    """Terms × points: each term's value in original units, at a few points across the data."""
+    ranges = [(t.source.spread.low, t.source.spread.high) if t.source else (1, 1) for t in design.terms]
+    shares = np.linspace(0, 1, 7)
+    points = np.reshape(ranges, (-1, 2)) @ [1 - shares, shares]
+    return points ** np.array([term.power for term in design.terms])[:, None]
 
 
 def _number_mathml(text: str) -> str:
@@ -25,9 +57,12 @@ def _number_mathml(text: str) -> str:
     return f"<mn>{digits}</mn><mo>×</mo><msup><mn>10</mn><mn>{int(exponent)}</mn></msup>".replace("-", "−")
 
 
-def written(formula: Formula, values: dict[str, float] | None = None) -> tuple[str, str]:
+def _written(
+    formula: Formula, values: dict[str, float] | None = None, digits: int = _USUAL_DIGITS
+) -> tuple[str, str]:
     """As text, and as MathML to go inside other markup."""
-    return formula_text(formula, values), re.sub(r"</?math\b[^>]*>", "", formula_mathml(formula, values))
+    mathml = re.sub(r"</?math\b[^>]*>", "", formula_mathml(formula, values, digits))
+    return formula_text(formula, values, digits), mathml
 
 
 def _is(column: str, level: str | float, left: str, right: str) -> tuple[str, str]:
@@ -40,7 +75,7 @@ def predicted_side(design: Design) -> tuple[str, str]:
     """What stands before the equals sign, as text and as MathML."""
     target = design.selection.target
     if target.transform:
-        return written(target.transform)
+        return _written(target.transform)
     if target.level is None:
         return target.column, name_mathml(target.column)
     if not design.selection.choice.classifies:
@@ -49,10 +84,28 @@ def predicted_side(design: Design) -> tuple[str, str]:
     return f"P{text}", f"<mi>P</mi>{mathml}"
 
 
-def equation_of(left: tuple[str, str], text: str, mathml: str) -> Equation:
-    return Equation(
-        text=f"{left[0]} = {text}", mathml=f'<math displaystyle="true">{left[1]}<mo>=</mo>{mathml}</math>'
-    )
+def _equation(left: tuple[str, str], text: str, mathml: str, digits: int) -> Equation:
+    mathml = f'<math displaystyle="true">{left[1]}<mo>=</mo>{mathml}</math>'
+    return Equation(text=f"{left[0]} = {text}", mathml=mathml, digits=digits)
+
+
+class FormulaWriter:
+    """Writes a formula with any values for its parameters."""
+
+    def __init__(self, design: Design, formula: Formula) -> None:
+        self._design, self._formula = design, formula
+        self._left, self._probes = predicted_side(design), _probes(design)
+
+    def _predictions(self, w: Vector) -> Vector:
+        return self._formula.values([*np.repeat(w[:, None], self._probes.shape[1], 1), *self._probes])
+
+    @np.errstate(all="ignore")
+    def equation(self, w: Vector) -> Equation:
+        exact = self._predictions(w)
+        tolerance = _tolerance(self._design, exact)
+        digits = _digits_needed(w, lambda near: not (abs(self._predictions(near) - exact) > tolerance).any())
+        values = dict(zip(self._formula.parameters, w.tolist(), strict=True))
+        return _equation(self._left, *_written(self._formula, values, digits), digits)
 
 
 def _factor(term: Term) -> tuple[str, str]:
@@ -62,31 +115,48 @@ def _factor(term: Term) -> tuple[str, str]:
     text, mathml = source.column, name_mathml(source.column)
     if source.level is not None:
         text, mathml = _is(source.column, source.level, "[", "]")
-    elif term.power > 1:
+    if (term.shift, term.scale) != (0, 1):
+        sign, shift, scale = "+" if term.shift < 0 else "−", f"{abs(term.shift):.15g}", f"{term.scale:.15g}"
+        text = f"(({text} {sign} {shift})/{scale})"
+        above = f"<mrow>{mathml}<mo>{sign}</mo>{_number_mathml(shift)}</mrow>"
+        mathml = (
+            f"<mrow><mo>(</mo><mfrac>{above}<mrow>{_number_mathml(scale)}</mrow></mfrac><mo>)</mo></mrow>"
+        )
+    if term.power > 1:
         text, mathml = f"{text}^{term.power}", f"<msup>{mathml}<mn>{term.power}</mn></msup>"
     return f"·{text}", f"<mo>·</mo>{mathml}"
 
 
 class SumWriter:
-    """Writes a design's weighted sum for any coefficients in original units."""
+    """Writes a design's weighted sum for any parameters."""
 
+    @np.errstate(all="ignore")
     def __init__(self, design: Design) -> None:
-        self._left = predicted_side(design)
-        self._factors = [_factor(term) for term in design.terms]
-        self._sizes = [term._replace(shift=0.0, scale=1.0).size for term in design.terms]
-        self._classifies = design.selection.choice.classifies
+        self._design, self._left, self._probes = design, predicted_side(design), _probes(design)
+        unscaled = [term._replace(shift=0.0, scale=1.0) for term in design.terms]
+        self._factors = [_factor(term) for term in unscaled]
+        self._sizes = np.array([term.size for term in unscaled])
 
-    def equation(self, coefficients: list[float]) -> Equation | None:
-        if not all(map(math.isfinite, coefficients)):
+    @np.errstate(all="ignore")
+    def equation(self, w: Vector, coefficients: Vector) -> Equation | None:
+        """`coefficients` are `w` in original units. Where floats are too coarse for those, `w` is written."""
+        if not np.isfinite(coefficients).all():
             return None
-        shares = [abs(value) * size for value, size in zip(coefficients, self._sizes, strict=True)]
-        noise = _NOISE * max(shares)
+        values, sizes, factors = coefficients, self._sizes, self._factors
+        tolerance = _tolerance(self._design, coefficients @ self._probes)
+        scaled = EPSILON * (abs(values) @ sizes) > tolerance
+        if scaled:
+            terms = self._design.terms
+            values, sizes, factors = w, np.array([term.size for term in terms]), [*map(_factor, terms)]
+            tolerance = _tolerance(self._design, np.zeros(0))
+        shares = abs(values) * sizes
+        values = np.where(shares < min(_NOISE * shares.max(), tolerance / len(values)), 0.0, values)
+        digits = _digits_needed(values, lambda near: not abs(near - values) @ sizes > tolerance)
         text, mathml = "", ""
-        for value, share, factor in zip(coefficients, shares, self._factors, strict=True):
-            shown = 0.0 if share < noise < math.inf else value
-            sign, digits = "−" if shown < 0 else "+" if text else "", number_text(abs(shown))
-            text += f"{f' {sign} ' if text else sign}{digits}{factor[0]}"
-            mathml += f"{sign and f'<mo>{sign}</mo>'}{_number_mathml(digits)}{factor[1]}"
-        if self._classifies:
+        for value, factor in zip(values.tolist(), factors, strict=True):
+            sign, number = "−" if value < 0 else "+" if text else "", number_text(abs(value), digits)
+            text += f"{f' {sign} ' if text else sign}{number}{factor[0]}"
+            mathml += f"{sign and f'<mo>{sign}</mo>'}{_number_mathml(number)}{factor[1]}"
+        if self._design.selection.choice.classifies:
             text, mathml = f"σ({text})", f"<mi>σ</mi><mrow><mo>(</mo>{mathml}<mo>)</mo></mrow>"
-        return equation_of(self._left, text, mathml)
+        return _equation(self._left, text, mathml, _ALL_DIGITS if scaled else digits)

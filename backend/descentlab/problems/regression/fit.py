@@ -6,10 +6,11 @@ from descentlab.schema.modelling import Answer, Numbers
 
 
 class Equation(Answer):
-    """The fitted model in original units, rounded for reading."""
+    """The fitted model in original units, rounded no further than its predictions allow."""
 
     text: str
     mathml: str
+    digits: int = Field(description="The significant digits that the coefficients need to reproduce the fit.")
 
 
 class Scores(Answer):

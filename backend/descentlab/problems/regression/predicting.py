@@ -9,6 +9,8 @@ from descentlab.messages.errors import InputError, Location
 from descentlab.problems.regression.kernels.preparing import write_rows
 from descentlab.problems.regression.regression import Regression
 from descentlab.problems.regression.report import probability
+from descentlab.problems.regression.scaling import Spread
+from descentlab.tables.cells.spellings import folded
 from descentlab.tables.table import Column, Table
 
 _CHUNK_NUMBERS = 250_000
@@ -45,8 +47,19 @@ def predict_table(problem: Regression, w: Vector, table: Table) -> Vector:
     return predicted
 
 
+def _holds_years(column: Column, days: Spread) -> bool:
+    """As a count of days, 2024 would be a day in 1975."""
+    values = column.values
+    years = (
+        (values % 1 == 0) & (values >= 1800) & (values <= 2200) & ((values < days.low) | (values > days.high))
+    )
+    return column.kind == "number" and bool(years.any())
+
+
 def _recoded(problem: Regression, column: Column) -> Vector:
     kind, loc = problem.table.columns[column.name].kind, (*_ROWS, column.name)
+    if kind == "date" and _holds_years(column, problem.selection.features[column.name][0].spread):
+        raise InputError("regression.needs_date", loc, column=column.name)
     if column.missing == column.rows or (kind != "category" and column.kind in (kind, "number")):
         return column.values
     if kind != "category":
@@ -54,6 +67,9 @@ def _recoded(problem: Regression, column: Column) -> Vector:
     known = {source.level: source.code for source in problem.selection.features[column.name]}
     cells = column.cells(column.rows)
     labels = {cell: f"{cell:.15g}" if isinstance(cell, float) else cell for cell in dict.fromkeys(cells)}
+    spelled = {folded(str(level)): str(level) for level in known}
+    if len(spelled) == len(known):  # Case and spacing tell none of the table's labels apart.
+        labels = {cell: label and spelled.get(folded(label), label) for cell, label in labels.items()}
     for label in labels.values():
         if label is not None and label not in known:
             shown = ", ".join(f"“{level}”" for level in list(known)[:12]) + ", …" * (len(known) > 12)

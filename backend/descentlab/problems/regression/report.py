@@ -112,7 +112,7 @@ def exact(problem: Regression) -> Exact | None:
             rank=found.rank,
             condition_number=found.condition_number,
             **_explained(found.squared_error, problem.selection.target.spread),
-            **predictor.describe_coefficients(found.coefficients),
+            **predictor.describe_coefficients(found.params, found.coefficients),
         )
         return _Solved(answer, 500 * len(found.params))
 

@@ -9,12 +9,13 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import polars as pl
 
+from descentlab.messages.errors import InputError
 from descentlab.tables.cells.dates import compact_dates, parse_dates, parse_times, serial_dates
 from descentlab.tables.cells.numbers import Parsed, parse_numbers
 from descentlab.tables.cells.spellings import ALWAYS_MISSING, CLOCK, date_format, folded, spelling_of
 from descentlab.tables.cells.text_column import Conventions, Floats, Raw, TextColumn, UndecidedError, joined
 from descentlab.tables.notes import excerpt
-from descentlab.tables.table import Column, Kind, Note, make_column
+from descentlab.tables.table import Column, DateOrder, Kind, Note, make_column
 
 MOST_LEVELS = 1_000
 _SWITCHES = {"true", "false", "yes", "no"}
@@ -54,6 +55,34 @@ def columns_from_texts(texts: Mapping[str, list[str | None]]) -> tuple[list[Colu
     conventions = Conventions()
     raws: list[Raw] = [pl.Series(cells, dtype=pl.String) for cells in texts.values()]
     return typed_columns(list(texts), raws, conventions), conventions.notes.all()
+
+
+def column_as(
+    kind: Kind, name: str, texts: list[str | None], decimal: str | None, date_order: DateOrder | None
+) -> Floats:
+    """New rows for a known column of numbers or dates. A cell that is none, or could be two, is refused."""
+    cells, loc = TextColumn(name, pl.Series(texts, dtype=pl.String)), ("rows", name)
+    # Without a decimal mark, the rule for pasted cells applies: 1.250 is a fraction, and 1,250 is unsure.
+    conventions = Conventions(
+        "\t", marks=set(decimal or ""), orders={date_order} if date_order else set(), settled=True
+    )
+    values = np.full(len(cells.texts), np.nan)
+    if kind == "date":
+        dashed = cells.texts.str.replace(r"^([0-9]{4})([0-9]{2})([0-9]{2})$", "$1-$2-$3")
+        parsed = parse_dates(TextColumn(name, dashed), conventions)
+        if parsed is None:
+            raise InputError("reading.write_date", loc, **cells.example(cells.present, conventions))
+        values = parsed.values
+    elif cells.share(CLOCK.fullmatch) >= 0.4:
+        values = parse_times(cells).values
+    elif cells.share(spelling_of):
+        try:
+            values = parse_numbers(cells, conventions).values
+        except InputError as error:
+            raise InputError("reading.write_number", loc, **error.arguments) from None
+    if (cells.present & np.isnan(values)).any():
+        raise InputError(f"regression.needs_{kind}", loc, column=name)
+    return values[cells.index]
 
 
 def _number_column(name: str, values: Floats, conventions: Conventions) -> Column:

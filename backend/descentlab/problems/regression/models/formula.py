@@ -10,7 +10,7 @@ from descentlab.formula.formula import MODEL_LOC, Formula, parse_model
 from descentlab.messages import Text, say
 from descentlab.messages.errors import InputError
 from descentlab.problems.regression.design import Design, Layout
-from descentlab.problems.regression.equation import equation_of, predicted_side, written
+from descentlab.problems.regression.equation import FormulaWriter
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.kernels.taped import Taped, taped_objective
 from descentlab.problems.regression.models.model import Model, Named, Predictor
@@ -27,7 +27,7 @@ class FormulaPredictor(Predictor):
         super().__init__(design)
         self.formula, self.parameters = formula, formula.parameters
         self._tape, self._pairs = formula.model_tape()
-        self._left = predicted_side(design)
+        self._writer = FormulaWriter(design, formula)
         size = len(self.parameters)
         self.penalised = np.ones(size)
         self.affine, self.smooth = formula.linear_in(self.parameters), formula.smooth
@@ -71,7 +71,7 @@ class FormulaPredictor(Predictor):
 
     def describe(self, w: Vector) -> dict[str, Any]:
         values = dict(zip(self.parameters, w.tolist(), strict=True))
-        return {"values": values, "equation": equation_of(self._left, *written(self.formula, values))}
+        return {"values": values, "equation": self._writer.equation(w)}
 
     def why_undefined(self, w: Vector, row: Vector, number: int) -> str:
         return say(

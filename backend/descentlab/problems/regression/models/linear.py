@@ -51,14 +51,14 @@ class LinearPredictor(Predictor):
 
     def describe(self, w: Vector) -> dict[str, Any]:
         with np.errstate(over="ignore", invalid="ignore"):
-            return self.describe_coefficients(change_of_scaling(self.design, "none") @ w)
+            return self.describe_coefficients(w, change_of_scaling(self.design, "none") @ w)
 
-    def describe_coefficients(self, coefficients: Vector) -> dict[str, Any]:
+    def describe_coefficients(self, w: Vector, coefficients: Vector) -> dict[str, Any]:
         values, ones = coefficients.tolist(), self.design.layout.ones
         return {
             "intercept": values[0] if ones else 0.0,
             "coefficients": dict(zip(self.parameters[ones:], values[ones:], strict=True)),
-            "equation": self._writer.equation(values),
+            "equation": self._writer.equation(w, coefficients),
         }
 
     @cached_property
