@@ -12,7 +12,7 @@ from descentlab.lessons.evidence import Evidence
 from descentlab.lessons.numbers import read_numbers
 from descentlab.lessons.prose import loose_numbers
 from descentlab.lessons.shelf import place, present, read_source
-from descentlab.lessons.source import LessonSource, Setup, Step, Value
+from descentlab.lessons.source import LessonSource, Setup, StepSource, Value
 from descentlab.messages import LANGUAGES, say, speaking
 from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
@@ -87,7 +87,7 @@ class _Examiner:
                 yield str(error)
 
 
-def _step_faults(evidence: Evidence, lesson: LessonSource, step: Step) -> Iterator[str]:
+def _step_faults(evidence: Evidence, lesson: LessonSource, step: StepSource) -> Iterator[str]:
     texts = [text for words in step.prose() for text in (words.en, words.ko) if text]
     for number in dict.fromkeys(number for text in texts for number in loose_numbers(text)):
         yield say("lessons.loose_number", number=number)

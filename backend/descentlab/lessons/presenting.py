@@ -13,7 +13,7 @@ from descentlab.lessons.models import (
 )
 from descentlab.lessons.numbers import read_numbers
 from descentlab.lessons.prose import typeset, value_named
-from descentlab.lessons.source import LessonSource, Setup, Step, Value, Words
+from descentlab.lessons.source import LessonSource, Setup, StepSource, Value, Words
 from descentlab.messages.errors import InputError
 from descentlab.operations.runs.models import ComparisonRequest
 from descentlab.schema.validation import validated
@@ -30,7 +30,7 @@ def _scene(setup: Setup) -> Scene:
     return Scene(request=request.model_dump(mode="json", exclude_unset=True), view=setup.view)
 
 
-def _number_reply(step: Step, name: str, feedback: Words | None, values: Values) -> NumberReply:
+def _number_reply(step: StepSource, name: str, feedback: Words | None, values: Values) -> NumberReply:
     value = value_named(name, values)
     if value.formula or value.written.startswith("("):
         raise InputError("lessons.answer_not_a_number", name=name)
@@ -45,7 +45,7 @@ def _number_reply(step: Step, name: str, feedback: Words | None, values: Values)
     )
 
 
-def _question(step: Step, values: Values) -> Question:
+def _question(step: StepSource, values: Values) -> Question:
     numbers = [(step.answer, None), *((slip.value, slip.feedback) for slip in step.slips)]
     return Question(
         text=typeset(str(step.question), values),
@@ -62,7 +62,7 @@ def _question(step: Step, values: Values) -> Question:
     )
 
 
-def present_step(lesson: LessonSource, step: Step) -> LessonStep:
+def present_step(lesson: LessonSource, step: StepSource) -> LessonStep:
     values = lesson.values | step.values
     before, after, tried = lesson.scenes(step)
     return LessonStep(

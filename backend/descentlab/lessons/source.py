@@ -94,7 +94,7 @@ class Trial(Request):
     note: Words | None = None
 
 
-class Step(Request):
+class StepSource(Request):
     title: Words
     text: Words
     setup: Setup = Setup()
@@ -130,9 +130,9 @@ class LessonSource(Request):
     summary: Words
     setup: Setup = Setup()
     values: dict[str, Value] = {}  # For every step. They are checked on the lesson's own set-up.
-    steps: list[Step] = Field(min_length=1)
+    steps: list[StepSource] = Field(min_length=1)
 
-    def scenes(self, step: Step) -> tuple[Setup, Setup, list[Setup | None]]:
+    def scenes(self, step: StepSource) -> tuple[Setup, Setup, list[Setup | None]]:
         """The whole set-up before the student answers, after it, and for each thing to try."""
         before = step.setup.over(self.setup)
         after = step.reveal.over(before) if step.reveal else before
