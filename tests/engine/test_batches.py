@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from descentlab.engine.checkpoint import Checkpoint
 from descentlab.engine.descent import Descent
 from descentlab.operations.context import Context
 from descentlab.operations.runs.models import RunRequest
@@ -104,3 +107,40 @@ def test_chunks_never_change_a_number(seed):
         pieces.advance(pieces.steps + int(draw.integers(1, 20)))
     for ours, theirs in zip(pieces.path(), whole.path(), strict=True):
         np.testing.assert_array_equal(ours, theirs)
+
+
+METHODS = [
+    {"optimizer": "nadam", "variant": "minibatch", "batch_size": 3, "noise": 0.1, "schedule": "time"},
+    {"optimizer": "lbfgs"},
+    {"optimizer": "levenberg_marquardt"},
+]
+
+
+def state_of(descent):
+    return descent.steps, descent.point, descent.state(), descent.scalars(), descent.evaluations()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_run_from_a_checkpoint_equals_the_run_that_left_it(method):
+    first = descent_of(TABLE, [5, 5], 30, rate=0.1, **method)
+    first.advance(2)
+    checkpoint = Checkpoint(first.loop)
+    first.advance()
+    ending = first.ending()
+    second = Descent(first.plan, checkpoint=checkpoint)
+    assert (second.steps, second.finished, first.finished) == (2, False, True)
+    second.advance()
+    np.testing.assert_equal(state_of(second), state_of(first))
+    np.testing.assert_equal(tuple(second.ending()), tuple(ending))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_restart_equals_a_new_run_and_leaves_the_first_plan_alone(method):
+    plan = descent_of(TABLE, [5, 5], {"max_steps": 30, "converged": True}, rate=0.1, **method).plan
+    again, new = Descent(plan), Descent(replace(plan, start=np.array([-1.0, 2.0])))
+    again.advance()
+    again.restart(new.plan.start)
+    again.advance()
+    new.advance()
+    np.testing.assert_equal(state_of(again), state_of(new))
+    assert plan.start.tolist() == [5, 5]

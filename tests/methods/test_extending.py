@@ -1,25 +1,37 @@
-"""The optimizer and the schedule that docs/architecture.md adds really work, in a copy of the package."""
+"""What docs/architecture.md adds really works, in a copy of the package."""
 
 import json
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 
 from tests.servers import COMMAND, ROOT, environment
 
+PAGE = (ROOT / "docs/architecture.md").read_text("utf-8")
+OPTIMIZER, SCHEDULE, ENDPOINT = re.findall(r"```python\n(.*?)```", PAGE.partition("## Adding to it")[2], re.S)
 
-@pytest.mark.slow
+pytestmark = pytest.mark.slow
+
+
+def test_the_documented_endpoint_answers(tmp_path, start_server):
+    package = shutil.copytree(ROOT / "backend/descentlab", tmp_path / "backend/descentlab")
+    shutil.copytree(ROOT / "frontend", tmp_path / "frontend")
+    (package / "api/routes/losses.py").write_text(ENDPOINT, "utf-8")
+    script = f"import sys; sys.path.insert(0, {str(package.parent)!r}); import descentlab.cli as c; c.main()"
+    client = start_server(command=[sys.executable, "-c", script]).client
+    answer = client.post("/losses", json={"problem": {"kind": "function", "formula": "x^2"}, "start": [3]})
+    assert answer.json() == {"loss": 9}
+
+
 def test_the_documented_optimizer_and_schedule_run(tmp_path):
-    optimizer, schedule = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.S
-    )
     package = shutil.copytree(ROOT / "backend/descentlab", tmp_path / "descentlab")
-    (package / "methods/optimizers/clipped.py").write_text(optimizer, "utf-8")
+    (package / "methods/optimizers/clipped.py").write_text(OPTIMIZER, "utf-8")
     schedules = package / "methods/schedules.py"
     schedules.write_text(
-        schedules.read_text("utf-8").replace("\nSCHEDULES =", f"\n{schedule}\nSCHEDULES ="), "utf-8"
+        schedules.read_text("utf-8").replace("\nSCHEDULES =", f"\n{SCHEDULE}\nSCHEDULES ="), "utf-8"
     )
     request = {
         "problem": {"kind": "function", "formula": "x^2"},
