@@ -63,7 +63,7 @@ def test_several_features_get_predictions_residuals_and_coefficients(playground,
     assert playground.settle().traces("#fit .under", "rows")[0]["y"] == pytest.approx(errors)
     page.get_by_role("button", name="Coefficients").click()
     area = page.locator(".coefficients tr", has_text="area").locator("td").last
-    expect(area).to_have_text(f"{fit['coefficients']['area']:.5g}")
+    expect(area).to_have_text(f"{fit['coefficients']['area']:.6g}")
 
 
 def test_a_classifier_shows_its_boundary(playground, client):

@@ -22,9 +22,9 @@ def choose(playground, text, name="flats.csv"):
     return playground.settle().page
 
 
-def transfer(playground, event, text):
+def transfer(playground, event, text, endpoint="datasets"):
     """Drops a file, or pastes text, on the page."""
-    with playground.page.expect_response("**/api/v1/datasets"):
+    with playground.page.expect_response(f"**/api/v1/{endpoint}"):
         playground.page.evaluate(
             """([event, text]) => {
                 const data = new DataTransfer(), options = { bubbles: true, cancelable: true };
@@ -187,7 +187,7 @@ def test_new_rows_are_predicted_when_typed_or_pasted(playground):
     page.get_by_label("area, row 1").fill("100")
     page.get_by_label("age, row 1").fill("10")
     expect(closed_form).to_have_text(f"{weights @ [1, 100, 10]:.6g}")
-    transfer(playground, "paste", "age\tarea\n1\t50\n2\t70\n")
+    transfer(playground, "paste", "age\tarea\n1\t50\n2\t70\n", "predictions")
     expect(closed_form).to_have_text([f"{weights @ row:.6g}" for row in ([1, 50, 1], [1, 70, 2])])
 
 
@@ -209,3 +209,129 @@ def test_an_upload_runs_until_it_converges_and_another_model_is_limited_again(pl
     assert playground.traces("#curves")[0]["x"][-1] > 500
     page.get_by_label("Model", exact=True).select_option("network")
     assert playground.settle().last_sent()["stop"]["max_steps"] == 500
+
+
+def test_ambiguous_dates_lead_to_the_date_order(playground):
+    page = choose(playground.open(ONE_RUN), "day,n,y\n03/01/2024,5,1\n04/02/2024,3,5\n01/07/2024,9,2\n")
+    page.get_by_role("button", name="Set the date order").click()
+    expect(page.get_by_label("Date order")).to_be_focused()
+    page.get_by_label("Date order").select_option("dmy")
+    expect(page.locator("dialog tbody td").first).to_have_text("2024-01-03")
+    expect(page.get_by_label("Date order")).to_be_visible()
+
+
+def test_a_header_line_holds_for_its_own_sheet(playground, tmp_path):
+    workbook = openpyxl.Workbook()
+    for title, above in (("titled", [["Survey"], ["Spring"]]), ("plain", [])):
+        sheet = workbook.create_sheet(title)
+        for row in [*above, [title, "y"], *([x, x * x] for x in range(6))]:
+            sheet.append(row)
+    workbook.save(tmp_path / "book.xlsx")
+    page = playground.open(ONE_RUN).page
+    page.get_by_label("Table file").set_input_files(tmp_path / "book.xlsx")
+    expect(page.locator("#table-card b")).to_have_text("book.xlsx")
+    page.get_by_role("button", name="Details").click()
+    page.get_by_label("Header line").fill("4")
+    page.keyboard.press("Tab")
+    expect(page.locator("dialog tbody tr")).to_have_count(5)
+    page.get_by_label("Sheet").select_option("plain")
+    expect(page.locator("dialog th").first).to_contain_text("plain")
+    expect(page.locator("dialog tbody tr")).to_have_count(6)
+    expect(page.get_by_label("Header line")).to_have_value("")
+
+
+@pytest.mark.parametrize("event", ["drop", "paste"])
+def test_after_a_reload_each_sender_has_only_their_own_notes(playground, new_playground, event):
+    cells = f"{event}\t2020\n1\t2.5\n2\t4.5\n4\t9\n"
+    transfer(playground.open(ONE_RUN), event, "Marks of Hong Gildong\n\n" + cells)
+    second = transfer(new_playground().open(ONE_RUN), event, "Spring term\n\n" + cells)
+    assert "Gildong" not in str(playground.linked())
+    for sender, own, other in ((playground, "Gildong", "Spring"), (second, "Spring", "Gildong")):
+        sender.linked()
+        sender.page.reload()
+        expect(sender.page.locator("#table-card")).to_contain_text(own)
+        expect(sender.page.locator("#table-card")).not_to_contain_text(other)
+
+
+def test_one_click_leaves_a_far_off_value_out(playground):
+    temp = [*range(10, 24), -200, -200]
+    page = choose(playground.open(ONE_RUN), text_of(temp=temp, y=[*range(20, 48, 2), 30, 31]))
+    leave_out = page.get_by_label("Leave out −200 in temp")
+    leave_out.check()
+    assert slope_of(playground.settle().traces("#fit .over", "exact")[0]) == pytest.approx(2)
+    assert playground.linked()["request"]["problem"]["missing"] == {"temp": [-200]}
+    page.reload()
+    expect(leave_out).to_be_checked()
+    leave_out.uncheck()
+    assert "missing" not in playground.settle().last_sent()["problem"]
+
+
+def predicting(playground, predictor="exact solution"):
+    playground.page.get_by_role("button", name="Predict new rows").click()
+    playground.page.get_by_label("Predict with").select_option(label=predictor)
+    return playground.page.locator("dialog tbody td:last-child")
+
+
+def test_predictions_follow_the_tables_decimal_comma_and_keep_blank_rows(playground):
+    page = choose(playground.open(ONE_RUN), "x;y\n1,234;2,468\n2,5;5\n4;8\n")
+    answers = predicting(playground)
+    expect(answers).to_have_text("2.468")
+    page.get_by_label("x, row 1").fill("1,250")
+    expect(answers).to_have_text("2.5")
+    for text in ("1,5\r\n\r\n3\r\n", "n\tx\n7\t1,5\n\t\n8\t3\n", "x;n\n1,5;7\n\n3;8"):
+        page.get_by_label("x, row 1").fill("0")
+        expect(answers.first).not_to_have_text("3")
+        transfer(playground, "paste", text, "predictions")
+        expect(answers).to_have_text(["3", "–", "6"])
+
+
+def test_predictions_take_and_give_dates(playground):
+    data = {
+        "start": ["2024-01-01", "2024-01-02", "2024-01-05"],
+        "end": ["2024-01-11", "2024-01-12", "2024-01-15"],
+    }
+    page = playground.open({**ONE_RUN, "problem": {"kind": "regression", "data": data, "target": "end"}}).page
+    answers = predicting(playground)
+    expect(answers).to_have_text("2024-01-11")
+    page.get_by_label("start, row 1").fill("2024")
+    expect(page.locator("dialog .error")).to_contain_text("needs dates")
+
+
+def test_predictions_name_their_quantity_and_an_unfinished_run(playground):
+    model = {"name": "formula", "formula": "log(y) = a + b x"}
+    problem = {"kind": "regression", "data": {"x": [1, 2, 3], "y": [2, 5, 9]}, "model": model}
+    page = playground.open({**ONE_RUN, "problem": problem, "stop": {"max_steps": 2}, "start": [5, 5]}).page
+    page.get_by_role("button", name="Predict new rows").click()
+    expect(page.locator("dialog th").last).to_have_text("ln(y)")
+    expect(page.locator("dialog")).to_contain_text("unfinished: it stopped after 2 steps")
+
+
+def test_a_network_on_drawn_classes_classifies(playground):
+    page = playground.open(ONE_RUN).page
+    page.get_by_role("button", name="Draw points").click()
+    page.get_by_role("button", name="Two classes").click()
+    playground.settle()
+    page.get_by_label("Model", exact=True).select_option("network")
+    assert playground.settle().last_sent()["problem"]["loss"] == "log_loss"
+    page.get_by_role("button", name="Predict new rows").click()
+    expect(page.locator("dialog tbody td:last-child")).to_contain_text("0 · P(1) =")
+
+
+def test_a_networks_loss_follows_its_target(playground):
+    page = choose(playground.open(ONE_RUN), text_of(area=AREA, price=PRICE, sold=(AGE < 20).astype(int)))
+    page.get_by_label("Model", exact=True).select_option("network")
+    assert playground.settle().last_sent()["problem"]["loss"] == "log_loss"
+    page.get_by_label("Target").select_option("price")
+    assert "loss" not in playground.settle().last_sent()["problem"]
+
+
+def test_the_coefficients_of_a_cubic_in_years_reproduce_the_fit(playground):
+    years = np.arange(1990, 2025)
+    levels = 350 + 1.5 * (years - 1990) + 0.002 * (years - 2000) ** 3
+    data, model = {"year": years.tolist(), "y": levels.tolist()}, {"name": "polynomial", "degree": 3}
+    page = playground.open({**ONE_RUN, "problem": {"kind": "regression", "data": data, "model": model}}).page
+    page.get_by_role("button", name="Coefficients").click()
+    texts = page.locator(".coefficients tbody td:first-of-type").all_inner_texts()
+    plain = str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789")
+    shown = [float(text.replace("×10", "e").translate(plain)) for text in texts]
+    assert np.polyval(shown[::-1], years) == pytest.approx(levels, abs=0.02)

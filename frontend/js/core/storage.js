@@ -2,18 +2,20 @@
 
 const PREFIX = "descentlab.";
 
-/** @param {string} key */
-export function recall(key) {
+/** @typedef {"localStorage" | "sessionStorage"} Place The second is this tab's alone, and ends with it. */
+
+/** @param {string} key @param {Place} [place] */
+export function recall(key, place = "localStorage") {
   try {
-    return localStorage.getItem(PREFIX + key);
+    return window[place].getItem(PREFIX + key);
   } catch {
     return null;
   }
 }
 
-/** @param {string} key @param {string} value */
-export function remember(key, value) {
+/** @param {string} key @param {string} value @param {Place} [place] */
+export function remember(key, value, place = "localStorage") {
   try {
-    localStorage.setItem(PREFIX + key, value);
+    window[place].setItem(PREFIX + key, value);
   } catch {}
 }

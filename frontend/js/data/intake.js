@@ -4,9 +4,9 @@
 import { formatNumber } from "../core/format.js";
 import { ApiError, call, upload } from "../core/http.js";
 import { t } from "../core/i18n.js";
-import { sameJson } from "../core/merge.js";
+import { mergePatch, sameJson } from "../core/merge.js";
 import { named } from "../core/selectors.js";
-import { modelFor, settledProblem, sourceOf, tableIsAbsent } from "./table.js";
+import { modelFor, rememberReading, settledProblem, sourceOf, tableIsAbsent } from "./table.js";
 
 /** @typedef {{file: File, pasted?: boolean, overrides?: Json}} Offer */
 /** @typedef {ReturnType<typeof createIntake>} Intake */
@@ -24,7 +24,7 @@ export function pastedCells(text) {
  * @param {Parameters<typeof upload>[2]} [options]
  * @returns {Promise<Json>}
  */
-export async function readTable({ file, pasted, overrides }, options) {
+async function readTable({ file, pasted, overrides }, options) {
   const form = new FormData();
   for (const [name, value] of Object.entries(overrides ?? {})) form.set(name, value);
   form.set("file", file);
@@ -35,8 +35,9 @@ export async function readTable({ file, pasted, overrides }, options) {
 }
 
 /** @param {Json} problem @param {Json} summary */
-function hasColumns({ target, features }, summary) {
-  return [target, features].flat().every((name) => name == null || named(summary.columns, name));
+function hasColumns({ target, features, missing }, summary) {
+  const names = [target, features, Object.keys(missing ?? {})].flat();
+  return names.every((name) => name == null || named(summary.columns, name));
 }
 
 /** @param {App} app @param {Json} summary @param {string} name @param {boolean} reread */
@@ -100,6 +101,7 @@ export function createIntake(app) {
       });
       if (signal.aborted) return;
       const reread = Boolean(before?.summary) && before?.summary.id === store.get().view.data?.file?.id;
+      rememberReading(summary);
       adopt(app, summary, offer.file.name, reread);
       accepted = { offer, summary };
       report(accepted);
@@ -112,9 +114,11 @@ export function createIntake(app) {
   return {
     take,
     cancel,
-    /** Reads the newest file again. @param {Json} overrides */
-    reread(overrides) {
+    /** Reads the newest file again. What was set holds for one sheet. @param {Json} patch Of the overrides. */
+    reread(patch) {
       const { intake } = store.get().results;
+      const settled = { sheet: intake.summary?.reading.sheet, ...intake.offer.overrides };
+      const overrides = mergePatch({}, "sheet" in patch ? patch : { ...settled, ...patch });
       take({ ...intake.offer, overrides }, intake);
     },
   };

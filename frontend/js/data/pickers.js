@@ -11,16 +11,30 @@ import { openPredictions } from "./predictions.js";
 import { noteList } from "./preview.js";
 import { createScaling } from "./scaling.js";
 import { sketchOf } from "./sketch.js";
-import { currentModel, describeColumn, modelFor, settledProblem, tableSummary } from "./table.js";
+import {
+  currentModel,
+  describeColumn,
+  holdsClasses,
+  modelFor,
+  settledProblem,
+  tableSummary,
+} from "./table.js";
 
 /** With more features than this to choose from, "All" and "None" are offered. */
 const FEW_COLUMNS = 3;
+const CLASS_LOSS = "log_loss";
 
 /** @typedef {(patch: Json) => void} Change */
 
 /** @param {State} state @returns {Json[]} */
 function usableColumns(state) {
   return (tableSummary(state)?.columns ?? []).filter((/** @type {Json} */ column) => column.kind !== "text");
+}
+
+/** A model that can classify does so for two classes. @param {State} state @param {Json} model From the catalog. @param {string} target */
+function lossFor(state, model, target) {
+  const classes = sketchOf(state)?.kind === "classes" || holdsClasses(state, target);
+  return classes && model.losses.indexOf(CLASS_LOSS) > 0 ? CLASS_LOSS : null;
 }
 
 /** @param {App} app @param {Change} change */
@@ -32,7 +46,9 @@ function createTarget({ store }, change) {
     const summary = /** @type {Json} */ (tableSummary(state));
     const others = problem.features?.filter((/** @type {string} */ name) => name !== target);
     const [before, after] = [settledProblem(state).target, target].map((name) => modelFor(summary, name));
-    const remodel = Boolean(before) !== Boolean(after) ? { model: after ?? null, loss: null } : {};
+    const loss = lossFor(state, currentModel(state), target);
+    const reloss = loss || problem.loss === CLASS_LOSS ? { loss } : {};
+    const remodel = Boolean(before) !== Boolean(after) ? { model: after ?? null, loss: null } : reloss;
     change({ target, features: others?.length ? others : null, ...remodel });
   }
   const control = select({ label: t("page_data.target"), options: [], onChange });
@@ -105,10 +121,11 @@ function createModel(app, change) {
   /** @param {string} name */
   function onChange(name) {
     const { target, features } = settledProblem(store.get());
-    const typed = formulaParameter(/** @type {Json} */ (named(models, name)));
+    const entry = /** @type {Json} */ (named(models, name));
+    const typed = formulaParameter(entry);
     const model = { name, ...(typed && { [typed.name]: openingFormula(features ?? []) }) };
     change({ model: null, loss: null });
-    change({ model, target });
+    change({ model, target, loss: lossFor(store.get(), entry, target) });
     app.actions.limitSteps();
   }
   const control = select({ label: t("page_data.model"), options: models, onChange });

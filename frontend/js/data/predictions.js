@@ -3,51 +3,71 @@
 import { createChannel } from "../core/channel.js";
 import { field, select } from "../core/controls.js";
 import { h, replace, setText } from "../core/dom.js";
-import { formatNumber, parseNumber } from "../core/format.js";
-import { ApiError } from "../core/http.js";
+import { formatCount, formatNumber, parseNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { openDialog } from "../core/popups.js";
 import { named, selectedRun, shownRuns } from "../core/selectors.js";
-import { pastedCells, readTable } from "./intake.js";
 import { tableSummary } from "./table.js";
 
-/** @typedef {string | number | null} Cell */
-
 const FEW_FEATURES = 3;
+const MOST_CELLS = 5000;
+const STATIONARY = ["minimum", "flat", "saddle", "maximum"];
 
-/** @param {Json} column @param {Cell} value @param {number} row @param {(value: Cell) => void} onChange */
-function cellInput({ name, kind, levels }, value, row, onChange) {
+/** @param {Json} column @param {string} text @param {number} row @param {(text: string) => void} onChange */
+function cellInput({ name, kind, levels }, text, row, onChange) {
   const label = t("page_data.predict_cell", { name, row: row + 1 });
-  const options = [...new Set([...(levels ?? []), String(value ?? "")])].filter(Boolean);
+  const options = [...new Set([...(levels ?? []), text])];
   const input = levels
     ? h("select", { "aria-label": label }, ...options.map((level) => h("option", { value: level }, level)))
     : h("input", { type: "text", "aria-label": label, class: kind, autocomplete: "off" });
-  input.value = String(value ?? "");
-  input.addEventListener("input", () => {
-    const number = kind === "number" ? parseNumber(input.value) : Number.NaN;
-    onChange(Number.isNaN(number) ? input.value.trim() || null : number);
-  });
+  input.value = text;
+  input.addEventListener("input", () => onChange(input.value));
   return h("td", {}, input);
 }
 
+/** Anything but a plain number with a decimal point is the server's to read. @param {string} text @param {Json} column @param {Json} reading */
+function cellOf(text, { kind }, { decimal }) {
+  const number = kind === "number" && decimal !== "," ? parseNumber(text) : Number.NaN;
+  return Number.isNaN(number) ? text.trim() || null : number;
+}
+
 /** @param {Json} answer @param {number} row */
-function predictionText({ predictions, probabilities, classes }, row) {
+function predictionText({ predictions, dates, probabilities, classes }, row) {
   const value = predictions[row];
-  if (!probabilities || value === null) return formatNumber(value, 6);
+  if (!probabilities || value === null) return dates?.[row] ?? formatNumber(value, 6);
   const chance = `${t("page_data.probability", { name: classes[1] })} = ${formatNumber(probabilities[row], 3)}`;
   return `${value} · ${chance}`;
 }
 
-/** Pasted columns are matched by name, or else by position. @param {string} text @param {string[]} features @returns {Promise<Cell[][]>} */
-async function pastedRows(text, features) {
-  const refuse = (/** @type {string} */ key) =>
-    new ApiError(422, [{ msg: t(`page_data.${key}`, { names: features.join(", ") }) }]);
-  const { data, columns, rows, reading } = await readTable(pastedCells(text));
-  if (!data) throw refuse("predict_too_many");
-  const byPosition = !reading.header_row && columns.length === features.length;
-  const names = byPosition ? columns.map((/** @type {Json} */ column) => column.name) : features;
-  if (!names.every((/** @type {string} */ name) => named(columns, name))) throw refuse("predict_columns");
-  return Array.from({ length: rows }, (_, row) => names.map((/** @type {string} */ name) => data[name][row]));
+/** @param {Json | undefined} answer A run's. */
+function unfinishedText(answer) {
+  if (!answer || STATIONARY.includes(answer.diagnosis.code)) return "";
+  const verdict = t(`page.code_${answer.diagnosis.code}`);
+  return t("page_data.predict_unfinished", { steps: formatCount(answer.steps), verdict });
+}
+
+/**
+ * A row for every line, blank ones too, so that the answers line up with the spreadsheet.
+ * Columns are matched by name, or else by position.
+ * @param {string} text @param {string[]} features @returns {string[][] | undefined}
+ */
+function pastedRows(text, features) {
+  const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
+  for (const separator of text.includes("\t") ? ["\t"] : ["\t", ";", ",", / +/]) {
+    const cut = (/** @type {string} */ line) =>
+      (typeof separator === "string" ? line : line.trim()).split(separator);
+    const rows = lines.map((line) => cut(line).map((cell) => cell.trim().replace(/^"(.*)"$/, "$1")));
+    const filled = rows.filter((cells) => cells.some(Boolean));
+    if (filled.length === 0 || filled.some((cells) => cells.length !== filled[0].length)) continue;
+    const places = features.map((name) => filled[0].indexOf(name));
+    if (!places.includes(-1))
+      return rows.slice(rows.indexOf(filled[0]) + 1).map((cells) => places.map((at) => cells[at] ?? ""));
+    // With one feature, a table that is still uncut would pass for its column.
+    const whole =
+      features.length > 1 || !lines[0].split(/[;,]/).some((name) => features.includes(name.trim()));
+    if (filled[0].length === features.length && whole)
+      return rows.map((cells) => features.map((_, at) => cells[at] ?? ""));
+  }
 }
 
 /** @param {App} app */
@@ -66,14 +86,22 @@ export function openPredictions({ store }) {
     onChange: () => ask(),
   });
   predictor.set(selectedRun(store.get())?.label);
-  /** @type {Cell[][]} It opens with the table's own first row, as an example. */
-  let rows = [columns.map((column) => summary.preview[0][summary.columns.indexOf(column)])];
+  const { decimal, date_order } = summary.reading;
+  // It opens with the table's own first row, as an example.
+  const example = columns.map((column) => summary.preview[0][summary.columns.indexOf(column)] ?? "");
+  /** @type {string[][]} */
+  let rows = [
+    example.map((cell) => (typeof cell === "number" ? String(cell).replace(".", decimal ?? ".") : cell)),
+  ];
 
   const body = h("tbody");
+  const quantity = h("th", { scope: "col", class: "prediction" });
+  const unfinished = h("p", { class: "note", role: "status" });
   const error = h("p", { class: "error", role: "alert" });
   /** @param {string} fault @param {Json} [answer] */
   function report(fault, answer) {
     setText(error, fault);
+    if (answer) setText(quantity, answer.quantity);
     for (const [row, line] of [...body.rows].entries()) {
       setText(line.cells[features.length], answer ? predictionText(answer, row) : "");
     }
@@ -84,12 +112,19 @@ export function openPredictions({ store }) {
   });
 
   function ask() {
-    const given = Object.fromEntries(features.map((name, at) => [name, rows.map((row) => row[at])]));
+    const given = Object.fromEntries(
+      columns.map((column, at) => [
+        column.name,
+        rows.map((row) => cellOf(row[at], column, summary?.reading)),
+      ]),
+    );
+    setText(unfinished, unfinishedText(runs[predictor.element.selectedIndex]?.answer));
+    unfinished.hidden = !unfinished.textContent;
     const { params } = predictors[predictor.element.selectedIndex];
-    channel.send({ problem: request.problem, seed: request.seed, params, rows: given });
+    channel.send({ problem: request.problem, seed: request.seed, params, rows: given, decimal, date_order });
   }
 
-  /** @param {Cell[][]} next */
+  /** @param {string[][]} next */
   function show(next) {
     rows = next;
     const lines = rows.map((cells, row) => {
@@ -107,13 +142,13 @@ export function openPredictions({ store }) {
   }
 
   const headings = features.map((name) => h("th", { scope: "col" }, name));
-  headings.push(h("th", { scope: "col", class: "prediction" }, request.problem.target));
   const add = () => show([...rows, [...rows[rows.length - 1]]]);
   const dialog = openDialog(
     t("page_data.predict"),
     h("p", {}, t("page_data.predict_help")),
     field(t("page_data.predict_with"), predictor.element),
-    h("div", { class: "preview" }, h("table", {}, h("thead", {}, h("tr", {}, ...headings)), body)),
+    unfinished,
+    h("div", { class: "preview" }, h("table", {}, h("thead", {}, h("tr", {}, ...headings, quantity)), body)),
     error,
     h("button", { type: "button", onclick: add }, t("page_data.predict_add")),
   );
@@ -124,7 +159,10 @@ export function openPredictions({ store }) {
     const text = event.clipboardData?.getData("text/plain") ?? "";
     if (!/[\t\n]/.test(text.trim())) return;
     event.preventDefault();
-    pastedRows(text, features).then(show, (refusal) => setText(error, refusal.message));
+    const pasted = pastedRows(text, features);
+    if (!pasted?.length) setText(error, t("page_data.predict_columns", { names: features.join(", ") }));
+    else if (pasted.length * features.length > MOST_CELLS) setText(error, t("page_data.predict_too_many"));
+    else show(pasted);
   });
   show(rows);
 }

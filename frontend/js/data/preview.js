@@ -4,9 +4,8 @@ import { field, numberBox, select, textBox } from "../core/controls.js";
 import { h, replace, setText } from "../core/dom.js";
 import { formatCount } from "../core/format.js";
 import { t } from "../core/i18n.js";
-import { mergePatch } from "../core/merge.js";
 import { openDialog } from "../core/popups.js";
-import { describeColumn, tableName, tableSummary } from "./table.js";
+import { describeColumn, shownFile, tableName, tableSummary } from "./table.js";
 
 /** @type {Record<string, Record<string, string>>} Override → value → the key of its name. */
 const CHOICES = {
@@ -16,9 +15,24 @@ const CHOICES = {
 };
 const OVERRIDES = ["sheet", "separator", "decimal", "header_row", "encoding", "date_order"];
 
-/** The override that would settle a refusal. @param {import("../core/http.js").ApiError | undefined} error */
-export function settlingOverride(error) {
-  return OVERRIDES.find((name) => error?.loc.at(-1) === name);
+/** @param {Json | undefined} summary @returns {boolean} */
+export function needsDateOrder(summary) {
+  return Boolean(summary?.columns.some((/** @type {Json} */ column) => column.ambiguous_dates));
+}
+
+/** The override that would settle a refusal, or dates that are still text. @param {Json} intake */
+function settlingOverride({ error, summary }) {
+  if (error) return OVERRIDES.find((name) => error.loc.at(-1) === name);
+  return needsDateOrder(summary) ? "date_order" : undefined;
+}
+
+/** Whether an override could change how this file is read. @param {string} name @param {Json | undefined} summary */
+function applies(name, summary) {
+  const workbook = summary?.sheets.length > 0;
+  if (name === "sheet") return workbook;
+  if (name !== "date_order") return !workbook || name === "decimal" || name === "header_row";
+  const dated = summary?.columns.some((/** @type {Json} */ column) => column.kind === "date");
+  return !summary || dated || needsDateOrder(summary);
 }
 
 /** @param {Json} summary @param {number} [most] Rows. */
@@ -77,10 +91,9 @@ function overrideControl(name, onChange) {
       ]);
       list.set(chosen);
       box.set(/** @type {never} */ (chosen), worked ? String(found) : auto);
-      const applies = summary ? found != null || chosen !== undefined : name !== "sheet";
-      row.hidden = !applies && !settles;
+      row.hidden = !(applies(name, summary) || chosen !== undefined || settles);
+      if (settles && !row.classList.contains("settles")) element.focus();
       row.classList.toggle("settles", settles);
-      if (settles) element.focus();
     },
   };
 }
@@ -88,18 +101,13 @@ function overrideControl(name, onChange) {
 /** The intake, if it is about the table on show or has no table yet. @param {State} state @returns {Json | undefined} */
 function openIntake(state) {
   const { intake } = state.results;
-  const shown = intake?.summary && intake.summary.id === state.view.data?.file?.id;
-  return intake && (!intake.summary || (shown && intake.summary.id === tableSummary(state)?.id))
-    ? intake
-    : undefined;
+  return intake && (!intake.summary || intake.summary.id === shownFile(state)?.id) ? intake : undefined;
 }
 
 /** @param {App} app @param {import("./intake.js").Intake} intake */
 export function openTableDialog({ store }, intake) {
   const controls = OVERRIDES.map((name) =>
-    overrideControl(name, (value) =>
-      intake.reread(mergePatch(store.get().results.intake.offer.overrides, { [name]: value })),
-    ),
+    overrideControl(name, (value) => intake.reread({ [name]: value })),
   );
   const error = h("p", { class: "error", role: "alert" });
   const overrides = h(
@@ -126,16 +134,15 @@ export function openTableDialog({ store }, intake) {
       setText(error, current?.error?.message ?? "");
       overrides.hidden = !current;
       content.ariaBusy = String(current?.sent !== undefined || Boolean(current?.error));
-      const settling = settlingOverride(current?.error);
+      const settling = current && settlingOverride(current);
       for (const [at, control] of controls.entries()) {
         if (current) control.set(current, OVERRIDES[at] === settling);
       }
       if (!summary) return replace(content);
       const counts = { shown: summary.preview.length, rows: formatCount(summary.rows) };
-      const fromFile = Object.values(summary.reading).some((value) => value !== null);
       const sentences = [
         summary.rows > counts.shown && t("page_data.first_rows", counts),
-        !current && fromFile && t("page_data.overrides_need_file"),
+        !current && shownFile(state) && t("page_data.overrides_need_file"),
       ];
       const footer = h("p", { class: "note" }, sentences.filter(Boolean).join(" "));
       replace(content, noteList(summary.notes), previewTable(summary), footer);

@@ -53,13 +53,15 @@ export function coefficientTable({ fits, exact, request }, runs) {
   const columns = runs.map(({ label, colour, index }) => ({ label, colour, fit: fits[index] }));
   if (exact) columns.unshift({ label: t("page.closed_form"), colour: "var(--ink)", fit: exact });
   const terms = columns.map(({ fit }) => termsOf(fit));
+  // The powers of a year cancel, and take many digits to reproduce the fit.
+  const digits = columns.map(({ fit }) => fit.equation?.digits);
   /** @param {string} name @param {(number | undefined)[]} values */
   const row = (name, values) =>
     h(
       "tr",
       {},
       h("th", { scope: "row", title: name }, name),
-      ...values.map((value) => h("td", {}, formatNumber(value, 5))),
+      ...values.map((value, at) => h("td", {}, formatNumber(value, digits[at]))),
     );
   const names = [...terms[0].keys()];
   const rows = names.slice(0, MOST_TERMS).map((name) =>

@@ -1,8 +1,9 @@
 // The table that the request names, and what is known of it.
 
 import { createChannel } from "../core/channel.js";
-import { t } from "../core/i18n.js";
+import { language, t } from "../core/i18n.js";
 import { named } from "../core/selectors.js";
+import { recall, remember } from "../core/storage.js";
 import { derived } from "../core/store.js";
 
 /** @param {Json} problem @returns {string | Json | undefined} A dataset's id, or inline data. */
@@ -10,11 +11,30 @@ export function sourceOf(problem) {
   return problem.kind === "regression" ? (problem.dataset ?? problem.data) : undefined;
 }
 
+/** The server tells only an upload's sender how it was read, so the tab keeps that for a reload. @param {Json} summary */
+export function rememberReading({ id, notes_by_language, reading }) {
+  remember(`reading.${id}`, JSON.stringify({ notes_by_language, reading }), "sessionStorage");
+}
+
+/** @param {Json} summary @param {State} state */
+function withOwnReading(summary, state) {
+  const own = JSON.parse(recall(`reading.${shownFile(state)?.id}`, "sessionStorage") ?? "null");
+  return own ? { ...summary, ...own, notes: own.notes_by_language[language()] } : summary;
+}
+
+/** The id and name of the file or pasted cells that the request's table came from. @param {State} state @returns {Json | undefined} */
+export function shownFile({ request: { problem }, view }) {
+  const file = view.data?.file;
+  return file && (problem.data || problem.dataset === file.id) ? file : undefined;
+}
+
 /** Keeps `results.table`: a summary or an error, beside the source that it is about. @param {App} app */
 export function followTable({ store, actions }) {
   const channel = createChannel("tables", {
     onAnswer: (summary, body) =>
-      actions.setResults({ table: { source: body.dataset ?? body.data, summary } }),
+      actions.setResults({
+        table: { source: body.dataset ?? body.data, summary: withOwnReading(summary, store.get()) },
+      }),
     onError: (error, body) => actions.setResults({ table: { source: body.dataset ?? body.data, error } }),
   });
   store.watch(
@@ -47,10 +67,8 @@ export function currentSample({ request, results }) {
 
 /** @param {State} state */
 export function tableName(state) {
-  const { file, drawing } = state.view.data ?? {};
-  if (drawing && state.request.problem.data) return t("page_data.drawn");
-  const own = file && file.id === (state.request.problem.dataset ?? tableSummary(state)?.id);
-  return currentSample(state)?.label ?? (own ? String(file.name) : t("page_data.unnamed"));
+  if (state.view.data?.drawing && state.request.problem.data) return t("page_data.drawn");
+  return currentSample(state)?.label ?? String(shownFile(state)?.name ?? t("page_data.unnamed"));
 }
 
 /** @type {(state: State) => Json} The problem as the server filled it in, or as far as that can be told yet. */
@@ -80,6 +98,13 @@ export function modelFor(summary, target) {
   /** @type {Api["ColumnSummary"][]} */
   const columns = summary.columns;
   return named(columns, target)?.kind === "category" ? { name: "logistic" } : undefined;
+}
+
+/** Whether the column holds two classes, even as the numbers 0 and 1. @param {State} state @param {string} name */
+export function holdsClasses(state, name) {
+  /** @type {Api["ColumnSummary"][]} */
+  const columns = tableSummary(state)?.columns ?? [];
+  return Boolean(named(columns, name)?.two_valued);
 }
 
 /** @param {Json} column From a summary. */
