@@ -10,6 +10,12 @@ from descentlab.problems.problem import Problem
 
 # Nanoseconds. Curvature that costs more than this is left out of stopping rules and verdicts.
 AFFORDABLE_CURVATURE = 3e8
+# Rough nanoseconds. They set budgets and slices of time, so only their order of size matters.
+_LOOP_COST = 15  # Of one turn of the loop, apart from its gradient and its rule.
+_NOISE_COST = 30  # Of one normal random number, where a rule takes about 1 for each parameter.
+_SETUP_COST = 100  # Of a search or a solve, however small.
+_SOLVE_COST = 0.4  # For each of the n³ products of a solve.
+_EXACT_TRIALS, _OTHER_TRIALS = 8, 2  # Gradients that a search usually adds to an update.
 
 
 def curvature_form(problem: Problem) -> int:
@@ -18,7 +24,7 @@ def curvature_form(problem: Problem) -> int:
 
 def curvature_cost(problem: Problem) -> float:
     """Nanoseconds to evaluate a Hessian and solve with it."""
-    return problem.hessian_cost + 100 + 0.4 * len(problem.parameters) ** 3
+    return problem.hessian_cost + _SETUP_COST + _SOLVE_COST * len(problem.parameters) ** 3
 
 
 def step_cost(problem: Problem, method: Method) -> float:
@@ -27,9 +33,10 @@ def step_cost(problem: Problem, method: Method) -> float:
     gradient = problem.gradient_cost
     if method.variant != "batch":
         gradient = problem.row_cost * method.batch_rows(problem.rows)
-    cost = 15 + gradient + size * (30 if method.noise else 1) + size * method.optimizer.memory_rows(size)
+    per_parameter = (_NOISE_COST if method.noise else 1) + method.optimizer.memory_rows(size)
+    cost = _LOOP_COST + gradient + size * per_parameter
     if method.optimizer.second_order or method.line_search != "none":
-        cost += 100 + gradient * (8 if method.line_search == "exact" else 2)
+        cost += _SETUP_COST + gradient * (_EXACT_TRIALS if method.line_search == "exact" else _OTHER_TRIALS)
     return cost + curvature_cost(problem) if method.optimizer.uses_curvature else cost
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from descentlab.compiled.kernels import inlined, routine
 
-BATCHES, NOISE = 1, 2
+BATCHES, NOISE = 1, 2  # Purposes, each with numbers of its own.
 
 
 @inlined
@@ -28,6 +28,7 @@ def stream(seed: int, purpose: int, round_number: int) -> np.uint64:
 
 @inlined
 def below(key: np.uint64, position: int, count: int) -> np.uint64:
+    """A whole number below `count`: 40 random bits, read as a fraction, times the count."""
     return ((_bits(key, position) >> np.uint64(24)) * np.uint64(count)) >> np.uint64(40)
 
 
