@@ -38,7 +38,7 @@ def test_the_rate_chart_shows_the_step_that_a_line_search_took(playground):
     page.get_by_role("combobox", name="First chart").select_option("learning_rate")
     expect(page.locator("#curves")).to_contain_text("the factor that it chose")
     searched, plain = (trace["y"] for trace in playground.traces("#curves"))
-    assert searched == [pytest.approx(2 / 11)] * 3 + [None]
+    assert searched == [round(2 / 11, 6)] * 3 + [None]
     assert plain == [0.05] * 4
 
 

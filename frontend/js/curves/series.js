@@ -27,6 +27,9 @@ export const CLOCKS = {
 
 export const QUANTITIES = ["loss", "excess", "grad_norm", "learning_rate", "params"];
 
+/** Equal steps differ in their last digits, and the axis would zoom in on those. @param {number | null} size */
+const rounded = (size) => size && Number(size.toPrecision(6));
+
 /** @param {string} quantity @param {ShownRun} run @param {number} best The lowest known loss. @returns {Line[]} */
 export function linesOf(quantity, run, best) {
   const { trajectory, parameters } = run.answer;
@@ -41,7 +44,7 @@ export function linesOf(quantity, run, best) {
   const values =
     quantity === "excess"
       ? trajectory.loss.map((/** @type {number} */ loss) => loss - best)
-      : (quantity === "learning_rate" && trajectory.step_size) ||
+      : (quantity === "learning_rate" && trajectory.step_size?.map(rounded)) ||
         trajectory[/** @type {"loss" | "grad_norm" | "learning_rate"} */ (quantity)];
   /** @type {Line} */
   const line = { run, name: run.label, values, role: "run" };
