@@ -59,7 +59,7 @@ def run(
     Each setting is a field of the request, wherever it stands there:
 
     - `data` (see `load`) or `dataset`, `target`, `features`, `model`, `loss`, `scaling`, `intercept`, `l2`,
-      `holdout`, and the model's parameters, such as `degree`
+      `holdout`, `missing`, and the model's parameters, such as `degree`
     - `optimizer`, `learning_rate`, `schedule`, `variant`, `batch_size`, `sampling`, `noise`, `line_search`,
       and the optimizer's and the schedule's parameters, such as `beta1` and `decay`
     - `max_steps`, `max_epochs`, `step_tol`, `loss_tol`, `grad_tol`, `converged`
