@@ -84,7 +84,7 @@ def test_the_cure_for_unscaled_features_changes_the_problem(playground):
     verdict = playground.open({"problem": problem, "method": {"learning_rate": 0.01}}).page.locator(
         "#verdicts li"
     )
-    verdict.get_by_role("button", name="Scale the features").click()
+    verdict.get_by_role("button", name="Scaling the features").click()
     expect(verdict).to_have_attribute("data-code", "minimum")
     assert playground.settle().paths()[0][-1][0] == pytest.approx(2.75)
 

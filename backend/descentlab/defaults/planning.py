@@ -12,8 +12,11 @@ from descentlab.engine.stopping import Stop
 from descentlab.formula.formula import variable_name
 from descentlab.messages.errors import InputError, Location
 from descentlab.methods.method import Method
-from descentlab.outcome.site import Site
+from descentlab.outcome.cures import sturdiest_optimizer
+from descentlab.outcome.point import Point
 from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
+from descentlab.problems.regression.models.formula import FormulaModel
+from descentlab.problems.regression.regression import Regression
 from descentlab.runtime.limits import limits
 
 Start = dict[str, float] | list[float] | Literal["random"]
@@ -28,7 +31,7 @@ def _random_start(problem: Problem, seed: int) -> Vector:
     generator = np.random.default_rng(seed % 2**64)
     first = w = problem.random_start(generator)
     for _ in range(_RANDOM_DRAWS):
-        if Site(problem, w, 0).is_finite:
+        if Point(problem, w, 0).is_finite:
             return w
         if not problem.watch.proceed():
             break
@@ -62,7 +65,7 @@ def choose_start(problem: Problem, start: Start | None, seed: int) -> Vector:
     w = default_start(problem) if start is None else named_point(problem.parameters, start, ("start",))
     if w is None:
         return _random_start(problem, seed)
-    if not Site(problem, w, 0).is_finite:
+    if not Point(problem, w, 0).is_finite:
         raise InputError("run.start_undefined", ("start",), cause=problem.why_undefined(w))
     return np.array(w, float)
 
@@ -87,6 +90,14 @@ def check_fit(problem: Problem, method: Method, loc: Location) -> None:
         problem.watch.expect_steps_of(cost / 1e9)
 
 
+def default_method(problem: Problem) -> Method:
+    """Plain descent, except on a typed model, whose parameters are in units too unlike for one rate."""
+    is_typed = isinstance(problem, Regression) and isinstance(problem.request.model, FormulaModel)
+    if not (is_typed and problem.smooth):
+        return Method()
+    return Method.model_validate({"optimizer": sturdiest_optimizer(problem)})
+
+
 def _budget(problem: Problem, method: Method) -> int:
     steps = min(BUDGET_STEPS, max(100, int(float(f"{_BUDGET_NANOSECONDS / step_cost(problem, method):.1g}"))))
     if method.variant == "batch" and not method.noise:
@@ -106,6 +117,8 @@ def plan_run(
     most_budget: int | None = None,
 ) -> Plan:
     """`loc` is where the method stands in the request. `most_budget` caps a budget that is filled in."""
+    if not method.model_fields_set:
+        method = default_method(problem)
     if "batch_size" in method.model_fields_set and "variant" not in method.model_fields_set:
         raise InputError("run.batch_size_needs_variant", (*loc, "batch_size"))
     method = method.with_line_search()

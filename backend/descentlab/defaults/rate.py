@@ -15,130 +15,137 @@ from descentlab.engine.stopping import Stop
 from descentlab.methods.method import Method
 from descentlab.methods.optimizer import RateUnit
 from descentlab.methods.schedules import Constant
-from descentlab.outcome.scouting import Scout, first_rise
-from descentlab.outcome.site import SAMPLE_ROWS, Site, length
+from descentlab.outcome.downhill import follow_downhill
+from descentlab.outcome.experiments import rounded
+from descentlab.outcome.point import SAMPLE_ROWS, Point, batch_share, length
 from descentlab.problems.problem import Problem
 
-_ALLOWANCE = 3e7  # Nanoseconds for a Hessian.
-_TRIAL_COST = 3e6
+_HESSIAN_NANOSECONDS = 3e7
+_TRIAL_NANOSECONDS = 3e6
 _TRIAL_STEPS = 2_000
 _STEADY_TRIAL_STEPS = 20_000
 _SHORT_RUN_STEPS = 300
+_TRIAL_POINTS = 100
 _MOST_TRIALS = 14
-_CLOSE_ENOUGH = 3e-5
+_RAY_POINTS = 200
+_SAFE_SHARE = 0.7  # Of the stability limit. Closer to it, the zigzag across a valley dies down slowly.
 
 
-def rounded(rate: float) -> float:
-    return float(f"{min(max(rate, 1e-307), 1e307):.2g}")
+def _first_rise(point: Point, direction: Vector) -> float:
+    """About how far the loss falls in a direction of length 1. 0 if it never rises."""
+    # A start next to zero says nothing of the problem's units, so the ray reaches past 1 as well.
+    size = length(point.w) or 1.0
+    distances = np.geomspace(max(size * 1e-12, 1e-300), min(max(size, 1.0) * 1e18, 1e308), _RAY_POINTS)
+    losses = point.problem.losses(point.w + np.outer(distances, direction))
+    rises = np.flatnonzero(~(losses[1:] <= losses[:-1] + 1e-12 * np.abs(losses[:-1])))
+    return float(distances[rises[0]]) if len(rises) and losses[rises[0] + 1] != -np.inf else 0.0
 
 
-def batch_share(problem: Problem, method: Method) -> float:
-    """The curvature that a batch has, as a share of the full data's."""
-    return method.batch_rows(problem.rows) / problem.rows if problem.summed else 1.0
+def _downhill_distance(point: Point) -> float:
+    sample = Point(point.problem.sample(SAMPLE_ROWS), point.w, 0)
+    directions = [-sample.gradient / sample.gradient_norm] if sample.gradient_norm else []
+    if directions and not point.problem.smooth and not point.problem.rows:
+        # From a kink, the gradient may point uphill. The other parameters still have their way to go.
+        directions += list(-np.diag(np.sign(sample.gradient))[sample.gradient != 0])
+    return max([0.0, *(_first_rise(sample, each) for each in directions)]) or length(point.w) / 2 or 0.5
 
 
-def _downhill_distance(site: Site) -> float:
-    if site.steepness:
-        sample = Site(site.problem.sample(SAMPLE_ROWS), site.w, _ALLOWANCE)
-        if sample.steepness and (distance := first_rise(sample)):
-            return distance
-    return (length(site.w) / 2) or 0.5
-
-
-def _noise_ceiling(site: Site, method: Method) -> float:
+def _noise_ceiling(point: Point, method: Method) -> float:
     """The rate at which no batch is unstable, and their noise adds under 1% to the loss."""
-    problem = site.problem
-    rows, size = method.batch_rows(problem.rows), len(site.w)
-    sharpest_row = problem.row_curvature(site.w)
+    problem = point.problem
+    rows, size = method.batch_rows(problem.rows), len(point.w)
+    sharpest_row = problem.row_curvature(point.w)
     if rows == problem.rows or not sharpest_row:
         return math.inf
     mean_row = sharpest_row
-    if site.hessian is not None:
-        mean_row = float(np.abs(site.hessian.diagonal()).sum()) / (problem.rows if problem.summed else 1)
+    if point.hessian is not None:
+        mean_row = float(np.abs(point.hessian.diagonal()).sum()) / (problem.rows if problem.summed else 1)
     noise_share = min(0.02, max(0.002, 500 * size / problem.rows))  # A long epoch has time for small steps.
+    if method.schedule.rate:  # It ends at a small share of its first rate, and so of this noise.
+        noise_share *= 8
     return (
         (1 if problem.summed else rows) / max(sharpest_row, mean_row / noise_share) / method.optimizer.gain()
     )
 
 
-def _first_guess(site: Site, method: Method) -> float:
-    problem, optimizer = site.problem, method.optimizer
+def _first_guess(point: Point, method: Method) -> float:
+    problem, optimizer = point.problem, method.optimizer
     if optimizer.rate_unit is RateUnit.DISTANCE:
-        sample = problem.sample(SAMPLE_ROWS)
-        scouted = Scout(sample).explore(site.w, _TRIAL_COST)
-        goal = scouted.ending.params if scouted and scouted.arrived else site.w
-        # Far down an endless valley, a steep point can pass for an arrival.
-        level = length(sample.at(goal)[1]) <= site.steepness
-        travel = np.abs(goal - site.w).max() if level else 0.0
-        return optimizer.first_rate * (float(travel) or _downhill_distance(site))
-    curvature = site.sharpness
+        lead = follow_downhill(problem.sample(SAMPLE_ROWS), point.w, _TRIAL_NANOSECONDS)
+        journey = float(np.abs(lead.w - point.w).max()) if lead and lead.arrived else 0.0
+        return optimizer.first_rate * (journey or _downhill_distance(point))
+    curvature = max(point.eigenvalues[-1], -point.eigenvalues[0])
     if not (problem.quadratic and curvature):
-        curvature = max(curvature, site.steepness / _downhill_distance(site))
+        curvature = max(curvature, point.gradient_norm / _downhill_distance(point))
     rate = optimizer.first_rate / (curvature or 1.0) / batch_share(problem, method)
     if method.variant == "batch":
         return rate
-    ceiling = _noise_ceiling(site, method)
-    if problem.convex and not problem.quadratic and site.steepness:
+    ceiling = _noise_ceiling(point, method)
+    if problem.convex and not problem.quadratic and point.gradient_norm:
         # Where the slope is capped, as the Huber loss's is, a quiet rate may never cover the distance.
         steps = max(_STEADY_TRIAL_STEPS, method.steps_per_epoch(problem.rows))
-        pace = steps * site.steepness * optimizer.gain()
-        ceiling = max(ceiling, 10 * _downhill_distance(site) / pace)
+        pace = steps * point.gradient_norm * optimizer.gain()
+        ceiling = max(ceiling, 10 * _downhill_distance(point) / pace)
     return min(rate, ceiling)
 
 
-def _limit_at_goal(plan: Plan) -> float:
-    """A start on a plateau says nothing of how sharp the minimum beyond it is."""
-    problem, stability = plan.problem, plan.method.optimizer.stability()
-    scouted = Scout(problem).explore(plan.start, _TRIAL_COST) if stability and problem.smooth else None
-    if not (stability and scouted and scouted.arrived):
-        return math.inf
-    curvature = Site(problem, scouted.ending.params, _TRIAL_COST).curvatures[-1]
-    return 0.6 * stability / curvature / batch_share(problem, plan.method) if curvature > 0 else math.inf
+def _goal(problem: Problem, w: Vector) -> Point | None:
+    lead = follow_downhill(problem, w, _TRIAL_NANOSECONDS) if problem.smooth else None
+    return Point(problem, lead.w, _TRIAL_NANOSECONDS) if lead and lead.arrived else None
 
 
-def _is_steady(plan: Plan, end: Site, ahead: Path | None) -> bool:
+def _has_all_but_arrived(end: Point, start: Vector) -> bool:
+    """With room to spare, since a method that jitters may end a little further off next time."""
+    return end.newton(start)[0] <= 0.3 and end.is_stationary(start)
+
+
+def _is_steady(plan: Plan, end: Point, late: Path) -> bool:
     """Whether theory calls the rate safe where the trial ended, and the path doesn't bounce."""
-    stability = plan.method.optimizer.stability()
-    if stability is None:
+    if not plan.method.optimizer.stability():
         return False
-    if plan.rate * end.curvatures[-1] * batch_share(plan.problem, plan.method) > 0.7 * stability:
+    if plan.rate > _SAFE_SHARE * (end.stability_limit(plan.method) or math.inf):
         return False
-    if ahead is None:
+    if plan.method.variant != "batch":
         return plan.problem.smooth
-    if not plan.problem.smooth and (np.diff(ahead.loss) > 0).any():  # Momentum circles a kink in wide arcs.
+    if not plan.problem.smooth and (np.diff(late.loss) > 0).any():  # Momentum circles a kink in wide arcs.
         return False
-    moves = np.diff(ahead.params, axis=0)
-    return len(moves) > 0 and bool(np.sum(moves[1:] * moves[:-1]) >= 0)
+    moves = np.diff(late.params, axis=0)
+    return bool(np.sum(moves[1:] * moves[:-1]) >= 0)
 
 
 def _try_rates(plan: Plan, budget: int) -> float:
     """Lowers the plan's rate until a trial arrives or is steady. Failing that, the one that ends lowest."""
-    problem = plan.problem
-    first_rate, first_loss = plan.rate, problem.at(plan.start)[0]
-    best_loss, best_rate, worse = math.inf, plan.rate, 0
+    problem, first_rate, first_loss = plan.problem, plan.rate, plan.problem.at(plan.start)[0]
+    best_loss, best_rate, worse, goal = math.inf, plan.rate, 0, None
     for trial in range(_MOST_TRIALS):
-        descent = Descent(plan, points=2)
+        descent = Descent(plan, _TRIAL_POINTS)
         descent.advance()
         ending = descent.ending()
-        end = Site(problem, ending.params, _TRIAL_COST)
-        if ending.stopped_by == "non_finite":
-            if end.loss < min(first_loss, 0) - 1e50:  # The function has no floor, at any rate.
-                return plan.rate
-        elif end.loss <= first_loss:
-            if end.newton(plan.start, _CLOSE_ENOUGH)[0] <= 1 and end.steepness:
-                return plan.rate
-            ahead = descent.look_ahead(20) if plan.method.variant == "batch" else None
+        end = Point(problem, ending.params, _TRIAL_NANOSECONDS)
+        is_finite = ending.stopped_by != "non_finite"
+        descended = is_finite and end.loss <= first_loss
+        if descended and (ending.stopped_by == "converged" or _has_all_but_arrived(end, plan.start)):
+            return plan.rate
+        goal = goal if trial else _goal(problem, plan.start)
+        # A trial that ran away from a minimum jumped over it. Where there is none, any rate runs away.
+        has_missed = goal and not problem.bounded_below and not _goal(problem, end.w)
+        if not is_finite and not goal and end.loss < min(first_loss, 0) - 1e50:
+            return plan.rate
+        if descended and not has_missed:
+            late = descent.path().chosen(slice(-_TRIAL_POINTS // 10, None))
             short_of_kink = not problem.smooth and end.loss > best_loss
-            if not short_of_kink and _is_steady(plan, end, ahead):
+            if not short_of_kink and _is_steady(plan, end, late):
                 return plan.rate
             # Where a bouncing run happens to end is luck. How high it bounces is not.
-            loss = ahead.loss.max(initial=end.loss) if ahead else end.loss
+            loss = late.loss.max()
             worse = 0 if loss < best_loss else worse + 1
             best_loss, best_rate = min((best_loss, best_rate), (loss, plan.rate), key=lambda pair: pair[0])
-            if worse == 2 or ending.stopped_by == "converged":
+            if worse == 2:
                 break
         rate = plan.rate / (2 if plan.method.optimizer.stability() and problem.smooth and trial < 6 else 3)
-        plan = replace(plan, rate=rounded(rate if trial else min(rate, _limit_at_goal(plan))))
+        # A start on a plateau says nothing of how sharp the minimum beyond it is.
+        limit = goal and goal.stability_limit(plan.method)
+        plan = replace(plan, rate=rounded(min(rate, 0.6 * (limit or math.inf))))
         problem.watch.proceed()
     if best_loss == math.inf:
         return plan.rate
@@ -153,7 +160,7 @@ def default_rate(problem: Problem, method: Method, start: Vector, seed: int, bud
     if optimizer.rate_unit is RateUnit.SHARE:
         return 1.0
     with np.errstate(all="ignore"), problem.watch.until(math.inf):
-        guess = _first_guess(Site(problem, start, _ALLOWANCE), method)
+        guess = _first_guess(Point(problem, start, _HESSIAN_NANOSECONDS), method)
         if method.line_search != "none":  # Backtracking can only shorten the first trial.
             return rounded(guess * (8 if method.line_search == "backtracking" else 1))
         if problem.quadratic and optimizer.stability():
@@ -163,6 +170,6 @@ def default_rate(problem: Problem, method: Method, start: Vector, seed: int, bud
         steps = _STEADY_TRIAL_STEPS if optimizer.stability() else max(_TRIAL_STEPS, budget // 10)
         if not (budget or problem.smooth):  # At a kink, the best rate is the least that arrives in time.
             steps = _SHORT_RUN_STEPS
-        steps = max(50, min(steps, int(_TRIAL_COST / step_cost(sample, plain))))
+        steps = max(50, min(steps, int(_TRIAL_NANOSECONDS / step_cost(sample, plain))))
         trial = Plan(sample, plain, rounded(guess), start, Stop(max_steps=steps, converged=True), seed)
         return _try_rates(trial, budget)

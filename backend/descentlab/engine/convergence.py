@@ -112,6 +112,21 @@ def _is_level_beside_journey(around: Surroundings, probe: Probe, start: Matrix) 
 
 
 @routine
+def _steepens_onward(around: Surroundings, probe: Probe, start: Matrix) -> bool:
+    """Between separable classes the slope grows to either side, but fades the way that the run was going."""
+    lane, beside = probe.lane, around.probe
+    moved = steepens = False
+    for i in range(len(probe.w)):
+        journey = probe.w[i, lane] - start[i, lane]
+        moved |= abs(journey) > CONVERGED_ERROR * (abs(probe.w[i, lane]) + 1.0)
+        beside.w[i, 0] = probe.w[i, lane] + _FURTHEST_LOOK * journey
+    evaluate(beside, GRADIENT)
+    for i in range(len(probe.w)):
+        steepens |= not abs(beside.gradient[i, 0]) <= abs(probe.gradient[i, lane])
+    return steepens or not moved
+
+
+@routine
 def _aim(around: Surroundings, system: NewtonSystem, probe: Probe, start: Matrix) -> float:
     """Sets a direction as long as the journey, and gives the share of it that clears the Newton step."""
     lane, nearest = probe.lane, _ROUNDING
@@ -136,6 +151,8 @@ def is_stationary(around: Surroundings, system: NewtonSystem, probe: Probe, star
         return True
     lane, size, beside, slopes = probe.lane, len(probe.w), around.probe, around.slopes
     if system.rank < size and not _is_level_beside_journey(around, probe, start):
+        return False
+    if around.smooth and not _steepens_onward(around, probe, start):
         return False
     distance = _aim(around, system, probe, start)
     furthest, doublings = max(_FURTHEST_LOOK, 20.0 * distance), 0

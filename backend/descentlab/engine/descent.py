@@ -16,11 +16,8 @@ from descentlab.engine.plan import Plan, pass_work, step_cost
 from descentlab.engine.rates import rates_at
 from descentlab.engine.recorder import head_of, new_recorder
 from descentlab.engine.state import NEVER, Queue
-from descentlab.engine.stopping import CONVERGED, NON_FINITE, REASONS, StoppedBy
-from descentlab.problems.objective import HESSIAN
+from descentlab.engine.stopping import REASONS, StoppedBy
 from descentlab.problems.problem import CHUNK_NANOSECONDS
-
-LOOK_AHEAD = 200
 
 
 class Path(NamedTuple):
@@ -52,12 +49,6 @@ class Ending(NamedTuple):
     loss: float  # NaN if the run then left the finite numbers.
 
 
-class Known(NamedTuple):
-    loss: float
-    gradient: Vector
-    hessian: Matrix | None = None
-
-
 class Descent:
     """One run. Between updates it stands at `point`, with the rate and the gradient that will leave it."""
 
@@ -78,7 +69,7 @@ class Descent:
             block_stride=1,
         )
         lanes = new_lanes(1, np.zeros(1, np.int64), np.zeros(1, np.int64), np.zeros(1), np.zeros((1, size)))
-        self.loop = assemble(plan, queue, lanes, new_recorder(size, points, LOOK_AHEAD if points else 0))
+        self.loop = assemble(plan, queue, lanes, new_recorder(size, points))
         if checkpoint:
             checkpoint.fill(self.loop)
         else:
@@ -119,13 +110,6 @@ class Descent:
         lanes = self.loop.lanes
         return Ending(REASONS[lanes.reason[0]], lanes.steps.item(), lanes.params[0].copy(), lanes.loss.item())
 
-    def known_at_end(self) -> Known:
-        """What the stopping rules left in the probe. For a finite ending, before any look ahead."""
-        loop, probe = self.loop, self.loop.probe
-        has_hessian = loop.lanes.reason[0] == CONVERGED and loop.step.curvature_form == HESSIAN
-        hessian = probe.curvature[:-1, :-1].copy() if has_hessian else None
-        return Known(probe.loss.item(), loop.step.gradient.copy(), hessian)
-
     def state(self) -> dict[str, Vector]:
         """What the optimizer keeps for each parameter, by name."""
         return dict(zip(self.plan.method.optimizer.state, self.loop.rule.state.copy(), strict=True))
@@ -163,28 +147,12 @@ class Descent:
             recorder.loss[count - 1] = np.nan
             recorder.rate[count - 1] = self.rates(recorder.step[count - 1 : count])[0]
         recorder.step_size[count - 1] = np.nan
-        return self._completed(self._recorded(0, count).thinned(most))
-
-    def look_ahead(self, steps: int) -> Path:
-        """Up to LOOK_AHEAD points beyond a finite ending, with no stopping rule. It replaces the ending."""
-        loop, rules, recorder = self.loop, self.loop.stopping, self.loop.recorder
-        first = recorder.count = len(recorder.step) - LOOK_AHEAD
-        recorder.capacity, recorder.stride, recorder.next_step = len(recorder.step), 1, loop.steps + 1
-        rules.max_steps, rules.max_epochs = loop.steps + min(steps, LOOK_AHEAD), NEVER
-        rules.step_tol = rules.loss_tol = rules.grad_tol = rules.converged = 0
-        loop.lanes.running_count = loop.lanes.running[0] = 1
-        driver.prepare(loop)
-        self.advance()
-        overshot = loop.lanes.reason[0] == NON_FINITE
-        return self._completed(self._recorded(first, recorder.count - int(overshot)))
-
-    def _recorded(self, first: int, end: int) -> Path:
-        recorder = self.loop.recorder
-        return Path._make([getattr(recorder, name)[first:end] for name in Path._fields])
+        recorded = Path._make([getattr(recorder, name)[:count] for name in Path._fields])
+        return self._completed(recorded.thinned(most))
 
     def _completed(self, path: Path) -> Path:
         """With the losses that the loop didn't need, as far as they are finite."""
-        if not len(path.step) or not math.isnan(path.loss[-1]):
+        if not math.isnan(path.loss[-1]):
             return path
         unknown = 0 if self.stochastic else -1
         path.loss[unknown:], gradients = self.plan.problem.gradients(path.params[unknown:])

@@ -84,12 +84,12 @@ def run_grid(plan: Plan, axes: list[Axis], with_params: bool, memory_rows: int =
     return Outcomes._make(array.reshape(values.shape[1:] + array.shape[1:]) for array in outcomes)
 
 
-def run_starts(plan: Plan, starts: Matrix) -> Outcomes:
-    """One run from each row of `starts`."""
-    varied = np.array([(state.START, i) for i in range(starts.shape[1])])
-    return _run_cells(
-        plan, varied, starts.T.copy(), _blocks([len(starts)], [True], _most_lanes(plan)), True, 0
-    )
+def run_starts(plan: Plan, starts: Matrix, rates: Vector | None = None) -> Outcomes:
+    """One run from each row of `starts`, at the plan's rate or at a rate of its own."""
+    varied = np.array([*((state.START, i) for i in range(starts.shape[1])), (state.RATE, 0)])
+    values = np.vstack([starts.T, np.full(len(starts), plan.rate) if rates is None else rates])
+    blocks = _blocks([len(starts)], [True], _most_lanes(plan))
+    return _run_cells(plan, varied, np.ascontiguousarray(values), blocks, True, 0)
 
 
 def _run_cells(

@@ -20,12 +20,11 @@ def head_of(capacity: int) -> int:
     return max(1, capacity // 4)
 
 
-def new_recorder(size: int, capacity: int, spare: int = 0) -> Recorder:
-    points = capacity + spare
-    loss, grad_norm, rate, step_size = np.empty((4, points))
+def new_recorder(size: int, capacity: int) -> Recorder:
+    loss, grad_norm, rate, step_size = np.empty((4, capacity))
     return Recorder(
-        step=np.empty(points, np.int64),
-        params=np.empty((points, size)),
+        step=np.empty(capacity, np.int64),
+        params=np.empty((capacity, size)),
         loss=loss,
         grad_norm=grad_norm,
         rate=rate,

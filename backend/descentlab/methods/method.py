@@ -61,6 +61,10 @@ class Method(Request):
             self if self.line_search else self.model_copy(update={"line_search": self.optimizer.line_search})
         )
 
+    def as_named(self) -> "Method":
+        """For work that varies its settings, which names the method as much as giving one does."""
+        return self.model_copy(update={"optimizer": self.optimizer})
+
     def batch_rows(self, rows: int) -> int:
         """Rows in a full batch, of `rows` training rows."""
         return min(rows, {"batch": rows, "stochastic": 1, "minibatch": self.batch_size}[self.variant])

@@ -10,14 +10,20 @@ from descentlab.schema.modelling import Declaration, parameter
 
 Per = Literal["step", "epoch"]
 _LONGEST = 10**12
+# By default the rate falls this many times over in a run: far enough to calm noise, late enough to arrive.
+_FALL = 32
 
 
 def _per(default: Per) -> Any:
     return parameter(default, Text("What t counts.", "t가 세는 단위입니다."))
 
 
-def _decay(default: float) -> Any:
-    return parameter(default, Text("How fast the rate falls.", "학습률이 줄어드는 빠르기입니다."), "k", ge=0)
+def _decay() -> Any:
+    text = Text(
+        "How fast the rate falls. Left out, it suits the run's length.",
+        "학습률이 줄어드는 빠르기입니다. 비우면 실행 길이에 맞춥니다.",
+    )
+    return parameter(None, text, "k", ge=0)
 
 
 class Schedule(Declaration):
@@ -41,9 +47,13 @@ class Schedule(Declaration):
         if cls.rate:
             cls.own = declare_own(cls, cls.rate, {})
 
+    def suited_to(self, length: int) -> dict[str, float]:
+        """The defaults that depend on the run's length, which is in the unit of `per`."""
+        return {}
+
     def for_run(self, length: int) -> Self:
-        """With the defaults that depend on the run's length, in the unit of `per`, filled in."""
-        return self
+        defaults = self.suited_to(max(length, 1)).items()
+        return self.model_copy(update={name: value for name, value in defaults if vars(self)[name] is None})
 
 
 class Constant(Schedule):
@@ -57,12 +67,15 @@ class TimeDecay(Schedule):
     label = Text("Time decay", "시간 기반 감쇠")
     summary = Text("η₀ / (1 + decay·t)", "η₀ / (1 + decay·t)")
     code = "first / (1 + decay * t)"
-    decay: float = _decay(0.01)
+    decay: float | None = _decay()
 
     @staticmethod
     @Callback
     def rate(own: Own, first: float, t: float) -> float:
         return first / (1.0 + own.decay * t)
+
+    def suited_to(self, length: int) -> dict[str, float]:
+        return {"decay": float(f"{_FALL / length:.2g}")}
 
 
 class StepDecay(Schedule):
@@ -77,8 +90,14 @@ class StepDecay(Schedule):
         gt=0,
         le=1,
     )
-    every: int = parameter(
-        50, Text("The time between drops.", "학습률을 줄이는 간격입니다."), ge=1, le=_LONGEST
+    every: int | None = parameter(
+        None,
+        Text(
+            "The time between drops. Left out, it suits the run's length.",
+            "학습률을 줄이는 간격입니다. 비우면 실행 길이에 맞춥니다.",
+        ),
+        ge=1,
+        le=_LONGEST,
     )
 
     @staticmethod
@@ -86,18 +105,25 @@ class StepDecay(Schedule):
     def rate(own: Own, first: float, t: float) -> float:
         return first * math.pow(own.factor, float(math.floor(t / own.every)))
 
+    def suited_to(self, length: int) -> dict[str, float]:
+        drops = round(math.log(_FALL) / -math.log(self.factor)) if self.factor < 1 else 0
+        return {"every": math.ceil(length / (1 + max(drops, 1)))}
+
 
 class ExponentialDecay(Schedule):
     name: Literal["exponential"] = "exponential"
     label = Text("Exponential decay", "지수 감쇠")
     summary = Text("η₀ · e^(−decay·t)", "η₀ · e^(−decay·t)")
     code = "first * math.exp(-decay * t)"
-    decay: float = _decay(0.005)
+    decay: float | None = _decay()
 
     @staticmethod
     @Callback
     def rate(own: Own, first: float, t: float) -> float:
         return first * math.exp(-own.decay * t)
+
+    def suited_to(self, length: int) -> dict[str, float]:
+        return {"decay": float(f"{math.log(_FALL) / length:.2g}")}
 
 
 class Cosine(Schedule):
@@ -126,8 +152,8 @@ class Cosine(Schedule):
         period, floor = own.period, own.floor
         return floor + (first - floor) * (0.5 + 0.5 * math.cos(math.pi * min(t, period) / period))
 
-    def for_run(self, length: int) -> Self:
-        return self if self.period else self.model_copy(update={"period": max(length, 1)})
+    def suited_to(self, length: int) -> dict[str, float]:
+        return {"period": length}
 
 
 SCHEDULES = {schedule.model_fields["name"].default: schedule for schedule in Schedule.__subclasses__()}

@@ -1,112 +1,95 @@
 """The facts of a finished run that a verdict draws on."""
 
 import math
-from typing import Any, NamedTuple
+
+import numpy as np
 
 from descentlab.compiled.arrays import Vector
-from descentlab.defaults.rate import batch_share
-from descentlab.engine.descent import LOOK_AHEAD, Descent, Ending, Path
-from descentlab.engine.plan import AFFORDABLE_CURVATURE
-from descentlab.outcome.models import Code, Cure
-from descentlab.outcome.scouting import Scout, Scouted
-from descentlab.outcome.site import Site, is_exploded, length
+from descentlab.engine.descent import Descent, Ending, Path
+from descentlab.engine.plan import AFFORDABLE_CURVATURE, Plan
+from descentlab.outcome.downhill import Lead, follow_downhill
+from descentlab.outcome.experiments import Experiments, Planner
+from descentlab.outcome.point import Point, length
 from descentlab.runtime.lazy import cached_property
 
-ARRIVED_ERROR = 1e-4  # A point this close to a stationary one, relatively, is called by its name.
-_LEAST_ALLOWANCE = 2e6  # Nanoseconds
+_LOOKING_NANOSECONDS = 2e6  # For a Hessian or a walk downhill, or a twentieth of the run if that is more.
+_EXPERIMENT_NANOSECONDS = 1e7  # Less than a frame, so that dragging stays smooth.
+_RESCUE_NANOSECONDS = 2e8  # For a fit that ended worse than it began, whose user has nothing else to go on.
+_SPENT = 0.1  # A schedule has died once all the rate to come is this share of the rate so far.
+_HORIZON = np.concatenate([np.linspace(0, 1, 30, endpoint=False), np.geomspace(1, 1e3, 120)])
 
 
-class Finding(NamedTuple):
-    code: Code
-    sentence: str  # Its key in the `verdict` area of the catalogue.
-    evidence: dict[str, Any] = {}
-    cure: Cure | None = None
+def is_noisy(plan: Plan) -> bool:
+    return plan.method.noise > 0 or plan.steps_per_epoch > 1
 
 
 class Case:
-    def __init__(self, descent: Descent, ending: Ending, path: Path, scout: Scout) -> None:
-        self.descent, self.ending, self.path, self.scout = descent, ending, path, scout
-        self.plan = descent.plan
-        self.problem, self.method, self.optimizer = (
-            self.plan.problem,
-            self.plan.method,
-            self.plan.method.optimizer,
-        )
-        self.noisy = self.method.noise > 0 or self.plan.steps_per_epoch > 1
-        self.rate: float = path.rate.item(-1)
+    def __init__(self, descent: Descent, ending: Ending, path: Path, planner: Planner) -> None:
+        self.descent, self.ending, self.path, self.planner = descent, ending, path, planner
+        plan = self.plan = descent.plan
+        self.problem, self.method, self.optimizer = plan.problem, plan.method, plan.method.optimizer
+        self.noisy = is_noisy(plan)
         self.first_loss: float = path.loss.item(0)
-        self.first_steepness: float = path.grad_norm.item(0)
-        # A verdict may cost a share of what the run did, and more where curvature is likely to settle it.
-        self.allowance = max(_LEAST_ALLOWANCE, 0.05 * ending.steps * descent.step_cost)
-        decisive = self.problem.convex or path.grad_norm[-1] <= 1e-3 * self.first_steepness
-        decisive = decisive or self.optimizer.uses_curvature or ending.stopped_by == "converged"
-        known = None if ending.stopped_by == "non_finite" else descent.known_at_end()
-        self.end = Site(
-            self.problem, ending.params, AFFORDABLE_CURVATURE if decisive else self.allowance, known
-        )
+        self.first_gradient_norm: float = path.grad_norm.item(0)
+        self.allowance = max(_LOOKING_NANOSECONDS, 0.05 * ending.steps * descent.step_cost)
+        # A costly Hessian is worth having where it is likely to settle the verdict.
+        decisive = self.problem.convex or self.optimizer.uses_curvature or ending.stopped_by == "converged"
+        decisive = decisive or path.grad_norm[-1] <= 1e-3 * self.first_gradient_norm
+        self.end = Point(self.problem, ending.params, AFFORDABLE_CURVATURE if decisive else self.allowance)
+        self.rose = self.end.loss > self.first_loss
+        allowance = _RESCUE_NANOSECONDS if self.problem.rows and self.rose else _EXPERIMENT_NANOSECONDS
+        self.experiments = Experiments(plan, 0.0 if ending.stopped_by == "time_limit" else allowance)
 
     @cached_property
-    def newton(self) -> tuple[float, Vector | None]:
-        return self.end.newton(self.plan.start, ARRIVED_ERROR)
+    def lead(self) -> Lead | None:
+        """Where the slope leads from the end."""
+        if self.problem.quadratic and self.problem.convex and self.end.hessian is not None:
+            step = self.end.newton(self.plan.start)[1]
+            if self.end.eigenvalues[0] > 0:
+                return Lead(self.end.w + step, self.end.loss + 0.5 * float(self.end.gradient @ step), 1, True)
+        return follow_downhill(self.problem, self.end.w, self.allowance)
 
     @cached_property
-    def scouted(self) -> Scouted | None:
-        return self.scout.explore(self.end.w, self.allowance)
+    def late(self) -> Path:
+        """The second half of the run, and at least its last two steps."""
+        first = min(int(self.path.step.searchsorted(self.ending.steps // 2)), len(self.path.step) - 3)
+        return self.path.chosen(slice(max(first, 0), None))
+
+    @property
+    def late_quarters(self) -> tuple[Vector, Vector]:
+        """The losses in the run's third quarter, and in its fourth."""
+        half = max(1, len(self.late.loss) // 2)
+        return self.late.loss[:half], self.late.loss[-half:]
+
+    @property
+    def doubles_back(self) -> bool:
+        """Whether the late steps get much less far than they travel."""
+        moves = np.diff(self.late.params, axis=0)
+        return len(moves) > 1 and length(moves.sum(axis=0)) < 0.6 * np.linalg.norm(moves, axis=1).sum()
+
+    @property
+    def is_calming(self) -> bool:
+        """Whether the late losses fall throughout, or on the whole, or swing less as the rate falls."""
+        (earlier, later), changes = self.late_quarters, np.diff(self.late.loss)
+        always_fell = changes.max() <= 0 and changes[-1] < 0
+        narrows = self.method.schedule.rate and 0 < 2 * np.ptp(later) < np.ptp(earlier)
+        return bool(always_fell or later.max() < earlier.min() or narrows)
+
+    @property
+    def has_schedule_died(self) -> bool:
+        if not self.method.schedule.rate or self.ending.steps <= self.method.schedule.warmup:
+            return False
+        steps = (self.ending.steps * _HORIZON).astype(np.int64)
+        spending = self.descent.rates(steps)[:-1] * np.diff(steps)
+        so_far = steps[:-1] < self.ending.steps
+        return bool(spending[~so_far].sum() <= _SPENT * spending[so_far].sum())
 
     @cached_property
-    def ahead(self) -> Path:
-        """How the run would have gone on."""
-        steps = min(LOOK_AHEAD, int(self.allowance / (self.descent.step_cost + self.problem.gradient_cost)))
-        return self.descent.look_ahead(steps) if steps else self.path.chosen(slice(0))
-
-    @cached_property
-    def goal(self) -> tuple[float, float] | None:
-        """The distance to the minimum that the run is heading for, and how much lower the loss is there."""
-        if not self.problem.convex and self.scouted and self.scouted.arrived:
-            goal = self.scouted.ending
-            return length(goal.params - self.end.w), self.end.loss - goal.loss
-        step = self.newton[1]
-        if step is None or self.end.curvatures[0] < -1e-12 * self.end.curvatures[-1]:
-            return None
-        return length(step), -0.5 * float(self.end.gradient @ step)
-
-    @property
-    def size(self) -> float:
-        """A length that the parameters are measured against."""
-        return max(length(self.end.w), length(self.plan.start)) or 1.0
-
-    @property
-    def is_thrown_off(self) -> bool:
-        """Higher than it started, and not nearby."""
-        return self.end.loss > self.first_loss and length(self.end.w - self.plan.start) > 0.01 * self.size
-
-    def is_exploded(self, loss: float) -> bool:
-        """Far above the start, by the measure of the start's own loss and slope."""
-        measure = abs(self.first_loss) + self.first_steepness * length(self.plan.start)
-        return is_exploded(loss - self.first_loss, measure)
-
-    def _limit_at(self, site: Site) -> float | None:
-        stability = self.optimizer.stability()
-        if stability is None:
-            return None
-        curvature = site.curvatures[-1] * batch_share(self.problem, self.method)
-        return stability / curvature if curvature > 0 and stability / curvature < math.inf else None
-
-    @property
-    def limit_at_start(self) -> float | None:
-        return self._limit_at(Site(self.problem, self.plan.start, self.end.allowance))
-
-    @cached_property
-    def stability_limit(self) -> float | None:
-        """At the end point or, for a run that blew up, where it began."""
-        lost = self.ending.stopped_by == "non_finite" or self.is_exploded(self.end.loss)
-        return self.limit_at_start if lost else self._limit_at(self.end)
-
-    @property
-    def is_over_limit(self) -> bool:
-        limit = self.stability_limit
-        return limit is not None and self.method.line_search == "none" and self.rate > limit * (1 + 1e-9)
-
-    @property
-    def eps_dominates(self) -> bool:
-        return 0 < max(self.first_steepness, self.end.steepness) < 10 * self.optimizer.eps_scale()
+    def smaller_rates(self) -> list[float]:
+        """Those below the run's own at which it was found to do better."""
+        if self.method.line_search != "none" or (self.optimizer.second_order and self.plan.rate <= 1):
+            return []
+        limit = Point(self.problem, self.plan.start, self.allowance).stability_limit(self.method)
+        high = min(self.plan.rate / 1.5, 30 * (limit or math.inf))
+        low = high * 0.1 ** min(6, self.experiments.rungs / 2)
+        return self.experiments.better_rates(low, high, self.first_loss)

@@ -1,164 +1,215 @@
-"""Changes to a request that mend what went wrong, each as a sentence and a JSON merge patch."""
+"""Changes to a request that might mend a run. Each is tried, and offered only if its run ended better.
 
-from typing import Any
+A remedy is a function that yields what to try, and nothing where it doesn't apply.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from descentlab.compiled.arrays import Vector
-from descentlab.defaults.rate import default_rate, rounded
+from descentlab.engine.plan import Plan, curvature_cost
 from descentlab.engine.stopping import Stop
 from descentlab.messages import say
+from descentlab.methods.method import Method
 from descentlab.methods.optimizer import RateUnit
-from descentlab.outcome.case import Case
+from descentlab.outcome.arrival import unit_of
+from descentlab.outcome.case import Case, is_noisy
+from descentlab.outcome.experiments import Trial, rounded
 from descentlab.outcome.models import Cure
-from descentlab.schema.modelling import Request
+from descentlab.problems.problem import Problem
 
-_UNTIL_CONVERGED = dict.fromkeys(Stop.model_fields) | {"converged": True}
-
-
-def _cure(key: str, patch: dict[str, Any], **arguments: Any) -> Cure:
-    return Cure(message=say(f"cure.{key}", **arguments), patch=patch)
-
-
-def _replacing(old: Request, new: dict[str, Any]) -> dict[str, Any]:
-    """A patch that leaves nothing of the old object."""
-    return dict.fromkeys(vars(old)) | new
+_PLANNING_NANOSECONDS = 1e6
+_ANNEALING_STEPS = 20_000
+_FEWEST_STEPS = 200
+_MOST_FITTED_PARAMETERS = 50  # Beyond these, a Jacobian costs more than it saves.
+_CONSTANT = {"schedule": {"name": "constant"}}
 
 
-def _method(case: Case, changes: dict[str, Any]) -> dict[str, Any]:
-    whole = {
-        key: _replacing(getattr(case.method, key), changes[key])
-        for key in changes.keys() & {"optimizer", "schedule"}
-    }
-    return {"method": changes | whole}
+class Change(NamedTuple):
+    """What to try. Its sentence in the `cure` area has the same key as its blame in the `verdict` area."""
+
+    key: str
+    method: dict[str, Any] = {}  # Fields that are replaced whole. A `learning_rate` of None is the default.
+    problem: dict[str, Any] = {}
+    start: Vector | None = None
+    steps: int | None = None  # None runs it until it converges.
+    must_settle: bool = True  # Otherwise a lower loss will do, as it always does for a noisy run.
 
 
-def _default_rate(case: Case) -> float:
-    return default_rate(case.problem, case.method, case.plan.start, case.plan.seed)
+class Cured(NamedTuple):
+    key: str
+    trial: Trial
+    cure: Cure
+
+    @property
+    def reaches_minimum(self) -> bool:
+        return self.trial.arrival is not None and self.trial.arrival.code == "minimum"
 
 
-def _scale(case: Case, also: dict[str, Any] | None = None, key: str = "scale") -> Cure | None:
+Remedy = Callable[[Case], Iterator[Change]]
+
+
+def run_on(case: Case) -> Iterator[Change]:
+    if not case.noisy and case.experiments.affordable_steps(case.plan) > 2 * case.ending.steps:
+        yield Change("run_on")
+
+
+def smaller_rate(case: Case) -> Iterator[Change]:
+    for rate in case.smaller_rates if case.problem.smooth or case.noisy else ():
+        yield Change("smaller_rate", {"learning_rate": rate})
+
+
+def smaller_rate_for_now(case: Case) -> Iterator[Change]:
+    """Where no minimum is within an experiment's reach."""
+    for rate in case.smaller_rates[::-1]:
+        yield Change("smaller_rate", {"learning_rate": rate}, steps=case.plan.most_steps, must_settle=False)
+
+
+def suitable_rate(case: Case) -> Iterator[Change]:
+    if not case.noisy and not case.optimizer.second_order and case.optimizer.stability():
+        yield Change(
+            "constant" if case.method.schedule.rate else "rate", {"learning_rate": None, **_CONSTANT}
+        )
+
+
+def constant_rate(case: Case) -> Iterator[Change]:
+    if case.method.schedule.rate:
+        yield Change("constant", _CONSTANT)
+
+
+def anneal(case: Case) -> Iterator[Change]:
+    """For steps that don't shrink by themselves."""
+    needs_it = case.noisy or not case.problem.smooth or case.optimizer.rate_unit is RateUnit.DISTANCE
+    if needs_it and case.method.line_search == "none" and not case.optimizer.second_order:
+        rate = case.smaller_rates[0] if case.rose and case.smaller_rates else case.plan.rate
+        steps = max(case.plan.most_steps, _FEWEST_STEPS) if case.noisy else _ANNEALING_STEPS
+        yield Change("anneal", {"learning_rate": rate, "schedule": {"name": "cosine"}}, steps=steps)
+
+
+def exact_gradient(case: Case) -> Iterator[Change]:
+    if case.noisy:
+        yield Change("exact_gradient", {"variant": "batch", "noise": 0.0, "learning_rate": None, **_CONSTANT})
+
+
+def scale(case: Case) -> Iterator[Change]:
     if scaling := case.problem.scaling_cure():
-        return _cure(key, {"problem": scaling, "start": None} | (also or {"method": {"learning_rate": None}}))
+        yield Change("scale", {"learning_rate": None}, scaling)
+
+
+def regularise(case: Case) -> Iterator[Change]:
+    penalty = {"l2": rounded(0.01 * (case.problem.rows if case.problem.summed else 1))}
+    yield Change("regularise", {"learning_rate": None}, penalty)
+
+
+def safeguard(case: Case) -> Iterator[Change]:
+    if (changes := case.optimizer.safeguarded()) and case.method.line_search == "none":
+        yield Change("safeguard", {"line_search": None, "learning_rate": None, **changes})
+
+
+def smaller_eps(case: Case) -> Iterator[Change]:
+    optimizer, gradient = case.optimizer, max(case.first_gradient_norm, case.end.gradient_norm)
+    if 0 < gradient < 10 * optimizer.eps_scale():
+        shrink, eps = 1e-8 * gradient / optimizer.eps_scale(), vars(optimizer)["eps"]
+        eps = rounded(eps * (shrink if eps == optimizer.eps_scale() else shrink**2))  # Inside a root.
+        yield Change("eps", {"optimizer": vars(optimizer) | {"eps": eps}, "learning_rate": None})
+
+
+def no_weight_decay(case: Case) -> Iterator[Change]:
+    if case.optimizer.pull_to_zero():
+        yield Change("no_decay", {"optimizer": vars(case.optimizer) | {"weight_decay": 0.0}})
+
+
+def sturdiest_optimizer(problem: Problem) -> str:
+    """The one that is least troubled by curvature."""
+    fits = problem.least_squares and len(problem.parameters) <= _MOST_FITTED_PARAMETERS
+    return "levenberg_marquardt" if fits else "lbfgs"
+
+
+def _switch_to(name: str, **fields: Any) -> dict[str, Any]:
+    return vars(Method()) | {"optimizer": {"name": name}, **fields}
+
+
+def switch(case: Case) -> Iterator[Change]:
+    if (name := sturdiest_optimizer(case.problem)) != case.optimizer.name:
+        yield Change(name, _switch_to(name))
+    if not case.problem.smooth:  # Kinks defeat every method that trusts the slope to change slowly.
+        method = _switch_to("adam", schedule={"name": "cosine"})
+        scaling = case.problem.scaling_cure() or {}
+        yield Change("scale_kinks" if scaling else "kinks", method, scaling, steps=_ANNEALING_STEPS)
+
+
+def nudge(way_down: Vector) -> Remedy:
+    def remedy(case: Case) -> Iterator[Change]:
+        w = case.end.w
+        start = w + 0.01 * way_down / abs(way_down / unit_of(case.plan.start, w)).max()
+        guard = next(safeguard(case), None)
+        key, method = ("nudge_safeguard", guard.method) if guard else ("nudge", {})
+        yield Change(key, method, start=start)
+        yield Change("nudge_lbfgs", _switch_to("lbfgs"), start=start)
+        yield Change(key, method, start=start, steps=max(case.ending.steps, 20), must_settle=False)
+
+    return remedy
+
+
+def _planned(case: Case, change: Change) -> Plan | None:
+    experiments, problem = case.experiments, case.problem
+    method = Method.model_validate(vars(case.method) | change.method) if change.method else case.method
+    if method.learning_rate is None and method.optimizer.rate_unit is not RateUnit.SHARE:
+        rebuilding = problem.rows * len(problem.parameters) * (5 + len(problem.parameters) / 10)
+        if not experiments.spend(
+            _PLANNING_NANOSECONDS + 20 * curvature_cost(problem) + rebuilding * bool(change.problem)
+        ):
+            return None
+    steps = experiments.affordable_steps(replace(case.plan, method=method.with_line_search()))
+    wanted = change.steps or (case.plan.most_steps if is_noisy(replace(case.plan, method=method)) else None)
+    is_same_length = wanted == case.plan.most_steps and wanted <= steps
+    stop = case.plan.stop if is_same_length else Stop(max_steps=min(steps, wanted or steps), converged=True)
+    if not change.method and change.start is None:
+        return replace(case.plan, stop=stop)
+    start = None if "scaling" in change.problem else case.plan.start if change.start is None else change.start
+    return case.planner(change.problem, method, start, stop) if steps else None
+
+
+def _difference(old: Any, new: Any) -> Any:
+    """The JSON merge patch that turns one dictionary into the other."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    changed = (key for key in old | new if old.get(key) != new.get(key))
+    return {key: _difference(old.get(key), new.get(key)) for key in changed}
+
+
+def _fields(plan: Plan) -> dict[str, Any]:
+    start = dict(zip(plan.problem.parameters, plan.start.tolist(), strict=True))
+    return {"method": plan.method.model_dump(), "stop": plan.stop.model_dump(), "start": start}
+
+
+def _cure(case: Case, change: Change, trial: Trial) -> Cure:
+    plan, ending = trial.plan, trial.ending
+    if ending.stopped_by in ("converged", "no_progress") and not change.steps:
+        # The length is shared with the other runs of a comparison, so it is never cut.
+        steps = max(case.plan.most_steps, int(rounded(ending.steps + 1, 1, math.ceil)))
+        plan = replace(plan, stop=Stop(max_steps=steps, converged=True))
+    patch = _difference(_fields(case.plan), _fields(plan)) | (
+        {"problem": change.problem} if change.problem else {}
+    )
+    figures = vars(plan.method.optimizer) | change.problem | {"rate": plan.rate}
+    found = trial.arrival.code if trial.arrival and trial.has_settled else "lower"
+    message = say(f"cure.gives_{found}", change=say(f"cure.{change.key}", **figures), **ending._asdict())
+    return Cure(message=message, patch=patch)
+
+
+def first_cure(case: Case, remedies: Sequence[Remedy], loss: float) -> Cured | None:
+    """The first change whose run settles no higher than `loss`."""
+    for remedy in remedies:
+        for change in remedy(case):
+            plan = _planned(case, change)
+            if not (plan and (trial := case.experiments.run(plan))):
+                continue
+            if change.key == "run_on" and trial.ending.steps <= case.ending.steps:
+                continue  # The run itself has been there, and moved on.
+            is_lower = trial.ending.loss < loss and (not change.must_settle or is_noisy(plan))
+            if is_lower or (trial.has_settled and (trial.ending.loss <= loss or "l2" in change.problem)):
+                return Cured(change.key, trial, _cure(case, change, trial))
     return None
-
-
-def _safeguard(case: Case) -> Cure | None:
-    changes = case.optimizer.safeguarded()
-    if changes is None or case.method.line_search != "none":
-        return None
-    return _cure("safeguard", _method(case, changes | {"learning_rate": None}))
-
-
-def _set_rate(rate: float) -> Cure:
-    return _cure("rate", {"method": {"learning_rate": rounded(rate)}}, rate=rounded(rate))
-
-
-def calm(case: Case) -> Cure:
-    """For a run that diverged or bounces."""
-    if cure := _safeguard(case) or _scale(case):
-        return cure
-    rate = rounded(min(_default_rate(case), case.plan.rate / 2))
-    if case.problem.smooth or case.optimizer.second_order:
-        return _set_rate(rate)
-    patch = anneal(case).patch  # No constant rate settles on a kink.
-    return _cure("rate_anneal", patch | {"method": patch["method"] | {"learning_rate": rate}}, rate=rate)
-
-
-def larger_rate(case: Case) -> Cure:
-    rate = _default_rate(case)
-    return _set_rate(rate) if rate > 2 * case.plan.rate else _switch(case)
-
-
-def _go_on_steadily(case: Case) -> Cure:
-    steady = _method(case, {"schedule": {"name": "constant"}, "learning_rate": None})
-    return _cure("go_on_steadily", steady | {"stop": _UNTIL_CONVERGED})
-
-
-def go_on(case: Case) -> Cure:
-    if not case.noisy and not (case.plan.stop.converged and case.ending.steps >= 10_000):
-        # A falling rate dies out first, and steps of a set size may never arrive or never settle.
-        if case.method.schedule.rate or case.optimizer.rate_unit is RateUnit.DISTANCE:
-            return _go_on_steadily(case)
-        return _cure("go_on", {"stop": _UNTIL_CONVERGED})
-    if not case.noisy or case.ending.stopped_by == "time_limit":
-        return _switch(case)
-    steps = 5 * max(case.ending.steps, 20)
-    return _cure("more_steps", {"stop": _replacing(case.plan.stop, {"max_steps": steps})}, steps=steps)
-
-
-def _switch(case: Case) -> Cure:
-    """To the method that is least troubled by curvature."""
-    if not case.problem.smooth:
-        return _for_kinks(case)
-    name = "levenberg_marquardt" if case.problem.least_squares and len(case.end.w) <= 50 else "lbfgs"
-    method = _replacing(case.method, _method(case, {"optimizer": {"name": name}})["method"])
-    patch = {"method": method, "stop": _UNTIL_CONVERGED}
-    return _cure("go_on", {"stop": _UNTIL_CONVERGED}) if name == case.optimizer.name else _cure(name, patch)
-
-
-def precondition(case: Case) -> Cure:
-    return _scale(case) or _switch(case)
-
-
-def unstick(case: Case) -> Cure | None:
-    """For a method that found no step."""
-    return _safeguard(case) if case.problem.smooth else _for_kinks(case)
-
-
-def _for_kinks(case: Case) -> Cure:
-    """Kinks defeat every method that trusts the slope to change slowly."""
-    steps = {"max_steps": 20_000}
-    changes = _method(case, {"optimizer": {"name": "adam"}, "schedule": {"name": "cosine"}})["method"]
-    patch = {"method": _replacing(case.method, changes), "stop": _replacing(case.plan.stop, steps)}
-    return _scale(case, patch, "scale_kinks") or _cure("kinks", patch)
-
-
-def keep_rate(case: Case) -> Cure:
-    if case.stability_limit and case.plan.rate > 0.9 * case.stability_limit and not case.noisy:
-        return _go_on_steadily(case)  # Only its fall kept the first rate from diverging.
-    return _cure("keep_rate", _method(case, {"schedule": {"name": "constant"}}))
-
-
-def anneal(case: Case) -> Cure:
-    """Lets the rate fall to nothing over the run."""
-    steps = max(case.ending.steps, 200)
-    patch = _method(case, {"schedule": {"name": "cosine"}})
-    if case.ending.stopped_by not in ("max_steps", "max_epochs") or steps > case.ending.steps:
-        patch["stop"] = _replacing(case.plan.stop, {"max_steps": steps})
-    return _cure("anneal", patch)
-
-
-def remove_noise(case: Case) -> Cure:
-    changes = {"variant": "batch", "noise": 0, "learning_rate": None, "schedule": {"name": "constant"}}
-    return _cure("remove_noise", _method(case, changes) | {"stop": _UNTIL_CONVERGED})
-
-
-def smaller_eps(case: Case) -> Cure:
-    optimizer = case.optimizer
-    shrink = 1e-8 * case.first_steepness / optimizer.eps_scale()
-    eps = vars(optimizer)["eps"]
-    eps = rounded(eps * (shrink if eps == optimizer.eps_scale() else shrink**2))
-    return _cure("eps", {"method": {"optimizer": {"eps": eps}, "learning_rate": None}}, eps=eps)
-
-
-def no_weight_decay(case: Case) -> Cure:
-    return _cure("no_decay", {"method": {"optimizer": {"weight_decay": 0}, "learning_rate": None}})
-
-
-def stay_inside(case: Case) -> Cure:
-    if case.noisy or case.optimizer.rate_unit is RateUnit.DISTANCE:
-        return _set_rate(min(_default_rate(case), case.plan.rate / 10))
-    return _safeguard(case) or _cure("backtrack", {"method": {"line_search": "backtracking"}})
-
-
-def regularise(case: Case) -> Cure:
-    l2 = rounded(0.01 * (case.problem.rows if case.problem.summed else 1))
-    return _cure("regularise", {"problem": {"l2": l2}, "method": {"learning_rate": None}}, l2=l2)
-
-
-def nudge(case: Case, downhill: Vector) -> Cure:
-    """Starts a little way down from a saddle or a maximum, with a method that won't climb back."""
-    start = case.end.w + 0.01 * case.size * downhill
-    patch: dict[str, Any] = {"start": dict(zip(case.problem.parameters, start.tolist(), strict=True))}
-    if guarded := _safeguard(case):
-        return _cure("nudge_safeguard", patch | guarded.patch | {"stop": _UNTIL_CONVERGED})
-    return _cure("nudge", patch)

@@ -1,68 +1,74 @@
-"""Puts the questions in order, and words the answer."""
+"""Words a finding: what happened, the cause that an experiment showed, and which rule stopped the run."""
 
 import math
 
 from descentlab.engine.descent import Descent, Ending, Path
-from descentlab.messages import say
-from descentlab.outcome import cures
-from descentlab.outcome.case import Case, Finding
+from descentlab.messages import area, say
+from descentlab.outcome.case import Case
+from descentlab.outcome.experiments import Planner
+from descentlab.outcome.findings import Finding, finding_of
 from descentlab.outcome.models import Diagnosis
-from descentlab.outcome.motion import motion_finding
-from descentlab.outcome.runaway import escape_finding, floorless_finding, sunk_finding
-from descentlab.outcome.scouting import Scout
-from descentlab.outcome.site import length
-from descentlab.outcome.stationary import stationary_finding
+from descentlab.outcome.point import Point
 
 
-def _find(case: Case) -> Finding:
-    if case.ending.stopped_by == "non_finite":
-        return escape_finding(case, case.end.w)
-    stationary = stationary_finding(case)
-    on_a_cusp = not case.problem.smooth and case.end.steepness > 100 * case.first_steepness
-    if stationary and stationary.code == "flat" and on_a_cusp:  # Its slope drowns every other test.
-        stationary = None
-    # Where slope and curvature both fade, the loss may only be flattening out on its way down.
-    faded = stationary and (stationary.code == "flat" or stationary.sentence == "minimum_not_unique")
-    if stationary and not faded:
-        return stationary
-    if stationary and case.is_thrown_off:
-        return stationary._replace(cure=cures.calm(case))
-    descended = case.end.loss <= case.first_loss
-    step = case.newton[1]
-    on_a_point = faded and case.end.steepness and step is not None and length(step) < 1e-3 * case.size
-    # Between separable classes the slope underflows, and its last digits can make any step look short.
-    on_a_point = on_a_point and not case.problem.separates_classes(case.end.w)
-    floorless = floorless_finding(case, not stationary) if descended and not on_a_point else None
-    if not floorless and (stationary or case.ending.stopped_by in ("converged", "no_progress")):
-        floorless = sunk_finding(case)
-    return floorless or stationary or motion_finding(case)
+def _stability_limit(case: Case, finding: Finding) -> float | None:
+    """Theory's limit is local, unless the loss is quadratic. So after an overshoot it is measured."""
+    method, trial = case.method, finding.cured and finding.cured.trial
+    if not method.optimizer.stability() or case.problem.quadratic:
+        return case.end.stability_limit(method)
+    if finding.overshot:
+        is_comparable = trial and trial.has_settled and trial.plan.problem is case.problem
+        if not (trial and is_comparable and case.smaller_rates):
+            return None
+        local = Point(case.problem, trial.ending.params, case.allowance).stability_limit(method)
+        return case.experiments.measured_limit(trial.ending.params, min(local or math.inf, case.plan.rate))
+    if finding.code in ("flat", "unbounded") or not case.problem.smooth:
+        return None
+    lead = case.lead if finding.code in ("still_descending", "noise_floor", "stalled") else None
+    goal = Point(case.problem, lead.w, case.allowance) if lead and lead.arrived else case.end
+    return goal.stability_limit(method)
 
 
-def diagnose(descent: Descent, ending: Ending, path: Path, scout: Scout) -> Diagnosis:
-    """The descent is spent afterwards: the verdict may run it on to see what comes."""
-    case = Case(descent, ending, path, scout)
-    finding = _find(case)
+def _causes(case: Case, finding: Finding, limit: float | None) -> list[str]:
+    """Only what a run with that one thing changed has shown, or theory on a quadratic."""
+    causes, cured = [], finding.cured
+    key = cured.key if cured else ""
+    if finding.code == "unbounded":
+        return ["passed_minimum"] if finding.overshot else []
+    if finding.overshot and key != "safeguard":
+        is_plain = case.plan.steps_per_epoch == 1 and case.method.line_search == "none"
+        if limit and is_plain and case.plan.rate >= limit * (1 - 1e-9):
+            causes.append("over_limit" if case.plan.rate > 1.001 * limit else "at_limit")
+        elif key == "smaller_rate" or (finding.code != "oscillating" and case.smaller_rates):
+            causes.append("too_large")
+    if key == "rate" and cured and cured.trial.plan.rate > 2 * case.plan.rate:
+        causes.append("too_small")
+    return causes + [key] * (f"cause_{key}" in area("verdict"))
+
+
+def diagnose(descent: Descent, ending: Ending, path: Path, planner: Planner) -> Diagnosis:
+    case = Case(descent, ending, path, planner)
+    finding = finding_of(case)
+    limit = _stability_limit(case, finding)
     evidence = {
         "loss": case.end.loss,
         "first_loss": case.first_loss,
-        "grad_norm": case.end.steepness,
-        "first_grad_norm": case.first_steepness,
-        "learning_rate": case.rate,
-        **finding.evidence,
+        "grad_norm": case.end.gradient_norm,
+        "first_grad_norm": case.first_gradient_norm,
+        "learning_rate": path.rate.item(-1),
+        **finding.figures,
     }
-    message = say(f"verdict.{finding.sentence}", steps=ending.steps, limit=case.stability_limit, **evidence)
-    if finding.code in ("diverged", "oscillating") and case.problem.scaling_cure():
-        message += " " + say("verdict.unscaled")
-    if case.eps_dominates:
-        message += " " + say("verdict.eps_dominates", gradient=max(case.first_steepness, case.end.steepness))
+    causes = [f"cause_{cause}" for cause in _causes(case, finding, limit)]
+    figures = {"steps": ending.steps, "epochs": case.plan.stop.max_epochs, "rate": case.plan.rate, **evidence}
+    sentences = [finding.sentence, *causes, f"stopped_{ending.stopped_by}"]
     return Diagnosis(
         code=finding.code,
-        message=message,
-        stability_limit=case.stability_limit,
+        message=" ".join(say(f"verdict.{key}", limit=limit, **figures) for key in sentences),
+        stability_limit=limit,
         evidence={
             name: value if math.isfinite(value) else None
             for name, value in evidence.items()
             if not isinstance(value, str)
         },
-        cure=finding.cure,
+        cure=finding.cured.cure if finding.cured else None,
     )

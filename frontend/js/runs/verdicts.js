@@ -33,10 +33,12 @@ function createVerdict(app, index) {
       element.style.setProperty("--colour", colour);
       element.dataset.code = diagnosis.code;
       setText(name, label);
-      const message = formatSentence(diagnosis.message);
-      setText(sentence, stopped_by === "time_limit" ? `${t("page.out_of_time")} ${message}` : message);
+      setText(sentence, formatSentence(diagnosis.message));
       setText(cure, formatSentence(diagnosis.cure?.message));
-      cure.hidden = !diagnosis.cure;
+      // Someone who set the length knows that the run could go on.
+      const ranItsLength = stopped_by.startsWith("max_") && app.store.get().request.stop;
+      const onlyRunsOn = Object.keys(diagnosis.cure?.patch ?? {}).join() === "stop";
+      cure.hidden = !diagnosis.cure || Boolean(ranItsLength && onlyRunsOn);
     },
   };
 }

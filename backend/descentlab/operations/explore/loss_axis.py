@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from descentlab.compiled.arrays import Vector
 from descentlab.operations.explore.rates.models import LossAxis
-from descentlab.outcome.scouting import Scout
+from descentlab.outcome.downhill import follow_downhill
 from descentlab.problems.problem import Problem
 
-_SCOUT_NANOSECONDS = 2e7
+_DOWNHILL_NANOSECONDS = 2e7
 _DIGITS = 1e-14
 _DRAWABLE = 1e300
 
@@ -19,8 +19,8 @@ def loss_axis(problem: Problem, first: float, losses: Vector, best: Vector | Non
     """`first` is the loss at the start, and `best` the lowest point that a run reached."""
     losses = np.append(losses[np.isfinite(losses)], first).clip(-_DRAWABLE, _DRAWABLE)
     lowest, highest = float(losses.min()), float(losses.max())
-    scouted = None if best is None else Scout(problem).explore(best, _SCOUT_NANOSECONDS)
-    offset = max(min(lowest, scouted.ending.loss), -_DRAWABLE) if scouted and scouted.arrived else math.nan
+    lead = None if best is None else follow_downhill(problem, best, _DOWNHILL_NANOSECONDS)
+    offset = max(min(lowest, lead.loss), -_DRAWABLE) if lead and lead.arrived else math.nan
     if abs(offset) <= _DIGITS * abs(first) or (math.isnan(offset) and lowest >= 0):
         offset = 0.0
     if not highest > offset:

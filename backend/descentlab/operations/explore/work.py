@@ -1,26 +1,21 @@
-"""What all operations on many runs share: their limits, their progress, and how a run is said to end."""
+"""What all operations on many runs share: their limits, their progress, and their words for an ending."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
-from numpy.typing import NDArray
 
-from descentlab.compiled.arrays import Integers, Matrix, Vector
+from descentlab.compiled.arrays import Integers, Vector
 from descentlab.engine.assembly import makes_trials
-from descentlab.engine.descent import Ending
-from descentlab.engine.grid import LANE_SAVING, Outcomes
+from descentlab.engine.grid import LANE_SAVING
 from descentlab.engine.plan import Plan, step_cost
-from descentlab.engine.stopping import CONVERGED, NON_FINITE, REASONS
 from descentlab.messages.errors import InputError, Location
 from descentlab.methods.method import Method
-from descentlab.outcome.site import is_exploded
 from descentlab.problems.problem import Problem
 from descentlab.runtime.limits import limits
 from descentlab.runtime.watch import Watch
 
 ARRIVED, UNFINISHED, DIVERGED, UNDEFINED = range(4)
-_OUT_OF_SIGHT = 1e4
 
 
 def cell_step_cost(problem: Problem, method: Method) -> float:
@@ -33,13 +28,6 @@ def cell_cost(plan: Plan, steps: float) -> float:
     """Likewise for a whole run, which on data begins and ends with a pass over all the rows."""
     passes = 3 * plan.problem.gradient_cost if plan.problem.rows else 0.0
     return max(steps, 1) * cell_step_cost(plan.problem, plan.method) + passes
-
-
-def gathered(endings: list[Ending]) -> Outcomes:
-    """Single runs' endings, in the form of a grid's."""
-    reasons, steps, params, losses = zip(*endings, strict=True)
-    codes = [REASONS.index(reason) for reason in reasons]
-    return Outcomes(np.array(steps), np.array(codes), np.array(losses), np.array(params))
 
 
 def check_work(problem: Problem, cells: int, steps: int, loc: Location) -> None:
@@ -62,20 +50,6 @@ def portion(watch: Watch, first: float, last: float) -> Iterator[None]:
         yield
     finally:
         watch.listener, watch.done = listener, last
-
-
-def has_diverged(
-    problem: Problem, starts: Matrix, losses: Vector, gradients: Matrix, ends: Outcomes
-) -> NDArray[np.bool_]:
-    """Also true of runs that are still finite, but far above their start or out of sight."""
-    reach = np.abs(starts).max(axis=0)
-    measure = np.abs(losses) + np.abs(gradients) @ reach
-    usual = np.nanmedian(np.append(measure[:: len(measure) // 500 | 1], 0.0))
-    gone = is_exploded(ends.loss - losses, np.maximum(measure, usual)) & (ends.reason != CONVERGED)
-    if not problem.bounded_below:
-        far = np.abs(ends.params).max(axis=-1) > _OUT_OF_SIGHT * (reach.max() or 1.0)
-        gone |= far & (np.abs(ends.loss - losses) > _OUT_OF_SIGHT * usual)
-    return (ends.reason == NON_FINITE) | gone
 
 
 def shades(scores: Vector, by_size: float = 0.0) -> Integers:

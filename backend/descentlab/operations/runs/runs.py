@@ -2,13 +2,18 @@
 
 import math
 import time
+from functools import partial
+from typing import Any
 
 import numpy as np
 
+from descentlab.compiled.arrays import Vector
 from descentlab.defaults.planning import choose_start, plan_run
 from descentlab.engine.descent import Descent, Path
 from descentlab.engine.plan import Plan
+from descentlab.engine.stopping import Stop
 from descentlab.messages.errors import InputError
+from descentlab.methods.method import Method
 from descentlab.operations.context import Context
 from descentlab.operations.runs.models import (
     ComparisonAnswer,
@@ -21,7 +26,7 @@ from descentlab.operations.runs.models import (
 )
 from descentlab.operations.runs.plans import filled_request, plan_request
 from descentlab.outcome.diagnosis import diagnose
-from descentlab.outcome.scouting import Scout
+from descentlab.problems.building import build_problem
 from descentlab.problems.problem import Problem
 from descentlab.problems.regression.regression import Regression
 from descentlab.problems.regression.report import report
@@ -31,7 +36,6 @@ _VERDICT_POINTS = 200  # The verdict reads the path, so it gets this many even w
 _FREE_RECORDING = 3e7  # Nanoseconds of full-data losses that any stochastic run may spend on its path.
 _MOST_RECORDING = 2e9
 _FEWEST_POINTS = 12
-_STATIONARY = ("minimum", "saddle", "maximum", "flat")
 
 
 def _check_points(problem: Problem, plans: list[Plan], max_points: int) -> None:
@@ -72,16 +76,25 @@ def _trajectory(plan: Plan, path: Path) -> Trajectory:
     )
 
 
-def _answer(descent: Descent, max_points: int, scout: Scout) -> RunAnswer:
+def _replanned(
+    context: Context, plan: Plan, changes: dict[str, Any], method: Method, start: Vector | None, stop: Stop
+) -> Plan:
+    """What a cure would run, were its request posted."""
+    problem = plan.problem
+    if changes:
+        spec: Any = problem.request.model_copy(update=changes)
+        problem = build_problem(spec, plan.seed, context.store, context.watch)
+    start = choose_start(problem, None, plan.seed) if start is None else start
+    return plan_run(problem, method, start, stop, plan.seed)
+
+
+def _answer(descent: Descent, max_points: int, context: Context) -> RunAnswer:
     plan, ending = descent.plan, descent.ending()
     function, gradient, hessian = descent.evaluations()
     path = descent.path(_affordable_points(descent))
     if path.step[-1] < ending.steps:
         ending = ending._replace(stopped_by="non_finite", steps=int(path.step[-1]), params=path.params[-1])
-    diagnosis = diagnose(descent, ending, path, scout)
-    if ending.stopped_by == "converged" and diagnosis.code not in _STATIONARY:
-        # Far along an asymptote, the slope is lost in rounding.
-        ending = ending._replace(stopped_by="no_progress")
+    diagnosis = diagnose(descent, ending, path, partial(_replanned, context, plan))
     return RunAnswer(
         parameters=list(plan.problem.parameters),
         request=filled_request(plan, max_points),
@@ -102,11 +115,11 @@ def _finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _execute(plans: list[Plan], max_points: int) -> list[RunAnswer]:
+def _execute(plans: list[Plan], max_points: int, context: Context) -> list[RunAnswer]:
     """Each run may take an equal share of the time that is left."""
     problem = plans[0].problem
     _check_points(problem, plans, max_points)
-    watch, scout, answers = problem.watch, Scout(problem), []
+    watch, answers = problem.watch, []
     for index, plan in enumerate(plans):
 
         def proceed(steps: int, index: int = index, length: int = max(plan.most_steps, 1)) -> bool:
@@ -117,13 +130,13 @@ def _execute(plans: list[Plan], max_points: int) -> list[RunAnswer]:
         with watch.until(now + (watch.deadline - now) / (len(plans) - index)):
             descent.advance(proceed=proceed)
         with watch.until(math.inf), np.errstate(all="ignore"):
-            answers.append(_answer(descent, max_points, scout))
+            answers.append(_answer(descent, max_points, context))
     return answers
 
 
 def run(request: RunRequest, context: Context) -> RunAnswer:
     """One descent: its path, where it ended, and a verdict on that point. Divergence is a result too."""
-    return _execute([plan_request(context.problem(request), request)], request.max_points)[0]
+    return _execute([plan_request(context.problem(request), request)], request.max_points, context)[0]
 
 
 def compare(request: ComparisonRequest, context: Context) -> ComparisonAnswer:
@@ -136,4 +149,4 @@ def compare(request: ComparisonRequest, context: Context) -> ComparisonAnswer:
         plan_run(problem, method, start, request.stop, request.seed, ("methods", index))
         for index, method in enumerate(request.methods)
     ]
-    return ComparisonAnswer(runs=_execute(plans, request.max_points))
+    return ComparisonAnswer(runs=_execute(plans, request.max_points, context))

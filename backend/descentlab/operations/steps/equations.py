@@ -9,7 +9,7 @@ from descentlab.messages import say
 from descentlab.methods.optimizer import Equation, Optimizer
 from descentlab.operations.steps.models import Line, Update
 from descentlab.operations.steps.typesetting import MOST_ENTRIES, filled, names_in, numbers, plain, whole
-from descentlab.outcome.site import length
+from descentlab.outcome.point import length
 from descentlab.schema.modelling import Help
 
 _SETTING_DIGITS = 12  # A β of 0.99999 must not read as 1.

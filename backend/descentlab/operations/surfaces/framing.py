@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from descentlab.compiled.arrays import Matrix
 from descentlab.messages.errors import InputError
 from descentlab.operations.surfaces.models import Plane, View
-from descentlab.outcome.site import Site
+from descentlab.outcome.point import Point
 
 _MARGIN = 0.12
 _BEYOND_MINIMUM = 0.6  # Of the way from the start, so that the contours close around it.
@@ -90,13 +90,13 @@ def framing(starts: Matrix, minima: Matrix, wanderings: Matrix) -> Matrix:
     return _padded(_around(np.vstack([core.T, wanderings[near], *around_zero])))
 
 
-def natural_stretch(site: Site, plane: Plane, box: Matrix) -> float:
+def natural_stretch(point: Point, plane: Plane, box: Matrix) -> float:
     """How many units of y match one of x: 1, unless the loss is far more sensitive to one of them."""
-    if site.hessian is None or plane.kind == "principal" or not site.problem.quadratic:
+    if point.hessian is None or plane.kind == "principal" or not point.problem.quadratic:
         return 1.0
-    along_x, along_y = np.abs(np.diag(plane.directions @ site.hessian @ plane.directions.T)).tolist()
+    along_x, along_y = np.abs(np.diag(plane.directions @ point.hessian @ plane.directions.T)).tolist()
     stretch = math.sqrt(along_x / along_y) if along_x and along_y else 1.0
-    if not site.problem.rows:
+    if not point.problem.rows:
         # Round contours are no use if they shrink what is left of the way to less than a pixel.
         stretch = float(np.median([1, stretch, np.ptp(box[1]) / np.ptp(box[0])]))
     return stretch if 0 < stretch < math.inf and abs(math.log(stretch)) > math.log(_MOST_LOPSIDED) else 1.0

@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from descentlab.compiled.arrays import Vector
-from descentlab.outcome.scouting import Scout
-from descentlab.outcome.site import Site, length
+from descentlab.outcome.arrival import arrival, unit_of
+from descentlab.outcome.downhill import follow_downhill
+from descentlab.outcome.point import Point, length
 from descentlab.problems.function import FunctionProblem
 from descentlab.problems.problem import Problem
 from descentlab.problems.regression.regression import Regression
@@ -22,18 +23,18 @@ class Known(NamedTuple):
 
 
 def _searched(problem: Problem, origins: list[Vector]) -> list[Known]:
-    scout, found = Scout(problem), list[Known]()
+    found = list[Known]()
     for origin in origins[: 1 if problem.convex else None]:
-        scouted = scout.explore(origin, _ALLOWANCE)
-        if not scouted or not scouted.arrived:
+        lead = follow_downhill(problem, origin, _ALLOWANCE)
+        if not lead or not lead.arrived:
             continue
-        site = Site(problem, scouted.ending.params, _ALLOWANCE)
-        near = 1e-5 * max(length(site.w), length(origin))
-        step = site.newton(origin, 1e-8)[1]
-        # An asymptote passes for an arrival, but its Newton step doesn't shrink.
-        is_minimum = step is not None and length(step) <= near and site.curvatures[0] > 0
-        if is_minimum and all(length(site.w - other.params) > near for other in found):
-            found.append(Known(site.loss, site.w, "search"))
+        with np.errstate(all="ignore"):
+            kind = arrival(Point(problem, lead.w, _ALLOWANCE), origin, problem.at(origin)[0], converged=True)
+        is_minimum = kind and kind.sentence in ("minimum", "flat_convex", "minimum_perfect_fit")
+        if is_minimum and all(
+            length(lead.w - other.params) > 1e-4 * length(unit_of(origin, lead.w)) for other in found
+        ):
+            found.append(Known(lead.loss, lead.w, "search"))
     return found
 
 

@@ -12,7 +12,7 @@ from descentlab.operations.surfaces.heights import Heights
 from descentlab.operations.surfaces.minima import Known, known_minima
 from descentlab.operations.surfaces.models import DrawnPath, Minimum, Plane, SurfaceAnswer, SurfaceRequest
 from descentlab.operations.surfaces.painting import paint_arrows, paint_curve, paint_grid, values_at
-from descentlab.outcome.site import Site, length
+from descentlab.outcome.point import Point, length
 from descentlab.problems.function import FunctionProblem
 from descentlab.problems.problem import Problem
 from descentlab.runtime.limits import limits
@@ -116,8 +116,8 @@ def _frame(request: SurfaceRequest, subject: _Subject, plane: Plane) -> tuple[Ma
     box = framing.as_box(request.view, axes) if request.view else np.clip(subject.box(plane), -1e300, 1e300)
     if axes == 1 or not request.aspect:
         return box, False
-    site = Site(subject.problem, subject.through, _CURVATURE_NANOSECONDS)
-    stretch = 1.0 if request.view else framing.natural_stretch(site, plane, box)
+    point = Point(subject.problem, subject.through, _CURVATURE_NANOSECONDS)
+    stretch = 1.0 if request.view else framing.natural_stretch(point, plane, box)
     return np.clip(framing.widened(box, request.aspect / stretch), -1e307, 1e307), stretch == 1
 
 

@@ -92,6 +92,8 @@ def sweep(request: SweepRequest, context: Context) -> SweepAnswer:
     if cells > limits().max_cells:
         raise InputError("run.too_many_cells", ("axes",), limit=limits().max_cells)
     problem = context.problem(request)
+    if not all(axis.vary.startswith("start.") for axis in request.axes):
+        request = request.model_copy(update={"method": request.method.as_named()})
     plan = plan_request(problem, request, most_budget=max(1, limits().max_sweep_steps // cells // 10))
     with_params = "final_params" in request.include
     values, outcomes = sweep_plan(plan, request.axes, with_params)

@@ -7,7 +7,7 @@ import numpy as np
 
 from descentlab.compiled.arrays import Integers, Matrix, Vector
 from descentlab.engine.grid import Outcomes, run_starts
-from descentlab.engine.plan import step_cost
+from descentlab.engine.plan import Plan, step_cost
 from descentlab.engine.stopping import CONVERGED, TIME_LIMIT, Stop
 from descentlab.methods.method import Method
 from descentlab.methods.optimizers.newton import Newton
@@ -17,13 +17,14 @@ from descentlab.operations.explore.stationary.roots import (
     Root,
     describe,
     height_around,
-    hessian_nanoseconds,
     is_genuine,
     polish,
     same_loss,
 )
-from descentlab.operations.explore.work import ARRIVED, DIVERGED, UNDEFINED, UNFINISHED, has_diverged, portion
-from descentlab.outcome.scouting import scout_plan
+from descentlab.operations.explore.work import ARRIVED, DIVERGED, UNDEFINED, UNFINISHED, portion
+from descentlab.outcome.curvature import hessian_nanoseconds
+from descentlab.outcome.downhill import downhill_plan
+from descentlab.outcome.escape import has_escaped
 from descentlab.problems.problem import Problem
 from descentlab.runtime.watch import Watch
 
@@ -101,7 +102,7 @@ def _confirmed(problem: Problem, points: Matrix, unit: Vector) -> Matrix:
 
 def _followed(problem: Problem, ends: Matrix, unit: Vector) -> Matrix:
     """The stationary point that each end is all but on or, failing that, the minimum downhill. Else NaN."""
-    downhill = scout_plan(problem, ends[0])
+    downhill = downhill_plan(problem, ends[0])
     chosen, bucket = _buckets(ends, _BUCKET * unit)
     problem.watch.proceed()
     goals = np.full((len(chosen), len(unit)), np.nan)
@@ -230,16 +231,16 @@ def _by_column(points: Matrix, watch: Watch) -> Matrix:
     return np.asfortranarray(points)
 
 
-def sort_ends(problem: Problem, starts: Matrix, ends: Outcomes) -> Sorting:
+def sort_ends(plan: Plan, starts: Matrix, ends: Outcomes) -> Sorting:
     """`ends` is flat, with a run for each row of `starts`."""
-    watch = problem.watch
+    problem, watch = plan.problem, plan.problem.watch
     # Runs that time cut short are still worth a moment's sorting.
     deadline = max(watch.deadline, time.monotonic() + _GRACE_SECONDS)
     with np.errstate(all="ignore"), watch.until(deadline), portion(watch, watch.done, watch.done):
         first_losses, slopes = problem.gradients(starts)
         starts, first_gradients = _by_column(starts, watch), _by_column(slopes, watch)
         ends = ends._replace(params=_by_column(ends.params, watch))
-        lost = has_diverged(problem, starts, first_losses, first_gradients, ends)
+        lost = has_escaped(plan, starts, np.array([plan.rate]), ends)
         live = ~lost & np.isfinite(ends.params).all(axis=1)
         watch.proceed()
         unit = _unit(starts, ends.params[live])

@@ -100,7 +100,7 @@ def basins(request: BasinsRequest, context: Context) -> BasinsAnswer:
     ends = Outcomes._make(array.reshape(-1, *array.shape[dimensions:]) for array in grid)
     starts = np.tile(plan.start, (len(ends.steps), 1))
     starts[:, region.axes] = np.stack(np.meshgrid(*centres), axis=-1).reshape(-1, dimensions)
-    sorting = sort_ends(problem, starts, ends)
+    sorting = sort_ends(plan, starts, ends)
 
     complete = problem.watch.proceed()
     finite_steps = ends.steps[sorting.outcome < DIVERGED]

@@ -16,8 +16,9 @@ from descentlab.operations.context import Context
 from descentlab.operations.explore.basins.attractors import sort_ends
 from descentlab.operations.explore.basins.models import Band, SeedRun, SeedsAnswer, SeedsRequest
 from descentlab.operations.explore.loss_axis import drawn, loss_axis
-from descentlab.operations.explore.work import DIVERGED, check_work, gathered
+from descentlab.operations.explore.work import DIVERGED, check_work
 from descentlab.operations.runs.plans import filled_request, plan_request
+from descentlab.outcome.escape import gathered
 from descentlab.runtime.limits import limits
 
 _USUAL_SEEDS, _FEWEST_SEEDS = 100, 10
@@ -113,7 +114,7 @@ def many_seeds(request: SeedsRequest, context: Context) -> SeedsAnswer:
 
     starts: Matrix = np.array([own.start for own in plans])
     ends = gathered(endings)
-    sorting = sort_ends(problem, starts, ends)
+    sorting = sort_ends(plan, starts, ends)
     shown = np.searchsorted(checkpoints, ends.steps.max()) + 1
     steps, losses = np.minimum(checkpoints[:shown], ends.steps.max()), np.array(curves)[:, :shown]
     # Without interpolation, so that each quantile is some run's own loss, and infinities stay out of sums.

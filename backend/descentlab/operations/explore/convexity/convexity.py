@@ -16,7 +16,7 @@ from descentlab.operations.explore.convexity.models import (
 )
 from descentlab.operations.explore.region import Region, point_of, region_of
 from descentlab.operations.explore.stationary.models import RegionRequest
-from descentlab.operations.explore.stationary.roots import hessian_nanoseconds, hessians
+from descentlab.outcome.curvature import hessian_nanoseconds, hessians_at
 from descentlab.problems.problem import Problem
 
 _ROUNDING = 1e-13
@@ -122,7 +122,7 @@ def _curved_chords(region: Region) -> tuple[Matrix, Matrix]:
     problem, axes, span = region.problem, region.axes, region.high - region.low
     count = int(min(_MOST_HESSIANS, _SEARCH_NANOSECONDS / hessian_nanoseconds(problem)))
     centres = np.random.default_rng(1).uniform(0, 1, (count, len(axes)))
-    curvatures = hessians(problem, region.points(centres))[:, axes][:, :, axes] * span * span[:, None]
+    curvatures = hessians_at(problem, region.points(centres))[:, axes][:, :, axes] * span * span[:, None]
     values, vectors = np.linalg.eigh(np.nan_to_num(curvatures, posinf=0.0, neginf=0.0))
     bent = values[:, 0] < 0
     halves = _HALF_LENGTHS[:, None, None] * vectors[bent, :, 0]

@@ -24,9 +24,9 @@ from descentlab.operations.explore.work import (
     DIVERGED,
     UNFINISHED,
     cell_step_cost,
-    gathered,
     portion,
 )
+from descentlab.outcome.escape import gathered
 from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
 from descentlab.runtime.limits import limits
 
@@ -94,7 +94,9 @@ def _tried(plan: Plan, rates: Vector, budget: int, first_loss: float) -> _Result
         return _untried(rates, first_loss)
     if not makes_trials(plan.method):
         ends = run_grid(plan, [Axis("learning_rate", rates)], with_params=True)
-        return _Results(rates, ends.loss, outcomes_of(plan, ends), ends.steps, _passes(plan, ends.steps))
+        return _Results(
+            rates, ends.loss, outcomes_of(plan, rates, ends), ends.steps, _passes(plan, ends.steps)
+        )
     endings, spent = [], []
     for rate in rates.tolist():
         cut, costs = _within_budget(plan, rate, budget)
@@ -105,7 +107,9 @@ def _tried(plan: Plan, rates: Vector, budget: int, first_loss: float) -> _Result
         if not watch.proceed(len(endings) / len(rates)):
             break
     ends, count = gathered(endings), len(endings)
-    made = _Results(rates[:count], ends.loss, outcomes_of(plan, ends), ends.steps, np.array(spent))
+    made = _Results(
+        rates[:count], ends.loss, outcomes_of(plan, rates[:count], ends), ends.steps, np.array(spent)
+    )
     return _joined([made, _untried(rates[count:], first_loss)])
 
 

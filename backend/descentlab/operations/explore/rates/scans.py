@@ -1,17 +1,16 @@
 """How a run fares at each learning rate, and at each pair of rate and momentum."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from descentlab.compiled.arrays import Vector
-from descentlab.defaults.rate import batch_share
-from descentlab.engine.grid import Axis, run_grid
+from descentlab.engine.grid import Axis, Outcomes, run_grid
 from descentlab.engine.plan import Plan
 from descentlab.engine.stopping import TIME_LIMIT, Stop
 from descentlab.messages import say
 from descentlab.messages.errors import InputError
-from descentlab.methods.optimizer import Optimizer
 from descentlab.methods.optimizers.momentum import Momentum
 from descentlab.operations.context import Context
 from descentlab.operations.explore.loss_axis import drawn, loss_axis
@@ -31,7 +30,7 @@ from descentlab.operations.explore.work import (
     shades,
 )
 from descentlab.operations.runs.plans import filled_request, plan_request
-from descentlab.outcome.site import Site
+from descentlab.outcome.point import Point
 from descentlab.problems.problem import Problem
 
 _MOMENTUM_SETTINGS = ("momentum", "beta1")
@@ -48,7 +47,8 @@ def _plan(problem: Problem, request: RateScanRequest, cells: int, most_steps: in
     stop = Stop(max_steps=request.stop.max_steps, max_epochs=request.stop.max_epochs, converged=True)
     affordable = _QUICK_NANOSECONDS / (cells * cell_step_cost(problem, request.method))
     budget = int(np.clip(float(f"{affordable:.1g}"), _FEWEST_STEPS, most_steps))
-    return plan_request(problem, request.model_copy(update={"stop": stop}), most_budget=budget)
+    request = request.model_copy(update={"stop": stop, "method": request.method.as_named()})
+    return plan_request(problem, request, most_budget=budget)
 
 
 def _affordable_cells(plan: Plan) -> float:
@@ -67,6 +67,11 @@ def _ends(plan: Plan, request: RateScanRequest) -> tuple[float, float]:
     return usual / _BELOW, usual * _ABOVE
 
 
+def _with(plan: Plan, setting: str, value: float) -> Plan:
+    optimizer = plan.method.optimizer.model_copy(update={setting: value})
+    return replace(plan, method=plan.method.model_copy(update={"optimizer": optimizer}))
+
+
 class _Trials:
     """Runs of one plan over `rates`, and perhaps over the values of a setting as well."""
 
@@ -74,7 +79,13 @@ class _Trials:
         self.plan, self.rates = plan, rates
         axes = [Axis(f"optimizer.{setting}", values)] if setting else []
         self.ends = run_grid(plan, [*axes, Axis("learning_rate", rates)], with_params=True)
-        self.outcome = outcomes_of(plan, self.ends)
+        if setting:
+            rows = zip(values.tolist(), map(Outcomes._make, zip(*self.ends, strict=True)), strict=True)
+            self.outcome = np.array(
+                [outcomes_of(_with(plan, setting, value), rates, row) for value, row in rows]
+            )
+        else:
+            self.outcome = outcomes_of(plan, rates, self.ends)
         self.first_loss = plan.problem.at(plan.start)[0]
         self.scores = standings(self.first_loss, self.ends.loss, self.outcome, self.ends.steps)
         # A run that never settles may be low by chance, so it is the best only if none converges.
@@ -97,17 +108,20 @@ class _Trials:
                 loss=self.ends.loss[cell],
             )
 
-    def stability_limits(self, optimizers: list[Optimizer]) -> Vector | None:
-        problem, method = self.plan.problem, self.plan.method
-        if method.optimizer.stability() is None or method.line_search != "none":
+    def stability_limits(self, plans: list[Plan]) -> Vector | None:
+        """Theory's, for each row. Where that is only local, it is cut to what the row's own runs bear out."""
+        problem = self.plan.problem
+        if self.plan.method.line_search != "none":
             return None
-        site = Site(
-            problem, self.plan.start if self.best_end is None else self.best_end, _CURVATURE_NANOSECONDS
-        )
+        w = self.plan.start if self.best_end is None else self.best_end
+        point = Point(problem, w, _CURVATURE_NANOSECONDS)
         with np.errstate(all="ignore"):
-            curvature = site.curvatures[-1] * batch_share(problem, method)
-            limits = np.array([optimizer.stability() for optimizer in optimizers]) / curvature
-        return limits if curvature > 0 and np.isfinite(limits).all() else None
+            limits = np.array([point.stability_limit(plan.method) for plan in plans], float)
+        if not problem.quadratic:
+            lost = (self.outcome == DIVERGED).reshape(len(plans), -1)
+            last_safe = np.append(np.nan, self.rates)[lost.argmax(axis=1)]
+            limits = np.where(lost.any(axis=1), np.minimum(limits, last_safe), limits)
+        return limits if np.isfinite(limits).all() else None
 
     def common_fields(self, max_points: int, sentence: str) -> dict[str, Any]:
         if self.best is None:
@@ -137,7 +151,7 @@ def scan_rates(request: RateScanRequest, context: Context) -> RateScanAnswer:
     trials = _Trials(plan, rates_between(*_ends(plan, request), count))
     losses = np.where(trials.outcome == DIVERGED, np.nan, trials.ends.loss)
     axis = loss_axis(problem, trials.first_loss, losses, trials.best_end)
-    limits = trials.stability_limits([plan.method.optimizer])
+    limits = trials.stability_limits([plan])
     return RateScanAnswer(
         **trials.common_fields(request.max_points, "rate"),
         drawn_loss=drawn(axis, losses),
@@ -169,12 +183,11 @@ def map_rates(request: RateScanRequest, context: Context) -> RateMapAnswer:
     finite, shade = np.isfinite(trials.scores), np.full(trials.scores.shape, 255)
     by_steps = np.where(trials.outcome == ARRIVED, -1 / (1 + trials.ends.steps), trials.scores)
     shade[finite] = shades(by_steps[finite])
-    optimizers = [optimizer.model_copy(update={setting: value}) for value in momenta.tolist()]
     return RateMapAnswer(
         **trials.common_fields(request.max_points, "map"),
         setting=setting,
         replaced=replaced,
         momenta=momenta,
         shade=shade,
-        stability_limits=trials.stability_limits(optimizers),
+        stability_limits=trials.stability_limits([_with(plan, setting, value) for value in momenta.tolist()]),
     )

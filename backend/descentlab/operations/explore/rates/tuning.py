@@ -7,7 +7,9 @@ from descentlab.defaults.rate import default_rate
 from descentlab.engine.grid import Outcomes
 from descentlab.engine.plan import Plan
 from descentlab.engine.stopping import CONVERGED
-from descentlab.operations.explore.work import ARRIVED, DIVERGED, UNFINISHED, has_diverged
+from descentlab.operations.explore.work import ARRIVED, DIVERGED, UNFINISHED
+from descentlab.outcome.escape import has_escaped
+from descentlab.outcome.experiments import rounded
 
 _LEAST_RATE, _GREATEST_RATE = 1e-300, 1e300
 
@@ -20,14 +22,13 @@ def usual_rate(plan: Plan) -> float:
 def rates_between(low: float, high: float, count: int) -> Vector:
     """To three digits, so that a rate can be read off and typed in."""
     low, high = np.clip([low, high], _LEAST_RATE, _GREATEST_RATE)
-    return np.array([float(f"{rate:.3g}") for rate in np.geomspace(low, high, count)])
+    return np.array([rounded(rate, 3) for rate in np.geomspace(low, high, count)])
 
 
-def outcomes_of(plan: Plan, ends: Outcomes) -> Integers:
-    """For runs that all left the plan's start."""
-    start = plan.start[None]
+def outcomes_of(plan: Plan, rates: Vector, ends: Outcomes) -> Integers:
+    """For runs that all left the plan's start, each at its own rate."""
     with np.errstate(all="ignore"):
-        lost = has_diverged(plan.problem, start, *plan.problem.gradients(start), ends)
+        lost = has_escaped(plan, plan.start[None], rates, ends)
     return np.where(lost, DIVERGED, np.where(ends.reason == CONVERGED, ARRIVED, UNFINISHED))
 
 

@@ -1,14 +1,13 @@
 """Stationary points: what is asked, and what is answered."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
 from descentlab.operations.runs.models import ProblemRequest
 from descentlab.operations.surfaces.models import View
+from descentlab.outcome.curvature import Kind
 from descentlab.schema.modelling import Answer, NumberRows, Numbers, Request
-
-Kind = Literal["minimum", "maximum", "saddle", "degenerate"]
 
 
 class Window(Request):

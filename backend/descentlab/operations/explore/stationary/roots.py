@@ -1,4 +1,4 @@
-"""Pins down points at which the gradient vanishes, and tells of which kind each is.
+"""Pins down points at which the gradient vanishes, and groups those that are one point or one line.
 
 Distances are in `unit`, a length for each parameter, so that nothing depends on the problem's own units.
 """
@@ -8,21 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from descentlab.compiled.arrays import Integers, Matrix, Stack, Vector
-from descentlab.engine.plan import curvature_cost
-from descentlab.operations.explore.stationary.models import Kind
-from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
+from descentlab.compiled.arrays import Integers, Matrix, Vector
+from descentlab.outcome.curvature import Kind, curvature_at, hessians_at, kind_of, newton_steps
+from descentlab.problems.problem import Problem
 
 SAME_PLACE = 1e-4
 _SAME_FLAT_PLACE = 5e-3  # Where curvature vanishes, rounding leaves a point's place far less certain.
 _MOST_ITERATIONS = 70
 _LONGEST_STEP = 0.25
-_NO_CURVATURE = 1e-13
-_LAST_DIGITS = 4e-16
-_FAINT = 1e-12  # The root of a curvature, beside that of the strongest.
-_NEIGHBOUR = 2e-5
+_FOUND = 2e-6
 _ASIDE = 0.03
-_CALL_NANOSECONDS = 5e3
 
 
 @dataclass
@@ -42,64 +37,19 @@ class Root:
         return int(np.sign(signs.sum())) if is_plain else 0
 
 
-def hessian_nanoseconds(problem: Problem) -> float:
-    """For one Hessian and its eigenvectors, asked for from Python."""
-    return _CALL_NANOSECONDS + curvature_cost(problem) + 2 * len(problem.parameters) ** 3
-
-
-def hessians(problem: Problem, points: Matrix) -> Stack:
-    """NaN for those left when time runs out."""
-    found = np.full((*points.shape, points.shape[1]), np.nan)
-    chunk = max(1, int(CHUNK_NANOSECONDS / hessian_nanoseconds(problem)))
-    for index, w in enumerate(points):
-        if index % chunk == chunk - 1 and not problem.watch.proceed():
-            break
-        found[index] = problem.hessian(w)
-    return found
-
-
-def _scaled_axes(curvatures: Stack, unit: Vector) -> tuple[Matrix, Stack]:
-    """Curvatures, and a row v for each with vᵀHv equal to it.
-
-    They come from Hessians scaled to a unit diagonal, which keeps a faint curvature beside a strong one.
-    """
-    scale = np.sqrt(np.abs(np.einsum("nii->ni", curvatures)))
-    largest = np.sqrt(np.abs(curvatures * unit * unit[:, None]).max(axis=(1, 2)))[:, None]
-    scale = np.where(scale * unit <= _FAINT * largest, np.where(largest > 0, largest, 1.0) / unit, scale)
-    scaled = np.nan_to_num(curvatures / scale[:, None] / scale[..., None], posinf=0.0, neginf=0.0)
-    values, vectors = np.linalg.eigh(scaled)
-    values[np.abs(values) <= _NO_CURVATURE * np.abs(values).max(axis=1, keepdims=True)] = 0.0
-    return values, vectors.transpose(0, 2, 1) / scale[:, None]
-
-
-def _newton_steps(problem: Problem, points: Matrix, unit: Vector) -> tuple[Matrix, NDArray[np.bool_]]:
-    """The shortest steps that level the local quadratic, and whether they level it in every direction."""
-    gradients, curvatures = problem.gradients(points)[1], hessians(problem, points)
-    values, axes = _scaled_axes(curvatures, unit)
-    slopes = np.einsum("nki,ni->nk", axes, gradients)
-    steps = -np.einsum("nki,nk->ni", axes, np.where(values, slopes / values, 0.0)) / unit
-    steps[~(np.isfinite(curvatures).all(axis=(1, 2)) & np.isfinite(gradients).all(axis=1))] = np.nan
-    # Where there is no curvature, the slope must be no more than the point's last digits could cause.
-    blur = np.einsum("nij,nj->ni", np.abs(curvatures), _LAST_DIGITS * (np.abs(points) + 0.1 * unit))
-    blur += _FAINT**2 * np.abs(curvatures * unit * unit[:, None]).max(axis=(1, 2))[:, None] / unit
-    return steps, ((values != 0) | (np.abs(slopes) <= np.einsum("nki,ni->nk", np.abs(axes), blur))).all(
-        axis=1
-    )
-
-
 def polish(problem: Problem, starts: Matrix, unit: Vector, reach: float = 3.0) -> Matrix:
     """The root that Newton's method finds from each start, without straying beyond `reach`, or NaN.
 
-    The engine's Newton stops at a singular Hessian, as the textbook's does. Lines of roots need this one.
+    The optimizer stops at a singular Hessian, as the textbook's does. Lines of roots need more.
     """
     points, found = starts.copy(), np.zeros(len(starts), bool)
     active = np.arange(len(starts))
     for _ in range(_MOST_ITERATIONS):
         if not len(active) or not problem.watch.proceed():
             break
-        steps, level = _newton_steps(problem, points[active], unit)
+        steps = newton_steps(problem, points[active]) / unit
         size = np.abs(steps).max(axis=1)
-        found[active] = level & (size < _NEIGHBOUR / 10)
+        found[active] = size < _FOUND
         share = 1.0 if problem.quadratic else np.minimum(1.0, _LONGEST_STEP / size)[:, None]
         points[active] += steps * share * unit
         strayed = np.abs((points[active] - starts[active]) / unit).max(axis=1) > reach
@@ -139,39 +89,22 @@ def _tidied(problem: Problem, points: Matrix, unit: Vector) -> Matrix:
     return np.where((after <= before)[:, None], rounded, points)
 
 
-def _is_steady(problem: Problem, points: Matrix, unit: Vector, values: Matrix, axes: Stack) -> NDArray:
-    """Whether each curvature holds a little way off too. That of x⁴, just beside 0, doesn't."""
-    reach = _NEIGHBOUR / np.abs(axes / unit).max(axis=2)
-    centre = problem.gradients(points)[1][:, None]
-    steady = values != 0
-    for side in () if problem.quadratic else (reach, -reach):
-        beside = problem.gradients(points[:, None] + side[..., None] * axes)[1].reshape(axes.shape)
-        steady &= np.abs(((beside - centre) * axes).sum(axis=2) / side - values) < 0.5 * np.abs(values)
-    return steady
-
-
-def _kind(signs: Vector) -> Kind:
-    if signs.min() < 0 < signs.max():
-        return "saddle"
-    return "degenerate" if not signs.all() else "minimum" if signs[0] > 0 else "maximum"
-
-
 def _classified(problem: Problem, points: Matrix, unit: Vector) -> tuple[list[Root], Matrix]:
     """Also, for each root, a direction in which it has no curvature, or zeros."""
-    curvatures = np.nan_to_num(hessians(problem, points), posinf=0.0, neginf=0.0)
-    scaled_values, axes = _scaled_axes(curvatures, unit)
-    signs = np.sign(scaled_values) * _is_steady(problem, points, unit, scaled_values, axes)
-    values, vectors = np.linalg.eigh(curvatures)
+    hessians = hessians_at(problem, points)
+    signs, axes = curvature_at(problem, points, hessians, newton_steps(problem, points), unit)
+    values, vectors = np.linalg.eigh(hessians)
     roots, flat = [], np.zeros_like(points)
     for index, loss in enumerate(problem.losses(points).tolist()):
         own, vanishing = signs[index], np.flatnonzero(signs[index] == 0)
         values[index, np.argsort(np.abs(values[index]))[: len(vanishing)]] = 0.0
-        if abs(loss) < 1e-28 * np.abs(points[index]) @ np.abs(curvatures[index]) @ np.abs(points[index]):
+        if abs(loss) < 1e-28 * np.abs(points[index]) @ np.abs(hessians[index]) @ np.abs(points[index]):
             loss = 0.0  # It is no more than rounding the point's last digit adds.
-        roots.append(Root(points[index], loss, _kind(own), values[index], vectors[index].T.copy()))
+        roots.append(Root(points[index], loss, kind_of(own), values[index], vectors[index].T.copy()))
         if len(vanishing):
-            flattest = axes[index, vanishing[np.abs(scaled_values[index, vanishing]).argmin()]]
-            flat[index] = flattest / np.abs(flattest / unit).max()
+            level = axes[index, vanishing] / np.abs(axes[index, vanishing] / unit).max(axis=1)[:, None]
+            mixed = np.linspace(1, 0.8, len(vanishing)) @ level  # Uneven, to follow no symmetry.
+            flat[index] = mixed / np.abs(mixed / unit).max()
     return roots, flat
 
 
@@ -210,10 +143,13 @@ def describe(problem: Problem, points: Matrix, unit: Vector) -> tuple[list[Root]
     on_line = _lies_on_a_line(problem, points, flat, unit)
     blurred = np.flatnonzero(flat.any(axis=1) & ~on_line)
     leaders[blurred] = blurred[merge_near(points[blurred], _SAME_FLAT_PLACE * unit)]
+    curving = np.array([np.sign(root.eigenvalues).sum() for root in roots])
     while on_line.any():
-        first = int(on_line.argmax())
+        first = int((on_line * (1 + (curving != 0))).argmax())
         height = height_around(problem, points[first], unit)
         members = flat.any(axis=1) & same_loss(losses, losses[first], height)
+        # A valley and a ridge are two lines, even where they meet at one height.
+        members &= (curving == curving[first]) | (curving == 0)
         members[first] = True
         leaders[members], roots[first].members = first, points[members]
         on_line &= ~members

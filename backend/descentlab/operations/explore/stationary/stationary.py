@@ -12,10 +12,10 @@ from descentlab.operations.explore.stationary.models import RegionRequest, Stati
 from descentlab.operations.explore.stationary.roots import (
     Root,
     describe,
-    hessian_nanoseconds,
     is_genuine,
     polish,
 )
+from descentlab.outcome.curvature import hessian_nanoseconds
 from descentlab.problems.problem import Problem
 from descentlab.runtime.limits import limits
 

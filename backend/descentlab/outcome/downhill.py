@@ -1,0 +1,89 @@
+"""Where the slope leads from a point, found by safeguarded Newton steps and not by the run's own method."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from descentlab.compiled.arrays import Vector
+from descentlab.engine.descent import Descent
+from descentlab.engine.plan import Plan, step_cost
+from descentlab.engine.stopping import Stop
+from descentlab.methods.method import Method
+from descentlab.methods.optimizers.newton import Newton
+from descentlab.outcome.point import Point, length
+from descentlab.problems.problem import Problem
+
+_NEWTON = Method(optimizer=Newton(safeguard="shift"), line_search="backtracking")
+_USUAL_STEPS, _MOST_STEPS = 10, 100  # A hundred reach the bottom of x⁴, where each gains only a third.
+_SLOW_STEPS = 20  # More are needed only where the curvature fades.
+_VALLEY_STEPS = 3_000
+_VALLEY_DEPTH = 100  # Times what the first steps from the start gained.
+_RAY = 2.0 ** np.concatenate([np.arange(-6, 24, 0.25), np.arange(24, 900, 8.0)])
+_OVERFLOWING = 1e100
+
+
+class Lead(NamedTuple):
+    w: Vector
+    loss: float
+    steps: int
+    arrived: bool
+
+
+def downhill_plan(problem: Problem, w: Vector, steps: int = _MOST_STEPS) -> Plan:
+    return Plan(problem, _NEWTON, 1.0, w.copy(), Stop(max_steps=steps, converged=True))
+
+
+def follow_downhill(problem: Problem, w: Vector, allowance: float, steps: int = _MOST_STEPS) -> Lead | None:
+    """None if it would take more than `allowance` nanoseconds."""
+    affordable = int(allowance / step_cost(problem, _NEWTON))
+    if affordable < _USUAL_STEPS:
+        return None
+    descent = Descent(downhill_plan(problem, w, min(steps, 3 * affordable)))
+    descent.advance()
+    ending = descent.ending()
+    loss = problem.at(ending.params)[0] if ending.stopped_by == "non_finite" else ending.loss
+    return Lead(ending.params, loss, ending.steps, ending.stopped_by == "converged")
+
+
+def _never_rises(problem: Problem, origin: Vector, heading: Vector) -> bool:
+    """Along a ray, however far it is followed."""
+    if not 0 < length(heading) < np.inf:
+        return False
+    losses = problem.losses(origin + np.outer(_RAY, heading))
+    if not np.isfinite(losses).all():
+        edge = int(np.isfinite(losses).argmin())
+        plunged = losses[edge] == -np.inf or (edge and losses[edge - 1] < -_OVERFLOWING)
+        # A wall, or the end of the domain. Further out, a term that no longer matters may overflow.
+        if not plunged and _RAY[edge] < (_OVERFLOWING if losses[edge] == np.inf else 100):
+            return False
+        losses = losses[:edge]
+    if not problem.smooth and len(losses) and losses[-1] == losses[0]:  # Beside a kink, level is a floor.
+        return False
+    return bool((np.diff(losses) <= 1e-13 * np.abs(losses[:-1])).all())
+
+
+def _has_arrived(lead: Lead, origin: Vector) -> bool:
+    """Far down a valley, where rounding hides the way, the steps end where they began."""
+    return lead.arrived and not np.allclose(lead.w, origin, rtol=1e-8, atol=0)
+
+
+def is_floorless(end: Point, start: Vector, lead: Lead, allowance: float) -> bool:
+    """Whether the loss goes on falling from a run's end, with no minimum on the way. `lead` is from there."""
+    problem = end.problem
+    if _has_arrived(lead, end.w):  # Perhaps only at a shelf, as that of x³.
+        return lead.steps > _SLOW_STEPS and _never_rises(problem, lead.w, lead.w - end.w)
+    further = follow_downhill(problem, lead.w, allowance, _VALLEY_STEPS if problem.smooth else _USUAL_STEPS)
+    if not further or _has_arrived(further, lead.w):
+        return False
+    far = Point(problem, further.w, 0)
+    journey, last_leg = far.w - start, far.w - lead.w
+    # Parameters that have settled stay where they are, and one whose slope has underflowed goes on.
+    unsettled = np.abs(last_leg) > 1e-6 * np.abs(journey)
+    headings = [last_leg * unsettled, journey * (far.gradient == 0), far.w - end.w, journey]
+    if any(_never_rises(problem, far.w, heading) for heading in headings):
+        return True
+    # No ray follows a curved valley. It has no floor if it gets far deeper, and is still on a slope.
+    first_loss, early = problem.at(start)[0], follow_downhill(problem, start, allowance, 2)
+    depth = first_loss - far.loss
+    is_deep = bool(early and depth > _VALLEY_DEPTH * (first_loss - early.loss) > 0)
+    return is_deep and problem.smooth and float(np.abs(far.gradient) @ np.abs(journey)) > 0.1 * depth

@@ -1,0 +1,117 @@
+"""Whether runs have left for good. A single run and each cell of a map are judged here alike."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from descentlab.compiled.arrays import Matrix, Vector
+from descentlab.engine.descent import Ending
+from descentlab.engine.grid import Outcomes, run_starts
+from descentlab.engine.plan import AFFORDABLE_CURVATURE, Plan, step_cost
+from descentlab.engine.stopping import CONVERGED, NO_PROGRESS, NON_FINITE, REASONS, Stop
+from descentlab.methods.optimizer import RateUnit
+from descentlab.methods.schedules import Constant
+from descentlab.outcome.downhill import downhill_plan
+from descentlab.outcome.point import SAMPLE_ROWS, Point
+from descentlab.problems.problem import Problem
+
+Flags = NDArray[np.bool_]
+
+# A loss has exploded when it changed by this many times what the start's slope accounts for over the same
+# distance. Less happens to any run that starts close to a stationary point.
+_EXPLODED = 1e6
+_STILL_STEEP = 1e3
+_DOWNHILL_STEPS = 40
+_EXPLODED_FIT = 100.0  # A fit's loss has a true zero, so it is simply compared with the first.
+_ONWARD_STEPS = 400  # Growth of 4% a step then shows as an explosion.
+_ONWARD_NANOSECONDS = 5e6
+_OVERFLOWING = 1e100
+
+
+def gathered(endings: list[Ending]) -> Outcomes:
+    """Single runs' endings, in the form of a grid's."""
+    reasons, steps, params, losses = zip(*endings, strict=True)
+    codes = [REASONS.index(reason) for reason in reasons]
+    return Outcomes(np.array(steps), np.array(codes), np.array(losses), np.array(params))
+
+
+def _is_over_limit(plan: Plan, rates: Vector, gradients: Matrix, rose: Flags) -> Flags:
+    """On a quadratic, theory settles it, unless the start has no part along the sharpest axis."""
+    problem, method = plan.problem, plan.method
+    if not (problem.quadratic and method.optimizer.stability() and method.line_search == "none"):
+        return np.zeros(len(rose), bool)
+    point = Point(problem, plan.start, AFFORDABLE_CURVATURE)
+    limit = point.stability_limit(method)
+    if limit is None or point.hessian is None or not (rates > limit).any():
+        return np.zeros(len(rose), bool)
+    sharpest = np.linalg.eigh(point.hessian)[1][:, -1]
+    excited = np.abs(gradients @ sharpest) > 1e-10 * np.abs(gradients).sum(axis=1)
+    return (rates > limit * (1 + 1e-9)) & (rose | (excited & (method.schedule.rate is None)))
+
+
+def _has_sunk(problem: Problem, slopes: Vector, ends: Matrix) -> Flags:
+    """For runs that fell: whether the ground got ever steeper, and Newton's steps find no bottom either."""
+    sunk = np.abs(problem.gradients(ends)[1]).max(axis=1) > _EXPLODED * slopes
+    if sunk.any():
+        later = run_starts(downhill_plan(problem, ends[0], _DOWNHILL_STEPS), ends[sunk])
+        sunk[sunk] = np.abs(problem.gradients(later.params)[1]).max(axis=1) > _STILL_STEEP * slopes[sunk]
+    return sunk
+
+
+def has_escaped(plan: Plan, starts: Matrix, rates: Vector, ends: Outcomes) -> Flags:
+    """True of runs that overflowed or left the domain, and of those that are on their way to infinity.
+
+    `ends` is flat. `starts` and `rates` have a row for each run, or one for all.
+    """
+    problem, method, count = plan.problem, plan.method, len(ends.loss)
+    first_losses, gradients = problem.gradients(starts)
+    moving = (ends.reason != CONVERGED) & (ends.steps > 0)
+    rose, fell = moving & (ends.loss > first_losses), moving & (ends.loss < first_losses)
+    escaped = (ends.reason == NON_FINITE) | (moving & _is_over_limit(plan, rates, gradients, rose))
+    slopes = np.abs(gradients) + method.noise
+    if problem.smooth and not (problem.bounded_below or problem.convex) and fell.any():
+        escaped[fell] |= _has_sunk(
+            problem, np.broadcast_to(slopes.max(axis=1), count)[fell], ends.params[fell]
+        )
+    if not rose.any():
+        return escaped
+
+    def is_lost(runs: Outcomes) -> Flags:
+        explained = np.einsum("ni,ni->n", slopes, np.abs(runs.params - starts))
+        ceiling = _EXPLODED_FIT * first_losses if problem.rows else first_losses + _EXPLODED * explained
+        # Steps of a set length can't run away.
+        exploded = (runs.loss > ceiling) & (method.optimizer.rate_unit is not RateUnit.DISTANCE)
+        # Newton's method can climb away along an asymptote, until it has no curvature left to go by.
+        climbed = (runs.reason == NO_PROGRESS) & (method.optimizer.uses_curvature and problem.smooth)
+        return (runs.reason == NON_FINITE) | (runs.reason != CONVERGED) & (exploded | climbed)
+
+    escaped |= rose & is_lost(ends)
+    steps = min(_ONWARD_STEPS, int(_ONWARD_NANOSECONDS / step_cost(problem, method)))
+    if (suspects := rose & ~escaped).any() and steps and not method.schedule.rate:
+        # They are run on from where they ended, to see whether they come back.
+        steady = method.model_copy(update={"schedule": Constant()})
+        onward = replace(plan, method=steady, stop=Stop(max_steps=steps, converged=True))
+        later = Outcomes._make(array.copy() for array in ends)
+        made = run_starts(onward, ends.params[suspects], np.broadcast_to(rates, count)[suspects])
+        for every, some in zip(later, made, strict=True):
+            every[suspects] = some
+        escaped |= suspects & is_lost(later)
+    return escaped
+
+
+def loss_at_edge(problem: Problem, inside: Vector, outside: Vector) -> float | None:
+    """The loss where it overflows between two points. None if the domain ends there instead."""
+    sample, loss = problem.sample(SAMPLE_ROWS), problem.at(inside)[0]
+    if not np.abs(outside).max() < _OVERFLOWING:
+        return loss
+    if np.isinf(short := sample.at(outside + 0.01 * (inside - outside))[0]):  # Unlike a pole, it has a width.
+        return short
+    for _ in range(5):  # Each round narrows the edge down sixteenfold.
+        points = inside + np.linspace(0, 1, 17)[:, None] * (outside - inside)
+        losses, gradients = sample.gradients(points)
+        edge = int((np.isfinite(losses) & np.isfinite(gradients).all(axis=1)).argmin())
+        if not edge:
+            break
+        inside, outside, loss = points[edge - 1], points[edge], losses[edge - 1]
+    return loss if abs(loss) > _OVERFLOWING else None

@@ -1,0 +1,127 @@
+"""The runs that a verdict makes for itself. Whatever it says about another run, it has made that run."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from descentlab.compiled.arrays import Vector
+from descentlab.engine.assembly import makes_trials
+from descentlab.engine.descent import Descent, Ending
+from descentlab.engine.grid import LANE_SAVING, Outcomes, run_starts
+from descentlab.engine.plan import Plan, curvature_cost, step_cost
+from descentlab.engine.stopping import CONVERGED, Stop
+from descentlab.methods.method import Method
+from descentlab.outcome.arrival import Arrival, arrival, unit_of
+from descentlab.outcome.point import Point
+
+# Fills in the defaults for changed fields of the problem and a method, as for a request. A start of None
+# is the default one.
+Planner = Callable[[dict[str, Any], Method, Vector | None, Stop], Plan]
+
+_SHARE = 0.3  # Of what is left, for one experiment, so that later ones get their turn.
+_OVERHEAD_NANOSECONDS = 1.5e5  # Of setting a run up and judging its end.
+_FEWEST_STEPS = 10
+_LADDER_STEPS = 1_000
+_RUNGS, _RUNGS_WITHOUT_LANES = 32, 8
+
+
+class Trial(NamedTuple):
+    plan: Plan
+    ending: Ending
+    arrival: Arrival | None
+
+    @property
+    def has_settled(self) -> bool:
+        return self.arrival is not None and self.arrival.is_restful
+
+
+def rounded(number: float, digits: int = 2, whole: Callable[[float], float] = round) -> float:
+    """To so few digits that it can be read off and typed in."""
+    number = min(max(number, 1e-300), 1e300)
+    place = math.floor(math.log10(number)) - digits + 1
+    return float(f"{whole(round(number / 10.0**place, 9))}e{place}")
+
+
+class Experiments:
+    """They share an allowance of nanoseconds. Costs are estimated and never timed, so a verdict repeats."""
+
+    def __init__(self, plan: Plan, allowance: float) -> None:
+        self.plan, self.left = plan, allowance
+
+    def affordable_steps(self, plan: Plan, runs: float = 1.0) -> int:
+        problem = plan.problem
+        ends = runs * (4 * problem.gradient_cost + min(3 * curvature_cost(problem), self.left * _SHARE / 2))
+        steps = (self.left * _SHARE - ends) / (runs * step_cost(problem, plan.method))
+        return int(rounded(steps, 1, math.floor)) if steps >= _FEWEST_STEPS else 0
+
+    def spend(self, nanoseconds: float) -> bool:
+        """False, and nothing is spent, if that is more than one experiment's share."""
+        affordable = nanoseconds <= _SHARE * self.left
+        self.left -= nanoseconds * affordable
+        return affordable
+
+    def run(self, plan: Plan) -> Trial | None:
+        """None if the plan's length is more than can be afforded."""
+        if not 0 < plan.most_steps <= self.affordable_steps(plan):
+            return None
+        descent = Descent(plan)
+        descent.advance()
+        ending, problem = descent.ending(), plan.problem
+        self.left -= _OVERHEAD_NANOSECONDS + ending.steps * descent.step_cost + 4 * problem.gradient_cost
+        if ending.stopped_by == "non_finite":
+            return Trial(plan, ending, None)
+        end, converged = Point(problem, ending.params, self.left), ending.stopped_by == "converged"
+        return Trial(plan, ending, arrival(end, plan.start, problem.at(plan.start)[0], converged))
+
+    def run_until_converged(self, plan: Plan) -> Trial | None:
+        return self.run(replace(plan, stop=Stop(max_steps=self.affordable_steps(plan), converged=True)))
+
+    @property
+    def rungs(self) -> int:
+        has_lanes = self.plan.problem.lanes > 1 and not makes_trials(self.plan.method)
+        return _RUNGS if has_lanes else _RUNGS_WITHOUT_LANES
+
+    def ladder(self, rates: Vector) -> Outcomes | None:
+        """The run again at each of `rates`, which in lanes costs little more than one run."""
+        plan, runs = self.plan, len(rates) / (LANE_SAVING if self.rungs == _RUNGS else 1)
+        steps = min(_LADDER_STEPS, self.affordable_steps(plan, runs))
+        if not steps:
+            return None
+        plan = replace(plan, stop=Stop(max_steps=steps, converged=True))
+        ends = run_starts(plan, np.tile(plan.start, (len(rates), 1)), rates)
+        self.left -= _OVERHEAD_NANOSECONDS + runs * ends.steps.mean() * step_cost(plan.problem, plan.method)
+        return ends
+
+    def better_rates(self, low: float, high: float, loss: float) -> list[float]:
+        """Round rates that end below `loss`: the best that was tried, and then a safer one."""
+        spread = np.geomspace(low, high, self.rungs).tolist()
+        rates = np.unique([rounded(rate, 1) for rate in spread])
+        ends = self.ladder(rates)
+        if ends is None or not (better := (ends.loss < loss) | (ends.reason == CONVERGED)).any():
+            return []
+        if len(converged := np.flatnonzero(ends.reason == CONVERGED)):
+            # The smallest rate keeps closest to the slope. The best is the quickest to get where it does.
+            goal = ends.params[converged[0]]
+            alike = (np.abs(ends.params - goal) <= 0.01 * unit_of(self.plan.start, goal)).all(axis=1)
+            return [rates.item(converged[np.where(alike, ends.steps, np.inf)[converged].argmin()])]
+        best = int(np.where(better, ends.loss, np.inf).argmin())
+        return rates[[best, best - 1] if best and better[best - 1] else [best]].tolist()
+
+    def measured_limit(self, goal: Vector, highest: float) -> float | None:
+        """The rate up to which every one that was tried, from this start, closes in on `goal`."""
+        unit = unit_of(self.plan.start, goal)
+        for _ in range(3):
+            rates = highest * np.arange(1, self.rungs + 1) / self.rungs
+            if (ends := self.ladder(rates)) is None:
+                return None
+            left = np.abs((ends.params - goal) / unit).max(axis=1)
+            # A larger rate gets at least as close as the smallest does, unless it is too large.
+            failed = np.flatnonzero(~(left <= max(left[0], 1e-3)) | np.isnan(ends.loss) | (left[0] >= 1))
+            first = failed[0] if len(failed) else len(rates)
+            if first >= self.rungs / 2:
+                return rounded(rates[first - 1], 3, math.floor)
+            highest = rates[first]
+        return None

@@ -1,0 +1,171 @@
+"""What became of a run. The questions are put in order: did it arrive, did it escape, and if neither, why."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from descentlab.engine.stopping import Stop
+from descentlab.methods.schedules import Constant
+from descentlab.outcome import cures
+from descentlab.outcome.arrival import Arrival, arrival
+from descentlab.outcome.case import Case
+from descentlab.outcome.cures import Cured, Remedy, first_cure
+from descentlab.outcome.downhill import is_floorless
+from descentlab.outcome.escape import gathered, has_escaped, loss_at_edge
+from descentlab.outcome.models import Code
+from descentlab.outcome.point import batch_share, length
+
+_ILL_CONDITIONED = 100.0  # From here on, plain descent needs a thousand steps at any rate.
+_LEFT_WITHOUT_NOISE = 0.25  # Of the loss to gain. The rest is then the noise's doing.
+
+_FOR_TOO_LARGE_STEPS: list[Remedy] = [
+    *(cures.safeguard, cures.scale, cures.smaller_rate, cures.anneal),
+    *(cures.suitable_rate, cures.switch, cures.smaller_rate_for_now),
+]
+_FOR_SLOW_PROGRESS: list[Remedy] = [
+    *(cures.safeguard, cures.no_weight_decay, cures.constant_rate, cures.anneal),
+    *(cures.suitable_rate, cures.exact_gradient, cures.switch),
+]
+
+
+class Finding(NamedTuple):
+    code: Code
+    sentence: str  # Its key in the `verdict` area of the catalogue.
+    cured: Cured | None = None
+    figures: dict[str, Any] = {}
+    overshot: bool = False  # Its steps went too far, so smaller rates were tried.
+
+
+def _cure(case: Case, *remedies: Remedy) -> Cured | None:
+    return first_cure(case, remedies, min(case.first_loss, case.end.loss))
+
+
+def _overshot(case: Case, code: Code, sentence: str, **figures: Any) -> Finding:
+    loss = case.first_loss if code == "left_domain" else min(case.first_loss, case.end.loss)
+    return Finding(code, sentence, first_cure(case, _FOR_TOO_LARGE_STEPS, loss), figures, overshot=True)
+
+
+def _floorless(case: Case) -> Finding:
+    """The way that it took has no minimum. Whether it passed one shows at smaller rates."""
+    cured = first_cure(case, [cures.safeguard, cures.smaller_rate], case.first_loss)
+    if cured and cured.reaches_minimum:
+        return Finding("unbounded", "unbounded", cured, overshot=True)
+    return Finding("unbounded", "unbounded")
+
+
+def _arrived(case: Case, found: Arrival) -> Finding:
+    figures = {}
+    if found.sentence == found.code and case.end.hessian is not None:
+        figures = {"least_curvature": case.end.eigenvalues[0], "greatest_curvature": case.end.eigenvalues[-1]}
+    if found.way_down is not None:
+        cured = first_cure(case, [cures.nudge(found.way_down)], case.end.loss)
+        return Finding(found.code, found.sentence, cured, figures)
+    if found.code == "flat" and case.rose:
+        return _overshot(case, "flat", found.sentence, **figures)
+    return Finding(found.code, found.sentence, None, figures)
+
+
+def _escaped(case: Case) -> Finding:
+    loss: float | None = case.end.loss
+    if case.ending.stopped_by == "non_finite":
+        outside = case.descent.point
+        loss = loss_at_edge(case.problem, case.end.w, outside)
+        if loss is None:
+            return _overshot(case, "left_domain", "left_domain", cause=case.problem.why_undefined(outside))
+    limit = case.end.stability_limit(case.method) if case.problem.quadratic else None
+    is_stable = limit is None or case.plan.rate <= limit
+    if loss is not None and loss < case.first_loss and is_stable and not (case.rose or case.problem.rows):
+        return _floorless(case)
+    return _overshot(case, "diverged", "diverged" if case.rose else "diverging")
+
+
+def _is_at_noise_floor(case: Case) -> bool:
+    """Whether the same run without noise does far better in half the steps."""
+    exact = case.method.model_copy(update={"variant": "batch", "noise": 0.0, "schedule": Constant()})
+    rate = case.descent.rates(np.linspace(0, case.ending.steps, 20).astype(np.int64)).mean().item()
+    plan = replace(case.plan, method=exact, rate=rate * batch_share(case.problem, case.method))
+    steps = min(case.ending.steps // 2, case.experiments.affordable_steps(plan))
+    twin = case.experiments.run(replace(plan, stop=Stop(max_steps=steps, converged=True)))
+    if not twin:
+        return False
+    earlier, later = case.late_quarters
+    if case.lead and case.lead.arrived:
+        left, left_without = np.median(later) - case.lead.loss, abs(twin.ending.loss - case.lead.loss)
+        if left_without <= _LEFT_WITHOUT_NOISE * left:
+            return True
+    is_level = len(later) > 3 and abs(earlier.mean() - later.mean()) <= later.std()
+    return is_level and (twin.has_settled or twin.ending.loss < later.min() - later.std())
+
+
+def _on_its_way(case: Case, cured: Cured | None) -> Finding:
+    lead, end = case.lead, case.end
+    if not (lead and lead.arrived and lead.loss < end.loss and end.hessian is not None):
+        return Finding("still_descending", "descending", cured)
+    distance, (least, *_, greatest) = length(lead.w - end.w), end.eigenvalues * 2
+    # The sharpest curvature caps the rate, and the curvature along the way that is left sets the pace.
+    slowdown = greatest * distance * distance / (2 * (end.loss - lead.loss))
+    is_narrow = min(slowdown, greatest / abs(least) if least else 0) > _ILL_CONDITIONED
+    if is_narrow and len(end.w) > 1 and not case.optimizer.second_order:
+        figures = {"distance": distance, "condition_number": greatest / abs(least)}
+        return Finding("still_descending", "descending_valley", cured, figures)
+    return Finding("still_descending", "descending_towards", cured, {"distance": distance})
+
+
+def _unfinished(case: Case) -> Finding:
+    end, start, late = case.end, case.plan.start, case.late
+    may_be_floorless = not (case.rose or case.problem.bounded_below)
+    floorless = may_be_floorless and case.lead and is_floorless(end, start, case.lead, case.allowance)
+    is_level = end.newton(start)[0] <= 1 and end.gradient_norm <= 1e-4 * case.first_gradient_norm
+    is_level = is_level and not end.is_stationary(start)
+    is_stuck = case.ending.stopped_by == "no_progress"
+    overshot = case.rose and not case.optimizer.second_order  # Newton's method may climb on purpose.
+    onward = (
+        None
+        if is_stuck or is_level or overshot
+        else _cure(case, cures.smaller_eps, cures.scale, cures.run_on)
+    )
+    gets_there = onward and onward.key == "run_on"
+    if floorless and not (onward and onward.reaches_minimum):
+        return _floorless(case)
+    if is_level:
+        return _overshot(case, "flat", "plateau") if case.ending.steps else Finding("flat", "plateau")
+    if is_stuck:
+        sentence = "stalled_search" if case.descent.evaluations()[0] else "stalled_singular"
+        return Finding("stalled", sentence, _cure(case, cures.safeguard, cures.scale, cures.switch))
+
+    swing = {"since": int(late.step[0]), "low": late.loss.min().item(), "high": late.loss.max().item()}
+    if case.noisy and _is_at_noise_floor(case):
+        remedies = [cures.exact_gradient] if case.has_schedule_died else [cures.anneal, cures.exact_gradient]
+        return Finding("noise_floor", "noise_floor", first_cure(case, remedies, end.loss), swing)
+    if case.has_schedule_died and not gets_there and not case.rose:
+        cured = onward or _cure(case, cures.constant_rate, cures.suitable_rate, cures.switch)
+        return Finding("stalled", "stalled_schedule", cured, {"first_rate": case.plan.rate})
+    is_swinging = case.doubles_back and (case.rose or not (gets_there or case.noisy or case.is_calming))
+    if is_swinging and case.method.line_search == "none":
+        is_steady = f"{swing['low']:.4g}" == f"{swing['high']:.4g}"
+        return _overshot(case, "oscillating", "oscillating_level" if is_steady else "oscillating", **swing)
+    if overshot:
+        return _overshot(case, "oscillating", "overshot")
+    cured = onward or _cure(case, *_FOR_SLOW_PROGRESS)
+    is_still = len(late.step) > 1 and (late.params == end.w).all()
+    if is_still and not gets_there:
+        return Finding("stalled", "stalled_still", cured, swing)
+    pull = case.optimizer.pull_to_zero() * np.abs(end.w).max()
+    if pull > 0.5 and length(late.params[0] - end.w) < 0.01 * np.ptp(late.step) * late.rate[-1]:
+        return Finding("stalled", "stalled_decay", cured)
+    return _on_its_way(case, cured)
+
+
+def finding_of(case: Case) -> Finding:
+    plan, ending = case.plan, case.ending
+    converged = ending.stopped_by == "converged"
+    if (
+        not converged
+        and has_escaped(plan, plan.start[None], np.array([plan.rate]), gathered([ending])).item()
+    ):
+        return _escaped(case)
+    if not case.rose and case.problem.separates_classes(case.end.w):
+        return Finding("unbounded", "separable", _cure(case, cures.regularise))
+    found = arrival(case.end, plan.start, case.first_loss, converged)
+    return _arrived(case, found) if found else _unfinished(case)

@@ -1,0 +1,64 @@
+"""Stationary points that have no gradient, as at the bottom of |x|. They are judged from around them."""
+
+import numpy as np
+
+from descentlab.compiled.arrays import Matrix, Vector
+from descentlab.outcome.models import Code
+from descentlab.outcome.point import Point, length
+
+_CANCELLED = 1e-5  # What may be left of the gradient when those around it are averaged.
+_RING = 30  # In radii: far enough that the point's own offset from the kink can't pass for a slope.
+_DIRECTIONS = 32
+_ROUNDING = 1e-14
+
+
+def _shortest_mean(gradients: Matrix) -> tuple[Vector, Matrix]:
+    """The shortest weighted mean of the rows, and the rows that it needs."""
+    while len(gradients) > 1:
+        shares = np.linalg.lstsq((gradients[:-1] - gradients[-1]).T, -gradients[-1])[0]
+        weights = np.append(shares, 1 - shares.sum())
+        if weights.min() >= 0:
+            return weights @ gradients, gradients
+        gradients = np.delete(gradients, weights.argmin(), axis=0)
+    return gradients[0], gradients
+
+
+def _cancelling_gradients(point: Point, radius: Vector, most: int) -> Matrix | None:
+    """Gradients from within `radius` that average to zero, if `most` tries find them (gradient sampling)."""
+    mean = point.gradient * radius
+    gradients, enough = mean[None], _CANCELLED * length(mean)
+    for _ in range(most):
+        if length(mean) <= enough:
+            return gradients
+        beyond = point.problem.at(point.w - radius * mean / length(mean))[1] * radius
+        if not beyond @ mean < 0.5 * (mean @ mean):  # Still downhill there, and nearly as steep.
+            return None
+        mean, gradients = _shortest_mean(np.vstack([gradients, beyond]))
+    return None
+
+
+def judge_kink(point: Point, radius: Vector) -> tuple[Code, Vector] | None:
+    """The kind of kink that lies within `radius` of each parameter, and the way down from it, if any."""
+    problem, size = point.problem, len(point.w)
+    tries = min(10 * size + 10, 1 + int(point.allowance / problem.gradient_cost))
+    gradients = _cancelling_gradients(point, radius, tries)
+    if gradients is None:
+        return None
+    if problem.convex:
+        return "minimum", np.zeros(size)
+    drawn = np.random.default_rng(0).standard_normal((_DIRECTIONS, size))
+    directions = np.vstack([np.eye(size)[:_DIRECTIONS], drawn])
+    # Along the crease the kink adds nothing, so even the gentle fall of |x| − y² shows there.
+    along = drawn - drawn @ np.linalg.pinv(gradients, 1e-3) @ gradients
+    directions = np.vstack([directions, along[np.linalg.norm(along, axis=1) > 1e-3]])
+    directions /= np.linalg.norm(directions, axis=1)[:, None]
+    moves = _RING * radius * np.stack([directions, -directions])
+    rises = problem.losses(point.w + moves).reshape(2, -1) - point.loss
+    blur = _ROUNDING * abs(point.loss)
+    higher, lower = rises > blur, rises < -blur
+    if not lower.any():
+        is_pointed = higher.any() if point.gradient_norm else higher.all()
+        return ("minimum" if is_pointed else "flat"), np.zeros(size)
+    if not lower.all(axis=0).any():  # Lower on one side alone is a slope or a shelf.
+        return None if point.gradient_norm else ("flat", np.zeros(size))
+    return ("saddle" if higher.any() else "maximum"), moves.reshape(-1, size)[np.nanargmin(rises)]
