@@ -5,8 +5,9 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 # A file's tests stay together and in order. Each worker starts a server and a browser, so four are enough.
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+ENGINE_TESTS := $(addprefix tests/,compiled engine formula methods outcome problems operations/test_sweeps.py)
 
-.PHONY: run quick test torch lint browser pins wheel clean
+.PHONY: run quick test checked torch lint browser pins wheel clean
 
 run: .venv/.run
 	$(BIN)/descentlab serve $(ARGS)
@@ -19,6 +20,11 @@ quick: .venv/.test
 test: .venv/.test browser
 	$(BIN)/descentlab compile
 	$(PYTEST) $(ARGS)
+
+# The engine's tests once more, with every index of the compiled code checked.
+checked: .venv/.test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/descentlab compile
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) -m "not slow" $(ENGINE_TESTS) $(ARGS)
 
 # Without PyTorch, the tests that run the exported scripts are skipped.
 torch: .venv/.torch

@@ -7,26 +7,26 @@ from numpy.testing import assert_allclose
 
 from descentlab.compiled.kernels import routine
 from descentlab.compiled.memory import aligned
-from descentlab.compiled.numerics.dense import Grid, flipped, grid_of, moved, multiply
+from descentlab.compiled.numerics.dense import View, multiply, submatrix, transposed, view_of
 from descentlab.compiled.numerics.packs import address_of
 from descentlab.problems.regression.kernels.preparing import Recipe, absorb
 
 
 @numba.njit
 def _add_product(framed, left_transposed, right):
-    out = moved(grid_of(framed), 1, 1)
+    out = submatrix(view_of(framed), 1, 1)
     inner, rows = left_transposed.shape
-    multiply(out, out, flipped(grid_of(left_transposed)), grid_of(right), rows, inner, right.shape[1])
+    multiply(out, out, transposed(view_of(left_transposed)), view_of(right), rows, inner, right.shape[1])
 
 
 @routine
 def _add_columns(out, one, matrix, rows, width):
-    multiply(out, out, Grid(address_of(one), 0, 0), matrix, 1, rows, width)
+    multiply(out, out, View(address_of(one), 0, 0), matrix, 1, rows, width)
 
 
 @numba.njit
 def _column_sums(out, one, matrix):
-    _add_columns(grid_of(out), one, grid_of(matrix), *matrix.shape)
+    _add_columns(view_of(out), one, view_of(matrix), *matrix.shape)
 
 
 def test_a_product_that_is_specialised_on_constants_keeps_its_last_rows():

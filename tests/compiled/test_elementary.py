@@ -74,10 +74,10 @@ def test_limits_and_nan_are_those_of_numpy(name):
 
 
 def test_periodic_functions_also_beside_their_zeros():
-    far = RANDOM.uniform(-1, 1, 200) * trigonometry.REACH
+    far = RANDOM.uniform(-1, 1, 200) * trigonometry.LARGEST_ANGLE
     arguments = np.concatenate([ANY_SIGN, far, np.round(far / 2) * np.pi / 2, np.arange(100) * np.pi / 2])
-    assert worst_error(compiled("turned_sine")(arguments, 0), mpmath.sin, arguments) <= 2
-    assert worst_error(compiled("turned_sine")(arguments, 1), mpmath.cos, arguments) <= 2
+    assert worst_error(compiled("shifted_sine")(arguments, 0), mpmath.sin, arguments) <= 2
+    assert worst_error(compiled("shifted_sine")(arguments, 1), mpmath.cos, arguments) <= 2
     assert worst_error(compiled("tan")(arguments), mpmath.tan, arguments) <= 4
 
 

@@ -1,38 +1,50 @@
-"""Calls from compiled code to a `Callback`, by its address."""
+"""What compiled code needs and Numba lacks: calls by address, LLVM's own functions, and a hint of shape."""
 
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
+
+from descentlab.compiled.arrays import Matrix
+from descentlab.compiled.kernels import BY_ADDRESS, instruction, lowered
+from descentlab.compiled.numba_internals import ARRAY_SHAPE, emit_call, emit_catching_call, emit_raise
 
 
-def _indirect_call(result: Any) -> Any:
-    @intrinsic
-    def call(_typing: Any, address: Any, arguments: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            values = cgutils.unpack_tuple(builder, args[1])
-            kind = ir.FunctionType(context.get_value_type(result), [value.type for value in values])
-            return builder.call(builder.inttoptr(args[0], kind.as_pointer()), values)
-
-        return result(types.int64, arguments), generate
-
-    return call
+@lowered(emit_call)
+def invoke(address: int, arguments: Any) -> None:
+    """Calls a `Callback` or a `Kernel` with a tuple of arguments. Nothing checks their types."""
+    BY_ADDRESS[address].compiled(*arguments)
 
 
-# invoke(callback_address, (argument, ...)). The arguments must match the callback's annotations.
-invoke = _indirect_call(types.void)
-invoke_for_float = _indirect_call(types.float64)
+@lowered(emit_call)
+def invoke_for_float(address: int, arguments: Any) -> float:
+    return BY_ADDRESS[address].compiled(*arguments)
 
 
-@intrinsic
-def with_columns(_typing: Any, matrix: Any, _columns: Any) -> Any:
+@lowered(emit_call)
+def invoke_for_bool(address: int, arguments: Any) -> bool:
+    return BY_ADDRESS[address].compiled(*arguments)
+
+
+@lowered(emit_catching_call)
+def try_invoke(address: int, arguments: Any) -> int:
+    """0, or an exception for `raise_if_any` on any thread. Plain Python raises at once."""
+    invoke(address, arguments)
+    return 0
+
+
+@lowered(emit_raise)
+def raise_if_any(error: int) -> None:
+    pass
+
+
+@instruction(lambda builder, matrix, columns: builder.insert_value(matrix, columns, [ARRAY_SHAPE, 1]))
+def with_columns(matrix: Matrix, columns: int) -> Matrix:
     """The same matrix, which must have that many columns. A constant takes the product out of each index."""
+    return matrix.reshape(len(matrix), columns)
 
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        array = cgutils.create_struct_proxy(matrix)(context, builder, value=args[0])
-        array.shape = builder.insert_value(array.shape, args[1], 1)
-        return array._getvalue()
 
-    return matrix(matrix, types.int64), generate
+def call_llvm(builder: Any, name: str, result: Any, *arguments: Any, **options: Any) -> Any:
+    """Emits a call to one of LLVM's own functions, such as `llvm.fma.f64`."""
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    function = builder.module.globals.get(name) or ir.Function(builder.module, kind, name)
+    return builder.call(function, arguments, **options)

@@ -1,30 +1,39 @@
 """Decorators for compiled code. Signatures come from the annotations, and nothing compiles on import.
 
-Compiled code can't allocate: it works in arrays that it is given, so it pays for no reference counts.
-It releases the GIL, and divides by zero as NumPy does.
+Compiled code can't allocate: it works in arrays that it is given. It releases the GIL, and divides by zero
+as NumPy does. With NUMBA_DISABLE_JIT=1 it all runs as plain Python instead.
 """
 
+import inspect
 from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
 
 import numba
+import numpy as np
 from numba import types
-from numba.core.ccallback import CFunc
+from numba.extending import intrinsic
 
-from descentlab.compiled.cache import KernelCache
-from descentlab.compiled.linking import RoutineCompiler
+from descentlab.compiled.numba_internals import (
+    NO_ALLOCATION,
+    compile_cached,
+    native_address,
+    routine_dispatcher,
+)
 from descentlab.runtime.lazy import cached_property
 
 P = ParamSpec("P")
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
+PLAIN_PYTHON = bool(numba.config.DISABLE_JIT)
+DECLARED: list["Kernel[..., Any]"] = []
+# In plain Python, the address of a callback or a struct is its id, by which it is found here for good.
+BY_ADDRESS: dict[Any, Any] = {}
+
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, **NO_ALLOCATION}
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.void}
 # Lets a sum be taken in any order, so that it vectorises. NaN and infinity keep their meaning.
 _ANY_ORDER = {"reassoc", "contract"}
-
-DECLARED: list["Kernel[..., Any] | Callback"] = []
 
 
 def numba_type(annotation: Any) -> Any:
@@ -32,13 +41,40 @@ def numba_type(annotation: Any) -> Any:
         return _SCALARS[annotation]
     if isinstance(annotation, type):
         return vars(annotation)["_numba_type_"]
-    layout = annotation.__metadata__[0]
+    (layout,) = annotation.__metadata__
+    if isinstance(layout, types.Type):
+        return layout
     return types.Array(getattr(types, layout.dtype), layout.dimensions, "C", readonly=not layout.writable)
 
 
-def _signature(function: Callable[..., Any]) -> Any:
-    *arguments, result = map(numba_type, get_type_hints(function, include_extras=True).values())
-    return result(*arguments)
+def _annotations(function: Callable[..., Any]) -> list[Any]:
+    """Of the arguments, and last of the result."""
+    return list(get_type_hints(function, include_extras=True).values())
+
+
+def plain_address(target: Any) -> int:
+    BY_ADDRESS[id(target)] = target
+    return id(target)
+
+
+def _uncompiled(function: Callable[..., R]) -> Callable[..., R]:
+    """Gets NumPy's floats, which divide by zero without raising, and structs in place of their addresses."""
+    kinds = _annotations(function)
+
+    def argument(kind: Any, value: Any) -> Any:
+        if kind in (int, float):
+            return int(value) if kind is int else np.float64(value)
+        return (
+            BY_ADDRESS[value]
+            if hasattr(kind, "_numba_type_") and isinstance(value, int | np.integer)
+            else value
+        )
+
+    def call(*args: Any) -> R:
+        with np.errstate(all="ignore"):
+            return function(*map(argument, kinds, args))
+
+    return call
 
 
 class Kernel(Generic[P, R]):
@@ -46,67 +82,84 @@ class Kernel(Generic[P, R]):
 
     def __init__(self, function: Callable[P, R], signature: Any = None, brief: bool = False) -> None:
         self.function = function
-        self._brief = brief
         self._signature = signature
+        self._options = {"nogil": not brief}
         DECLARED.append(self)
 
     @cached_property
     def compiled(self) -> Callable[P, R]:
-        dispatcher = numba.njit(nogil=not self._brief, no_cfunc_wrapper=True, **_OPTIONS)(self.function)
-        dispatcher._cache = KernelCache(self.function)
-        dispatcher.compile(self._signature or _signature(self.function))
-        dispatcher.disable_compile()
-        return dispatcher
+        if PLAIN_PYTHON:
+            return _uncompiled(self.function)
+        signature = self._signature
+        if not signature:
+            *arguments, result = map(numba_type, _annotations(self.function))
+            signature = result(*arguments)
+        return compile_cached(self.function, signature, **self._options, **_OPTIONS)
+
+    @cached_property
+    def address(self) -> int:
+        """For `invoke`."""
+        return plain_address(self) if PLAIN_PYTHON else native_address(self.compiled)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         return self.compiled(*args, **kwargs)
 
 
-class Callback:
-    """A compiled function that other compiled code calls by address, through `invoke`.
+class Callback(Kernel[..., Any]):
+    """A compiled function that only other compiled code calls, by its address, through `invoke`.
 
     The caller compiles once, whatever it is later given. Arguments are structs, ints and floats.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
-        DECLARED.append(self)
+        super().__init__(function)
+        self._options = {"no_cpython_wrapper": True}
 
-    @cached_property
-    def compiled(self) -> Any:
-        signature = _signature(self.function)
-        compiled: Any = CFunc(
-            self.function, (signature.args, signature.return_type), {}, {**_OPTIONS, "forceinline": True}
-        )
-        compiled._cache = KernelCache(self.function)
-        compiled.compile()
-        return compiled
-
-    @property
-    def address(self) -> int:
-        return self.compiled.address
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        raise TypeError(f"{self.function.__qualname__} is a Callback: call it through `invoke`")
 
 
-def _internal(function: F, **options: Any) -> F:
-    dispatcher = numba.njit(
-        pipeline_class=RoutineCompiler, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS, **options
-    )(function)
-    # Numba would compile it afresh for each literal argument. LLVM folds constants without that.
-    template = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, names: template(tuple(map(types.unliteral, args)), names)
-    return dispatcher
+def _routine(function: F, **options: Any) -> F:
+    return function if PLAIN_PYTHON else routine_dispatcher(function, **_OPTIONS, **options)
 
 
 def routine(function: F) -> F:
     """A function for compiled code to call."""
-    return _internal(function, fastmath=False, forceinline=False)
+    return _routine(function, fastmath=False, forceinline=False)
 
 
 def inlined(function: F) -> F:
     """A routine that is copied into its caller, and so specialises on constant arguments."""
-    return _internal(function, fastmath=False, forceinline=True)
+    return _routine(function, fastmath=False, forceinline=True)
 
 
 def summing(function: F) -> F:
     """An inlined routine whose sums may be reordered and fused."""
-    return _internal(function, fastmath=_ANY_ORDER, forceinline=True)
+    return _routine(function, fastmath=_ANY_ORDER, forceinline=True)
+
+
+def lowered(emit: Callable[[Any, Any, Any, Any], Any]) -> Callable[[F], F]:
+    """A function that Numba can't compile. Its body says what it does, and is what runs in plain Python.
+
+    `emit(context, builder, signature, args)` writes the same in LLVM. An `Any` argument isn't cast.
+    """
+
+    def declare(function: F) -> F:
+        def typed(_context: Any, *given: Any) -> Any:
+            *kinds, result = _annotations(function)
+            arguments = [
+                own if kind is Any else numba_type(kind) for kind, own in zip(kinds, given, strict=True)
+            ]
+            return numba_type(result)(*arguments), emit
+
+        names = "_context", *inspect.signature(function).parameters
+        parameters = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in names]
+        vars(typed)["__signature__"], typed.__name__ = inspect.Signature(parameters), function.__name__
+        return function if PLAIN_PYTHON else intrinsic(typed)
+
+    return declare
+
+
+def instruction(emit: Callable[..., Any]) -> Callable[[F], F]:
+    """As `lowered`, for an `emit(builder, *args)` that needs nothing of Numba."""
+    return lowered(lambda _context, builder, _signature, args: emit(builder, *args))

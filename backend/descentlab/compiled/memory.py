@@ -12,7 +12,7 @@ _PER_LINE = CACHE_LINE // 8
 
 
 def aligned(*shape: int, make: Callable[..., NDArray[np.float64]] = np.zeros) -> NDArray[np.float64]:
-    """An array that begins on a cache line, so that no vector straddles two, if rows are as long as one."""
+    """An array that begins on a cache line, so that no pack straddles two. Shorter rows gain nothing."""
     if shape[-1] < _PER_LINE:
         return make(shape)
     size = math.prod(shape)

@@ -4,17 +4,14 @@ Numba copies a tuple of arrays word by word at every call, and counts references
 would cost more than a step of descent does.
 """
 
-from struct import Struct as Layout
+import struct
 from typing import Any, ClassVar, dataclass_transform, get_type_hints
 
+import numpy as np
 from llvmlite import ir
 from numba import typeof, types
-from numba.core import cgutils
-from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     NativeValue,
-    infer_getattr,
-    intrinsic,
     lower_getattr_generic,
     lower_setattr_generic,
     models,
@@ -22,9 +19,10 @@ from numba.extending import (
     unbox,
 )
 
-from descentlab.compiled.kernels import Kernel, numba_type
+from descentlab.compiled.kernels import PLAIN_PYTHON, Kernel, instruction, numba_type, plain_address
+from descentlab.compiled.numba_internals import ARRAY_DATA, WORD, array_words, declare_fields
 
-_WORD = ir.IntType(64)
+_SIZE_LIMIT = 2**40  # No array is this long, so the compiler knows that a sum of sizes can't overflow.
 
 
 class StructType(types.Type):
@@ -34,8 +32,7 @@ class StructType(types.Type):
         self.words = 0
         for field, kind in fields.items():
             self.offsets[field] = self.words
-            # Numba's array is five words, then its shape and its strides.
-            self.words += 5 + 2 * kind.ndim if isinstance(kind, types.Array) else 1
+            self.words += array_words(kind) if isinstance(kind, types.Array) else 1
         super().__init__(name)
 
     @property
@@ -46,19 +43,14 @@ class StructType(types.Type):
 @register_model(StructType)
 class _StructModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: StructType) -> None:
-        super().__init__(manager, kind, _WORD.as_pointer())
+        super().__init__(manager, kind, WORD.as_pointer())
 
 
-@infer_getattr
-class _StructFields(AttributeTemplate):
-    key = StructType
-
-    def generic_resolve(self, kind: StructType, field: str) -> Any:
-        return kind.fields.get(field)
+declare_fields(StructType)
 
 
-def _field_pointer(context: Any, builder: Any, kind: StructType, struct: Any, field: str) -> Any:
-    word = builder.gep(struct, [_WORD(kind.offsets[field])], inbounds=True)
+def _field_pointer(context: Any, builder: Any, kind: StructType, words: Any, field: str) -> Any:
+    word = builder.gep(words, [WORD(kind.offsets[field])], inbounds=True)
     return builder.bitcast(word, context.get_value_type(kind.fields[field]).as_pointer())
 
 
@@ -67,19 +59,20 @@ def _load_fixed(builder: Any, pointer: Any, kind: Any) -> Any:
     if not isinstance(kind, ir.Aggregate):
         word = builder.load(pointer)
         word.set_metadata("invariant.load", builder.module.add_metadata([]))
-        if kind == _WORD:  # A size, so no index below it needs a test for being negative.
-            word.set_metadata("range", builder.module.add_metadata([_WORD(0), _WORD(2**40)]))
+        if kind == WORD:  # A size, so no index below it needs a test for being negative.
+            word.set_metadata("range", builder.module.add_metadata([WORD(0), WORD(_SIZE_LIMIT)]))
         return word
     value = kind(None)
     for place, part in enumerate(kind.elements):
-        loaded = _load_fixed(builder, cgutils.gep_inbounds(builder, pointer, 0, place), part)
+        inner = builder.gep(pointer, [ir.IntType(32)(0), ir.IntType(32)(place)], inbounds=True)
+        loaded = _load_fixed(builder, inner, part)
         value = builder.insert_value(value, loaded, place)
     return value
 
 
 @lower_getattr_generic(StructType)
-def _load_field(context: Any, builder: Any, kind: StructType, struct: Any, field: str) -> Any:
-    pointer = _field_pointer(context, builder, kind, struct, field)
+def _load_field(context: Any, builder: Any, kind: StructType, words: Any, field: str) -> Any:
+    pointer = _field_pointer(context, builder, kind, words, field)
     if isinstance(kind.fields[field], types.Number):
         return builder.load(pointer)
     return _load_fixed(builder, pointer, context.get_value_type(kind.fields[field]))
@@ -99,17 +92,19 @@ def _unbox(kind: StructType, instance: Any, boxing: Any) -> Any:
     address = boxing.pyapi.object_getattr_string(instance, "address")
     pointer = boxing.pyapi.long_as_voidptr(address)
     boxing.pyapi.decref(address)
-    return NativeValue(boxing.builder.bitcast(pointer, _WORD.as_pointer()))
+    return NativeValue(boxing.builder.bitcast(pointer, WORD.as_pointer()))
 
 
-@intrinsic
-def _write(_typing: Any, words: Any, values: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        memory = cgutils.create_struct_proxy(words)(context, builder, value=args[0]).data
-        builder.store(args[1], builder.bitcast(memory, args[1].type.as_pointer()))
-        return builder.ptrtoint(memory, _WORD)
+def _emit_write(builder: Any, words: Any, values: Any) -> Any:
+    memory = builder.extract_value(words, ARRAY_DATA)
+    builder.store(values, builder.bitcast(memory, values.type.as_pointer()))
+    return builder.ptrtoint(memory, WORD)
 
-    return types.int64(words, values), generate
+
+@instruction(_emit_write)
+def _write(words: Any, values: Any) -> int:
+    """Stores a tuple in a bytearray as compiled code lays it out, and returns its address."""
+    raise NotImplementedError("Plain Python needs no such layout")
 
 
 def _packer(kind: StructType) -> Kernel[..., int]:
@@ -122,7 +117,7 @@ def _packer(kind: StructType) -> Kernel[..., int]:
 
 
 def _number_property(offset: int, kind: Any) -> property:
-    layout = Layout("d" if kind == types.float64 else "q")
+    layout = struct.Struct("d" if kind == types.float64 else "q")
 
     def read(instance: "Struct") -> Any:
         return layout.unpack_from(instance._words, 8 * offset)[0]
@@ -130,6 +125,11 @@ def _number_property(offset: int, kind: Any) -> property:
     def write(instance: "Struct", value: float) -> None:
         layout.pack_into(instance._words, 8 * offset, value)
 
+    if PLAIN_PYTHON:  # As in compiled code, a float divides by zero without raising, and an int takes a bool.
+        cast: Any = np.float64 if kind == types.float64 else int
+        return property(
+            lambda instance: cast(read(instance)), lambda instance, value: write(instance, cast(value))
+        )
     return property(read, write)
 
 
@@ -159,7 +159,18 @@ class Struct:
     def __init__(self, **given: Any) -> None:
         self.__dict__ = given  # Keeps the arrays alive for as long as the words point at them.
         values = self._defaults | given
+        self._words = bytearray(8 * self._numba_type_.words)
+        if PLAIN_PYTHON:
+            for name, value in values.items():
+                setattr(self, name, value)
+            self.address = plain_address(self)
+            return
         for name in self._inner:
             values[name] = values[name].address
-        self._words = bytearray(8 * self._numba_type_.words)
-        self.address: int = self._pack.compiled(self._words, tuple(values.values()))
+        self.address = self._pack.compiled(self._words, tuple(values.values()))
+
+    def __repr__(self) -> str:
+        fields = ", ".join(
+            f"{name}={getattr(self, name)!r}" for name in self._defaults if name not in self._inner
+        )
+        return f"{type(self).__name__}({fields})"

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
 from descentlab.compiled.arrays import IntegerMatrix, Integers, Matrix, Vector
+from descentlab.compiled.intrinsics import invoke_for_bool
+from descentlab.compiled.kernels import Callback
+from descentlab.compiled.structs import Struct
+from descentlab.compiled.threads import call_each
 from descentlab.engine import driver, state
 from descentlab.engine.assembly import assemble, makes_trials, new_lanes
 from descentlab.engine.plan import Plan, pass_work, step_cost
@@ -129,24 +132,34 @@ def _run_cells(
     return outcomes
 
 
+class _Job(Struct):
+    """One thread's call of `driver.advance`, with its arguments and its result."""
+
+    advance: int
+    loop: Loop
+    work: int
+    pass_work: int
+    finished: int = 0
+
+
+@Callback
+def _advance(job: _Job) -> None:
+    job.finished = invoke_for_bool(job.advance, (job.loop, NEVER, job.work, job.pass_work))
+
+
 def _advance_on_threads(plan: Plan, loops: list[Loop], chunk: int) -> None:
     """Until every loop has done its queue, or time is up."""
     watch, workers, blocks = plan.problem.watch, len(loops), len(loops[0].queue.blocks)
-    amount = NEVER, chunk, pass_work(plan.problem, plan.method)
-    with ThreadPoolExecutor(workers, "sweep") as helpers:  # Threads that are kept would be lost in a fork.
-
-        def advance_together(now: list[Loop]) -> list[bool]:
-            others = [helpers.submit(driver.advance, loop, *amount) for loop in now[1:]]
-            return [driver.advance(now[0], *amount), *(other.result() for other in others)]
-
-        while loops:
-            now, waiting = loops[: watch.threads], loops[watch.threads :]
-            with watch.shared_by(len(now)):
-                done = watch.droppable(advance_together, now)
-            loops = waiting + [loop for loop, finished in zip(now, done, strict=True) if not finished]
-            if loops and not watch.proceed(
-                max(0, min(loop.queue.next_block for loop in loops) - workers) / blocks
-            ):
-                for loop in loops:
-                    driver.stop_for_time(loop)
-                break
+    per_pass = pass_work(plan.problem, plan.method)
+    jobs = [_Job(advance=driver.advance.address, loop=loop, work=chunk, pass_work=per_pass) for loop in loops]
+    while jobs:
+        now, waiting = jobs[: watch.threads], jobs[watch.threads :]
+        with watch.shared_by(len(now)):
+            watch.droppable(call_each, _advance, now)
+        jobs = waiting + [job for job in now if not job.finished]
+        if jobs and not watch.proceed(
+            max(0, min(job.loop.queue.next_block for job in jobs) - workers) / blocks
+        ):
+            for job in jobs:
+                driver.stop_for_time(job.loop)
+            break

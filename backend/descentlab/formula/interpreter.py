@@ -51,7 +51,7 @@ def _execute(machine: Machine, r: Matrix, first: int, last: int, count: int, inl
                 r[out, i] = r[a, i]
         elif code == Code.SQRT:
             for i in lanes:
-                r[out, i] = math.sqrt(r[a, i])
+                r[out, i] = np.sqrt(r[a, i])
         elif code == Code.ABS:
             for i in lanes:
                 r[out, i] = abs(r[a, i])

@@ -1,7 +1,5 @@
 """The interpreter's costly instructions."""
 
-import math
-
 import numpy as np
 
 from descentlab.compiled.arrays import Matrix
@@ -16,18 +14,16 @@ def _periodic(r: Matrix, code: int, out: int, a: int, count: int) -> None:
     if code == Code.TAN:
         for i in lanes:
             r[out, i] = trigonometry.tan(r[a, i])
-            any_far |= abs(r[a, i]) > trigonometry.REACH
+            any_far |= abs(r[a, i]) > trigonometry.LARGEST_ANGLE
     else:
         for i in lanes:
-            r[out, i] = trigonometry.turned_sine(r[a, i], code == Code.COS)
-            any_far |= abs(r[a, i]) > trigonometry.REACH
+            r[out, i] = trigonometry.shifted_sine(r[a, i], code == Code.COS)
+            any_far |= abs(r[a, i]) > trigonometry.LARGEST_ANGLE
     if any_far:
         for i in lanes:
             x = r[a, i]
-            if abs(x) > trigonometry.REACH:
-                r[out, i] = (
-                    math.sin(x) if code == Code.SIN else math.cos(x) if code == Code.COS else math.tan(x)
-                )
+            if abs(x) > trigonometry.LARGEST_ANGLE:
+                r[out, i] = np.sin(x) if code == Code.SIN else np.cos(x) if code == Code.COS else np.tan(x)
 
 
 @inlined

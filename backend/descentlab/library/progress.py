@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from numba.core import event
+from numba.core import event  # noqa: TID251 (Numba documents its Event API.)
 
 from descentlab.messages import say
 

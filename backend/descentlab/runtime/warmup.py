@@ -13,10 +13,8 @@ from itertools import count
 from tempfile import TemporaryFile
 from typing import Any
 
-from numba.core.registry import cpu_target
-
-from descentlab.compiled.cache import KernelCache
-from descentlab.compiled.kernels import DECLARED
+from descentlab.compiled.kernels import DECLARED, PLAIN_PYTHON
+from descentlab.compiled.numba_internals import is_cached
 from descentlab.runtime.folders import kernel_folder
 
 MAX_PROCESSES = 4  # Each compiles the shared routines again, so more gain little.
@@ -34,12 +32,6 @@ def import_operations() -> None:
 def _source_name(kernel: Any) -> str:
     """Kernels made from one `def` share a cache index, which two processes must not write at once."""
     return f"{kernel.function.__module__}:{kernel.function.__qualname__}"
-
-
-def _is_cached(kernel: Any) -> bool:
-    """For this kind of processor: an image may have been built on another."""
-    processor = cpu_target.target_context.codegen().magic_tuple()
-    return any(processor in key for key in KernelCache(kernel.function)._cache_file._load_index())
 
 
 def _cache_is_writable() -> bool:
@@ -81,7 +73,11 @@ def _compile_in_a_process(names: deque[str], finished_one: Callable[[], None]) -
 def warm_up(report: Report = lambda done, total: None) -> int:
     """Returns the number of kernels. `report(done, total)` is called only if some need compiling."""
     import_operations()
-    missing = deque(dict.fromkeys(_source_name(kernel) for kernel in DECLARED if not _is_cached(kernel)))
+    if PLAIN_PYTHON:
+        return 0
+    missing = deque(
+        dict.fromkeys(_source_name(kernel) for kernel in DECLARED if not is_cached(kernel.function))
+    )
     total, done = len(missing), count(1)
     if missing:
         report(0, total)
@@ -94,7 +90,7 @@ def warm_up(report: Report = lambda done, total: None) -> int:
         _compile(name)
         report(next(done), total)
     for kernel in DECLARED:
-        kernel.compiled  # noqa: B018
+        kernel.address  # noqa: B018
     return len(DECLARED)
 
 

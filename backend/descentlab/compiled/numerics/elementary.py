@@ -1,6 +1,9 @@
-"""Elementary functions for compiled loops. A call to libm stops a loop from vectorising, and these don't.
+"""Elementary functions for compiled loops.
 
-They have no branches and no tables. exp, the logarithms, power and cbrt are within one unit in the last
+Why not libm: a call to it stops a loop from vectorising, and pip offers Numba no vector library for every
+processor. With libm, sweeps were 3 to 6 times slower, logistic fits twice and the network 10 times.
+
+These have no branches and no tables. exp, the logarithms, power and cbrt are within one unit in the last
 place, and the others within four. NaN goes in and comes out, and overflow and underflow give what
 NumPy gives.
 """
@@ -23,6 +26,10 @@ _ONE_BITS = 0x3FF0000000000000
 _ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
 _FRACTION_MASK = (1 << 52) - 1
 _SMALLEST_NORMAL = 2.0**-1022
+_EXP_OVERFLOWS = 711.0  # Even half of eˣ, which cosh needs, is infinite from here on.
+_EXP_UNDERFLOWS = -746.0  # eˣ rounds to 0 from here down.
+_TANH_SATURATES = 20.0  # tanh x rounds to 1 from here on.
+_TANH_BIAS = 0.12  # Rounds k down sooner, so that `odd` is never negative enough to cancel the numerator.
 
 # Each constant as a sum of floats. The first part of ln 2 is short, so that its multiples are exact.
 _LN2, _LN2_REST = 0.6931471803691238, 1.9082149292705877e-10
@@ -35,7 +42,7 @@ _EXP = tuple(1 / math.factorial(k) for k in range(2, 14))
 _ATANH = tuple(2 / k for k in range(3, 23, 2))
 _ATANH_LATE = tuple(2 / k for k in range(5, 27, 2))
 _SINH = tuple(1 / math.factorial(k) for k in range(3, 21, 2))
-_CBRT = tuple(math.prod((1 / 3 - j) / (j + 1) for j in range(k)) * 1.0 for k in range(18))  # Whole.
+_CBRT = tuple(math.prod((1 / 3 - j) / (j + 1) for j in range(k)) * 1.0 for k in range(18))  # All terms.
 # The same for the numerator of exp's Padé approximant of degree 6.
 _PADE = tuple(math.comb(6, k) / math.perm(12, k) for k in range(7))
 _PADE_EVEN, _PADE_ODD = _PADE[2::2], _PADE[3::2]
@@ -57,7 +64,9 @@ def _expm1_near_zero(head: float, correction: float) -> float:
 
 @inlined
 def _exp_of_sum(x: float, small: float, doublings: int) -> float:
-    k, head, correction = _reduce_by_ln2(choose(x > 711.0, 711.0, choose(x < -746.0, -746.0, x)))
+    """2^doublings · exp(x + small)."""
+    clipped = choose(x > _EXP_OVERFLOWS, _EXP_OVERFLOWS, choose(x < _EXP_UNDERFLOWS, _EXP_UNDERFLOWS, x))
+    k, head, correction = _reduce_by_ln2(clipped)
     # 2ᵏ in two factors, since it may be beyond the range of floats where the result is not.
     exponents = k + (2046 + doublings)
     half = (exponents & 4095) >> 1
@@ -139,19 +148,19 @@ def power(base: float, exponent: float) -> float:
     logarithm, rest = _long_log(abs(base))
     product = exponent * logarithm
     small = fma(exponent, logarithm, -product) + exponent * rest
-    size = _exp_of_sum(product, choose(abs(product) < 746.0, small, 0.0), 0)
+    size = _exp_of_sum(product, choose(abs(product) < -_EXP_UNDERFLOWS, small, 0.0), 0)
     size = choose((exponent == 0.0) | (abs(base) == 1.0), 1.0, size)
     signed = choose(_is_whole(exponent), choose(_is_whole(0.5 * exponent), size, -size), math.nan)
     return choose((base != base) | (exponent != exponent), math.nan, choose(base < 0.0, signed, size))
 
 
 @inlined
-def _pade_parts(x: float, lean: float) -> tuple[int, float, float]:
-    """k, even and odd, such that eˣ = 2ᵏ·(even + odd) / (even − odd). k is (x − lean) / ln 2, rounded.
+def _pade_parts(x: float, bias: float) -> tuple[int, float, float]:
+    """k, even and odd, such that eˣ = 2ᵏ·(even + odd) / (even − odd). k is (x − bias) / ln 2, rounded.
 
     This takes half the work of the series, and a caller that has to divide anyway divides only once.
     """
-    rounded = multiply_add(x - lean, TO_BASE_2[0], ROUNDER)
+    rounded = multiply_add(x - bias, TO_BASE_2[0], ROUNDER)
     k = rounded - ROUNDER
     r = multiply_add(k, -_LN2_REST, multiply_add(k, -_LN2, x))
     even = multiply_add(r * r, polynomial(r * r, _PADE_EVEN), 1.0)
@@ -161,14 +170,15 @@ def _pade_parts(x: float, lean: float) -> tuple[int, float, float]:
 @inlined
 def decay_fraction(x: float) -> tuple[float, float]:
     """The numerator and the denominator of exp(−|x|). The denominator is close to 1."""
-    k, even, odd = _pade_parts(choose(abs(x) > 746.0, -746.0, -abs(x)), 0.0)
+    k, even, odd = _pade_parts(choose(abs(x) > -_EXP_UNDERFLOWS, _EXP_UNDERFLOWS, -abs(x)), 0.0)
     return (even + odd) * from_bits((k + 1023 + 64) << 52) * 2.0**-64, even - odd
 
 
 @inlined
 def tanh(x: float) -> float:
-    # Leaning keeps `odd` from being so negative that it cancels much of the numerator.
-    k, even, odd = _pade_parts(choose(abs(x) > 20.0, 40.0, 2.0 * abs(x)), 0.12)
+    k, even, odd = _pade_parts(
+        choose(abs(x) > _TANH_SATURATES, 2.0 * _TANH_SATURATES, 2.0 * abs(x)), _TANH_BIAS
+    )
     scale = from_bits((k + 1023) << 52)
     less, more = scale - 1.0, scale + 1.0
     return math.copysign(multiply_add(more, odd, less * even) / multiply_add(more, even, less * odd), x)

@@ -1,64 +1,66 @@
 """Operations on float64 that compile to single instructions, and so never stop a loop from vectorising."""
 
+import math
+from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
+
+from descentlab.compiled.intrinsics import call_llvm
+from descentlab.compiled.kernels import instruction
 
 # Adding this rounds a small number to a whole one, which then stands in the low bits of the sum.
 ROUNDER = 1.5 * 2.0**52
 _FLOAT = ir.DoubleType()
 
 
-def _call(builder: Any, name: str, *arguments: Any) -> Any:
-    kind = ir.FunctionType(_FLOAT, [_FLOAT] * len(arguments))
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.f64"), arguments)
+def _llvm(name: str) -> Callable[..., Any]:
+    return lambda builder, *arguments: call_llvm(builder, f"llvm.{name}.f64", _FLOAT, *arguments)
 
 
-@intrinsic
-def bits_of(_typing: Any, value: Any) -> Any:
-    return types.int64(types.float64), lambda _c, builder, _s, args: builder.bitcast(args[0], ir.IntType(64))
+@instruction(lambda builder, value: builder.bitcast(value, ir.IntType(64)))
+def bits_of(value: float) -> int:
+    return int(np.float64(value).view(np.int64))
 
 
-@intrinsic
-def from_bits(_typing: Any, bits: Any) -> Any:
-    return types.float64(types.int64), lambda _c, builder, _s, args: builder.bitcast(args[0], _FLOAT)
+@instruction(lambda builder, bits: builder.bitcast(bits, _FLOAT))
+def from_bits(bits: int) -> float:
+    return np.uint64(bits % 2**64).view(np.float64)
 
 
-@intrinsic
-def choose(_typing: Any, condition: Any, yes: Any, no: Any) -> Any:
-    """`yes if condition else no`, without a branch."""
-    signature = types.float64(types.boolean, types.float64, types.float64)
-    return signature, lambda _c, builder, _s, args: builder.select(*args)
+@instruction(ir.IRBuilder.select)
+def choose(condition: bool, yes: float, no: float) -> float:
+    """Without a branch."""
+    return np.float64(yes if condition else no)
 
 
-@intrinsic
-def fma(_typing: Any, a: Any, b: Any, c: Any) -> Any:
+@instruction(_llvm("fma"))
+def fma(a: float, b: float, c: float) -> float:
     """a·b + c, rounded once."""
-    signature = types.float64(types.float64, types.float64, types.float64)
-    return signature, lambda _c, builder, _s, args: _call(builder, "fma", *args)
+    if not math.isfinite(a * b + c):
+        return a * b + c
+    return np.float64(Fraction(a) * Fraction(b) + Fraction(c))
 
 
-@intrinsic
-def multiply_add(_typing: Any, a: Any, b: Any, c: Any) -> Any:
-    """a·b + c, rounded once or twice: whichever the processor does faster."""
-    signature = types.float64(types.float64, types.float64, types.float64)
-    return signature, lambda _c, builder, _s, args: _call(builder, "fmuladd", *args)
+@instruction(_llvm("fmuladd"))
+def multiply_add(a: float, b: float, c: float) -> float:
+    """Rounded once or twice: whichever the processor does faster."""
+    return a * b + c
 
 
-@intrinsic
-def polynomial(_typing: Any, x: Any, coefficients: Any) -> Any:
-    """Σ coefficients[k]·xᵏ for a tuple, by Estrin's scheme, whose steps don't wait for each other."""
+def _estrin(builder: Any, power: Any, coefficients: Any) -> Any:
+    terms = [builder.extract_value(coefficients, place) for place in range(len(coefficients.type))]
+    while len(terms) > 1:
+        pairs = zip(terms[::2], terms[1::2], strict=False)
+        left_over = terms[-1:] if len(terms) % 2 else []
+        terms = [_llvm("fmuladd")(builder, high, power, low) for low, high in pairs] + left_over
+        power = builder.fmul(power, power)
+    return terms[0]
 
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        power, terms = args[0], cgutils.unpack_tuple(builder, args[1])
-        while len(terms) > 1:
-            pairs = zip(terms[::2], terms[1::2], strict=False)
-            left_over = terms[-1:] if len(terms) % 2 else []
-            terms = [_call(builder, "fmuladd", high, power, low) for low, high in pairs] + left_over
-            power = builder.fmul(power, power)
-        return terms[0]
 
-    return types.float64(types.float64, coefficients), generate
+@instruction(_estrin)
+def polynomial(x: float, coefficients: Any) -> float:
+    """Σ coefficients[k]·xᵏ for a tuple. It compiles to Estrin's scheme, whose steps overlap."""
+    return np.polynomial.polynomial.polyval(x, coefficients)

@@ -1,26 +1,25 @@
-"""A pack is one vector register of floats.
+"""SIMD: a pack is one vector register of floats, eight with AVX-512 and otherwise four.
 
 The compiler vectorises simple loops by itself, but won't keep a tile of a matrix product in registers.
-Memory is named here by its address in bytes, and nothing checks it.
+Memory is named here by its address in bytes, which only plain Python (NUMBA_DISABLE_JIT=1) can check.
 """
 
-from typing import Any
+from typing import Annotated, Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, config
-from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
+from numpy.typing import NDArray
 
-Pack = Any
+from descentlab.compiled.intrinsics import call_llvm
+from descentlab.compiled.kernels import instruction
+from descentlab.compiled.numba_internals import ARRAY_DATA, CPU_FEATURES, WORD
+
 FLOAT = 8  # Bytes.
-PACK = (
-    8
-    if "+avx512f" in (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES)
-    else 4
-)
+PACK = 8 if "+avx512f" in CPU_FEATURES else 4
 
-_DOUBLE, _WORD, _SHORT = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
+_DOUBLE, _INT32 = ir.DoubleType(), ir.IntType(32)
 _VECTOR = ir.VectorType(_DOUBLE, PACK)
 
 
@@ -34,131 +33,136 @@ class _PackModel(models.PrimitiveModel):
         super().__init__(manager, kind, _VECTOR)
 
 
-_pack = _PackType("pack")
+Pack = Annotated[NDArray[np.float64], _PackType("pack")]
+
+# In plain Python an address is an array's number times _SPAN, plus an offset into that array. So an access
+# beyond the array raises IndexError. These keep every such array alive.
+_SPAN = 1 << 40
+_numbers: dict[tuple[int, int], int] = {}
+_arrays: list[NDArray[np.float64]] = [np.empty(0)]
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any, **options: Any) -> Any:
-    kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments, **options)
+def _locate(address: int, count: int = 1) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    number, offset = divmod(int(address), _SPAN)
+    return _arrays[number], offset // FLOAT + np.arange(min(count, PACK))
 
 
-def _repeated(builder: Any, value: Any) -> Any:
-    empty = ir.Constant(ir.VectorType(value.type, PACK), None)
-    first = builder.insert_element(empty, value, _SHORT(0))
-    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_SHORT, PACK), None))
+def _pointer(builder: Any, address: Any, kind: Any = _DOUBLE) -> Any:
+    return builder.inttoptr(address, kind.as_pointer())
 
 
-def _place(builder: Any, address: Any, count: Any) -> tuple[Any, Any, Any]:
-    """The pointer, alignment and mask for the first `count` floats at `address`."""
-    positions = ir.Constant(ir.VectorType(_WORD, PACK), list(range(PACK)))
-    mask = builder.icmp_signed("<", positions, _repeated(builder, count))
-    return builder.inttoptr(address, _VECTOR.as_pointer()), _SHORT(FLOAT), mask
+@instruction(lambda builder, array: builder.ptrtoint(builder.extract_value(array, ARRAY_DATA), WORD))
+def address_of(array: Any) -> int:
+    number = _numbers.setdefault((array.ctypes.data, array.size), len(_arrays))
+    if number == len(_arrays):
+        _arrays.append(array.reshape(-1))
+    return number * _SPAN
 
 
-@intrinsic
-def address_of(_typing: Any, array: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.ptrtoint(
-            cgutils.create_struct_proxy(array)(context, builder, value=args[0]).data, _WORD
-        )
-
-    return types.int64(array), generate
+@instruction(lambda builder, address: builder.load(_pointer(builder, address)))
+def read(address: int) -> float:
+    array, places = _locate(address)
+    return array[places[0]]
 
 
-@intrinsic
-def read(_typing: Any, address: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.load(builder.inttoptr(args[0], _DOUBLE.as_pointer()))
-
-    return types.float64(types.int64), generate
+@instruction(lambda builder, address, value: builder.store(value, _pointer(builder, address)))
+def write(address: int, value: float) -> None:
+    array, places = _locate(address)
+    array[places] = value
 
 
-@intrinsic
-def write(_typing: Any, address: Any, value: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        builder.store(args[1], builder.inttoptr(args[0], _DOUBLE.as_pointer()))
+def _emit_prefetch(builder: Any, address: Any) -> None:
+    reading, keep_close, data = _INT32(0), _INT32(3), _INT32(1)
+    call_llvm(
+        builder, "llvm.prefetch.p0", ir.VoidType(), _pointer(builder, address), reading, keep_close, data
+    )
 
-    return types.void(types.int64, types.float64), generate
 
-
-@intrinsic
-def prefetch(_typing: Any, address: Any) -> Any:
+@instruction(_emit_prefetch)
+def prefetch(address: int) -> None:
     """Starts to bring an address into the processor's cache. Any address is harmless."""
 
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        pointer = builder.inttoptr(args[0], cgutils.voidptr_t)
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _SHORT(0), _SHORT(3), _SHORT(1))
 
-    return types.void(types.int64), generate
+def _emit_broadcast(builder: Any, value: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, PACK), None)
+    first = builder.insert_element(empty, value, _INT32(0))
+    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INT32, PACK), None))
 
 
-@intrinsic
-def load(_typing: Any, address: Any, count: Any) -> Any:
+@instruction(_emit_broadcast)
+def broadcast(value: float) -> Pack:
+    return np.full(PACK, value)
+
+
+def _masked(builder: Any, address: Any, count: Any) -> tuple[Any, Any, Any]:
+    """The pointer, alignment and mask for the first `count` floats at `address`."""
+    positions = ir.Constant(ir.VectorType(WORD, PACK), list(range(PACK)))
+    mask = builder.icmp_signed("<", positions, _emit_broadcast(builder, count))
+    return _pointer(builder, address, _VECTOR), _INT32(FLOAT), mask
+
+
+def _emit_load(builder: Any, address: Any, count: Any) -> Any:
+    name, zeros = f"llvm.masked.load.v{PACK}f64.p0", ir.Constant(_VECTOR, None)
+    return call_llvm(builder, name, _VECTOR, *_masked(builder, address, count), zeros)
+
+
+@instruction(_emit_load)
+def load(address: int, count: int) -> Pack:
     """At most `count` floats, and then zeros."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        name = f"llvm.masked.load.v{PACK}f64.p0"
-        return _call(builder, name, _VECTOR, *_place(builder, *args), ir.Constant(_VECTOR, None))
-
-    return _pack(types.int64, types.int64), generate
+    array, places = _locate(address, count)
+    return np.append(array[places], np.zeros(PACK - len(places)))
 
 
-@intrinsic
-def store(_typing: Any, address: Any, count: Any, pack: Any) -> Any:
+def _emit_store(builder: Any, address: Any, count: Any, pack: Any) -> None:
+    name = f"llvm.masked.store.v{PACK}f64.p0"
+    call_llvm(builder, name, ir.VoidType(), pack, *_masked(builder, address, count))
+
+
+@instruction(_emit_store)
+def store(address: int, count: int, pack: Pack) -> None:
     """At most `count` floats of the pack."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        name = f"llvm.masked.store.v{PACK}f64.p0"
-        _call(builder, name, ir.VoidType(), args[2], *_place(builder, *args[:2]))
-
-    return types.void(types.int64, types.int64, _pack), generate
+    array, places = _locate(address, count)
+    array[places] = pack[: len(places)]
 
 
-@intrinsic
-def spread(_typing: Any, value: Any) -> Any:
-    return _pack(types.float64), lambda _c, builder, _s, args: _repeated(builder, args[0])
+@instruction(ir.IRBuilder.fadd)
+def plus(a: Pack, b: Pack) -> Pack:
+    return a + b
 
 
-@intrinsic
-def plus(_typing: Any, a: Any, b: Any) -> Any:
-    return _pack(_pack, _pack), lambda _c, builder, _s, args: builder.fadd(*args)
+@instruction(ir.IRBuilder.fmul)
+def times(a: Pack, b: Pack) -> Pack:
+    return a * b
 
 
-@intrinsic
-def times(_typing: Any, a: Any, b: Any) -> Any:
-    return _pack(_pack, _pack), lambda _c, builder, _s, args: builder.fmul(*args)
+@instruction(ir.IRBuilder.fdiv)
+def divided(a: Pack, b: Pack) -> Pack:
+    return a / b
 
 
-@intrinsic
-def divided(_typing: Any, a: Any, b: Any) -> Any:
-    return _pack(_pack, _pack), lambda _c, builder, _s, args: builder.fdiv(*args)
+@instruction(
+    lambda builder, start, a, b: call_llvm(builder, f"llvm.fmuladd.v{PACK}f64", _VECTOR, a, b, start)
+)
+def plus_product(start: Pack, a: Pack, b: Pack) -> Pack:
+    return start + a * b
 
 
-@intrinsic
-def plus_product(_typing: Any, start: Any, a: Any, b: Any) -> Any:
-    """start + a·b."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return _call(builder, f"llvm.fmuladd.v{PACK}f64", _VECTOR, args[1], args[2], args[0])
-
-    return _pack(_pack, _pack, _pack), generate
+def _emit_pair_sums(builder: Any, a: Any, b: Any) -> Any:
+    picks = [ir.Constant(ir.VectorType(_INT32, PACK), list(range(odd, 2 * PACK, 2))) for odd in (0, 1)]
+    return builder.fadd(*(builder.shuffle_vector(a, b, pick) for pick in picks))
 
 
-@intrinsic
-def pair_sums(_typing: Any, a: Any, b: Any) -> Any:
+@instruction(_emit_pair_sums)
+def pair_sums(a: Pack, b: Pack) -> Pack:
     """The sums of neighbours: a₀ + a₁, a₂ + a₃, …, and then those of b."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        picks = [ir.Constant(ir.VectorType(_SHORT, PACK), list(range(odd, 2 * PACK, 2))) for odd in (0, 1)]
-        return builder.fadd(*(builder.shuffle_vector(*args, pick) for pick in picks))
-
-    return _pack(_pack, _pack), generate
+    return np.append(a, b).reshape(PACK, 2).sum(axis=1)
 
 
-@intrinsic
-def total(_typing: Any, pack: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        name = f"llvm.vector.reduce.fadd.v{PACK}f64"
-        return _call(builder, name, _DOUBLE, _DOUBLE(-0.0), args[0], fastmath=("reassoc",))
+def _emit_total(builder: Any, pack: Any) -> Any:
+    name = f"llvm.vector.reduce.fadd.v{PACK}f64"
+    return call_llvm(builder, name, _DOUBLE, _DOUBLE(-0.0), pack, fastmath=("reassoc",))
 
-    return types.float64(_pack), generate
+
+@instruction(_emit_total)
+def total(pack: Pack) -> float:
+    return pack.sum()

@@ -1,4 +1,7 @@
-"""A QR factorisation that takes its rows a block at a time, and keeps only the triangle R."""
+"""A QR factorisation that takes its rows a block at a time, and keeps only the triangle R.
+
+LAPACK's `tpqrt` does the same, but NumPy doesn't offer it, and this runs inside the compiled loop.
+"""
 
 import math
 

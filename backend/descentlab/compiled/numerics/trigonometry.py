@@ -1,14 +1,16 @@
-"""Angles for compiled loops, in the manner of `elementary`: no branches, and so they vectorise.
+"""Trigonometric functions without branches, so that they vectorise. elementary.py says why libm won't do.
 
 Sine and cosine are within two units in the last place, and the others within four.
 """
 
 import math
 
+import numpy as np
+
 from descentlab.compiled.kernels import inlined
 from descentlab.compiled.numerics.floats import ROUNDER, bits_of, choose, fma, polynomial
 
-REACH = 1e9  # `turned_sine` and `tan` hold up to here. Beyond it, callers turn to libm.
+LARGEST_ANGLE = 1e9  # `shifted_sine` and `tan` hold up to here. Beyond it, callers turn to libm.
 
 _HALF_PI = (1.5707963267948966, 6.123233995736766e-17, -1.4973849048591698e-33)  # A sum of floats.
 _TAN_EIGHTH = math.tan(math.pi / 8)
@@ -31,8 +33,8 @@ def _beyond_quarter_turns(x: float) -> tuple[int, float, float]:
 
 
 @inlined
-def turned_sine(x: float, quarter_turns: int) -> float:
-    """sin x for 0 quarter turns, and cos x for 1."""
+def shifted_sine(x: float, quarter_turns: int) -> float:
+    """sin(x + quarter_turns·π/2), which is sin x for 0 and cos x for 1."""
     quadrant, sine, cosine = _beyond_quarter_turns(x)
     quadrant += quarter_turns
     value = choose(quadrant & 1 == 0, sine, cosine)
@@ -56,7 +58,7 @@ def _angle(rise: float, run: float) -> float:
 
 @inlined
 def _other_side(x: float) -> float:
-    return math.sqrt(fma(-x, x, 1.0))
+    return np.sqrt(fma(-x, x, 1.0))
 
 
 @inlined

@@ -5,6 +5,8 @@ import math
 from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.kernels import Kernel, inlined, routine, summing
 
+_SAFE_SQUARE = 1e280  # Within this and its inverse, a sum of squares has neither overflowed nor lost digits.
+
 
 @summing
 def dot(a: Vector, b: Vector) -> float:
@@ -38,7 +40,7 @@ def column_norm(matrix: Matrix, column: int) -> float:
     total = 0.0
     for row in range(len(matrix)):
         total += matrix[row, column] ** 2
-    if 1e-280 < total < 1e280:
+    if 1 / _SAFE_SQUARE < total < _SAFE_SQUARE:
         return math.sqrt(total)
     total = 0.0
     for row in range(len(matrix)):

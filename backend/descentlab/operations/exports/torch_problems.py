@@ -97,7 +97,7 @@ def _prediction(problem: Regression) -> list[str]:
 def _loss(problem: Regression) -> list[str]:
     request, loss = problem.request, problem.loss
     arguments = "predict(w, X[rows]), y[rows]" + ', reduction="sum"' * loss.summed
-    error = "F." + _CRITERIA[loss.shape].format(arguments, delta=request.delta)
+    error = "F." + _CRITERIA[loss.kind].format(arguments, delta=request.delta)
     error = error if loss.factor == 1 else f"{loss.factor!r} * {error}"
     if not request.l2:
         return [f"return {error}"]

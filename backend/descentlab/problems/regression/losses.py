@@ -11,7 +11,7 @@ LossName = Literal["mse", "half_mse", "sse", "half_sse", "mae", "huber", "log_lo
 class Loss(NamedTuple):
     label: Text
     summary: Text
-    shape: int
+    kind: int
     factor: float = 1.0
     summed: bool = False
 
@@ -69,5 +69,5 @@ LOSSES: dict[str, Loss] = {
     ),
 }
 
-FOR_NUMBERS = tuple(name for name, loss in LOSSES.items() if loss.shape != CROSS_ENTROPY)
+FOR_NUMBERS = tuple(name for name, loss in LOSSES.items() if loss.kind != CROSS_ENTROPY)
 FOR_CLASSES = tuple(name for name in LOSSES if name not in FOR_NUMBERS)

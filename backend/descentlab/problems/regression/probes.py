@@ -4,23 +4,29 @@ from collections.abc import Callable
 
 import numpy as np
 
-from descentlab.compiled.crew import crew_of
 from descentlab.compiled.memory import aligned
 from descentlab.compiled.structs import Struct
+from descentlab.compiled.threads import pool_for
 from descentlab.problems.objective import Probe, new_probe
 from descentlab.problems.regression.kernels.passes import Task
-from descentlab.problems.regression.kernels.segments import Seat, Segments, segmented_objective, take_segments
+from descentlab.problems.regression.kernels.segments import (
+    Segments,
+    ThreadState,
+    segmented_objective,
+    take_segments,
+)
 from descentlab.problems.regression.models.model import Predictor
 from descentlab.runtime.watch import PROCESSORS, Watch
 
 # The segments decide how sums are rounded, so these must not depend on the machine.
-_SEGMENT_NANOSECONDS = 5e3
-_FEWEST_SEGMENTS, _MOST_SEGMENTS = 6, 48
+_SEGMENT_NANOSECONDS = 5e3  # The least work in a segment, beside which claiming it costs little.
+_FEWEST_SEGMENTS = 6  # A shorter pass is over before a sleeping thread has woken.
+_MOST_SEGMENTS = 48  # Shares out evenly among 2, 3, 4, 6 or 8 threads.
 _CURVATURE_NUMBERS = 1 << 20  # For all the segments together.
 _ROWS_PER_PARAMETER = 16  # In a segment, so that merging its triangle costs little beside making it.
 
 _MOST_THREADS = 8  # More would wait for memory.
-_APART = 16  # Floats. Threads slow each other down if they write closer together than this.
+_PADDING = 16  # Floats. Threads slow each other down if they write closer together than this.
 
 
 def probe_for(predictor: Predictor, new_task: Callable[[], Task], watch: Watch) -> tuple[Probe, Task]:
@@ -36,29 +42,29 @@ def probe_for(predictor: Predictor, new_task: Callable[[], Task], watch: Watch) 
         function=predictor.objective.address,
         context=context.address,
         task=task,
-        crew=crew_of(max(PROCESSORS, watch.threads) - 1),
+        pool=pool_for(threads),
         signals=watch.signals,
         take=take_segments.address,
-        seats=np.empty(threads, np.int64),
-        claims=np.zeros((count, _APART), np.int64),
+        thread_states=np.empty(threads, np.int64),
+        claims=np.zeros((count, _PADDING), np.int64),
         sums=aligned(count, size + 8 & -8),
         curvatures=np.empty((curved if curved > 1 else 0, size + 1, size + 1)),
         triangles=min(curved, rows // (_ROWS_PER_PARAMETER * size)),
     )
     probe = new_probe(segmented_objective, segments, size, 1, len(task.rows))
-    seats = [_seat(segments, 0, task, context, probe)]
+    states = [_thread_state(segments, 0, task, context, probe)]
     for index in range(1, threads):
         own = new_task()
-        seats.append(_seat(segments, index, own, predictor.context(own), probe))
-    segments.seats[:] = [seat.address for seat in seats]
-    vars(probe)["addressed"] = seats  # The segments hold only their addresses.
+        states.append(_thread_state(segments, index, own, predictor.context(own), probe))
+    segments.thread_states[:] = [state.address for state in states]
+    vars(probe)["addressed"] = states  # The segments hold only their addresses.
     return probe, task
 
 
-def _seat(segments: Segments, index: int, task: Task, context: Struct, caller: Probe) -> Seat:
+def _thread_state(segments: Segments, index: int, task: Task, context: Struct, caller: Probe) -> ThreadState:
     size = len(caller.w)
     side = size + 1 if len(segments.curvatures) else 0
-    outputs = np.zeros(1 + size + side * side + 2 * _APART)[_APART:-_APART]
+    outputs = np.zeros(1 + size + side * side + 2 * _PADDING)[_PADDING:-_PADDING]
     probe = Probe(
         function=segments.function,
         context=context.address,
@@ -69,4 +75,4 @@ def _seat(segments: Segments, index: int, task: Task, context: Struct, caller: P
         order=caller.order,
     )
     vars(probe)["owner"] = context
-    return Seat(segments=segments, index=index, task=task, probe=probe)
+    return ThreadState(segments=segments, index=index, task=task, probe=probe)

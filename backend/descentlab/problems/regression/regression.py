@@ -11,8 +11,14 @@ from descentlab.messages.errors import InputError
 from descentlab.problems.evaluation import evaluate_once
 from descentlab.problems.objective import LOSS, Probe
 from descentlab.problems.problem import Problem
-from descentlab.problems.regression.kernels.passes import PREDICTIONS, STEEPNESS, Task
-from descentlab.problems.regression.kernels.row_losses import ABSOLUTE, CROSS_ENTROPY, SHARPEST_BEND, SQUARED
+from descentlab.problems.regression.kernels.passes import PREDICTIONS, SQUARED_JACOBIAN_NORMS, Task
+from descentlab.problems.regression.kernels.preparing import address
+from descentlab.problems.regression.kernels.row_losses import (
+    ABSOLUTE,
+    CROSS_ENTROPY,
+    MAX_SECOND_DERIVATIVE,
+    SQUARED,
+)
 from descentlab.problems.regression.losses import LOSSES
 from descentlab.problems.regression.matrices import STANDARD, design_rows, design_triangle
 from descentlab.problems.regression.models.model import Predictor
@@ -59,11 +65,11 @@ class Regression(Problem):
         self.part = part or self.selection.training
         self.loss = LOSSES[str(request.loss)]
         self.parameters, self.rows, self.summed = predictor.parameters, self.part.size, self.loss.summed
-        self.classifies = self.loss.shape == CROSS_ENTROPY
-        self.least_squares = self.loss.shape == SQUARED
+        self.classifies = self.loss.kind == CROSS_ENTROPY
+        self.least_squares = self.loss.kind == SQUARED
         self.convex = predictor.affine
         self.quadratic = predictor.affine and self.least_squares
-        self.smooth = predictor.smooth and self.loss.shape != ABSOLUTE
+        self.smooth = predictor.smooth and self.loss.kind != ABSOLUTE
         self.weight = self.loss.factor * (self.selection.training.size if self.summed else 1) / self.rows
         size = len(self.parameters)
         self.has_closed_form = predictor.linear and self.least_squares
@@ -127,7 +133,7 @@ class Regression(Problem):
                 full=full,
                 begin=0,
                 end=len(full),
-                shape=self.loss.shape,
+                loss_kind=self.loss.kind,
                 delta=self.request.delta,
                 full_weight=self.weight,
                 l2=self.request.l2,
@@ -139,7 +145,7 @@ class Regression(Problem):
                 targets=vectors[0],
                 predictions=vectors[1],
                 slopes=vectors[2],
-                bends=vectors[3],
+                second_derivatives=vectors[3],
                 odds=vectors[4],
                 columns=aligned(len(self.parameters) + 1, block, make=np.empty),
             )
@@ -151,16 +157,16 @@ class Regression(Problem):
         probe, task = self._own if rows is vars(self).get("full_rows") else self._probe_on(rows, rows[:0])
         for w, result in zip(points, results, strict=True):
             self.watch.proceed()
-            probe.w[:, 0], task.out = w, result.ctypes.data
+            probe.w[:, 0], task.out = w, address(result)
             evaluate_once(probe, want)
         return results
 
     def squared_error(self, w: Vector) -> float:
         """Summed over the rows, whatever the loss."""
         probe, task = self._own
-        probe.w[:, 0], task.shape, task.full_weight, task.l2 = w, SQUARED, 1.0, 0.0
+        probe.w[:, 0], task.loss_kind, task.full_weight, task.l2 = w, SQUARED, 1.0, 0.0
         evaluate_once(probe, LOSS)
-        task.shape, task.full_weight, task.l2 = self.loss.shape, self.weight, self.request.l2
+        task.loss_kind, task.full_weight, task.l2 = self.loss.kind, self.weight, self.request.l2
         return probe.loss.item()
 
     def predict(self, points: Matrix, rows: Matrix) -> Matrix:
@@ -194,7 +200,7 @@ class Regression(Problem):
 
     def why_undefined(self, w: Vector) -> str:
         rows = self.design_rows
-        for want in (PREDICTIONS, STEEPNESS):
+        for want in (PREDICTIONS, SQUARED_JACOBIAN_NORMS):
             for index in np.flatnonzero(~np.isfinite(self._per_row(want, w[None], rows)[0]))[:1]:
                 return self.predictor.why_undefined(w, rows[index], int(self.part.in_table(index)) + 1)
         return say("regression.overflow")
@@ -209,15 +215,17 @@ class Regression(Problem):
         return Regression(self.request, self.seed, self.table, self.predictor, self.watch, part)
 
     def row_curvature(self, w: Vector) -> float:
-        def steepest(problem: Regression) -> np.float64:
-            return problem._per_row(STEEPNESS, w[None], problem.design_rows).max()
+        def largest_norm(problem: Regression) -> np.float64:
+            return problem._per_row(SQUARED_JACOBIAN_NORMS, w[None], problem.design_rows).max()
 
         if self.predictor.linear:
-            squared = remembered(("steepest", self.design.key, self.part.name), lambda: steepest(self))
+            squared = remembered(
+                ("largest_norm", self.design.key, self.part.name), lambda: largest_norm(self)
+            )
         else:
-            squared = steepest(self.sample(_SAMPLE_ROWS))
+            squared = largest_norm(self.sample(_SAMPLE_ROWS))
         penalty = 2 * self.request.l2 / (self.rows if self.summed else 1)
-        return self.loss.factor * SHARPEST_BEND[self.loss.shape] * float(squared) + penalty
+        return self.loss.factor * MAX_SECOND_DERIVATIVE[self.loss.kind] * float(squared) + penalty
 
     def holdout_losses(self, points: Matrix) -> Vector | None:
         return self.held_out.losses(points) if self.held_out else None

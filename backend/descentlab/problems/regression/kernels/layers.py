@@ -6,17 +6,17 @@ For each layer, the buffers hold one block as rows × units.
 from descentlab.compiled.arrays import Integers, Matrix, Vector
 from descentlab.compiled.kernels import Callback, inlined, routine
 from descentlab.compiled.numerics.dense import (
-    Grid,
+    View,
     at,
     dot_rows,
-    fill,
-    flipped,
-    grid_at,
-    grid_of,
-    moved,
+    fill_floats,
     multiply,
     scale_rows,
+    submatrix,
     transpose,
+    transposed,
+    view_at,
+    view_of,
 )
 from descentlab.compiled.numerics.elementary import log1p, sigmoid, tanh
 from descentlab.compiled.numerics.floats import choose
@@ -39,12 +39,12 @@ class Layers(Struct):
     values: Matrix  # Of the activations.
     slopes: Matrix  # Of the activations.
     deltas: Matrix  # Derivatives by each unit's input.
-    # For the Hessian: how the units' inputs, activations and deltas move when one unit's input does.
-    input_moves: Matrix
-    value_moves: Matrix
-    delta_moves: Matrix
+    # For the Hessian: the derivatives of the units' inputs, activations and deltas by one unit's input.
+    input_tangents: Matrix
+    value_tangents: Matrix
+    delta_tangents: Matrix
     per_row: Matrix  # block × parameters
-    turned: Vector  # One layer's weights, transposed.
+    transposed_weights: Vector  # One layer's weights, transposed.
     zeros: Vector
     one: Vector
 
@@ -62,7 +62,7 @@ def _activation(kind: int, z: float) -> tuple[float, float]:
 
 
 @inlined
-def _bend_over_slope(kind: int, value: float, slope: float) -> float:
+def _second_over_first_derivative(kind: int, value: float, slope: float) -> float:
     if kind == _TANH:
         return -2.0 * value
     if kind == _RELU:
@@ -78,7 +78,7 @@ def _activate_as(kind: int, values: Vector, slopes: Vector, size: int) -> None:
 
 @inlined
 def _activate_softplus(values: Vector, slopes: Vector, size: int) -> None:
-    """In two loops: one would be too long for the processor to overlap its turns."""
+    """In two loops: one would be too long for the processor to overlap its iterations."""
     for i in range(size):
         slopes[i] = sigmoid(-abs(values[i]))
     for i in range(size):
@@ -88,9 +88,9 @@ def _activate_softplus(values: Vector, slopes: Vector, size: int) -> None:
 
 @inlined
 def _activate(net: Layers, layer: int, count: int) -> None:
-    # Whole packs, since a scalar remainder would cost more than the spare elements do.
+    # Whole packs of either width, since a scalar remainder would cost more than the spare elements do.
     values, slopes, size = net.values[layer], net.slopes[layer], (count * net.units[layer] + 7) & -8
-    fill(address_of(values) + count * net.units[layer] * FLOAT, size - count * net.units[layer], 0.0)
+    fill_floats(address_of(values) + count * net.units[layer] * FLOAT, size - count * net.units[layer], 0.0)
     if net.activation == _TANH:
         _activate_as(_TANH, values, slopes, size)
     elif net.activation == _RELU:
@@ -102,44 +102,44 @@ def _activate(net: Layers, layer: int, count: int) -> None:
 
 
 @inlined
-def _of(net: Layers, buffers: Matrix, layer: int) -> Grid:
-    return grid_at(at(grid_of(buffers), layer, 0), net.units[layer])
+def _of(net: Layers, buffers: Matrix, layer: int) -> View:
+    return view_at(at(view_of(buffers), layer, 0), net.units[layer])
 
 
 @inlined
-def _entering(net: Layers, rows: Grid, layer: int) -> Grid:
+def _incoming(net: Layers, rows: View, layer: int) -> View:
     return _of(net, net.values, layer - 1) if layer else rows
 
 
 @inlined
-def _parameters(net: Layers, first: int, layer: int) -> Grid:
+def _parameters(net: Layers, first: int, layer: int) -> View:
     """A layer's part of anything that is laid out like the parameters, from the address `first`."""
-    return grid_at(first + net.offsets[layer] * FLOAT, net.units[layer])
+    return view_at(first + net.offsets[layer] * FLOAT, net.units[layer])
 
 
 @routine
-def _forward(net: Layers, probe: Probe, layer: int, out: Grid, entering: Grid, count: int, bias: int) -> None:
+def _forward(net: Layers, probe: Probe, layer: int, out: View, incoming: View, count: int, bias: int) -> None:
     parameters = _parameters(net, address_of(probe.w), layer)
-    start = grid_at(parameters.start if bias else address_of(net.zeros), 0)
-    weights = moved(parameters, net.biased, 0)
+    start = view_at(parameters.start if bias else address_of(net.zeros), 0)
+    weights = submatrix(parameters, net.biased, 0)
     if net.units[layer] == 1:
-        dot_rows(out.start, read(start.start), entering, weights.start, count, net.inputs[layer])
+        dot_rows(out.start, read(start.start), incoming, weights.start, count, net.inputs[layer])
     else:
-        multiply(out, start, entering, weights, count, net.inputs[layer], net.units[layer])
+        multiply(out, start, incoming, weights, count, net.inputs[layer], net.units[layer])
 
 
 @routine
 def _backward(net: Layers, probe: Probe, layer: int, deltas: Matrix, count: int) -> None:
     """From the deltas of `layer` to those of the layer before it."""
     inputs, units = net.inputs[layer], net.units[layer]
-    weights = moved(_parameters(net, address_of(probe.w), layer), net.biased, 0)
+    weights = submatrix(_parameters(net, address_of(probe.w), layer), net.biased, 0)
     out, after = _of(net, deltas, layer - 1), _of(net, deltas, layer)
     if units == 1:
         scale_rows(out, after.start, _of(net, net.slopes, layer - 1), weights.start, count, inputs)
         return
-    turned = grid_at(address_of(net.turned), inputs)
-    transpose(turned, weights, inputs, units)
-    multiply(out, grid_at(address_of(net.zeros), 0), after, turned, count, units, inputs)
+    transposed_weights = view_at(address_of(net.transposed_weights), inputs)
+    transpose(transposed_weights, weights, inputs, units)
+    multiply(out, view_at(address_of(net.zeros), 0), after, transposed_weights, count, units, inputs)
     before, slopes = deltas[layer - 1], net.slopes[layer - 1]
     for i in range(count * inputs):
         before[i] *= slopes[i]
@@ -147,24 +147,24 @@ def _backward(net: Layers, probe: Probe, layer: int, deltas: Matrix, count: int)
 
 @routine
 def _add_products(
-    net: Layers, layer: int, out: Grid, entering: Grid, deltas: Grid, count: int, width: int, bias: int
+    net: Layers, layer: int, out: View, incoming: View, deltas: View, count: int, width: int, bias: int
 ) -> None:
-    """out += [bias, entering]ᵀ·deltas: a layer's gradient, when `width` is its number of units."""
+    """out += [bias, incoming]ᵀ·deltas: a layer's gradient, when `width` is its number of units."""
     if bias:
-        multiply(out, out, Grid(address_of(net.one), 0, 0), deltas, 1, count, width)
-    out = moved(out, net.biased, 0)
+        multiply(out, out, View(address_of(net.one), 0, 0), deltas, 1, count, width)
+    out = submatrix(out, net.biased, 0)
     if out.down == FLOAT:  # One column is better taken as one row.
-        multiply(out, out, flipped(deltas), entering, 1, count, net.inputs[layer])
+        multiply(out, out, transposed(deltas), incoming, 1, count, net.inputs[layer])
     else:
-        multiply(out, out, flipped(entering), deltas, net.inputs[layer], count, width)
+        multiply(out, out, transposed(incoming), deltas, net.inputs[layer], count, width)
 
 
 @routine
-def _predict(net: Layers, probe: Probe, rows: Grid, count: int, _want: int, _first: int) -> None:
+def _predict(net: Layers, probe: Probe, rows: View, count: int, _want: int, _first: int) -> None:
     last = len(net.units) - 1
     for layer in range(last + 1):
-        out = _of(net, net.values, layer) if layer < last else grid_at(address_of(net.task.predictions), 1)
-        _forward(net, probe, layer, out, _entering(net, rows, layer), count, net.biased)
+        out = _of(net, net.values, layer) if layer < last else view_at(address_of(net.task.predictions), 1)
+        _forward(net, probe, layer, out, _incoming(net, rows, layer), count, net.biased)
         if layer < last:
             _activate(net, layer, count)
 
@@ -179,75 +179,75 @@ def _propagate(net: Layers, probe: Probe, count: int) -> None:
 
 
 @routine
-def _add_gradient(net: Layers, probe: Probe, rows: Grid, count: int, first: int) -> None:
+def _add_gradient(net: Layers, probe: Probe, rows: View, count: int, first: int) -> None:
     if first == 0:
-        fill(address_of(probe.gradient), len(probe.w), 0.0)
+        fill_floats(address_of(probe.gradient), len(probe.w), 0.0)
     _propagate(net, probe, count)
     for layer in range(len(net.units)):
         out, deltas = _parameters(net, address_of(probe.gradient), layer), _of(net, net.deltas, layer)
         _add_products(
-            net, layer, out, _entering(net, rows, layer), deltas, count, net.units[layer], net.biased
+            net, layer, out, _incoming(net, rows, layer), deltas, count, net.units[layer], net.biased
         )
 
 
 @routine
-def _add_per_row(net: Layers, layer: int, entering: Grid, deltas: Matrix, count: int, bias: int) -> None:
+def _add_per_row(net: Layers, layer: int, incoming: View, deltas: Matrix, count: int, bias: int) -> None:
     """As for the gradient, but each row's share is kept apart."""
     for row in range(count):
-        out = _parameters(net, at(grid_of(net.per_row), row, 0), layer)
-        own = moved(_of(net, deltas, layer), row, 0)
-        _add_products(net, layer, out, moved(entering, row, 0), own, 1, net.units[layer], bias)
+        out = _parameters(net, at(view_of(net.per_row), row, 0), layer)
+        own = submatrix(_of(net, deltas, layer), row, 0)
+        _add_products(net, layer, out, submatrix(incoming, row, 0), own, 1, net.units[layer], bias)
 
 
 @routine
-def _write_jacobian(net: Layers, probe: Probe, rows: Grid, count: int) -> None:
-    fill(address_of(net.task.slopes), count, 1.0)
+def _write_jacobian(net: Layers, probe: Probe, rows: View, count: int) -> None:
+    fill_floats(address_of(net.task.slopes), count, 1.0)
     _propagate(net, probe, count)
-    fill(address_of(net.per_row), count * len(probe.w), 0.0)
+    fill_floats(address_of(net.per_row), count * len(probe.w), 0.0)
     for layer in range(len(net.units)):
-        _add_per_row(net, layer, _entering(net, rows, layer), net.deltas, count, net.biased)
-    transpose(grid_of(net.task.columns), grid_of(net.per_row), count, len(probe.w))
+        _add_per_row(net, layer, _incoming(net, rows, layer), net.deltas, count, net.biased)
+    transpose(view_of(net.task.columns), view_of(net.per_row), count, len(probe.w))
 
 
 @routine
-def _move_unit(net: Layers, probe: Probe, first: int, unit: int, count: int) -> None:
-    """Pearlmutter's R-operator, for a move of one unit's input in the layer `first`."""
+def _take_tangents(net: Layers, probe: Probe, first: int, unit: int, count: int) -> None:
+    """Pearlmutter's R-operator, along one unit's input in the layer `first`."""
     last = len(net.units) - 1
-    fill(address_of(net.input_moves[first]), count * net.units[first], 0.0)
+    fill_floats(address_of(net.input_tangents[first]), count * net.units[first], 0.0)
     for row in range(count):
-        net.input_moves[first, row * net.units[first] + unit] = 1.0
+        net.input_tangents[first, row * net.units[first] + unit] = 1.0
     for layer in range(first, last):
         for i in range(count * net.units[layer]):
-            net.value_moves[layer, i] = net.slopes[layer, i] * net.input_moves[layer, i]
-        out = _of(net, net.input_moves, layer + 1)
-        _forward(net, probe, layer + 1, out, _of(net, net.value_moves, layer), count, 0)
+            net.value_tangents[layer, i] = net.slopes[layer, i] * net.input_tangents[layer, i]
+        out = _of(net, net.input_tangents, layer + 1)
+        _forward(net, probe, layer + 1, out, _of(net, net.value_tangents, layer), count, 0)
     for row in range(count):
-        net.delta_moves[last, row] = net.task.bends[row] * net.input_moves[last, row]
+        net.delta_tangents[last, row] = net.task.second_derivatives[row] * net.input_tangents[last, row]
     for layer in range(last - 1, first - 1, -1):
-        _backward(net, probe, layer + 1, net.delta_moves, count)
+        _backward(net, probe, layer + 1, net.delta_tangents, count)
         for i in range(count * net.units[layer]):
-            ratio = _bend_over_slope(net.activation, net.values[layer, i], net.slopes[layer, i])
-            net.delta_moves[layer, i] += ratio * net.deltas[layer, i] * net.input_moves[layer, i]
+            ratio = _second_over_first_derivative(net.activation, net.values[layer, i], net.slopes[layer, i])
+            net.delta_tangents[layer, i] += ratio * net.deltas[layer, i] * net.input_tangents[layer, i]
 
 
 @routine
-def _add_hessian(net: Layers, probe: Probe, rows: Grid, count: int) -> None:
-    """A unit's weights all act through its input, so one move of that gives all their rows."""
+def _add_hessian(net: Layers, probe: Probe, rows: View, count: int) -> None:
+    """A unit's weights all act through its input, so the tangents along that give all their rows."""
     _propagate(net, probe, count)
-    size, curvature = len(probe.w), grid_of(probe.curvature)
+    size, curvature = len(probe.w), view_of(probe.curvature)
     for first in range(len(net.units)):
         offset, units = net.offsets[first], net.units[first]
         for unit in range(units):
-            _move_unit(net, probe, first, unit, count)
-            fill(address_of(net.per_row), count * size, 0.0)
+            _take_tangents(net, probe, first, unit, count)
+            fill_floats(address_of(net.per_row), count * size, 0.0)
             for layer in range(first, len(net.units)):
-                _add_per_row(net, layer, _entering(net, rows, layer), net.delta_moves, count, net.biased)
+                _add_per_row(net, layer, _incoming(net, rows, layer), net.delta_tangents, count, net.biased)
                 if layer > first:
-                    _add_per_row(net, layer, _of(net, net.value_moves, layer - 1), net.deltas, count, 0)
-            out = Grid(at(curvature, offset + unit, offset), units * curvature.down, curvature.across)
-            moves = moved(grid_of(net.per_row), 0, offset)
+                    _add_per_row(net, layer, _of(net, net.value_tangents, layer - 1), net.deltas, count, 0)
+            out = View(at(curvature, offset + unit, offset), units * curvature.down, curvature.across)
+            tangents = submatrix(view_of(net.per_row), 0, offset)
             _add_products(
-                net, first, out, _entering(net, rows, first), moves, count, size - offset, net.biased
+                net, first, out, _incoming(net, rows, first), tangents, count, size - offset, net.biased
             )
 
 

@@ -1,11 +1,11 @@
 """One pass over the rows, a block at a time, for any model and any loss.
 
-A model supplies four inlined functions of `(model, probe, rows, count, …)`, where `rows` is a grid of
+A model supplies four inlined functions of `(model, probe, rows, count, …)`, where `rows` is a view of
 the block's design rows, and `first` is how many rows of this pass came before it:
 
 - `predict(…, want, first)` writes `task.predictions`. The others may use whatever it has left.
-- `add_gradient(…, first)` and `add_hessian(…)` add to the probe's, given `task.slopes` and `task.bends`.
-  With the first block, `add_gradient` starts the gradient afresh.
+- `add_gradient(…, first)` and `add_hessian(…)` add to the probe's, given `task.slopes` and
+  `task.second_derivatives`. With the first block, `add_gradient` starts the gradient afresh.
 - `write_jacobian(…)` writes each parameter's derivatives to its row of `task.columns`.
 """
 
@@ -17,18 +17,18 @@ import numpy as np
 from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.kernels import inlined, routine, summing
 from descentlab.compiled.memory import CACHE_LINE
-from descentlab.compiled.numerics.dense import Grid, at, copy, fill, grid_of, moved
+from descentlab.compiled.numerics.dense import View, at, copy_floats, fill_floats, submatrix, view_of
 from descentlab.compiled.numerics.elementary import log1p
 from descentlab.compiled.numerics.packs import (
     FLOAT,
     PACK,
     address_of,
+    broadcast,
     load,
     plus,
     plus_product,
     prefetch,
     read,
-    spread,
     store,
     write,
 )
@@ -45,10 +45,10 @@ from descentlab.problems.regression.kernels.row_losses import (
 
 # Besides what any objective answers, these write one number for each row to `task.out`.
 PREDICTIONS = 5
-STEEPNESS = 6  # The squared length of the prediction's gradient.
+SQUARED_JACOBIAN_NORMS = 6  # The squared length of the prediction's gradient.
 
-_AHEAD = 16  # Rows of a shuffled epoch that are on their way from memory while one is in use.
-_FETCHED = 1024  # Bytes. Of a longer row, the processor fetches the rest by itself.
+_PREFETCH_ROWS = 16  # Rows of a shuffled epoch that are on their way from memory while one is in use.
+_PREFETCH_BYTES = 1024  # Bytes. Of a longer row, the processor fetches the rest by itself.
 
 
 class Task(Struct):
@@ -58,33 +58,33 @@ class Task(Struct):
     full: Matrix  # For everything else: the same rows, or fewer that give the same loss.
     begin: int  # With `end`, the rows of `full` that a pass takes.
     end: int
-    shape: int
-    delta: float
+    loss_kind: int  # From row_losses.py.
+    delta: float  # Where the Huber loss turns from squared to absolute.
     full_weight: float  # Of each row's loss, on all rows.
     batch_weight: float  # The same on a batch of one row.
-    summed: int
+    summed: int  # The loss is a sum over the rows, not a mean.
     l2: float
     penalised: Vector  # 1 for each parameter that l2 counts, or else 0.
     block: int  # The most rows taken at once. The arrays below have room for them.
-    gathered: Matrix
+    gathered: Matrix  # A batch's rows, copied together.
     targets: Vector
     predictions: Vector
-    slopes: Vector
-    bends: Vector
-    odds: Vector
-    columns: Matrix  # (parameters + 1) × block
+    slopes: Vector  # With the next, the derivatives of each row's weighted loss by its prediction.
+    second_derivatives: Vector
+    odds: Vector  # See `RowLoss`.
+    columns: Matrix  # (parameters + 1) × block: the Jacobian and the residuals, transposed.
     out: int = 0  # The address of a float for each row of `full`.
 
 
 @summing
-def _score_as(shape: int, task: Task, count: int, weight: float) -> float:
+def _block_loss_as(kind: int, task: Task, count: int, weight: float) -> float:
     predictions, targets, slopes, delta = task.predictions, task.targets, task.slopes, task.delta
     total = 0.0
     for row in range(count):
-        plain, odds, slope, _ = row_loss(shape, predictions[row], targets[row], delta)
+        plain, odds, slope, _ = row_loss(kind, predictions[row], targets[row], delta)
         slopes[row] = weight * slope
         total += plain
-        if shape == CROSS_ENTROPY:
+        if kind == CROSS_ENTROPY:
             task.odds[row] = odds
     return total
 
@@ -92,10 +92,10 @@ def _score_as(shape: int, task: Task, count: int, weight: float) -> float:
 @routine
 def _sum_of_logs(odds: Vector, count: int) -> float:
     """Σ ln(1 + odds), from the product of the 1 + odds. Its 1 is left off, or tiny odds would be lost."""
-    excess = spread(0.0)
+    excess = broadcast(0.0)
     for first in range(0, count, PACK):
         pack = load(address_of(odds) + first * FLOAT, count - first)
-        excess = plus_product(pack, excess, plus(spread(1.0), pack))
+        excess = plus_product(pack, excess, plus(broadcast(1.0), pack))
     store(address_of(odds), PACK, excess)
     whole = 0.0
     for lane in range(PACK):
@@ -104,45 +104,50 @@ def _sum_of_logs(odds: Vector, count: int) -> float:
 
 
 @inlined
-def _score(task: Task, count: int, weight: float) -> float:
-    """The block's summed loss, and each row's slope. With the shape constant, each loop vectorises."""
-    if task.shape == SQUARED:
-        return _score_as(SQUARED, task, count, weight)
-    if task.shape == CROSS_ENTROPY:
-        return _score_as(CROSS_ENTROPY, task, count, weight)
-    if task.shape == HUBER:
-        return _score_as(HUBER, task, count, weight)
-    return _score_as(ABSOLUTE, task, count, weight)
+def _block_loss(task: Task, count: int, weight: float) -> float:
+    """The block's summed loss, and each row's slope. With the kind constant, each loop vectorises."""
+    if task.loss_kind == SQUARED:
+        return _block_loss_as(SQUARED, task, count, weight)
+    if task.loss_kind == CROSS_ENTROPY:
+        return _block_loss_as(CROSS_ENTROPY, task, count, weight)
+    if task.loss_kind == HUBER:
+        return _block_loss_as(HUBER, task, count, weight)
+    return _block_loss_as(ABSOLUTE, task, count, weight)
 
 
 @inlined
-def _take_targets(task: Task, rows: Grid, count: int) -> None:
+def _take_targets(task: Task, rows: View, count: int) -> None:
     here = at(rows, 0, task.full.shape[1] - 1)
     for row in range(count):
         task.targets[row] = read(here + row * rows.down)
 
 
 @inlined
-def _batch_row(task: Task, probe: Probe, position: int, ahead: int) -> Grid:
-    """The row at this position of the epoch. A later one is sent for meanwhile."""
-    rows = grid_of(task.rows)
-    later = at(rows, probe.order[np.uint64(min(position + ahead, len(probe.order) - 1))], 0)
-    last = min(rows.down - 1, _FETCHED)
+def _row_at(probe: Probe, position: int) -> Any:
+    return np.int64(probe.order[np.uint64(position)])  # An unsigned index needs no test for being negative.
+
+
+@inlined
+def _batch_row(task: Task, probe: Probe, position: int, ahead: int) -> View:
+    """The row at this position of the epoch. A later one is prefetched meanwhile."""
+    rows = view_of(task.rows)
+    later = at(rows, _row_at(probe, min(position + ahead, len(probe.order) - 1)), 0)
+    last = min(rows.down - 1, _PREFETCH_BYTES)
     prefetch(later)
     prefetch(later + last // 2)
     prefetch(later + last)
     if last > 2 * CACHE_LINE:
         for offset in range(CACHE_LINE, last, CACHE_LINE):
             prefetch(later + offset)
-    return moved(rows, probe.order[np.uint64(position)], 0)
+    return submatrix(rows, _row_at(probe, position), 0)
 
 
 @inlined
-def _gather(task: Task, probe: Probe, first: int, count: int) -> Grid:
-    gathered = grid_of(task.gathered)
+def _gather(task: Task, probe: Probe, first: int, count: int) -> View:
+    gathered = view_of(task.gathered)
     for row in range(count):
-        source = _batch_row(task, probe, probe.first + first + row, _AHEAD + count)
-        copy(at(gathered, row, 0), source.start, task.rows.shape[1])
+        source = _batch_row(task, probe, probe.first + first + row, _PREFETCH_ROWS + count)
+        copy_floats(at(gathered, row, 0), source.start, task.rows.shape[1])
     return gathered
 
 
@@ -164,10 +169,10 @@ def _penalty(task: Task, probe: Probe) -> float:
 
 
 @routine
-def _take_bends(task: Task, count: int) -> None:
+def _take_second_derivatives(task: Task, count: int) -> None:
     for row in range(count):
-        bend = row_loss(task.shape, task.predictions[row], task.targets[row], task.delta).bend
-        task.bends[row] = task.full_weight * bend
+        loss = row_loss(task.loss_kind, task.predictions[row], task.targets[row], task.delta)
+        task.second_derivatives[row] = task.full_weight * loss.second_derivative
 
 
 @routine
@@ -188,7 +193,7 @@ def _finish_factor(task: Task, probe: Probe) -> None:
     # The penalty is one more residual for each parameter: √l2·w.
     for first in range(0, size if task.l2 else 0, task.block):
         count = min(task.block, size - first)
-        fill(address_of(task.columns), task.columns.size, 0.0)
+        fill_floats(address_of(task.columns), task.columns.size, 0.0)
         for row in range(count):
             root = math.sqrt(task.l2) * task.penalised[first + row]
             task.columns[first + row, row] = root
@@ -215,10 +220,10 @@ def _use_jacobian(task: Task, probe: Probe, want: int, first: int, count: int) -
 def take_row(model: Any, probe: Probe, predict: Any, add_gradient: Any) -> None:
     """A batch of one. With the count constant, no loop over rows is left in these."""
     task = model.task
-    rows = _batch_row(task, probe, probe.first, _AHEAD)
+    rows = _batch_row(task, probe, probe.first, _PREFETCH_ROWS)
     _take_targets(task, rows, 1)
     predict(model, probe, rows, 1, BATCH, 0)
-    _score(task, 1, task.batch_weight)
+    _block_loss(task, 1, task.batch_weight)
     add_gradient(model, probe, rows, 1, 0)
     _add_penalty_slope(task, probe, 1)
 
@@ -235,40 +240,42 @@ def run_pass(
 ) -> None:
     task = model.task
     batch = probe.count if want == BATCH else 0
-    sloped = want in (GRADIENT, BATCH)
+    wants_gradient = want in (GRADIENT, BATCH)
     if batch == 1:
         take_row(model, probe, predict, add_gradient)
         return
 
     if want in (HESSIAN, FACTOR):
-        fill(address_of(probe.curvature), probe.curvature.size, 0.0)
+        fill_floats(address_of(probe.curvature), probe.curvature.size, 0.0)
     weight = task.batch_weight / (1 if task.summed else batch) if batch else task.full_weight
     loss, size = 0.0, batch if want == BATCH else task.end - task.begin
     for first in range(0, size, task.block):
         count = min(task.block, size - first)
         rows = (
-            _gather(task, probe, first, count) if batch else moved(grid_of(task.full), task.begin + first, 0)
+            _gather(task, probe, first, count)
+            if batch
+            else submatrix(view_of(task.full), task.begin + first, 0)
         )
         predict(model, probe, rows, count, want, first)
         _take_targets(task, rows, count)
         if want <= HESSIAN:
-            loss += _score(task, count, weight)
-        if want <= GRADIENT and task.shape == CROSS_ENTROPY:
+            loss += _block_loss(task, count, weight)
+        if want <= GRADIENT and task.loss_kind == CROSS_ENTROPY:
             loss += _sum_of_logs(task.odds, count)
-        if sloped:
+        if wants_gradient:
             add_gradient(model, probe, rows, count, first)
         elif want == HESSIAN:
-            _take_bends(task, count)
+            _take_second_derivatives(task, count)
             add_hessian(model, probe, rows, count)
-        elif want in (FACTOR, STEEPNESS):
+        elif want in (FACTOR, SQUARED_JACOBIAN_NORMS):
             write_jacobian(model, probe, rows, count)
             _use_jacobian(task, probe, want, task.begin + first, count)
         elif want == PREDICTIONS:
-            copy(task.out + (task.begin + first) * FLOAT, address_of(task.predictions), count)
+            copy_floats(task.out + (task.begin + first) * FLOAT, address_of(task.predictions), count)
 
     if want in (LOSS, GRADIENT):
         probe.loss[0] = weight * loss + (_penalty(task, probe) if task.l2 else 0.0)
-    if sloped:
+    if wants_gradient:
         _add_penalty_slope(task, probe, batch)
     elif want == HESSIAN:
         _finish_hessian(task, probe)

@@ -4,13 +4,14 @@ import math
 
 from descentlab.compiled.arrays import ConstVector, Integers, Matrix, Vector
 from descentlab.compiled.kernels import Kernel, inlined, routine, summing
-from descentlab.compiled.numerics.dense import fill, grid_of, moved, transpose
+from descentlab.compiled.numerics.dense import fill_floats, submatrix, transpose, view_of
 from descentlab.compiled.numerics.floats import bits_of, from_bits
-from descentlab.compiled.numerics.packs import FLOAT, PACK, address_of, divided, load, plus, spread, store
+from descentlab.compiled.numerics.packs import FLOAT, PACK, address_of, broadcast, divided, load, plus, store
 from descentlab.compiled.numerics.triangle import absorb_rows
 from descentlab.compiled.structs import Struct
 
 _SUMMED_AT_ONCE = 2048  # Sums of sums keep their digits.
+_SMALLEST_UNIT = 2.0**-1000  # Its inverse is still finite.
 _SIZE_BITS, _EXPONENT_BITS = (1 << 63) - 1, 2047 << 52
 
 
@@ -34,14 +35,14 @@ def address(values: ConstVector) -> int:
 
 
 @routine
-def _spell_block(recipe: Recipe, first: int, count: int) -> None:
+def _build_block(recipe: Recipe, first: int, count: int) -> None:
     for column in range(len(recipe.powers)):
         out, power = address_of(recipe.block[column]), recipe.powers[column]
         if power == 0:
-            fill(out, count, 1.0)
+            fill_floats(out, count, 1.0)
         elif power == 1:
             values = recipe.addresses[column] + first * FLOAT
-            shift, scale = spread(-recipe.shifts[column]), spread(recipe.scales[column])
+            shift, scale = broadcast(-recipe.shifts[column]), broadcast(recipe.scales[column])
             for row in range(0, count, PACK):
                 scaled = divided(plus(load(values + row * FLOAT, count - row), shift), scale)
                 store(out + row * FLOAT, count - row, scaled)
@@ -56,8 +57,8 @@ def write_rows(recipe: Recipe, rows: Matrix) -> None:
     width, most = recipe.block.shape
     for first in range(0, recipe.rows, most):
         count = min(most, recipe.rows - first)
-        _spell_block(recipe, first, count)
-        transpose(moved(grid_of(rows), first, 0), grid_of(recipe.block), width, count)
+        _build_block(recipe, first, count)
+        transpose(submatrix(view_of(rows), first, 0), view_of(recipe.block), width, count)
 
 
 @Kernel
@@ -65,7 +66,7 @@ def absorb(recipe: Recipe, triangle: Matrix) -> None:
     most = recipe.block.shape[1]
     for first in range(0, recipe.rows, most):
         count = min(most, recipe.rows - first)
-        _spell_block(recipe, first, count)
+        _build_block(recipe, first, count)
         absorb_rows(triangle, recipe.block, count)
 
 
@@ -106,6 +107,6 @@ def summarise(values: ConstVector, out: Vector) -> None:
     out[0], out[1], out[2], out[3] = low, high, low, 0.0
     if low != high:
         # A power of two changes no digit, and keeps the squares within range.
-        unit = max(from_bits(bits_of(max(-low, high)) & _EXPONENT_BITS), 2.0**-1000)
+        unit = max(from_bits(bits_of(max(-low, high)) & _EXPONENT_BITS), _SMALLEST_UNIT)
         mean = _moment(values, 1 / unit, 0.0, False)
         out[2], out[3] = mean * unit, math.sqrt(_moment(values, 1 / unit, mean, True)) * unit

@@ -7,7 +7,7 @@ from descentlab.compiled.numerics.elementary import decay_fraction
 from descentlab.compiled.numerics.floats import choose
 
 SQUARED, ABSOLUTE, HUBER, CROSS_ENTROPY = range(4)
-SHARPEST_BEND = {SQUARED: 2.0, ABSOLUTE: 0.0, HUBER: 1.0, CROSS_ENTROPY: 0.25}
+MAX_SECOND_DERIVATIVE = {SQUARED: 2.0, ABSOLUTE: 0.0, HUBER: 1.0, CROSS_ENTROPY: 0.25}
 
 
 class RowLoss(NamedTuple):
@@ -16,20 +16,20 @@ class RowLoss(NamedTuple):
     plain: float
     odds: float
     slope: float
-    bend: float
+    second_derivative: float
 
 
 @inlined
-def row_loss(shape: int, prediction: float, target: float, delta: float) -> RowLoss:
+def row_loss(kind: int, prediction: float, target: float, delta: float) -> RowLoss:
     """For cross-entropy, the prediction is log-odds and the target is 0 or 1."""
     error = prediction - target
-    if shape == SQUARED:
+    if kind == SQUARED:
         return RowLoss(error * error, 0.0, 2.0 * error, 2.0)
-    if shape == ABSOLUTE:
+    if kind == ABSOLUTE:
         return RowLoss(abs(error), 0.0, choose(error > 0.0, 1.0, choose(error < 0.0, -1.0, error)), 0.0)
-    if shape == HUBER:
-        held = choose(error > delta, delta, choose(error < -delta, -delta, error))
-        return RowLoss(held * (error - 0.5 * held), 0.0, held, choose(abs(error) <= delta, 1.0, 0.0))
+    if kind == HUBER:
+        clipped = choose(error > delta, delta, choose(error < -delta, -delta, error))
+        return RowLoss(clipped * (error - 0.5 * clipped), 0.0, clipped, choose(abs(error) <= delta, 1.0, 0.0))
     # In terms of the odds against the true class, so that a confident row keeps all its digits.
     sign = 1.0 - 2.0 * target
     against = sign * prediction

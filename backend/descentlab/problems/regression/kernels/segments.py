@@ -1,18 +1,18 @@
-"""A long pass, cut into segments that threads take as they come free.
+"""A long pass, cut into segments that threads claim as they come free.
 
 The cuts depend on the problem alone, and the segments' results are added in their order. So no number
 depends on how many threads there were, or on which of them took what.
 """
 
 from descentlab.compiled.arrays import IntegerMatrix, Integers, Matrix, Stack
-from descentlab.compiled.crew import Crew, exchange, peek, together
 from descentlab.compiled.intrinsics import invoke
 from descentlab.compiled.kernels import Callback, inlined, routine
-from descentlab.compiled.numerics.dense import copy, fill, grid_of, transpose
+from descentlab.compiled.numerics.dense import copy_floats, fill_floats, transpose, view_of
 from descentlab.compiled.numerics.packs import address_of
 from descentlab.compiled.numerics.triangle import absorb_rows
 from descentlab.compiled.numerics.vectors import add_scaled
 from descentlab.compiled.structs import Struct
+from descentlab.compiled.threads import Pool, atomic_exchange, atomic_load, invoke_each
 from descentlab.problems.objective import BATCH, FACTOR, GRADIENT, HESSIAN, Probe
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.runtime.watch import ABANDONED, DROPPABLE, THREADS
@@ -22,12 +22,12 @@ class Segments(Struct):
     """What the threads of a pass share."""
 
     function: int  # The model's objective.
-    context: int  # With `task`, that of the first seat. Between passes it is set for all the rows.
+    context: int  # With `task`, that of the first thread. Between passes it is set for all the rows.
     task: Task
-    crew: Crew
+    pool: Pool
     signals: Integers  # `Watch.signals`
     take: int  # `take_segments`
-    seats: Integers  # Their addresses.
+    thread_states: Integers  # The address of each `ThreadState`.
     claims: IntegerMatrix  # A row for each segment, which begins with the number of the last pass to take it.
     sums: Matrix  # For each segment, the gradient and then the loss.
     curvatures: Stack  # Transposed. Large ones are taken in fewer segments.
@@ -40,8 +40,8 @@ class Segments(Struct):
     l2: float = 0.0  # The first segment carries the penalty.
 
 
-class Seat(Struct):
-    """One thread's place in a pass. Its probe has the caller's `w`, and outputs of its own."""
+class ThreadState(Struct):
+    """What one thread works with. Its probe has the caller's `w`, and outputs of its own."""
 
     segments: Segments
     index: int
@@ -50,42 +50,45 @@ class Seat(Struct):
 
 
 @inlined
-def _evaluate_segment(seat: Seat, segment: int) -> None:
-    shared, task, probe = seat.segments, seat.task, seat.probe
+def _evaluate_segment(own: ThreadState, segment: int) -> None:
+    shared, task, probe = own.segments, own.task, own.probe
     blocks, size = -(-len(task.full) // task.block), len(probe.w)
     task.begin = segment * blocks // shared.count * task.block
     task.end = min((segment + 1) * blocks // shared.count * task.block, len(task.full))
     task.l2 = 0.0 if segment else shared.l2
     invoke(probe.function, (probe.context, probe, shared.want))
     if shared.want in (HESSIAN, FACTOR):
-        transpose(grid_of(shared.curvatures[segment]), grid_of(probe.curvature), size + 1, size + 1)
+        transpose(view_of(shared.curvatures[segment]), view_of(probe.curvature), size + 1, size + 1)
     else:
-        copy(address_of(shared.sums[segment]), address_of(probe.gradient), size)
+        copy_floats(address_of(shared.sums[segment]), address_of(probe.gradient), size)
         shared.sums[segment, size] = probe.loss[0]
 
 
 @Callback
-def take_segments(seat: Seat) -> None:
-    """Seats start apart and work towards each other in pairs, so a core finds its rows still in its cache."""
-    shared, backwards = seat.segments, seat.index & 1
-    if seat.index:
-        task, given = seat.task, shared.task
-        task.shape, task.full_weight, task.out = given.shape, given.full_weight, given.out
-    first = (seat.index + backwards) * shared.count // shared.threads - backwards
+def take_segments(own: ThreadState) -> None:
+    """Threads start apart and work towards each other in pairs, so a core finds its rows in its cache."""
+    shared, backwards = own.segments, own.index & 1
+    if own.index:
+        task, given = own.task, shared.task
+        task.loss_kind, task.full_weight, task.out = given.loss_kind, given.full_weight, given.out
+    first = (own.index + backwards) * shared.count // shared.threads - backwards
     for turn in range(shared.count):
-        if peek(shared.signals, ABANDONED) and shared.signals[DROPPABLE]:
+        if atomic_load(shared.signals, ABANDONED) and shared.signals[DROPPABLE]:
             return
         segment = (first - turn if backwards else first + turn) % shared.count
         claim = shared.claims[segment]
-        if peek(claim, 0) != shared.number and exchange(claim, 0, shared.number) != shared.number:
-            _evaluate_segment(seat, segment)
+        if (
+            atomic_load(claim, 0) != shared.number
+            and atomic_exchange(claim, 0, shared.number) != shared.number
+        ):
+            _evaluate_segment(own, segment)
 
 
 @inlined
 def _add_up(shared: Segments, probe: Probe, want: int) -> None:
     size = len(probe.w)
     if want in (HESSIAN, FACTOR):
-        fill(address_of(probe.curvature), probe.curvature.size, 0.0)
+        fill_floats(address_of(probe.curvature), probe.curvature.size, 0.0)
         for segment in range(shared.count):
             if want == FACTOR:
                 absorb_rows(probe.curvature, shared.curvatures[segment], size + 1)
@@ -98,15 +101,15 @@ def _add_up(shared: Segments, probe: Probe, want: int) -> None:
             add_scaled(total, 1.0, shared.sums[segment])
         probe.loss[0] = total[size]
         if want == GRADIENT:
-            copy(address_of(probe.gradient), address_of(total), size)
+            copy_floats(address_of(probe.gradient), address_of(total), size)
 
 
 @routine
 def _share_out(shared: Segments, probe: Probe, want: int, count: int) -> None:
     shared.number += 1
     shared.want, shared.count, shared.l2 = want, count, shared.task.l2
-    shared.threads = max(1, min(shared.signals[THREADS], len(shared.seats), count))
-    together(shared.crew, shared.take, shared.seats[: shared.threads])
+    shared.threads = max(1, min(shared.signals[THREADS], len(shared.thread_states), count))
+    invoke_each(shared.pool, shared.take, shared.thread_states[: shared.threads])
     shared.task.begin, shared.task.end, shared.task.l2 = 0, len(shared.task.full), shared.l2
     _add_up(shared, probe, want)
 

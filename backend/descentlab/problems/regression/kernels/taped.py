@@ -2,7 +2,15 @@
 
 from descentlab.compiled.arrays import IndexMatrix, Vector
 from descentlab.compiled.kernels import Callback, inlined, routine, summing
-from descentlab.compiled.numerics.dense import Grid, at, copy, fill, grid_of, moved, transpose
+from descentlab.compiled.numerics.dense import (
+    View,
+    at,
+    copy_floats,
+    fill_floats,
+    submatrix,
+    transpose,
+    view_of,
+)
 from descentlab.compiled.numerics.packs import address_of
 from descentlab.compiled.numerics.vectors import dot
 from descentlab.compiled.structs import Struct
@@ -32,21 +40,21 @@ def _machine(model: Taped, count: int) -> Machine:
 
 
 @routine
-def _predict(model: Taped, probe: Probe, rows: Grid, count: int, want: int, first: int) -> None:
+def _predict(model: Taped, probe: Probe, rows: View, count: int, want: int, first: int) -> None:
     machine, size = _machine(model, count), len(probe.w)
-    registers = grid_of(machine.registers)
+    registers = view_of(machine.registers)
     fresh = first == 0 or count == 1
     if fresh:
         for i in range(size):
-            fill(at(registers, i, 0), count, probe.w[i, 0])
-    transpose(moved(registers, size, 0), rows, count, model.value - size)
+            fill_floats(at(registers, i, 0), count, probe.w[i, 0])
+    transpose(submatrix(registers, size, 0), rows, count, model.value - size)
     end = model.hessian_end if want == HESSIAN else model.gradient_end
     run(machine, 0 if fresh else model.shared, model.value_end if want in (LOSS, PREDICTIONS) else end, count)
-    copy(address_of(model.task.predictions), at(registers, model.value, 0), count)
+    copy_floats(address_of(model.task.predictions), at(registers, model.value, 0), count)
 
 
 @routine
-def _add_gradient(model: Taped, probe: Probe, rows: Grid, count: int, first: int) -> None:
+def _add_gradient(model: Taped, probe: Probe, rows: View, count: int, first: int) -> None:
     registers, slopes = _machine(model, count).registers, model.task.slopes[:count]
     for i in range(len(probe.w)):
         before = probe.gradient[i, 0] if first else 0.0
@@ -62,22 +70,22 @@ def _weighted_dot(weights: Vector, a: Vector, b: Vector) -> float:
 
 
 @routine
-def _add_hessian(model: Taped, probe: Probe, rows: Grid, count: int) -> None:
+def _add_hessian(model: Taped, probe: Probe, rows: View, count: int) -> None:
     derivatives, size = _machine(model, count).registers[model.value + 1 :], len(probe.w)
-    slopes, bends = model.task.slopes[:count], model.task.bends[:count]
+    slopes, second_derivatives = model.task.slopes[:count], model.task.second_derivatives[:count]
     for i in range(size):
         for j in range(i, size):
-            probe.curvature[i, j] += _weighted_dot(bends, derivatives[i], derivatives[j])
+            probe.curvature[i, j] += _weighted_dot(second_derivatives, derivatives[i], derivatives[j])
     for entry in range(len(model.pairs)):
         later, earlier = model.pairs[entry, 0], model.pairs[entry, 1]
         probe.curvature[earlier, later] += dot(slopes, derivatives[size + entry])
 
 
 @routine
-def _write_jacobian(model: Taped, probe: Probe, rows: Grid, count: int) -> None:
-    registers = grid_of(_machine(model, count).registers)
+def _write_jacobian(model: Taped, probe: Probe, rows: View, count: int) -> None:
+    registers = view_of(_machine(model, count).registers)
     for i in range(len(probe.w)):
-        copy(at(grid_of(model.task.columns), i, 0), at(registers, model.value + 1 + i, 0), count)
+        copy_floats(at(view_of(model.task.columns), i, 0), at(registers, model.value + 1 + i, 0), count)
 
 
 @Callback

@@ -4,17 +4,17 @@ from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.intrinsics import invoke
 from descentlab.compiled.kernels import Callback, inlined, routine
 from descentlab.compiled.numerics.dense import (
-    Grid,
+    View,
     add_rows,
     dot_rows,
-    fill,
-    flipped,
-    grid_of,
-    moved,
+    fill_floats,
     multiply,
     scale,
     scale_rows,
+    submatrix,
     transpose,
+    transposed,
+    view_of,
 )
 from descentlab.compiled.numerics.packs import FLOAT, PACK, address_of
 from descentlab.compiled.structs import Struct
@@ -26,39 +26,43 @@ _BAND = 2 * PACK  # Rows of the Hessian that are taken at once, from the diagona
 
 class WeightedSum(Struct):
     task: Task
-    bent: Matrix  # block × parameters
+    weighted_rows: Matrix  # block × parameters
     ones: Vector
     whole_pass: int
 
 
 @inlined
-def _predict(model: WeightedSum, probe: Probe, rows: Grid, count: int, _want: int, _first: int) -> None:
+def _predict(model: WeightedSum, probe: Probe, rows: View, count: int, _want: int, _first: int) -> None:
     dot_rows(address_of(model.task.predictions), -0.0, rows, address_of(probe.w), count, len(probe.w))
 
 
 @inlined
-def _add_gradient(model: WeightedSum, probe: Probe, rows: Grid, count: int, first: int) -> None:
+def _add_gradient(model: WeightedSum, probe: Probe, rows: View, count: int, first: int) -> None:
     gradient = address_of(probe.gradient)
     if count == 1 and first == 0:  # There is nothing yet to add to.
         scale(gradient, model.task.slopes[0], rows.start, len(probe.w))
         return
     if first == 0:
-        fill(gradient, len(probe.w), 0.0)
+        fill_floats(gradient, len(probe.w), 0.0)
     add_rows(gradient, gradient, address_of(model.task.slopes), FLOAT, rows, count, len(probe.w))
 
 
 @routine
-def _add_hessian(model: WeightedSum, probe: Probe, rows: Grid, count: int) -> None:
-    size, bent = len(probe.w), grid_of(model.bent)
-    scale_rows(bent, address_of(model.task.bends), rows, address_of(model.ones), count, size)
+def _add_hessian(model: WeightedSum, probe: Probe, rows: View, count: int) -> None:
+    size, weighted_rows = len(probe.w), view_of(model.weighted_rows)
+    scale_rows(
+        weighted_rows, address_of(model.task.second_derivatives), rows, address_of(model.ones), count, size
+    )
     for first in range(0, size, _BAND):
-        out, left = moved(grid_of(probe.curvature), first, first), flipped(moved(rows, 0, first))
-        multiply(out, out, left, moved(bent, 0, first), min(_BAND, size - first), count, size - first)
+        out, left = submatrix(view_of(probe.curvature), first, first), transposed(submatrix(rows, 0, first))
+        multiply(
+            out, out, left, submatrix(weighted_rows, 0, first), min(_BAND, size - first), count, size - first
+        )
 
 
 @inlined
-def _write_jacobian(model: WeightedSum, probe: Probe, rows: Grid, count: int) -> None:
-    transpose(grid_of(model.task.columns), rows, count, len(probe.w))
+def _write_jacobian(model: WeightedSum, probe: Probe, rows: View, count: int) -> None:
+    transpose(view_of(model.task.columns), rows, count, len(probe.w))
 
 
 @Callback
@@ -68,7 +72,7 @@ def weighted_sum_pass(model: WeightedSum, probe: Probe, want: int) -> None:
 
 @Callback
 def weighted_sum_objective(model: WeightedSum, probe: Probe, want: int) -> None:
-    """One row is so little work that entering the whole pass, with its saved registers, would show."""
+    """One row is so little work that incoming the whole pass, with its saved registers, would show."""
     if want == BATCH and probe.count == 1:
         take_row(model, probe, _predict, _add_gradient)
     else:

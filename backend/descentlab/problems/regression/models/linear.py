@@ -36,8 +36,10 @@ class LinearPredictor(Predictor):
 
     def context(self, task: Task) -> Struct:
         size = len(self.parameters)
-        bent = aligned(task.block, size, make=np.empty)
-        return WeightedSum(task=task, bent=bent, ones=np.ones(size), whole_pass=weighted_sum_pass.address)
+        weighted_rows = aligned(task.block, size, make=np.empty)
+        return WeightedSum(
+            task=task, weighted_rows=weighted_rows, ones=np.ones(size), whole_pass=weighted_sum_pass.address
+        )
 
     def random_start(self, generator: np.random.Generator) -> Vector:
         """Each term alone is then about as large as the target, whatever the units."""
