@@ -5,7 +5,7 @@ import numpy as np
 from descentlab.compiled.arrays import Integers, Matrix, Vector
 from descentlab.compiled.memory import aligned
 from descentlab.engine.convergence import surroundings_of
-from descentlab.engine.plan import AFFORDABLE_CURVATURE, Plan, curvature_cost, curvature_form
+from descentlab.engine.plan import AFFORDABLE_CURVATURE, Plan, curvature_cost, curvature_form, makes_trials
 from descentlab.engine.state import (
     NEVER,
     Lanes,
@@ -30,11 +30,6 @@ from descentlab.problems.objective import Probe
 # A search can't be interrupted, so on much data it may only halve a step so often. Sixty halvings pass
 # through all the digits of a float.
 _FEWEST_TRIALS, _SEARCH_NANOSECONDS = 60, 3e9
-
-
-def makes_trials(method: Method) -> bool:
-    """Whether its update depends on all the parameters together, so that it needs a lane to itself."""
-    return method.optimizer.second_order or method.line_search != "none"
 
 
 def _rule(method: Method, length: int) -> Rule:

@@ -3,7 +3,7 @@
 from descentlab.compiled.kernels import Kernel, inlined, routine
 from descentlab.compiled.numerics.vectors import fill
 from descentlab.engine.checks import finish_all
-from descentlab.engine.loop import begin, iterate, prepare_update
+from descentlab.engine.loop import begin, iterate
 from descentlab.engine.state import BATCH_SIZE, NOISE, RATE, SCHEDULE_SETTING, SEED, START, WARMUP, Loop
 from descentlab.engine.stopping import TIME_LIMIT
 
@@ -98,8 +98,3 @@ def advance(loop: Loop, until: int, work: int, pass_work: int) -> bool:
 @Kernel
 def stop_for_time(loop: Loop) -> None:
     finish_all(loop, TIME_LIMIT)
-
-
-@Kernel
-def prepare(loop: Loop) -> None:
-    prepare_update(loop, 1)

@@ -12,8 +12,8 @@ from descentlab.compiled.kernels import Callback
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.threads import call_each
 from descentlab.engine import driver, state
-from descentlab.engine.assembly import assemble, makes_trials, new_lanes
-from descentlab.engine.plan import Plan, pass_work, step_cost
+from descentlab.engine.assembly import assemble, new_lanes
+from descentlab.engine.plan import Plan, makes_trials, pass_work, step_cost
 from descentlab.engine.recorder import new_recorder
 from descentlab.engine.state import NEVER, Loop, Queue
 from descentlab.methods.declared import setting_fields

@@ -21,7 +21,7 @@ def begin(loop: Loop, width: int) -> None:
     evaluate(loop.probe, GRADIENT)
     check_start(loop)
     check_budget(loop)
-    prepare_update(loop, width)
+    _prepare_update(loop, width)
 
 
 @inlined
@@ -31,7 +31,7 @@ def iterate(loop: Loop, width: int) -> None:
         return
     _evaluate(loop)
     _stop_if_due(loop, width)
-    prepare_update(loop, width)
+    _prepare_update(loop, width)
 
 
 @inlined
@@ -80,7 +80,7 @@ def _stop_if_due(loop: Loop, width: int) -> None:
 
 
 @inlined
-def prepare_update(loop: Loop, width: int) -> None:
+def _prepare_update(loop: Loop, width: int) -> None:
     """Sets the next update's rate, and its gradient if that is a batch's. A run can pause after this."""
     set_rates(loop, width)
     if loop.sampler.stochastic and loop.lanes.running_count:

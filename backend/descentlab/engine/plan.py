@@ -18,6 +18,11 @@ _SOLVE_COST = 0.4  # For each of the n³ products of a solve.
 _EXACT_TRIALS, _OTHER_TRIALS = 8, 2  # Gradients that a search usually adds to an update.
 
 
+def makes_trials(method: Method) -> bool:
+    """Whether its update depends on all the parameters together, so that it needs a lane to itself."""
+    return method.optimizer.second_order or method.line_search != "none"
+
+
 def curvature_form(problem: Problem) -> int:
     return FACTOR if problem.quadratic and problem.least_squares else HESSIAN
 
@@ -35,7 +40,7 @@ def step_cost(problem: Problem, method: Method) -> float:
         gradient = problem.row_cost * method.batch_rows(problem.rows)
     per_parameter = (_NOISE_COST if method.noise else 1) + method.optimizer.memory_rows(size)
     cost = _LOOP_COST + gradient + size * per_parameter
-    if method.optimizer.second_order or method.line_search != "none":
+    if makes_trials(method):
         cost += _SETUP_COST + gradient * (_EXACT_TRIALS if method.line_search == "exact" else _OTHER_TRIALS)
     return cost + curvature_cost(problem) if method.optimizer.uses_curvature else cost
 

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from descentlab.compiled.arrays import Vector
-from descentlab.engine.assembly import makes_trials
 from descentlab.engine.descent import Descent, Ending
 from descentlab.engine.grid import LANE_SAVING, Outcomes, run_starts
-from descentlab.engine.plan import Plan, curvature_cost, step_cost
+from descentlab.engine.plan import Plan, curvature_cost, makes_trials, step_cost
 from descentlab.engine.stopping import CONVERGED, Stop
 from descentlab.methods.method import Method
 from descentlab.outcome.arrival import Arrival, arrival, unit_of

@@ -6,9 +6,8 @@ from contextlib import contextmanager
 import numpy as np
 
 from descentlab.compiled.arrays import Integers, Vector
-from descentlab.engine.assembly import makes_trials
 from descentlab.engine.grid import LANE_SAVING
-from descentlab.engine.plan import Plan, step_cost
+from descentlab.engine.plan import Plan, makes_trials, step_cost
 from descentlab.messages.errors import InputError, Location
 from descentlab.methods.method import Method
 from descentlab.problems.problem import Problem

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from descentlab.compiled.arrays import Integers, Vector
-from descentlab.engine.assembly import makes_trials
 from descentlab.engine.checkpoint import Checkpoint
 from descentlab.engine.descent import Descent
+from descentlab.engine.plan import makes_trials
 from descentlab.operations.steps.models import Slip, Update
 
 Slips = Iterator[tuple[Slip, Vector]]

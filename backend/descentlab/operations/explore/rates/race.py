@@ -8,10 +8,9 @@ import numpy as np
 
 from descentlab.compiled.arrays import Integers, Vector
 from descentlab.defaults.planning import choose_start, plan_run
-from descentlab.engine.assembly import makes_trials
 from descentlab.engine.descent import Descent
 from descentlab.engine.grid import Axis, run_grid
-from descentlab.engine.plan import Plan
+from descentlab.engine.plan import Plan, makes_trials
 from descentlab.engine.stopping import Stop
 from descentlab.messages.errors import InputError
 from descentlab.methods.method import Method
