@@ -29,7 +29,7 @@ def test_a_rule_that_lacks_own_is_refused_where_it_is_declared():
 
 
 @pytest.mark.parametrize(
-    ("part", "name", "field"), [("optimizer", "rmsprop", "rho"), ("schedule", "step", "factor")]
+    ("part", "name", "field"), [("optimizer", "rmsprop", "rho"), ("schedule", "time", "decay")]
 )
 def test_a_sweep_sets_the_setting_that_it_names(part, name, field):
     axes = [{"vary": f"{part}.{field}", "from": 0.25, "to": 0.75, "count": 2}]
