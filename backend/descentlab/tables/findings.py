@@ -8,6 +8,7 @@ from descentlab.tables.notes import Notes, excerpt
 from descentlab.tables.table import Column, Note, Table
 
 _SAMPLE = 2_000
+_FIRST_CELLS = 200
 _FENCE = 3  # Tukey's "far out", in interquartile ranges.
 _MOST_FAR_VALUES = 4  # More are a second group of measurements, and no codes.
 _USUAL_CODES = (-999.0, -9999.0, -99999.0, -99.9, -99.99, -999.9, -999.99, -9999.9)
@@ -27,9 +28,11 @@ def notes_of(table: Table) -> list[Note]:
 
 def ambiguous_date(column: Column) -> str | None:
     """An example, if the column is text because either the day or the month could come first."""
-    texts = [str(cell) for cell in column.cells(_SAMPLE) if cell] if column.kind == "text" else []
-    dates = [text for text in texts[:20] if "{" in (date_format(text) or "")]
-    return dates[0] if 2 * len(dates) > len(texts[:20]) else None
+    texts = [str(cell) for cell in column.cells(_FIRST_CELLS) if cell] if column.kind == "text" else []
+    dates = [text for text in texts if "{" in (date_format(text) or "")]
+    if 2 * len(dates) <= len(texts):
+        return None
+    return next((text for text in dates if text[:2] != text[3:5]), dates[0])  # 01/01 would show nothing.
 
 
 def is_two_valued(column: Column) -> bool:

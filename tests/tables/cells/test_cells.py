@@ -173,6 +173,7 @@ def test_an_impossible_date_is_missing():
         ("None|Some| Some |?|", ("None", "Some"), 2),
         ("Harbour|HARBOUR|Hill|Harbour", ("Harbour", "Hill"), 0),
         ("NEW YORK|new  york|NEW YORK|Bern", ("Bern", "NEW YORK"), 0),
+        ("Hill|Hill.|Ｈｉｌｌ|Hill|Bay", ("Bay", "Hill"), 0),
         ("M|F|M|m|F", ("F", "M"), 0),
         ("AA|Aa|aa|AA|AA", ("AA", "Aa", "aa"), 0),
         ("EU|NA|APAC|", ("APAC", "EU", "NA"), 1),

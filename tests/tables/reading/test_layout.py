@@ -50,6 +50,7 @@ SPACED = ROWS.replace(",", " ")
         ("x,y⏎[furlong],(stone)⏎" + ROWS, "units_row"),
         ("x,y⏎,kg⏎" + ROWS, "units_row"),
         ("x,y⏎kEUR,thousands of people⏎" + ROWS, "units_row"),
+        ("x,y⏎-,-⏎" + ROWS, "units_row"),
         ("x,y⏎백만원,톤⏎" + ROWS, "units_row"),
         ("x,y⏎1.5,10⏎2.5,20,Provisional⏎4,35", "long_rows"),
         ("x,y⏎1.5,10,see note 3⏎2.5,20⏎4,35", "long_rows"),

@@ -1,5 +1,6 @@
 """A fitted equation as text and as MathML. Column names are the user's, and stay text."""
 
+import math
 import re
 from collections.abc import Callable
 from html import escape
@@ -9,6 +10,7 @@ import numpy as np
 from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.formula.formula import Formula
 from descentlab.formula.printing import formula_text
+from descentlab.formula.tape import assemble
 from descentlab.formula.typesetting import formula_mathml, name_mathml
 from descentlab.problems.regression.design import Design, Term
 from descentlab.problems.regression.fit import Equation
@@ -16,6 +18,7 @@ from descentlab.problems.regression.scaling import EPSILON
 
 _NOISE = 1e-13  # A term this small beside the largest is rounding, and is written as 0.
 _USUAL_DIGITS, _ALL_DIGITS = 6, 17
+_PROBES = 8
 # A written equation may miss the fit by these shares of the target's size and of its standard deviation.
 _OF_SIZE, _OF_DEVIATION = 2e-5, 1e-3
 
@@ -25,19 +28,19 @@ def number_text(value: float, digits: int = _USUAL_DIGITS) -> str:
     return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value:.{digits}g}"
 
 
-def _tolerance(design: Design, predictions: Vector) -> float:
+def _tolerance(design: Design, predictions: list[float]) -> float:
     """How far a written equation may be off. One that is far from the data needs no more digits for that."""
     target = design.selection.target.spread
-    largest = float(np.abs(predictions[np.isfinite(predictions)]).max(initial=0))
+    largest = max(filter(math.isfinite, map(abs, predictions)), default=0.0)
     if design.selection.choice.classifies or target.constant or largest > 10 * target.size:
         return _OF_SIZE * max(largest, target.size)
     return min(_OF_SIZE * target.size, _OF_DEVIATION * target.deviation)
 
 
-def _digits_needed(values: Vector, is_close: Callable[[Vector], bool]) -> int:
+def _digits_needed(values: list[float], is_off: Callable[[list[float]], bool]) -> int:
     """More than usual where large terms cancel, as the powers of a year do."""
     for digits in range(_USUAL_DIGITS, _ALL_DIGITS):
-        if is_close(np.array([float(f"{value:.{digits}g}") for value in values.tolist()])):
+        if not is_off([float(f"{value:.{digits}g}") for value in values]):
             return digits
     return _ALL_DIGITS
 
@@ -45,7 +48,7 @@ def _digits_needed(values: Vector, is_close: Callable[[Vector], bool]) -> int:
 def _probes(design: Design) -> Matrix:
     """Terms × points: each term's value in original units, at a few points across the data."""
     ranges = [(t.source.spread.low, t.source.spread.high) if t.source else (1, 1) for t in design.terms]
-    shares = np.linspace(0, 1, 7)
+    shares = np.linspace(0, 1, _PROBES)
     points = np.reshape(ranges, (-1, 2)) @ [1 - shares, shares]
     return points ** np.array([term.power for term in design.terms])[:, None]
 
@@ -95,17 +98,26 @@ class FormulaWriter:
     def __init__(self, design: Design, formula: Formula) -> None:
         self._design, self._formula = design, formula
         self._left, self._probes = predicted_side(design), _probes(design)
+        self._tape = assemble(formula.graph, [[formula.value]])
 
-    def _predictions(self, w: Vector) -> Vector:
-        return self._formula.values([*np.repeat(w[:, None], self._probes.shape[1], 1), *self._probes])
+    def _predictions(self, values: list[float]) -> list[float]:
+        inputs = np.empty((len(values) + len(self._probes), _PROBES))
+        inputs[: len(values)].T[:], inputs[len(values) :] = values, self._probes
+        return self._tape.evaluate(inputs, _PROBES)[0].tolist()
 
-    @np.errstate(all="ignore")
     def equation(self, w: Vector) -> Equation:
-        exact = self._predictions(w)
+        values = w.tolist()
+        exact = self._predictions(values)
         tolerance = _tolerance(self._design, exact)
-        digits = _digits_needed(w, lambda near: not (abs(self._predictions(near) - exact) > tolerance).any())
-        values = dict(zip(self._formula.parameters, w.tolist(), strict=True))
-        return _equation(self._left, *_written(self._formula, values, digits), digits)
+
+        def is_off(rounded: list[float]) -> bool:
+            return any(abs(a - b) > tolerance for a, b in zip(self._predictions(rounded), exact, strict=True))
+
+        digits, named = (
+            _digits_needed(values, is_off),
+            dict(zip(self._formula.parameters, values, strict=True)),
+        )
+        return _equation(self._left, *_written(self._formula, named, digits), digits)
 
 
 def _factor(term: Term) -> tuple[str, str]:
@@ -135,25 +147,32 @@ class SumWriter:
         self._design, self._left, self._probes = design, predicted_side(design), _probes(design)
         unscaled = [term._replace(shift=0.0, scale=1.0) for term in design.terms]
         self._factors = [_factor(term) for term in unscaled]
-        self._sizes = np.array([term.size for term in unscaled])
+        self._sizes = [term.size for term in unscaled]
 
     @np.errstate(all="ignore")
     def equation(self, w: Vector, coefficients: Vector) -> Equation | None:
         """`coefficients` are `w` in original units. Where floats are too coarse for those, `w` is written."""
-        if not np.isfinite(coefficients).all():
+        values, sizes, factors = coefficients.tolist(), self._sizes, self._factors
+        if not all(map(math.isfinite, values)):
             return None
-        values, sizes, factors = coefficients, self._sizes, self._factors
-        tolerance = _tolerance(self._design, coefficients @ self._probes)
-        scaled = EPSILON * (abs(values) @ sizes) > tolerance
-        if scaled:
+        tolerance = _tolerance(self._design, (coefficients @ self._probes).tolist())
+        shares = [abs(value) * size for value, size in zip(values, sizes, strict=True)]
+        if scaled := EPSILON * sum(shares) > tolerance:
             terms = self._design.terms
-            values, sizes, factors = w, np.array([term.size for term in terms]), [*map(_factor, terms)]
-            tolerance = _tolerance(self._design, np.zeros(0))
-        shares = abs(values) * sizes
-        values = np.where(shares < min(_NOISE * shares.max(), tolerance / len(values)), 0.0, values)
-        digits = _digits_needed(values, lambda near: not abs(near - values) @ sizes > tolerance)
+            values, sizes, factors = w.tolist(), [term.size for term in terms], [*map(_factor, terms)]
+            tolerance = _tolerance(self._design, [])
+        else:
+            noise = min(_NOISE * max(shares), tolerance / len(values))
+            values = [0.0 if share < noise else value for value, share in zip(values, shares, strict=True)]
+
+        def is_off(rounded: list[float]) -> bool:
+            return (
+                sum(abs(a - b) * size for a, b, size in zip(rounded, values, sizes, strict=True)) > tolerance
+            )
+
+        digits = _digits_needed(values, is_off)
         text, mathml = "", ""
-        for value, factor in zip(values.tolist(), factors, strict=True):
+        for value, factor in zip(values, factors, strict=True):
             sign, number = "−" if value < 0 else "+" if text else "", number_text(abs(value), digits)
             text += f"{f' {sign} ' if text else sign}{number}{factor[0]}"
             mathml += f"{sign and f'<mo>{sign}</mo>'}{_number_mathml(number)}{factor[1]}"

@@ -5,6 +5,7 @@ cells has few shapes, so the rules run a few times and the arithmetic is left to
 """
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -191,5 +192,5 @@ def sort_of(cell: str) -> str:
 
 
 def folded(label: str) -> str:
-    """The same for labels that differ only in case or spacing."""
-    return " ".join(label.casefold().split())
+    """The same for labels that differ only in case, spacing, width or a last full stop."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")

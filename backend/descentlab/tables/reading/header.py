@@ -277,6 +277,8 @@ def _has_row_names(layout: FileLayout, header: Row) -> bool:
 def _holds_units(layout: FileLayout, row: Row, names: Sequence[str] = ()) -> bool:
     """By their spelling or, under a full row of `names`, by being shorter or blank above the labels."""
     cells = [cell for index, cell in enumerate(row.cells) if cell and index in layout.profile.typed]
+    if set(row.filled) <= {"-", "–", "[-]"}:  # No column has a unit.
+        return True
     if not cells or layout.profile.is_data(row) or row.marked:
         return False
     if 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells):

@@ -22,7 +22,7 @@ _MARKUP = re.compile(r'\s*(?:<[?!]|<html|<table|<svg|\{\s*["}]|\[\s*[{\[\n]|\{\\
 _PAIRS = r"[-+0-9][-+0-9.,e]*(?:[ \t]+(?:qid|[0-9]+):[-+0-9.e]+)+[ \t]*(?:#.*)?\n"
 _SPARSE_FORMATS = {
     "LIBSVM": re.compile(
-        rf"\A(?:#.*\n|\n)*(?=(?:.*\n){{0,20}}?.*:(?![0-5][0-9]\b))(?:{_PAIRS}){{2}}", re.IGNORECASE
+        rf"\A(?:#.*\n|\n)*+(?=(?:.*\n){{0,20}}?.*:(?![0-5][0-9]\b))(?:{_PAIRS}){{2}}", re.IGNORECASE
     ),
     "ARFF (sparse)": re.compile(r"^@data[ \t]*\n(?:%.*\n|\n)*\{", re.IGNORECASE | re.MULTILINE),
     "Matrix Market": re.compile(r"\A%%MatrixMarket"),

@@ -14,7 +14,20 @@ from descentlab.tables.reading.profile import REMARK, STATISTIC, TOTAL
 _LONGEST_FOOTER = 200
 _LABEL_COLUMNS = 3
 _MOST_SUBTOTALS = 50_000
-_SUMMING = r"(?:sub-?)?total|sum|average|count|ergebnis|summe|요약|합계|소계|평균|集計"
+_SUMMING_WORDS = [
+    "total",
+    "sum",
+    "average",
+    "count",
+    "ergebnis",
+    "summe",
+    "요약",
+    "합계",
+    "소계",
+    "평균",
+    "集計",
+]
+_SUMMING = "(?:sub-?)?" + "|".join(_SUMMING_WORDS)
 _SUBTOTAL = re.compile(rf"(.+?)[ :–-]+(?:{_SUMMING}):?|(?:{_SUMMING})(?: for| of)?[ :–-]+(.+)", re.IGNORECASE)
 _BARE_SUBTOTAL = re.compile(r"sub[- ]?total:?|zwischensumme|소 ?계|小計", re.IGNORECASE)
 _GRAND = re.compile(r"grand (?:total|average|count)|gesamtergebnis|총합계|전체 평균", re.IGNORECASE)
@@ -37,18 +50,24 @@ def without_summaries(body: Body, notes: Notes) -> Body:
 def _subtotals(body: Body) -> Mask:
     """Rows such as "East Total", wherever they lie."""
     found = np.zeros(len(body.lines), np.bool_)
-    ungrouped = found.copy()  # Rows that leave a column of labels further left empty.
-    for series in [column for column in body.columns if isinstance(column, pl.Series)][:_LABEL_COLUMNS]:
-        column = TextColumn("", series)
-        worded = column.texts.str.contains(f"(?i){_SUMMING}|{_BARE_SUBTOTAL.pattern}")
-        if labels := column.texts.filter(worded).unique().head(_MOST_SUBTOTALS).to_list():
+    texts = [column for column in body.columns if isinstance(column, pl.Series)][:_LABEL_COLUMNS]
+    for position, series in enumerate(texts):
+        cells = series if series.dtype == pl.String else series.unique().cast(pl.String)
+        worded = cells.filter(
+            cells.str.contains_any([*_SUMMING_WORDS, "소 계", "小計"], ascii_case_insensitive=True)
+        )
+        if labels := worded.str.strip_chars().unique().head(_MOST_SUBTOTALS).to_list():
+            column = TextColumn("", series)
             totals = _rows_with(column, list(filter(TOTAL.fullmatch, labels)))
+            # "Total" is a label like any other, unless its rows leave a column further left empty.
+            ungrouped = np.zeros_like(found)
+            for left in texts[:position]:
+                ungrouped |= _rows_with(TextColumn("", left), [""])
             found |= totals & ungrouped[totals].all()
             ends_in_total = np.flatnonzero(totals).tolist() == [len(totals) - 1]
             rows = _rows_with(column, _subtotal_labels(labels, column, ends_in_total))
             if 2 * np.count_nonzero(rows[:-1]) <= len(rows):  # Otherwise the totals are the table.
                 found |= rows
-        ungrouped |= _rows_with(column, [""])
     return found
 
 
