@@ -31,7 +31,7 @@ from descentlab.messages.errors import InputError
 def test_columns_are_features_and_the_rest_are_parameters(text, columns, parameters, features):
     model = parse_model(text, columns)
     assert (model.parameters, model.features) == (tuple(parameters.split()), tuple(features))
-    assert not model.error_term
+    assert not model.notes
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_columns_are_features_and_the_rest_are_parameters(text, columns, paramet
 )
 def test_a_statistical_model_ends_in_an_error_term(text, spelt_out):
     model = parse_model(text, ["y", "x"])
-    assert (formula_text(model), model.error_term) == (spelt_out, True)
+    assert (formula_text(model), model.notes) == (spelt_out, (("formula.error_term", {}),))
     assert (model.target, model.transform) == ("y", None)
 
 
@@ -70,7 +70,7 @@ def test_a_head_names_the_target_only_if_it_is_a_column(head, target):
 @pytest.mark.parametrize(
     ("text", "key", "suggestion"),
     [
-        ("a aera", "misspelt", "area"),
+        ("a aera", "not_a_column", "area"),
         ("a `body mass`", "unknown_column", "Body Mass (g)"),
         ("a `area", "unclosed_backtick", None),
         ("2 area", "no_parameter", None),

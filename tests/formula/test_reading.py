@@ -189,7 +189,8 @@ def test_other_spellings_of_a_name():
 PIECES = [
     *"xyeθ012+-*/^^(())[]{}|,=_²₁`$\\½;",
     *("w1", "pi", ".5", "1e308", "sin", "ln", "sqrt", "max", "log", "abs", "f(x)=", "y=", "area"),
-    *(r"\frac", r"\left", r"\right", r"\sqrt"),
+    *(r"\frac", r"\left", r"\right", r"\sqrt", r"{\displaystyle ", r"\sim "),
+    *("~", "\n", "#", "T", "'", "np.", ".pow", ".exp()", "(1)", "Km", "return ", "lambda x:", "@(x)", "<-"),
 ]
 
 

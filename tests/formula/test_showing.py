@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from descentlab.formula.algebra import gradient_trees
+from descentlab.formula.display import shown_gradient
 from descentlab.formula.formula import Formula, parse_function, parse_model
-from descentlab.formula.printing import formula_text, gradient_text, torch_expression
+from descentlab.formula.printing import formula_text, torch_expression
 from descentlab.formula.reading import Reading
 from descentlab.formula.typesetting import formula_mathml, gradient_mathml, name_mathml
 from tests.formula import generated
@@ -69,7 +70,8 @@ def test_typesetting(text, shown):
     ],
 )
 def test_gradients_read_as_in_a_textbook(text, gradient):
-    assert gradient_text(parse_function(text)) == gradient
+    trees = shown_gradient(parse_function(text))
+    assert [formula_text(SimpleNamespace(tree=tree, features=())) for tree in trees] == gradient
 
 
 def test_the_gradient_that_is_shown_is_the_one_that_is_used():

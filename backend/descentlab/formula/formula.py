@@ -54,7 +54,7 @@ class Formula:
         self.features = reading.features
         self.label = reading.label
         self.target = reading.target
-        self.error_term = reading.error_term
+        self.notes = reading.notes
         # For `log[y] = …`, the function whose one parameter is `target`.
         self.transform: Formula | None = None
         if reading.transform and reading.target:

@@ -66,6 +66,15 @@ ALL_FUNCTIONS = FUNCTIONS | {
 }
 
 SYNONYMS = {"log": "ln", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "ReLU": "relu"}
+# What NumPy, torch and R call them. These names count only before a bracket, so `power` can be a parameter.
+CODE_NAMES = {
+    "maximum": "max",
+    "minimum": "min",
+    **dict.fromkeys(("absolute", "fabs"), "abs"),
+    **dict.fromkeys(("expit", "plogis"), "sigmoid"),
+    **dict.fromkeys(("pow", "power"), "pow"),
+    "square": "square",
+}
 # Real functions that formulas lack. The nearest name would be another function altogether.
 WRITTEN_OTHERWISE = {
     "cot": "1/tan(x)",
@@ -79,7 +88,9 @@ WRITTEN_OTHERWISE = {
     "sinc": "sin(x)/x",
     "sign": "x/|x|",
     "sgn": "x/|x|",
-    "pow": "x^y",
+    "lg": "log10(x)",
+    "tg": "tan(x)",
+    "hypot": "sqrt(x^2 + y^2)",
     "log1p": "ln(1 + x)",
     "expm1": "exp(x) - 1",
 }

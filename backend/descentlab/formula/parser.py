@@ -3,7 +3,7 @@
 sum      = product (("+" | "-") product)*
 product  = signed (("*" | "/") signed | power)*
 signed   = ("+" | "-")* power
-power    = atom ("^" signed)?
+power    = atom (method bracket)* ("^" signed)?
 atom     = number | name | bracket | "|" sum "|" | frac atom atom | function ("^" signed)? argument
 argument = bracket | signed power*, up to the next function
 """
@@ -19,7 +19,7 @@ from descentlab.messages.errors import InputError
 from descentlab.runtime.limits import limits
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
-_OPERANDS = frozenset(("number", "variable", "column", "constant", "function", "frac", "open"))
+OPERANDS = frozenset(("number", "variable", "column", "constant", "function", "frac", "open"))
 _LEAVES: dict[str, Kind] = {"variable": "variable", "column": "variable", "constant": "constant"}
 
 
@@ -54,7 +54,7 @@ class _Parser:
     def whole(self) -> Node:
         tree = self.sum()
         if self.next.kind != "end":
-            raise self.error("unopened" if self.next.kind == "close" else "comma", self.next)
+            raise self.error({"close": "unopened", ";": "statements"}.get(self.next.kind, "comma"), self.next)
         return tree
 
     def sum(self) -> Node:
@@ -74,7 +74,7 @@ class _Parser:
                 factors.append(self.signed() if kind == "*" else wrap("divisor", self.signed()))
             elif kind == "function" and implied_only:
                 break
-            elif kind in _OPERANDS or (kind == "|" and not self.in_bars):
+            elif kind in OPERANDS or (kind == "|" and not self.in_bars):
                 # `1 000`, `1.2.3` and `x1.5` are slips, not products.
                 if kind == "number" and (self.last.kind == "number" or self.is_stray_point()):
                     raise self.error("missing_operator", self.next)
@@ -94,12 +94,27 @@ class _Parser:
         while self.next.kind in ("+", "-"):
             negative ^= self.take().kind == "-"
         start = self.next.start
-        node = self.atom()
+        node = self.methods(self.atom())
         if self.next.kind == "^":
             self.take()
             node = self.node("power", [node, self.signed()], start)
         self.depth_left += 1
         return self.node("negative", [node], sign_start) if negative else node
+
+    def methods(self, node: Node) -> Node:
+        """torch's `(x - 1).pow(2).exp()`."""
+        for _ in range(self.depth_left + 2):
+            if self.next.kind != "method":
+                return node
+            token = self.take()
+            if self.next.kind == "open" and self.tokens[self.position + 1].text == ")":
+                self.take()
+                self.take()
+                arguments = [node]
+            else:
+                arguments = [node, *self.bracket(most=math.inf)]
+            node = self.applied(token.text, arguments, token)._replace(start=node.start)
+        raise self.too_deep()
 
     def atom(self) -> Node:
         token = self.next
@@ -162,13 +177,19 @@ class _Parser:
             arguments = self.bracket(most=math.inf)
         else:
             arguments = [self.product(implied_only=True)]
-        takes_many = name in ("min", "max")
-        if takes_many != (len(arguments) > 1):
-            raise self.error("two_arguments" if takes_many else "one_argument", token)
-        node = self.root(degree, arguments[0], token) if degree else self.applied(name, arguments, token)
+        node = self.applied(name, arguments, token)
+        if degree:
+            node = self.root(degree, arguments[0], token)
         return self.node("power", [node, exponent], token.start) if exponent else node
 
     def applied(self, name: str, arguments: list[Node], token: Token) -> Node:
+        if name == "pow" and len(arguments) != 2:
+            raise self.error("written_otherwise", token, spelling="x^y")
+        takes_many = name in ("min", "max", "pow")
+        if takes_many != (len(arguments) > 1):
+            raise self.error("two_arguments" if takes_many else "one_argument", token)
+        if name in ("pow", "square"):
+            return self.node("power", [*arguments, Node("number", "2")][:2], token.start)
         if name in ALL_FUNCTIONS:
             return self.node("call", arguments, token.start, name)
         base = Node("number", name.removeprefix("log"), (), token.start, token.end)

@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 from functools import reduce
 from typing import NamedTuple
 
-from descentlab.formula.display import shown_gradient, with_values
+from descentlab.formula.display import with_values
 from descentlab.formula.formula import Formula
 from descentlab.formula.functions import FUNCTIONS
 from descentlab.formula.tree import Node, fold
@@ -70,10 +70,6 @@ def _text(tree: Node, features: tuple[str, ...]) -> str:
 def formula_text(formula: Formula, values: Mapping[str, float] | None = None, digits: int = 6) -> str:
     """With every product and bracket spelt out. `values` are numbers to put in for parameters."""
     return _text(with_values(formula.tree, values, digits), formula.features)
-
-
-def gradient_text(formula: Formula) -> list[str]:
-    return [_text(tree, formula.features) for tree in shown_gradient(formula)]
 
 
 def torch_expression(formula: Formula, code: Mapping[str, str]) -> str:

@@ -1,23 +1,30 @@
 """A whole statement: the formula, the head before its `=`, and which names are its parameters."""
 
-import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from descentlab.formula.doubts import (
+    doubt_indices,
+    doubt_lost_powers,
+    doubt_matrices,
+    doubt_missing_columns,
+    doubt_statements,
+)
 from descentlab.formula.parser import parse
-from descentlab.formula.scanner import NUMBER, Scanner, Token
+from descentlab.formula.scanner import COMMENT, Scanner, Token
 from descentlab.formula.tree import Node, Source, walk
-from descentlab.formula.words import FUNCTION_NAMES, natural_order
+from descentlab.formula.words import FUNCTION_NAMES, is_word, natural_order, stem_of
+from descentlab.formula.wrappers import find_statement
 from descentlab.runtime.limits import limits
 
-_OPENING = re.compile(r"\s*(?:\$+|\\[(\[])?")
-_CLOSINGS = ("\\)", "\\]")
-_PI_DEFINED = re.compile(rf"\s*pi\s*=\s*({NUMBER})[^\S\n]*[\n; ]")
-_HEAD = re.compile(r"(?:[^=`]|`[^`]*`)*+=")
-_LABEL = re.compile(r"\s*+(?![0-9.])([^\s=()\[\]+\-*/^|`:]++)\s*+(?:[(\[]([^()\[\]]*+)[)\]])?\s*+:?=")
+_HEAD = re.compile(rf"((?:{COMMENT}|`[^`]*`|(?!:=|&=|<-)[^=`])*+)(?:[:&]?=|<-)")
+_TILDE_HEAD = re.compile(r"((?:`[^`]*`|(?!\\sim\b)[^-+*=~`])++)(~|\\sim\b)")  # R's and Desmos's.
+_LABEL = re.compile(r"\s*+(?![0-9.])([^\s=()\[\]+\-*/^|`:]++)\s*+(?:[(\[]([^()\[\]]*+)[)\]])?\s*+")
 _TRANSFORM = re.compile(r"[√∛]|\\[dt]?frac|\\?(?:log|ln|sqrt)")
 _ERROR_TERMS = ("e", "epsilon")
+
+Note = tuple[str, dict[str, str]]  # A sentence's key, and its arguments.
 
 
 class Reading(NamedTuple):
@@ -27,25 +34,13 @@ class Reading(NamedTuple):
     label: str | None = None  # What the head calls the formula: the E of `E(w1, w0) =`.
     target: str | None = None  # The column that a model's head names, or the variable of `transform`.
     transform: Node | None = None  # A model's head, if it is a function of the target, as `log[y]` is.
-    error_term: bool = False  # A trailing `+ e` was read as the noise, and left out.
+    notes: tuple[Note, ...] = ()  # What was assumed in reading a model.
 
 
 class _Head(NamedTuple):
     label: str | None = None
     listed: Sequence[Token] = ()
     expression: Node | None = None
-
-
-def _bounds(text: str) -> tuple[int, int]:
-    """Where the statement lies, inside any `$…$` and after any line that spells out π."""
-    opening = _OPENING.match(text)
-    start = opening.end() if opening else 0
-    inner = text.rstrip()
-    stop = len(inner) - 2 if inner.endswith(_CLOSINGS) else len(inner.rstrip("$"))
-    defined = _PI_DEFINED.match(text, start, stop)
-    if defined and math.isclose(float(defined[1]), math.pi, rel_tol=1e-15):
-        start = defined.end()
-    return min(start, stop), stop
 
 
 def _is_label(name: str, columns: Sequence[str] | None) -> bool:
@@ -55,29 +50,70 @@ def _is_label(name: str, columns: Sequence[str] | None) -> bool:
     return name.lstrip("\\").partition("{")[0].removesuffix("\\left") not in FUNCTION_NAMES
 
 
-def _read_head(scanner: Scanner, start: int, end: int, columns: Sequence[str] | None) -> _Head:
-    """`end` is just after the `=`."""
-    whole = scanner.text[start : end - 1].strip()
-    if columns and whole in columns:
-        return _Head(whole)
+def _listed(scanner: Scanner, start: int, end: int) -> list[Token]:
+    tokens = [token for token in scanner.scan(start, end)[:-1] if token.text not in ("{", "}")]
+    names, commas = tokens[::2], tokens[1::2]
+    named = all(name.kind in ("variable", "column") or name.text == "e" for name in names)
+    if not named or any(comma.kind not in (",", ";", "|") for comma in commas):
+        raise scanner.error("head_variables", start, end)
+    return names
+
+
+def _read_head(scanner: Scanner, head: re.Match[str], columns: Sequence[str] | None) -> _Head:
+    whole, (start, end) = head[1].strip(), head.span(1)
+    if column := scanner.column_spelt(whole):
+        return _Head(column)
     match = _LABEL.fullmatch(scanner.text, start, end)
     if match and _is_label(match[1], columns):
-        tokens = scanner.scan(*match.span(2))[:-1] if match[2] else []
-        names, commas = tokens[::2], tokens[1::2]
-        named = all(name.kind in ("variable", "column") or name.text == "e" for name in names)
-        if not named or any(comma.kind not in (",", ";", "|") for comma in commas):
-            raise scanner.error("head_variables", *match.span(2))
-        return _Head(scanner.source.quote(*scanner.span(*match.span(1))).removesuffix("\\left"), names)
+        label = scanner.source.quote(*scanner.span(*match.span(1))).removesuffix("\\left")
+        return _Head(label, _listed(scanner, *match.span(2)) if match[2] else [])
+    if ";" in whole or "\n" in whole:
+        raise scanner.error("statements", end, head.end())
     if columns is None or not whole:
-        raise scanner.error("equation", end - 1, end)
-    return _Head(expression=parse(scanner.source, scanner.scan(start, end - 1)))
+        raise scanner.error("equation", end, head.end())
+    return _Head(expression=parse(scanner.source, scanner.scan(start, end)))
 
 
-def _free_e(tokens: list[Token], everywhere: bool) -> list[Token]:
+def _tilde_head(
+    scanner: Scanner, start: int, stop: int, columns: Sequence[str] | None
+) -> re.Match[str] | None:
+    """In TeX a tilde is a space, as in `a~x`. A head's tilde follows a space or the target."""
+    match = _TILDE_HEAD.match(scanner.text, start, stop)
+    if not match or match[2] != "~" or match[1][-1].isspace():
+        return match
+    names_column = scanner.column_spelt(match[1]) or match[1].endswith(("`", ")"))
+    return match if columns and names_column else None
+
+
+def _read_statement(scanner: Scanner, columns: Sequence[str] | None) -> tuple[_Head, list[Token]]:
+    start, stop, arguments = find_statement(scanner.text)
+    head = _Head(listed=_listed(scanner, *arguments) if arguments else ())
+    # A column may be called `return` or `# of cars`.
+    left, equals, right = scanner.text.partition("=")
+    if equals and (column := scanner.column_spelt(left.strip())):
+        head, start, stop = _Head(column), len(left) + 1, len(left) + 1 + find_statement(right).stop
+    elif not arguments and scanner.column_at(0):
+        start = 0
+    while match := _HEAD.match(scanner.text, start, stop):  # As in `z = f(x, y) = …`.
+        later = _read_head(scanner, match, columns)
+        head = _Head(
+            head.label or later.label, head.listed or later.listed, head.expression or later.expression
+        )
+        start = match.end()
+    if any(head) or not (match := _tilde_head(scanner, start, stop, columns)):
+        return head, scanner.scan(start, stop)
+    head, tokens = _read_head(scanner, match, columns), scanner.scan(match.end(), stop)
+    text = scanner.source.text  # After a tilde, R's I(x^2) is only a bracket.
+    return head, [token for token in tokens if text[token.start : token.end + 1] != "I("]
+
+
+def _free_e(source: Source, tokens: list[Token], everywhere: bool) -> list[Token]:
     """Makes a variable of `e`, everywhere or where it isn't the base of a power."""
     return [
         token._replace(kind="variable")
-        if token[:2] == ("constant", "e") and (everywhere or tokens[position + 1].kind != "^")
+        if token[:2] == ("constant", "e")
+        and "." not in source.text[token.start : token.end]  # As in np.e.
+        and (everywhere or tokens[position + 1].kind != "^")
         else token
         for position, token in enumerate(tokens)
     ]
@@ -99,7 +135,7 @@ def _ordered(source: Source, used: dict[str, Token], head: _Head, is_model: bool
             raise source.error("head_repeats", token.start, token.end)
         if token.kind != "column":
             # J(θ) stands for θ0, θ1, …
-            family = [name for name in natural if name.rstrip("0123456789") == token.text]
+            family = [name for name in natural if stem_of(name) == token.text]
             unused = [] if is_model else [token.text]
             order += [token.text] if token.text in used else family or unused
     missing = [name for name in natural if name not in order]
@@ -117,29 +153,38 @@ def _target(source: Source, head: _Head, columns: Sequence[str]) -> tuple[str | 
     return names.pop(), None if head.expression.kind == "variable" else head.expression
 
 
+def _notes_on_names(parameters: Sequence[str], label: str | None, unused: Sequence[str]) -> list[Note]:
+    """Says so where a name that could be taken for a column is none."""
+    by_lower_case = {name.lower(): name for name in unused}
+    notes = [
+        ("formula.other_case", {"name": name, "column": by_lower_case[name.lower()]})
+        for name in (label, *parameters)
+        if name and name.lower() in by_lower_case
+    ]
+    words = ", ".join(filter(is_word, parameters))
+    return [*notes, ("formula.words", {"names": words})] if words else notes
+
+
 def read(source: Source, columns: Sequence[str] | None) -> Reading:
     """`columns` is None for a function, and the table's names for a model."""
     most = limits().max_formula_length
     if len(source.text) > most:
         raise source.error("too_long", most, len(source.text), limit=most)
-    scanner = Scanner(source, columns or ())
-    start, stop = _bounds(scanner.text)
-    head = _Head()
-    while match := _HEAD.match(scanner.text, start, stop):  # As in `z = f(x, y) = …`.
-        later = _read_head(scanner, start, match.end(), columns)
-        head = _Head(
-            head.label or later.label, head.listed or later.listed, head.expression or later.expression
-        )
-        start = match.end()
-
-    tokens = scanner.scan(start, stop)
+    head, tokens = _read_statement(Scanner(source, columns or ()), columns)
     lists_e = any(token.text == "e" for token in head.listed)
     if lists_e or columns is not None:
-        tokens = _free_e(tokens, everywhere=lists_e)
+        tokens = _free_e(source, tokens, everywhere=lists_e)
     error_term = columns is not None and any(head) and not lists_e and _ends_in_error_term(tokens)
     if error_term:
         del tokens[-3:-1]
     tree = parse(source, tokens)
+    listed = [token.text for token in head.listed]
+    doubt_statements(source, tokens, head.label)
+    doubt_lost_powers(source, tokens)
+    doubt_indices(source, tokens, listed, columns)
+    doubt_matrices(source, tree, tokens, listed)
+    if columns:
+        doubt_missing_columns(source, tree, columns)
 
     used: dict[str, Token] = {}
     for token in tokens:
@@ -155,8 +200,13 @@ def read(source: Source, columns: Sequence[str] | None) -> Reading:
     if columns is None:
         return Reading(tree, parameters, label=head.label)
     features = tuple(dict.fromkeys(token.text for token in tokens if token.kind == "column"))
-    stems = {*features, *parameters, *(name.rstrip("0123456789") for name in (*features, *parameters))}
-    if head.listed and stems.isdisjoint(token.text for token in head.listed):
+    stems = {*features, *parameters, *(stem_of(name) for name in (*features, *parameters))}
+    if head.listed and stems.isdisjoint(listed):
         # Such as `rank(y) =`, which must not pass for `y =`.
         raise source.error("head_of_model", 0, head.listed[-1].end + 1)
-    return Reading(tree, parameters, features, head.label, *_target(source, head, columns), error_term)
+    target, transform = _target(source, head, columns)
+    unused = [name for name in columns if name != target and name not in features]
+    notes = _notes_on_names(parameters, head.label, unused)
+    if error_term:
+        notes.append(("formula.error_term", {}))
+    return Reading(tree, parameters, features, head.label, target, transform, tuple(notes))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from descentlab.formula.functions import WRITTEN_OTHERWISE
+from descentlab.formula.functions import CODE_NAMES, WRITTEN_OTHERWISE
 from descentlab.formula.spelling import GREEK, GREEK_NAMES, respell
 from descentlab.formula.tree import Source
 from descentlab.formula.words import VOCABULARY, Vocabulary, nearest
@@ -12,28 +12,47 @@ from descentlab.messages.errors import InputError
 
 
 class Token(NamedTuple):
-    kind: str  # number, variable, column, constant, function, frac, open, close, end, or the symbol itself
+    kind: str  # number, variable, column, constant, function, method, frac, open, close, end, or a symbol
     text: str
     start: int
     end: int
 
 
+class _Run(NamedTuple):
+    """Letters in a row, and the tokens that they give as a product."""
+
+    pieces: list[str]
+    start: int
+    end: int
+    tokens: list[Token]
+
+
+COMMENT = r"\#(?!\s*=)[^\n]*|;\s*%[^\n]*"
+_MODULES = "np|numpy|jnp|jax|torch|tf|math|Math|sp|sympy|scipy|special|nn|functional|F|linalg"
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _TOKEN = re.compile(
     rf"""(?P<number>{NUMBER})
+    | (?:(?:{_MODULES})\.)+(?P<member>[A-Za-z]+)
     | (?P<word>[A-Za-z]+)
-    | (?P<symbol>\*\*|[-+*/^,;|]) | \\?(?P<open>[{{]) | \\?(?P<close>[}}]) | (?P<round>[()\[\]])
-    | (?P<space>\s+|~|\\[,;:!\s]|\\(?:q?quad|displaystyle)(?![A-Za-z]))
+    | (?P<space>\s+|[~&]|\\[,;:!\\\s]|\\(?:q?quad|displaystyle|textstyle)(?![A-Za-z])|{COMMENT}
+        | \\label\{{[^{{}}]*\}} | :\s*(?:float|np\.ndarray|(?:torch\.)?Tensor)\b)
+    | (?P<matrix>@|%\*%|‖|(?:\\left)?\\\||(?<=[\w)\]])(?:\.?'|\.T\b)|⊤)
+    | \.(?P<method>[a-z]+)(?=(?:[0-9]+p?)?\()
+    | (?:\.(?=[*/^]))?(?P<symbol>\*\*|[-+*/^,;|])
+    | \\?(?P<open>[{{]) | \\?(?P<close>[}}]) | (?P<round>[()\[\]])
     | \\(?P<bar>left|right)\s*(?:\||\\[lr]?vert)
     | (?P<size>\\(?:left|right|[bB]igg?[lr]?)(?![A-Za-z]))
-    | \\(?:operatorname|math(?:rm|it|bf)|text|boldsymbol)\s*\{{\s*\\?(?P<styled>[A-Za-z]+)\s*\}}
+    | \\(?:operatorname|math(?:rm|it|bf|sf)|text|boldsymbol|bm|vec)\s*\{{\s*\\?(?P<styled>[A-Za-z]+)\s*\}}
     | \\(?:var(?=[a-z]))?(?P<command>[A-Za-z]+)
     | `(?P<quoted>[^`]*)`
     | (?P<other>.)""",
     re.VERBOSE | re.DOTALL,
 )
 _SUBSCRIPT = r"_(?:([0-9]+|[A-Za-z]+?(?=[A-Za-z]_|[^A-Za-z]|$))|\{\s*([A-Za-z0-9]+)\s*\})"
-_INDEX = re.compile(rf"([0-9]+)|\[([0-9]+)\]|{_SUBSCRIPT}")
+_TEX_SUBSCRIPT = r"_\{\s*\\(?:(max|min)|(?:text|mathrm)\s*\{\s*([A-Za-z0-9]+)\s*\})\s*\}"
+_ALL_ROWS = r"[(\[](?::|\.\.\.), ?([0-9]+)[)\]]"  # As in x[:, 0].
+_INDEX = re.compile(rf"([0-9]+)|\[([0-9]+)\]|{_SUBSCRIPT}|{_TEX_SUBSCRIPT}|{_ALL_ROWS}")
+_ROUND_INDEX = re.compile(r"\(([0-9]+)\)")  # As in MATLAB's x(1).
 _POWER_THEN_INDEX = re.compile(rf"\^(?:[0-9]|\{{[-0-9./]+\}}|\([-0-9]+\))(?={_SUBSCRIPT})")  # As in w^2_1.
 _INDEX_MARK = re.compile(r"_(?=[0-9]+$)")
 _LOG_BASE = re.compile(r"(2|10)(?![0-9.])|_(?:(10|[0-9]|e)|\{\s*([0-9]+(?:\.[0-9]+)?|e)\s*\})")
@@ -41,6 +60,10 @@ _NUMBERED_FUNCTION = re.compile(r"[0-9]+p?(?=\()")  # As in exp2(x) and log1p(x)
 _BRACKET = re.compile(r"(\s*)(?:\\left)?[(\[{]")
 _FRACTION_DIGIT = re.compile(r"\s*([0-9])")
 _NAME_GOES_ON = re.compile(r"\w")
+_NO_ARGUMENT = re.compile(r"\s*(?:[+*/)\]},;]|-\s|\.[*/]|$)")
+_EXPONENT = re.compile(r"\s*(?:\.?\^|\*\*)[-\s({]*")
+_STATEMENTS = ("return", "def", "if", "else", "for", "while", "where", "end")
+_OF_VECTORS = ("sum", "prod", "mean", "dot", "norm", "matmul", "array", "top", "intercal", "lVert", "Vert")
 _COMMANDS = {
     **dict.fromkeys(("cdot", "times", "ast"), ("*", "*")),
     **dict.fromkeys(("frac", "dfrac", "tfrac"), ("frac", "")),
@@ -69,7 +92,10 @@ class Scanner:
                 self._by_initial.setdefault(plain[0], []).append((plain, name))
         self._alone = {name for name in columns if len(name) == 1}
         self._tokens: list[Token] = []
-        self._runs: list[tuple[list[str], int, int]] = []
+        self._runs: list[_Run] = []
+        self._always_indexed: dict[str, bool] = {}
+        self._vectors: set[str] = set()
+        self._whole_words: set[int] = set()  # Where they start.
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         first = self._origins[start]
@@ -79,26 +105,43 @@ class Scanner:
         first, last = self.span(start, end)
         return self.source.error(key, first, last, **arguments)
 
-    def scan(self, position: int, stop: int) -> list[Token]:
-        self._tokens, self._runs = [], []
-        while position < stop:
-            position = (self._by_initial and self._column(position)) or self._next(position, stop)
-        for pieces, start, end in self._runs:
-            self._check_run(pieces, start, end)
+    def column_spelt(self, text: str) -> str | None:
+        """The column that this text names, as `y_1` and `y_{1}` name y1."""
+        bare = _INDEX_MARK.sub("", text.replace("{", "").replace("}", ""))
+        return self._spellings.get(text) or self._spellings.get(bare)
+
+    def scan(self, start: int, stop: int) -> list[Token]:
+        """What `x(1)` and `Km` mean depends on the rest of the formula, so they take a second pass."""
+        self._always_indexed, self._vectors, self._whole_words = {}, set(), set()
+        self._pass(start, stop)
+        self._vectors = {name for name, always in self._always_indexed.items() if always}
+        if self._columns:
+            self._alone |= {run.pieces[0] for run in self._runs if self._is_coefficient(run)}
+            self._whole_words = {run.start for run in self._runs if self._is_one_name(run, stop)}
+        if self._vectors or self._whole_words:
+            self._pass(start, stop)
+        for run in self._runs:
+            (self._check_name if run.start in self._whole_words else self._check_product)(run)
         self._add("end", "", stop, stop)
         return self._tokens
+
+    def _pass(self, position: int, stop: int) -> None:
+        self._tokens, self._runs = [], []
+        while position < stop:
+            column = self.column_at(position)
+            position = self._add("column", *column) if column else self._next(position, stop)
 
     def _add(self, kind: str, text: str, start: int, end: int) -> int:
         self._tokens.append(Token(kind, text, *self.span(start, end)))
         return end
 
-    def _column(self, start: int) -> int:
-        """The end of the column's name that stands whole at `start`, or 0."""
-        for plain, name in self._by_initial.get(self.text[start], ()):
+    def column_at(self, start: int) -> tuple[str, int, int] | None:
+        """The column whose name stands whole at `start`, and its span."""
+        for plain, name in self._by_initial.get(self.text[start : start + 1], ()):
             end = start + len(plain)
             if self.text.startswith(plain, start) and not _NAME_GOES_ON.match(self.text, end):
-                return self._add("column", name, start, end)
-        return 0
+                return name, start, end
+        return None
 
     def _next(self, start: int, stop: int) -> int:
         match = _TOKEN.match(self.text, start, stop)
@@ -114,6 +157,10 @@ class Scanner:
             return end
         if kind == "word":
             return self._word(text, start, end)
+        if kind in ("member", "method"):
+            return self._from_code(kind, text, start, end)
+        if kind == "matrix":
+            raise self.error("matrices", start, end)
         if kind == "bar":
             return self._add("open" if text == "left" else "close", "|", start, end)
         if kind == "quoted":
@@ -126,12 +173,15 @@ class Scanner:
         if len(word) == 1:
             self._alone.add(word)
             return self._name(word, start, end)
-        pieces = self._words.split(word)
-        if len(pieces) > 1:
-            self._runs.append((pieces, start, end))
+        if word in CODE_NAMES and self.text.startswith("(", end):
+            return self._function(word, start, end)
+        pieces = [word] if start in self._whole_words else self._words.split(word)
+        first, position = len(self._tokens), start
         for piece in pieces:
-            start = self._name(piece, start, start + len(piece))
-        return start
+            position = self._name(piece, position, position + len(piece))
+        if len(pieces) > 1 or start in self._whole_words or word in ("min", "max"):
+            self._runs.append(_Run(pieces, start, end, self._tokens[first:]))
+        return position
 
     def _command(self, name: str, start: int, end: int) -> int:
         if name in _COMMANDS:
@@ -148,11 +198,27 @@ class Scanner:
             return self._name(name, start, end)
         raise self._unknown(name, start, end, ["frac", "cdot"])
 
+    def _from_code(self, kind: str, name: str, start: int, end: int) -> int:
+        """The `exp` of `np.exp(x)`, which is a member, or of `x.exp()`, which is a method."""
+        if kind == "member" and name.lower() in ("pi", "e"):
+            return self._add("constant", name.lower(), start, end)
+        if name not in CODE_NAMES and name not in self._words.functions:
+            raise self._unknown(name, start, end)
+        end = self._function(name, start, end)
+        if kind == "method":
+            self._tokens[-1] = self._tokens[-1]._replace(kind="method")
+        return end
+
     def _name(self, name: str, start: int, end: int) -> int:
-        if name in self._words.functions:
+        if name in self._words.functions and start not in self._whole_words:
             return self._function(name, start, end)
         power = _POWER_THEN_INDEX.match(self.text, end)
-        if index := _INDEX.match(self.text, power.end() if power else end):
+        index = _INDEX.match(self.text, power.end() if power else end)
+        if not index and name not in ("pi", "e"):
+            in_brackets = _ROUND_INDEX.match(self.text, end)
+            self._always_indexed[name] = self._always_indexed.get(name, True) and bool(in_brackets)
+            index = in_brackets if name in self._vectors else None
+        if index:
             label, end = index[index.lastindex or 0], index.end()
             name += label if label[0].isdigit() else f"_{label}"
         if name in self._spellings:
@@ -172,7 +238,7 @@ class Scanner:
             return self._add("function", "ln" if base == "e" else f"log{base}", start, match.end())
         if match := _NUMBERED_FUNCTION.match(self.text, end):
             raise self._unknown(name + match[0], start, match.end())
-        return self._add("function", self._words.functions[name], start, end)
+        return self._add("function", CODE_NAMES.get(name) or self._words.functions[name], start, end)
 
     def _quoted(self, start: int, end: int) -> int:
         first, last = self.span(start, end)
@@ -195,21 +261,68 @@ class Scanner:
         key = {"`": "unclosed_backtick", "=": "equation", "_": "index"}.get(character, "character")
         raise self.error(key, start, end)
 
-    def _check_run(self, pieces: list[str], start: int, end: int) -> None:
-        bracket = _BRACKET.match(self.text, end)
-        # With a space between, `sinx (1 + x)` is as likely to be meant.
-        before_bracket = bracket and not (bracket[1] and pieces[-1] in self._alone)
-        is_slip = before_bracket and self._words.has_stray_letter(pieces)
-        alone = self._alone | {"e"} if self.text.startswith("e^", end - 1) else self._alone  # xye^(x + y)
-        if is_slip or not self._words.is_product(pieces, alone):
-            raise self._unknown("".join(pieces), start, end)
+    def _known_letters(self, run: _Run) -> set[str]:
+        raised_e = run.pieces[-1] == "e" and _EXPONENT.match(self.text, run.end)  # xye^(x + y)
+        return self._alone | {"e"} if raised_e else self._alone
 
-    def _unknown(self, word: str, start: int, end: int, also: Sequence[str] = ()) -> InputError:
+    def _is_coefficient(self, run: _Run) -> bool:
+        """As the b of `bx` and of `bxy` is."""
+        rest = run.tokens[1:]
+        return bool(rest) and all(token.kind == "column" for token in rest)
+
+    def _is_one_name(self, run: _Run, stop: int) -> bool:
+        """In a model: `Km` and `Vmax` are parameters, while `ax`, `ab^x` and `asinx` are products."""
+        last, known = run.pieces[-1], self._known_letters(run)
+        if last in ("min", "max"):
+            return not (_BRACKET.match(self.text, run.end) and "," in self.text[run.end : stop])
+        if last in self._words.functions and _NO_ARGUMENT.match(self.text, run.end, stop):
+            return True
+        if run.end - run.start > 2:
+            return not self._words.is_product(run.pieces, known) and not self._is_coefficient(run)
+        first, second, *_ = run.tokens
+        exponent = _EXPONENT.match(self.text, run.end)
+        if second.kind == "column" or (exponent and (last == "e" or self.column_at(exponent.end()))):
+            return False
+        if first.kind != "column":
+            return not known.issuperset(run.pieces)
+        # The `xc` of `x - xc`, and `Tc`, are named after their column.
+        is_named_again = sum(token[:2] == first[:2] for token in self._tokens) > 1
+        return second.text not in known and (is_named_again or first.text.isupper())
+
+    def _check_name(self, run: _Run) -> None:
+        """A word that is nearly a column or a function is a slip, and no new parameter."""
+        word, functions = run.pieces[0], {*self._words.functions, "pi"} - {"min", "max"}
+        if column := nearest(run.tokens[0].text, self._columns, 0.75):
+            suggestion = f"{word[0]} {column}" if word[1:] == column else _as_typed(column)
+            raise self.error("not_a_column", run.start, run.end, suggestion=suggestion)
+        if word in WRITTEN_OTHERWISE or word in _STATEMENTS or nearest(word, functions, 0.85):
+            raise self._unknown(word, run.start, run.end)
+        is_called = self.text.startswith("(", run.end) and word not in self._vectors
+        if is_called and len(word) > 2 and not word.endswith(("min", "max")):
+            raise self._unknown(word, run.start, run.end, otherwise="unknown_function")
+
+    def _check_product(self, run: _Run) -> None:
+        word, bracket = "".join(run.pieces), _BRACKET.match(self.text, run.end)
+        # With a space between, `sinx (1 + x)` is as likely to be meant.
+        before_bracket = bracket and not (bracket[1] and run.pieces[-1] in self._alone)
+        is_slip = before_bracket and (self._words.has_stray_letter(run.pieces) or word in WRITTEN_OTHERWISE)
+        if is_slip or not (
+            self._is_coefficient(run) or self._words.is_product(run.pieces, self._known_letters(run))
+        ):
+            raise self._unknown(word, run.start, run.end)
+
+    def _unknown(
+        self, word: str, start: int, end: int, also: Sequence[str] = (), otherwise: str = "unknown_word"
+    ) -> InputError:
         if word in WRITTEN_OTHERWISE:
             return self.error("written_otherwise", start, end, spelling=WRITTEN_OTHERWISE[word])
+        if word in _STATEMENTS or word in _OF_VECTORS:
+            return self.error("statements" if word in _STATEMENTS else "matrices", start, end)
         suggestion = nearest(word, [*self._columns, *self._words.functions, *GREEK, *also])
         if suggestion is None:
-            return self.error("unknown_word", start, end)
-        if suggestion in self._columns and not suggestion.isidentifier():
-            suggestion = f"`{suggestion}`"
-        return self.error("misspelt", start, end, suggestion=suggestion)
+            return self.error(otherwise, start, end)
+        return self.error("misspelt", start, end, suggestion=_as_typed(suggestion))
+
+
+def _as_typed(name: str) -> str:
+    return name if name.isidentifier() else f"`{name}`"

@@ -51,7 +51,17 @@ def nearest(word: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
     return by_lower_case[matches[0]] if matches else None
 
 
+def stem_of(name: str) -> str:
+    return name.rstrip("0123456789")
+
+
+def is_word(name: str) -> bool:
+    """True for `Km` and `EC50`, and false for `w1`, `V_max` and `theta`."""
+    letters = stem_of(name.partition("_")[0])
+    return len(letters) > 1 and letters not in GREEK
+
+
 def natural_order(name: str) -> tuple[str, str, float, str]:
     """A sorting key that puts w2 before w10."""
-    stem = name.rstrip("0123456789")
+    stem = stem_of(name)
     return stem.lower(), stem, float(name[len(stem) :] or -1), name

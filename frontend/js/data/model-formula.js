@@ -42,6 +42,9 @@ export function createModelFormula({ store, actions }, change) {
       const parameter = formulaParameter(entry);
       if (!parameter || formula === requestedFormula(state)) return;
       const patch = { model: { name: entry.name, [parameter.name]: formula } };
+      if (answer.target && answer.target !== settledProblem(state).target) {
+        return change({ ...patch, target: answer.target, features: null });
+      }
       // An edit that keeps the parameters keeps the start and the rates.
       if (sameJson(answer.parameters, state.results.comparison?.runs[0].parameters)) {
         actions.patchRequest({ problem: patch });

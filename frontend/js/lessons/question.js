@@ -9,10 +9,27 @@ import { paragraphs, phrase } from "./prose.js";
 /** @typedef {import("./place.js").Place} Place */
 /** @typedef {import("./place.js").Moves} Moves */
 
-/** Also reads 1,000, 1/2 and 90°, as people write their answers. @param {string} text */
+// What may stand around the number. Any other word could change it, as `k` and `만` do, and is refused.
+const LEAD = /^(?:.*[=≈]|about|after|약|~)\s*/i;
+const UNIT = /\s*(?:°|degrees?|steps?|updates?|epochs?|lines?|times|[번회개배도]|번째|스텝|에포크|에폭)?\s*(?:입니다)?\.?$/i;
+const TIMES_TEN = /\s*[×x*·]\s*10\^\(?(-?\d+)\)?$/;
+
+/** Also reads 1,000, 0,5, 1/2, 2×10⁻³, `x1 = 0.48` and `20번`, as people write their answers. @param {string} text */
 function readAnswer(text) {
-  const plain = text.replace(/(?<=[1-9]\d{0,2}),(?=\d{3}\b)|°/g, "");
-  const [above, below = 1, ...more] = plain.replace(/%\s*$/, "/100").split("/").map(parseNumber);
+  const plain = text
+    .replace(/(?<=\d)(?=[¼-¾⅐-⅞])/, " ") // 1½ must not become 11/2.
+    .replace(/[⁻⁰¹²³⁴-⁹]+/g, "^$&")
+    .normalize("NFKC")
+    .trim()
+    .replaceAll("−", "-")
+    .replace(LEAD, "")
+    .replace(UNIT, "")
+    .replace(TIMES_TEN, "e$1")
+    .replace(/^10\^\(?(-?\d+)\)?$/, "1e$1")
+    .replace(/(?<=[1-9]\d{0,2}),(?=\d{3}\b)/g, "")
+    .replace(/(?<=\d),(?=\d)/, ".")
+    .replace(/%$/, "/100");
+  const [above, below = 1, ...more] = plain.split(/[/⁄]/).map(parseNumber);
   return more.length ? Number.NaN : above / below;
 }
 

@@ -2,6 +2,7 @@
 
 import { t } from "../core/i18n.js";
 import { decodeLink, encodeLink, LinkError } from "../core/link.js";
+import { withFormulasAsMade } from "../core/link-formulas.js";
 import { sameJson } from "../core/merge.js";
 import { showNotice } from "./notices.js";
 
@@ -13,7 +14,11 @@ export async function stateInLink(catalog) {
   const opening = { request: catalog.playground, view: {} };
   try {
     showNotice("link", null);
-    return (await decodeLink(location.hash)) ?? opening;
+    const linked = await decodeLink(location.hash);
+    if (!linked) return opening;
+    const state = await withFormulasAsMade(linked);
+    if (state !== linked) showNotice("link", t("page.link_respelt"), { closable: true });
+    return state;
   } catch (error) {
     if (!(error instanceof LinkError)) throw error;
     showNotice("link", t(error.message), { closable: true });

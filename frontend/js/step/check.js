@@ -22,7 +22,8 @@ function given({ results }) {
   );
   const point = formatVector(step.point, GIVEN_DIGITS);
   const rate = formatNumber(step.learning_rate, GIVEN_DIGITS);
-  return [t("page_step.given", { point, rate }), ...kept, describeBatch(step)].filter(Boolean).join(" · ");
+  const scaled = (request.problem.scaling ?? "none") !== "none" && t("page_step.scaled");
+  return [t("page_step.given", { point, rate }), ...kept, describeBatch(step), scaled].filter(Boolean).join(" · ");
 }
 
 /** @param {App} app */
@@ -48,7 +49,7 @@ export function createCheck({ store, actions }) {
       check: { ...currentCheck(state), of, quantity, answer: undefined, error: undefined },
     });
     channel.cancel();
-    channel.send({ ...of, quantity, answer: input.value });
+    channel.send({ ...of, quantity, answer: input.value, names: practiceOf(state)?.names ?? undefined });
   }
 
   const question = h("p", { class: "step-question" });
@@ -89,7 +90,7 @@ export function createCheck({ store, actions }) {
       setText(question, practice?.question ?? step?.error?.message ?? given(state));
       quantity.element.hidden = Boolean(practice);
       quantity.set(quantityOf(state));
-      input.placeholder = step?.answer ? listNames(step.answer.parameters) : "";
+      input.placeholder = step?.answer ? listNames(practice?.names ?? step.answer.parameters) : "";
       input.ariaInvalid = String(Boolean(check?.error));
       verdict.dataset.verdict = check?.error ? "wrong" : (check?.answer?.verdict ?? "");
       setText(verdict, (check?.answer ?? check?.error)?.message ?? (check ? "" : t("page_step.hint")));

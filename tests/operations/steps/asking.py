@@ -21,7 +21,7 @@ def iterations(body, at=0, **fields):
     return arithmetic.iterations(IterationsRequest(**body, step=at, **fields), Context(STORE)).iterations
 
 
-def check(body, answer, quantity="point", at=0):
+def check(body, answer, quantity="point", at=0, **fields):
     return checking.check_step(
-        CheckRequest(**body, answer=answer, quantity=quantity, step=at), Context(STORE)
+        CheckRequest(**body, answer=answer, quantity=quantity, step=at, **fields), Context(STORE)
     )

@@ -52,6 +52,7 @@ def echo_formula(request: FormulaRequest, context: Context) -> FormulaAnswer:
     return FormulaAnswer(
         parameters=list(formula.parameters),
         features=list(formula.features),
+        target=formula.target if formula.target in (request.columns or ()) else None,
         mathml=_equation(_head(formula, name), formula_mathml(formula)),
         gradient_mathml=[
             _equation(_partial(name, parameter), derivative)
@@ -60,5 +61,5 @@ def echo_formula(request: FormulaRequest, context: Context) -> FormulaAnswer:
         value=value,
         gradient=gradient,
         undefined=undefined,
-        notes=[say("formula.error_term")] if formula.error_term else [],
+        notes=[say(key, **arguments) for key, arguments in formula.notes],
     )

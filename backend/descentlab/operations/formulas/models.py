@@ -20,6 +20,7 @@ class FormulaRequest(Request):
 class FormulaAnswer(Answer):
     parameters: list[str]
     features: list[str] = Field(description="The columns that a model's formula names.")
+    target: str | None = Field(description="The column that a model's head names, as in `y =`.")
     mathml: str = Field(description="One `<math>` element: f(x, y) = …")
     gradient_mathml: list[str] = Field(description="A `<math>` element for each parameter: ∂f/∂x = …")
     value: float | None = Field(description="At the point. Null without one, or where it is undefined.")

@@ -1,100 +1,152 @@
 """Whether a typed gradient or next point is right and, if not, which slip gives it."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from descentlab.compiled.arrays import Vector
-from descentlab.engine.checkpoint import Checkpoint
 from descentlab.messages import say
+from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
 from descentlab.operations.runs.plans import plan_request
-from descentlab.operations.steps.models import CheckAnswer, CheckRequest, Slip
-from descentlab.operations.steps.replay import descent_at, no_step, take_step
-from descentlab.operations.steps.slips import Mistakes
+from descentlab.operations.steps.models import CheckAnswer, CheckRequest, Quantity, Slip
+from descentlab.operations.steps.reworking import Reworking
+from descentlab.operations.steps.rounding import TWO_DIGITS, leeway, rounded_workings
+from descentlab.operations.steps.slips import slips_of
 from descentlab.operations.steps.typed import Entry, read_vector
+from descentlab.problems.problem import Problem
+from descentlab.problems.regression.regression import Regression
 
 Flags = NDArray[np.bool_]
 _EXACT = 1e-11  # Relative. The engine's rounding must not make exact arithmetic by hand look wrong.
-_CANCELLED = 1e-14
+_CANCELLED = 1e-8  # Of what single precision can do: what is left of a 0 in double precision.
+_SLIGHTEST = 0.02  # Of a slight difference. A step too small for single precision is not right by default.
 _FINE_ROUNDING = 0.0005  # Three decimals are enough for a small entry beside large ones.
+_NEAR = 0.25  # Of the largest entry. What is further off is no rounding of it, as 0 is none of 0.17.
 # These describe the whole vector. Any other slip may be made in some entries and not in the rest.
 _WHOLE = ("reversed", "update_only", "gradient_only", "point_for_gradient", "sequential")
+_VERDICTS = {"rounded": "right", "carried": "right", "close": "imprecise"}
+
+
+class _Mark(NamedTuple):
+    sentence: str
+    agrees: Flags
+    slip: Slip | None = None
 
 
 class _Attempt:
-    def __init__(self, entries: list[Entry], expected: Vector, first: Vector) -> None:
-        """`first` is each entry's size at the start. A typed 0 may differ by rounding of that size."""
-        self.values, self.rounding, self.digits = np.array(entries, float).T.copy()
-        self.expected = expected
-        self._error = _EXACT * abs(self.values) + _CANCELLED * first * (self.values == 0)
+    def __init__(self, entries: list[Entry], work: Reworking, quantity: Quantity) -> None:
+        self.values, self._rounding, self._digits = np.array(entries, float).T.copy()
+        update = work.update
+        self.expected = update.gradient if quantity == "gradient" else update.next_point
+        self.leeway = leeway(work, quantity)
+        # A difference of less than this is a matter of rounding, and more is a matter of method.
+        self.slight = TWO_DIGITS * abs(update.gradient if quantity == "gradient" else update.update).max()
+        self.near = max(_NEAR * abs(self.expected).max(), 10 * _FINE_ROUNDING)
+        self._error = _EXACT * abs(self.values) + _CANCELLED * self.leeway.machine * (self.values == 0)
+
+    def within(self, vector: Vector, margin: Vector | float = 0.0) -> Flags:
+        return abs(self.values - vector) <= self._error + margin
 
     def equals(self, vector: Vector) -> Flags:
-        return abs(self.values - vector) <= self._error
+        """As far as single precision can tell."""
+        return self.within(vector, np.minimum(self.leeway.machine, _SLIGHTEST * self.slight))
 
-    def rounds(self, vector: Vector) -> Flags:
-        return abs(self.values - vector) <= self._error + self.rounding
+    def rounds(self, vector: Vector, margin: Vector | float = 0.0) -> Flags:
+        near = max(self.near, _NEAR * abs(vector).max())
+        return self.within(vector, np.minimum(self._rounding, near) + margin)
 
-    def telling(self, vector: Vector) -> Flags:
+    def telling(self, vector: Vector, margin: Vector | float = 0.0) -> Flags:
         """Agrees, and with enough digits for that to be no accident."""
-        fine = self.rounding <= min(_FINE_ROUNDING, 0.01 * abs(vector).max())
-        return self.equals(vector) | (self.rounds(vector) & ((self.digits >= 2) | fine))
+        enough = (self._digits >= 2) | (self._rounding <= min(_FINE_ROUNDING, 0.01 * abs(vector).max()))
+        # The 0.5 of (0.5, 1.23) is 0.50, with its zero left off.
+        finest = self._rounding[enough & (self._rounding > 0)].min(initial=np.inf)
+        shortened = self.within(
+            vector, np.where(self.values != 0, np.nan_to_num(finest, posinf=0), 0) + margin
+        )
+        return self.rounds(vector, margin) & (enough | shortened)
 
     def explained_by(self, slip: Slip, vector: Vector, exactly: bool) -> bool:
         matches = self.equals if exactly else self.telling
-        return bool((matches(vector) | (matches(self.expected) & (slip not in _WHOLE))).all())
+        own, right = matches(vector), matches(self.expected)
+        return bool((own | (right & (slip not in _WHOLE))).all())
+
+    def is_other_than(self, vector: Vector) -> bool:
+        return bool((abs(vector - self.expected) > self.slight).any())
 
     def confusable_with(self, vector: Vector) -> bool:
-        """Whether a vector that is really different would have been typed the same."""
-        differs = abs(vector - self.expected) > self._error + 0.02 * self.rounding
-        return bool(differs.any() and self.rounds(vector).all())
+        """Whether a really different vector would be typed the same, and fits not ten times worse."""
+        fits = abs(self.values - vector).max() <= 10 * abs(self.values - self.expected).max()
+        return bool(fits and self.is_other_than(vector) and self.rounds(vector).all())
 
 
-def _judge(attempt: _Attempt, slips: list[tuple[Slip, Vector]]) -> tuple[str, Slip | None]:
-    """The key of the sentence, and the slip."""
-    expected = attempt.expected
+def _judge(attempt: _Attempt, work: Reworking, quantity: Quantity, unscaled: Problem | None) -> _Mark:
+    expected, (_, careful, rough) = attempt.expected, attempt.leeway
+    everything = np.ones(len(expected), bool)
     if attempt.equals(expected).all():
-        return "right", None
-    rounds = attempt.rounds(expected).all()
+        return _Mark("right", everything)
+    slips = slips_of(work, quantity, unscaled)
+    is_unclear = any(attempt.confusable_with(vector) for _, vector in slips)
     if attempt.telling(expected).all():
-        unclear = any(attempt.confusable_with(vector) for _, vector in slips)
-        return "imprecise" if unclear else "rounded", None
+        return _Mark("imprecise" if is_unclear else "rounded", everything)
+
+    reached, close = attempt.telling(expected), attempt.rounds(expected)
+    for vector in rounded_workings(work, quantity):
+        off = abs(vector - expected)
+        reached |= attempt.telling(vector) & (off <= min(attempt.slight, attempt.near))
+        close |= attempt.telling(vector) & (off <= min(10 * attempt.slight, attempt.near))
+    agrees = reached | attempt.telling(expected, np.minimum(careful, attempt.slight))
+    rounds = attempt.rounds(expected).all()
     for exactly in (True,) if rounds else (True, False):
         for slip, vector in slips:
-            if attempt.explained_by(slip, vector, exactly):
-                return "wrong", slip
-    return "imprecise" if rounds else "wrong", None
+            if not attempt.explained_by(slip, vector, exactly):
+                continue
+            if not (reached.all() or (agrees.all() and not exactly)):
+                return _Mark("wrong", attempt.telling(expected), slip)
+            is_unclear |= exactly or attempt.is_other_than(vector)
+    if agrees.all():
+        return _Mark("close" if is_unclear else "carried", everything)
+    if rounds:
+        return _Mark("imprecise", everything)
+    close |= agrees | attempt.rounds(expected, np.minimum(rough, np.maximum(attempt.near, careful)))
+    return _Mark("close", everything) if close.all() else _Mark("wrong", agrees)
+
+
+def _unscaled(problem: Problem, request: CheckRequest, context: Context) -> Problem | None:
+    if not isinstance(problem, Regression) or problem.design.layout.scaling == "none":
+        return None
+    spec = problem.request.model_copy(update={"scaling": "none"})
+    try:
+        return context.problem(request.model_copy(update={"problem": spec}))
+    except InputError:  # Its numbers may be too large to fit unscaled.
+        return None
 
 
 def check_step(request: CheckRequest, context: Context) -> CheckAnswer:
     """Marks a gradient or a next point that was worked out by hand, and names the likely slip."""
     problem = context.problem(request)
-    entries = read_vector(request.answer, problem.parameters)
-    descent = descent_at(plan_request(problem, request), request.step)
-    before, batch = Checkpoint(descent.loop), descent.batch()
+    if request.names and len(request.names) != len(problem.parameters):
+        raise InputError("step.count_of_names", ("names",), count=len(problem.parameters))
+    entries, names = read_vector(request.answer, problem.parameters, request.names)
+    unscaled = _unscaled(problem, request, context)
     with np.errstate(all="ignore"):
-        update = take_step(descent)
-        if update is None:
-            raise no_step(descent)
-        mistakes = Mistakes(descent, before, update, batch)
-        if request.quantity == "gradient":
-            first = np.full(len(entries), abs(problem.at(descent.plan.start)[1]).max())
-            attempt, slips = _Attempt(entries, update.gradient, first), mistakes.of_gradient()
-        else:
-            first = np.maximum(abs(descent.plan.start), abs(update.point))
-            attempt, slips = _Attempt(entries, update.next_point, first), mistakes.of_point()
-        outcome, slip = _judge(attempt, list(slips))
-        agrees = (attempt.telling if outcome == "wrong" else attempt.rounds)(attempt.expected).tolist()
+        work = Reworking(plan_request(problem, request), request.step)
+        attempt = _Attempt(entries, work, request.quantity)
+        sentence, agrees, slip = _judge(attempt, work, request.quantity, unscaled)
     key = f"wrong_sign_of_{request.quantity}" if slip == "wrong_sign" else slip
-    message = say(f"slip.{key}" if key else f"step.{outcome}")
-    if outcome == "wrong" and any(agrees):
-        wrong = [name[:40] for name, right in zip(problem.parameters, agrees, strict=True) if not right]
+    message = say(f"slip.{key}" if key else f"step.{sentence}")
+    if agrees.any() and not agrees.all():
+        wrong = [name[:40] for name, right in zip(names, agrees, strict=True) if not right]
         message += " " + say("step.look_at", names=", ".join(wrong[:8]))
+    if sentence == "wrong" and unscaled and not slip:
+        message += " " + say("step.scaled")
     return CheckAnswer(
-        verdict="right" if outcome == "rounded" else outcome,
+        verdict=_VERDICTS.get(sentence, sentence),
         slip=slip,
         message=message,
         parameters=list(problem.parameters),
         typed=attempt.values,
         expected=attempt.expected,
-        agrees=agrees,
+        agrees=agrees.tolist(),
     )

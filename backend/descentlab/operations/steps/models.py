@@ -27,6 +27,11 @@ Slip = Literal[
     "plain_step",
     "first_rate",
     "no_bias_correction",
+    "no_root",
+    "old_gradient",
+    "momentum_left_out",
+    "velocity_sign",
+    "unscaled",
 ]
 PracticeKind = Literal[
     "gradient", "step", "three_variables", "second_step", "schedule", "momentum", "line", "one_row", "newton"
@@ -114,18 +119,21 @@ class CheckRequest(_AtStep):
 
     quantity: Quantity = Field("point", description="The gradient at the point, or the next point.")
     answer: str = Field(max_length=4000, description="As typed: `(0.7, 4/5, 0.6)` or `x = 1, y = sqrt(2)`.")
+    names: list[str] | None = Field(
+        None, description="What the question calls the parameters, in their order."
+    )
 
 
 class CheckAnswer(Answer):
     verdict: Literal["right", "wrong", "imprecise"] = Field(
-        description="`imprecise`: too few digits to tell the right answer from a wrong one."
+        description="`imprecise`: too few digits, typed or carried, to tell right from wrong."
     )
     slip: Slip | None = Field(description="The usual mistake that gives the typed numbers, if one does.")
     message: str = Field(description="It doesn't give the answer away.")
     parameters: list[str]
     typed: Numbers
     expected: NumbersWithGaps
-    agrees: list[bool] = Field(description="For each parameter, to the digits typed.")
+    agrees: list[bool] = Field(description="For each parameter, as far as rounding can tell.")
 
 
 class PracticeRequest(Request):
@@ -137,7 +145,10 @@ class PracticeRequest(Request):
 
 class PracticeAnswer(Answer):
     question: str
-    request: RunRequest = Field(description="With `step` and `quantity`, what a check is asked about.")
+    request: RunRequest = Field(
+        description="With `step`, `quantity` and `names`, what a check is asked about."
+    )
     step: int
     quantity: Quantity
+    names: list[str] | None = Field(description="The question's names for the parameters, if it has its own.")
     kinds: list[Option] = Field(description="Every kind on offer, from the easiest.")

@@ -38,6 +38,7 @@ class _Task:
     words: dict[str, Any] = field(default_factory=dict)  # For the question.
     step: int = 0
     quantity: Quantity = "point"
+    names: list[str] | None = None
 
 
 def _polynomial(terms: dict[str, int]) -> str:
@@ -98,7 +99,8 @@ def _line(dice: _Dice, **method: Any) -> _Task:
     ys = [start[0] + (start[1] + 1) * x + dice.pick((2, 3, 4)) for x in xs]
     problem = {"kind": "regression", "data": {"x": xs, "y": ys}, "target": "y", "features": ["x"]}
     points = ", ".join(f"({x}, {y})" for x, y in zip(xs, ys, strict=True))
-    return _Task(problem | {"scaling": "none"}, start, {"learning_rate": 0.1, **method}, {"points": points})
+    method["learning_rate"] = 0.1
+    return _Task(problem | {"scaling": "none"}, start, method, {"points": points}, names=["b", "m"])
 
 
 def _newton(dice: _Dice) -> _Task:
@@ -135,6 +137,7 @@ def practice(request: PracticeRequest, context: Context) -> PracticeAnswer:
         request=RunRequest.model_validate(run),
         step=task.step,
         quantity=task.quantity,
+        names=task.names,
         kinds=[
             Option(name=kind, label=say(f"practice.{kind}"), summary=say(f"practice.{kind}_summary"))
             for kind in KINDS

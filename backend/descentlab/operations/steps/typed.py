@@ -1,23 +1,36 @@
-"""A vector as a student types it: `(0.7, 4/5)`, `[1; 2]ᵀ`, `1 2 3` or `x = 1, y = sqrt(2)`."""
+"""A vector as a student types it: `(0.7, 4/5)`, `[1; 2]ᵀ`, `tensor([1., 2.])` or `x = 1, y = sqrt(2)`."""
 
 import math
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from itertools import accumulate
 from typing import NamedTuple
 
 from descentlab.formula.formula import parse_function, variable_name
+from descentlab.formula.words import natural_order, stem_of
 from descentlab.messages.errors import InputError
 
 LOC = ("answer",)
 _MOST_FORMULAS = 100
 _DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?", re.IGNORECASE | re.ASCII)
 _TIMES_TEN = re.compile(r"\s*[×x*·]\s*10\s*\^\s*[({]?\s*([-+]?\d+)(?:\s*[)}](?=\s*$))?")
+_DECIMAL_COMMAS = re.compile(r"-?\d+,\d+(,? +-?\d+,\d+)*")
 _RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
-_ALIKE = str.maketrans("−–⟨⟩（），≈\n\t", "--()(),=; ")
+_ALIKE = str.maketrans("−–⟨⟩（），≈:←\n\t\xa0", "--()(),===;  ")
 _TRANSPOSED = re.compile(r"(?<=[)\]])\s*(\^\s*T|ᵀ|'|T)$")
-_DERIVATIVE = re.compile(r"[∂d]\w+\s*/\s*[∂d]")
+_PRINTED = re.compile(  # What NumPy, torch, R and TeX put around numbers.
+    r"""(?:\b(?:np|torch|jnp)\.)?\b(?:[aA]rray|tensor|float\d*|c)(?=\() | Parameter\ containing:
+    | ,\s*(?:dtype|device|requires_grad|grad_fn)\s*=[^,)]* | ^\s*\[1\](?=\ +[-\d])
+    | \\(?:begin|end)\{\w*matrix\} | \\left | \\right | \$ | ["'](?=\w+["']:) | (?<=\w)["'](?=:)
+    | (?<=[)\]])\.\s*$ | (?<=\d)(?:\.\.\.|…)""",
+    re.VERBOSE,
+)
+_BETWEEN = re.compile(r",\s*;|\\\\|&|\band\b|(?<=[\d)]) +(?=[^\W\d]\w*'? *=)")
+# What a name may be wrapped in: ∂f/∂x, f_x, x', x_new, x^(2).
+_AROUND_NAME = re.compile(r"^(?:[∂d]\w+\s*/\s*[∂d]|[fgJL]_|new[ _])|(?:['′*]|_?(?:new|next)|\^.*)$")
+_LINE_NAMES = (("b", "m"), ("b", "w"), ("intercept", "slope"), ("절편", "기울기"))
 _UNKNOWN = "q_999"  # The formula reader wants a variable.
 
 
@@ -48,12 +61,11 @@ def _split(text: str, marks: str) -> list[str]:
 
 
 def _pieces(text: str, count: int) -> list[str]:
-    text = _unwrapped(text)
-    if len(_split(text, ",;")) == 1:  # What stands before the last "=" is a name, or working.
-        text = _unwrapped(text.rpartition("=")[2])
     # Between semicolons, a comma can only be a decimal mark.
     if len(pieces := _split(text, ";")) == count > 1:
         return [re.sub(r"(?<=\d),(?=\d)", ".", piece) for piece in pieces]
+    if _DECIMAL_COMMAS.fullmatch(text) and len(text.split()) == count:
+        return text.replace(", ", " ").replace(",", ".").split()
     pieces = _split(text, ",;")
     return _split(text, " ") if len(pieces) == 1 < count else pieces
 
@@ -77,22 +89,54 @@ def _entry(typed: str) -> Entry:
     return entry
 
 
-def _name(label: str, parameters: tuple[str, ...]) -> str | None:
-    label = _DERIVATIVE.sub("", label).strip()
-    return label if label in parameters else variable_name(label)
+def _labelled(text: str, names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The entries, and any names that are typed with them."""
+    text = _unwrapped(_BETWEEN.sub(";", _PRINTED.sub("", text).translate(_ALIKE)).strip("; "))
+    count, first = len(names), text.partition("=")[0].strip()
+    if (text.count("=") < 2 and first not in names) or len(_split(text, ",;")) == 1:
+        # `w = (1, 2)`, `(y, x) = (2, 1)`, or working that ends in the answer.
+        labels = _split(_unwrapped(first), ",;") if "=" in text else []
+        pieces = _pieces(_unwrapped(text.rpartition("=")[2].strip("; ")), count)
+        if len(pieces) == count or "=" not in text:
+            are_names = len(labels) == count > 1 and all(label[0].isalpha() for label in labels)
+            return pieces, labels if are_names else []
+    pieces = _pieces(text, count)
+    labels = [piece.partition("=")[0].strip() for piece in pieces if "=" in piece]
+    return [piece.rpartition("=")[2].strip() for piece in pieces], labels
 
 
-def read_vector(text: str, parameters: tuple[str, ...]) -> list[Entry]:
-    """In `parameters` order, even where the entries are named and in another."""
-    pieces = _pieces(text.strip().translate(_ALIKE), len(parameters))
-    if len(pieces) != len(parameters):
-        names = ", ".join(name[:40] for name in parameters[:8]) + ", …" * (len(parameters) > 8)
-        raise InputError("step.wrong_count", LOC, given=len(pieces), count=len(parameters), names=names)
+def _order(labels: list[str], namings: list[Sequence[str]]) -> tuple[list[int], Sequence[str]] | None:
+    """Where each parameter stands among the labels, and which of the namings they follow."""
+    bare = [_AROUND_NAME.sub("", label).strip() for label in labels]
+    plain = [variable_name(label) or label for label in bare]
+    stems = [stem_of(name) for name in plain]  # The x1 and y1 of the first step.
+    for names in namings:
+        for typed in (labels, bare, plain, stems):
+            if sorted(typed) == sorted(names):
+                return [typed.index(name) for name in names], names
+    # θ0, θ1, … count through any parameters that have no such names of their own.
+    names = sorted(plain, key=natural_order)
+    counted = [[f"{stems[0]}{first + at}" for at in range(len(namings[0]))] for first in (0, 1)]
+    if names in counted and not any(set(names) & set(naming) for naming in namings):
+        return [plain.index(name) for name in names], names
+    return None
+
+
+def read_vector(
+    text: str, parameters: Sequence[str], asked: Sequence[str] | None = None
+) -> tuple[list[Entry], Sequence[str]]:
+    """In `parameters` order, with the names to reply in: the student's, or those that were `asked` for."""
+    names = asked or parameters
+    listed = ", ".join(name[:40] for name in names[:8]) + ", …" * (len(names) > 8)
+    pieces, labels = _labelled(text, names)
+    if len(pieces) != len(names):
+        raise InputError("step.wrong_count", LOC, given=len(pieces), count=len(names), names=listed)
     if sum(not _DECIMAL.fullmatch(piece) for piece in pieces) > _MOST_FORMULAS:
         raise InputError("step.too_many_formulas", LOC, limit=_MOST_FORMULAS)
-    if any("=" in piece for piece in pieces):
-        named = {_name(piece.partition("=")[0], parameters): piece for piece in pieces if "=" in piece}
-        if named.keys() != set(parameters):
-            raise InputError("step.wrong_names", LOC, names=", ".join(name[:40] for name in parameters[:8]))
-        pieces = [named[name].rpartition("=")[2] for name in parameters]
-    return [_entry(piece) for piece in pieces]
+    if labels:
+        is_line = len(parameters) == 2 and parameters[0] == "intercept"
+        order = _order(labels, [names, parameters, *(_LINE_NAMES if is_line else ())])
+        if order is None:
+            raise InputError("step.wrong_names", LOC, names=listed)
+        pieces, names = [pieces[at] for at in order[0]], order[1]
+    return [_entry(piece) for piece in pieces], names

@@ -15,7 +15,7 @@ from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.kernels.taped import Taped, taped_objective
 from descentlab.problems.regression.models.model import Model, Named, Predictor
 from descentlab.schema.modelling import parameter
-from descentlab.tables.table import Table, note
+from descentlab.tables.table import Note, Table
 
 _STARTS = 256
 
@@ -31,7 +31,7 @@ class FormulaPredictor(Predictor):
         size = len(self.parameters)
         self.penalised = np.ones(size)
         self.affine, self.smooth = formula.linear_in(self.parameters), formula.smooth
-        self.notes = (note("formula.error_term"),) if formula.error_term else ()
+        self.notes = tuple(map(Note._make, formula.notes))
         self.block = 256 if len(self._tape.initial) <= 24 else 128 if len(self._tape.initial) <= 1000 else 32
         self.row_cost = 1.5 + self._tape.cost(1) / 12
         self.hessian_row_cost = 3 + self._tape.cost(2) / 12 + 0.1 * size**2
