@@ -23,6 +23,9 @@ class Place(Answer):
 
     position: int = Field(description="Characters before it.")
     length: int
+    literal: str | None = Field(
+        None, description="Where the refusal is a question: what to put there to insist."
+    )
 
 
 class Fault(Answer):
@@ -60,6 +63,8 @@ def _fault(key: str, loc: Location, arguments: dict[str, Any]) -> dict[str, Any]
     }
     if "position" in arguments:
         fault["ctx"] = {"position": arguments["position"], "length": arguments.get("length", 1)}
+    if "literal" in arguments:
+        fault["ctx"]["literal"] = arguments["literal"].encode(errors="replace").decode()
     return fault
 
 

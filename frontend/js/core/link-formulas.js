@@ -5,8 +5,8 @@ import { ApiError, call } from "./http.js";
 import { isRecord, mergePatch } from "./merge.js";
 
 const QUOTED = "`[^`]*`";
-const KEPT = String.raw`${QUOTED}|\\[A-Za-z]+|_\{?[A-Za-z]+|\b(?:ln|pi|[Mm]u|[Nn]u|[Xx]i)(?![A-Za-z])`;
-const JOINED = String.raw`~|(?<![A-Za-z])[A-Za-z](?=[A-Za-z](?![A-Za-z]))|\p{L}(?=\(\d+\))`;
+const KEPT = String.raw`${QUOTED}|_\{?[A-Za-z]{2}`;
+const JOINED = String.raw`~|(?<![A-Za-z])(?!ln|pi|[MmNn]u|[Xx]i)[A-Za-z](?=[A-Za-z](?![A-Za-z]))|\p{L}(?=\(\d+\))`;
 
 /** With a space in every product that is now read otherwise. @param {string} formula @param {string[]} columns */
 function spelledApart(formula, columns) {
@@ -43,9 +43,11 @@ async function migrated(request, axes) {
   for (let changed = false; ; changed = true) {
     const reading = await call("formulas", { formula, columns }).catch(refusal);
     if (!(reading instanceof ApiError) && suits(reading, request, axes)) {
-      return changed ? mergePatch(request, { problem: table ? { model: { formula } } : { formula } }) : request;
+      return changed
+        ? mergePatch(request, { problem: table ? { model: { formula } } : { formula } })
+        : request;
     }
-    const { literal, position, length } = reading.detail?.[0]?.ctx ?? {};
+    const { literal, position, length } = (reading instanceof ApiError && reading.detail[0]?.ctx) || {};
     const characters = [...formula]; // The server counts code points.
     characters.splice(position, length, literal);
     const respelt = literal ? characters.join("") : spelledApart(formula, columns ?? []);

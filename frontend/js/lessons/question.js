@@ -11,7 +11,8 @@ import { paragraphs, phrase } from "./prose.js";
 
 // What may stand around the number. Any other word could change it, as `k` and `만` do, and is refused.
 const LEAD = /^(?:.*[=≈]|about|after|약|~)\s*/i;
-const UNIT = /\s*(?:°|degrees?|steps?|updates?|epochs?|lines?|times|[번회개배도]|번째|스텝|에포크|에폭)?\s*(?:입니다)?\.?$/i;
+const UNIT =
+  /\s*(?:°|degrees?|steps?|updates?|epochs?|lines?|times|[번회개배도]|번째|스텝|에포크|에폭)?\s*(?:입니다)?\.?$/i;
 const TIMES_TEN = /\s*[×x*·]\s*10\^\(?(-?\d+)\)?$/;
 
 /** Also reads 1,000, 0,5, 1/2, 2×10⁻³, `x1 = 0.48` and `20번`, as people write their answers. @param {string} text */

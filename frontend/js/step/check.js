@@ -23,7 +23,9 @@ function given({ results }) {
   const point = formatVector(step.point, GIVEN_DIGITS);
   const rate = formatNumber(step.learning_rate, GIVEN_DIGITS);
   const scaled = (request.problem.scaling ?? "none") !== "none" && t("page_step.scaled");
-  return [t("page_step.given", { point, rate }), ...kept, describeBatch(step), scaled].filter(Boolean).join(" · ");
+  return [t("page_step.given", { point, rate }), ...kept, describeBatch(step), scaled]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /** @param {App} app */
