@@ -1,6 +1,7 @@
 """From text to tokens."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -117,7 +118,8 @@ class Scanner:
         self._vectors = {name for name, always in self._always_indexed.items() if always}
         if self._columns:
             self._alone |= {run.pieces[0] for run in self._runs if self._is_coefficient(run)}
-            self._whole_words = {run.start for run in self._runs if self._is_one_name(run, stop)}
+            uses = Counter(token.text for token in self._tokens if token.kind == "column")
+            self._whole_words = {run.start for run in self._runs if self._is_one_name(run, stop, uses)}
         if self._vectors or self._whole_words:
             self._pass(start, stop)
         for run in self._runs:
@@ -270,7 +272,7 @@ class Scanner:
         rest = run.tokens[1:]
         return bool(rest) and all(token.kind == "column" for token in rest)
 
-    def _is_one_name(self, run: _Run, stop: int) -> bool:
+    def _is_one_name(self, run: _Run, stop: int, uses: Counter[str]) -> bool:
         """In a model: `Km` and `Vmax` are parameters, while `ax`, `ab^x` and `asinx` are products."""
         last, known = run.pieces[-1], self._known_letters(run)
         if last in ("min", "max"):
@@ -286,8 +288,7 @@ class Scanner:
         if first.kind != "column":
             return not known.issuperset(run.pieces)
         # The `xc` of `x - xc`, and `Tc`, are named after their column.
-        is_named_again = sum(token[:2] == first[:2] for token in self._tokens) > 1
-        return second.text not in known and (is_named_again or first.text.isupper())
+        return second.text not in known and (uses[first.text] > 1 or first.text.isupper())
 
     def _check_name(self, run: _Run) -> None:
         """A word that is nearly a column or a function is a slip, and no new parameter."""
