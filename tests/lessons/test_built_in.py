@@ -5,13 +5,16 @@ import re
 import pytest
 
 from descentlab.lessons.checking import lesson_faults
-from descentlab.lessons.prose import references
 from descentlab.lessons.shelf import BUILT_IN, lesson_files, read_source
 from descentlab.operations.context import Context
 from tests.descents import STORE
 
 FILES = lesson_files(BUILT_IN)
 every_lesson = pytest.mark.parametrize("path", FILES.values(), ids=FILES)
+
+
+def references(text):
+    return set(re.findall(r"@([a-z]\w*)", text, re.ASCII))
 
 
 def test_there_are_twelve():

@@ -79,10 +79,6 @@ def typeset(text: str, values: Mapping[str, Value]) -> Prose:
     return [_paragraph(" ".join(part.split()), values) for part in re.split(r"\n\s*\n", text.strip())]
 
 
-def references(text: str) -> set[str]:
-    return set(_REFERENCE.findall(text))
-
-
 def loose_numbers(text: str) -> list[str]:
     """The numbers that are typed into the prose, where no check reaches them."""
     bare = _REFERENCE.sub("@", " ".join(text.split()))

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from descentlab.messages import speaking
 from descentlab.messages.errors import InputError
+from descentlab.operations.catalog.catalog import catalog
 from descentlab.operations.context import Context
 from descentlab.operations.steps.models import PracticeRequest
 from descentlab.operations.steps.practice import KINDS, practice
@@ -250,3 +251,12 @@ def test_a_handed_out_seed_keeps_its_problem(client):
     assert (
         client.post("/checks", json=task["request"] | {"answer": "-0.6, -0.8"}).json()["verdict"] == "right"
     )
+
+
+@pytest.mark.parametrize("optimizer", [option.name for option in catalog().optimizers])
+def test_every_optimizers_step_is_marked(optimizer):
+    body = request(POINTS | {"scaling": "minmax"}, [0.3, -1], rate=0.3, optimizer=optimizer)
+    worked = step(body, 1)
+    for quantity, value in (("point", worked.next_point), ("gradient", worked.gradient)):
+        assert check(body, f"{value[0]:.5e}, {value[1]:.5e}", quantity, 1).verdict == "right"
+        assert check(body, f"{value[0] + 7:.5e}, {value[1]:.5e}", quantity, 1).agrees == [False, True]
