@@ -57,6 +57,10 @@ interface Results {
   frame?: Frame;
   /** The plotting area of the flat landscape. */
   box?: Frame["box"];
+  /** The request that typing a formula last made, and in which spell of typing. */
+  typing?: { request: Json; spell: number };
+  /** By run: steps around the cursor, of which its thinned trajectory may have none. */
+  between?: Record<number, { of?: RunAnswer; iterations: Api["Iteration"][] }>;
   playing?: boolean;
   /** A mouse button or a finger is down, anywhere on the page. */
   dragging?: boolean;
@@ -119,6 +123,8 @@ interface Mode {
   label: string;
   available(state: State): boolean;
   select(state: State): unknown;
+  /** The start that a click on a point stands for. */
+  snap(state: State, point: Point): Point | undefined;
   /** Plotly traces, drawn under the contour lines. */
   traces(state: State, frame: Frame, theme: Theme): Json[];
 }

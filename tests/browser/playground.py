@@ -6,6 +6,7 @@ import os
 import shutil
 import time
 import zlib
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from playwright.sync_api import ViewportSize
@@ -110,6 +111,16 @@ class Playground:
             if not self._in_flight and self._events == before:
                 return self
         raise TimeoutError(f"Still waiting for {[request.url for request in self._in_flight]}")
+
+    @contextmanager
+    def delaying(self, endpoint):
+        """A slow network: requests to the endpoint go out only when the block ends."""
+        held, address = [], f"**/api/v1/{endpoint}"
+        self.page.route(address, lambda route: route.continue_() if held is None else held.append(route))
+        yield
+        waiting, held = held, None
+        for route in waiting:
+            route.continue_()
 
     def last_sent(self, endpoint="comparisons"):
         return next(body for name, body in reversed(self.sent) if name == endpoint)

@@ -1,21 +1,31 @@
 // Every change to the state goes through one of these.
 
+import { t } from "./i18n.js";
 import { mergePatch, sameJson } from "./merge.js";
+import { toast } from "./popups.js";
+import { isPractising } from "./selectors.js";
 
 /** What in the view belongs to one problem, and means nothing for the next. */
 const PROBLEM_VIEW = { window: null, axes: null, cursor: null, pinned: null, minima: null };
 
 /** @param {Store} store */
 export function createActions(store) {
+  /** A practice problem stays as it was set, since the question and the marking are about that run. @param {Json} request */
+  function setRequest(request) {
+    if (isPractising(store.get())) toast(t("page_lessons.practice_is_fixed"));
+    else store.set({ request });
+  }
+
   const actions = {
     /** Replaces the request, and the view if one is given. @param {{request?: Json, view?: View}} next */
-    load({ request = store.get().request, view = store.get().view }) {
-      store.set({ request, view });
+    load({ request = store.get().request, view }) {
+      if (view) store.set({ request, view });
+      else setRequest(request);
     },
 
     /** @param {Json} patch A JSON merge patch. */
     patchRequest(patch) {
-      store.set({ request: mergePatch(store.get().request, patch) });
+      setRequest(mergePatch(store.get().request, patch));
     },
 
     /** @param {Json} patch A JSON merge patch, such as `{ explore: { chord: null } }`. */
@@ -61,7 +71,7 @@ export function createActions(store) {
       const withoutRows = { variant: null, batch_size: null, sampling: null };
       const patch = { learning_rate: null, ...(problem.kind === "function" ? withoutRows : {}) };
       const methods = request.methods.map((/** @type {Json} */ method) => mergePatch(method, patch));
-      store.set({ request: { ...request, problem, methods } });
+      setRequest({ ...request, problem, methods });
       actions.setStart(null);
       actions.patchView(PROBLEM_VIEW);
       const { kind, dataset, data } = request.problem;

@@ -87,8 +87,9 @@ function roundTicks([low, high], most) {
 function logTicks([low, high], most) {
   const span = high - low;
   if (span < 0.75) return roundTicks([10 ** low, 10 ** high], most);
-  const stride = [1, 2, 3, 5, 10, 20, 50].find((decades) => span / decades <= Math.min(6, most)) ?? 100;
-  const mantissas = span < 1.7 ? [1, 2, 5] : span < 2.6 ? [1, 3] : [1];
+  const stride =
+    [1, 2, 3, 5, 10, 20, 50].find((decades) => span / decades <= Math.min(6, Math.max(3, most))) ?? 100;
+  const mantissas = stride > 1 ? [1] : span < 1.7 ? [1, 2, 5] : span < 2.6 ? [1, 3] : [1];
   const ticks = [];
   for (let power = Math.floor(low / stride) * stride; power <= high; power += stride) {
     for (const mantissa of mantissas) {

@@ -6,6 +6,8 @@ import { ApiError, call } from "./http.js";
 const PATIENCE_MILLISECONDS = 150;
 /** The progress of a quicker request would only flicker. */
 const QUICK_MILLISECONDS = 180;
+/** A request that has said nothing by now is reported as under way, so that it can be cancelled. */
+const SILENT_MILLISECONDS = 500;
 
 /**
  * Keeps one request in flight, then sends the newest. Answers therefore arrive in order, and a late one can't
@@ -33,9 +35,13 @@ export function createChannel(path, { onAnswer, onError, onProgress }) {
     const { signal } = flying;
     next = undefined;
     const began = performance.now();
+    const silence = setTimeout(() => signal.aborted || onProgress?.(0, {}), SILENT_MILLISECONDS);
     /** @type {typeof onProgress} */
-    const report = (share, event) =>
-      performance.now() - began > QUICK_MILLISECONDS && onProgress?.(share, event);
+    const report = (share, event) => {
+      if (performance.now() - began < QUICK_MILLISECONDS) return;
+      clearTimeout(silence);
+      onProgress?.(share, event);
+    };
     const outcome = await call(path, text, {
       signal,
       onProgress: onProgress && report,
@@ -45,6 +51,7 @@ export function createChannel(path, { onAnswer, onError, onProgress }) {
       (answer) => ({ answer, error: undefined }),
       (error) => ({ answer: undefined, error }),
     );
+    clearTimeout(silence);
     const superseded = next !== undefined;
     launch(); // The server works on the next while this one is drawn.
     if (signal.aborted) return;

@@ -76,17 +76,34 @@ export function lastStep(state) {
 
 /**
  * The index of the last recorded point at or before a step. Without a step, of the last point.
- * @param {Api["Trajectory"]} trajectory
+ * @param {{step: number[]}} trajectory
  * @param {number | undefined} step
  */
 export function pointAt(trajectory, step) {
-  /** @type {number[]} */
   const steps = trajectory.step;
   if (step === undefined) return steps.length - 1;
   return Math.max(
     0,
     steps.findLastIndex((recorded) => recorded <= step),
   );
+}
+
+/**
+ * A run's points in order, with those around the cursor that its thinned trajectory lacks.
+ * @param {State} state @param {RunAnswer} answer
+ * @returns {{step: number[], params: number[][], loss: Values}}
+ */
+export function pointsOf({ results }, answer) {
+  const { step, params, loss } = answer.trajectory;
+  const stretch = Object.values(results.between ?? {}).find(({ of }) => of === answer)?.iterations ?? [];
+  if (stretch.length === 0) return answer.trajectory;
+  const from = step.findIndex((each) => each >= stretch[0].step);
+  const count = pointAt(answer.trajectory, stretch[stretch.length - 1].step) + 1 - from;
+  return {
+    step: step.toSpliced(from, count, ...stretch.map((each) => each.step)),
+    params: params.toSpliced(from, count, ...stretch.map((each) => each.point)),
+    loss: /** @type {Values} */ (loss).toSpliced(from, count, ...stretch.map((each) => each.loss)),
+  };
 }
 
 /** Whether the runs on show are fits to data. @param {State} state */
@@ -112,6 +129,11 @@ export function currentTab(state) {
   return state.request.problem.kind === "regression" ? "data" : "function";
 }
 
+/** @param {State} state */
+export function isPractising({ view }) {
+  return view.tab === "lessons" && view.lessons?.practice === true && Boolean(view.step?.practice);
+}
+
 /** @type {(state: State) => ShownRun[]} The pinned runs. */
 export const shownGhosts = derived(
   (state) => [state.results.ghosts, state.prefs.theme],
@@ -122,6 +144,25 @@ export const shownGhosts = derived(
       return { index, answer, label, colour: theme().ghost };
     }),
 );
+
+/** Whether a ghost ran on the problem now shown. @param {State} state @param {ShownRun} ghost */
+export function isHere({ results }, { answer }) {
+  return sameJson(answer.request.problem, results.comparison?.runs[0].request.problem);
+}
+
+/** The ghosts whose numbers can be compared with the runs': of the same function, or the same column of a table. @param {State} state */
+export function comparableGhosts(state) {
+  /** @param {Partial<FilledProblem>} [problem] */
+  const subject = ({ formula, preset, dataset, data, target } = {}) => [
+    formula,
+    preset,
+    dataset,
+    data,
+    target,
+  ];
+  const shown = subject(state.results.comparison?.runs[0].request.problem);
+  return shownGhosts(state).filter(({ answer }) => sameJson(subject(answer.request.problem), shown));
+}
 
 /** The start as a list. It is the request's, which may be ahead of the answer. @param {State} state @returns {number[] | undefined} */
 export function startPoint({ request, results }) {

@@ -6,7 +6,14 @@ import { formatNumber } from "../core/format.js";
 import { pixelOf } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
 import { createLiveFigure } from "../core/live.js";
-import { hasData, pointAt, selectedRun, shownGhosts, shownRuns } from "../core/selectors.js";
+import {
+  comparableGhosts,
+  hasData,
+  pointAt,
+  selectedRun,
+  shownGhosts,
+  shownRuns,
+} from "../core/selectors.js";
 import { derived } from "../core/store.js";
 import { faded, theme } from "../core/theme.js";
 import { CLOCKS, extent, lastInSight, linesOf, QUANTITIES, verticalRange } from "./series.js";
@@ -33,7 +40,7 @@ function describeChart(state, quantity, scale) {
   const runs =
     quantity === "params" ? shownRuns(state).filter((run) => run === selectedRun(state)) : shownRuns(state);
   const best = bestLoss(state) ?? 0;
-  const ghosts = ["params", "excess"].includes(quantity) ? [] : shownGhosts(state);
+  const ghosts = ["params", "excess"].includes(quantity) ? [] : comparableGhosts(state);
   const lines = [
     ...ghosts.map((ghost) => ({
       ...linesOf(quantity, ghost, best)[0],
@@ -160,8 +167,15 @@ export function mountChart({ store, actions }, panel, name, usualQuantity, tool)
     const { top, height, left, width } = geometry.box;
     /** @param {import("./series.js").Line} line @param {number | undefined} step */
     function pixelAt({ run, values }, step) {
-      const at = pointAt(run.answer.trajectory, step);
-      const [x, y] = geometry?.toPixel([CLOCKS[clock](run.answer)[at], values[at] ?? Number.NaN]) ?? [0, 0];
+      const [{ trajectory }, times] = [run.answer, CLOCKS[clock](run.answer)];
+      const at = pointAt(trajectory, step);
+      const pixel = (/** @type {number} */ point) =>
+        geometry?.toPixel([times[point], values[point]]) ?? [0, 0];
+      // A long run is thinned, and the dot then lies on the line between two of its points.
+      const share = ((step ?? 0) - trajectory.step[at]) / (trajectory.step[at + 1] - trajectory.step[at]);
+      const [x, y] = pixel(at).map((from, axis) =>
+        share > 0 ? from + share * (pixel(at + 1)[axis] - from) : from,
+      );
       return { x: Math.min(left + width, Math.max(left, x || 0)), y, visible: y >= top && y <= top + height };
     }
     const live = lines.filter((line) => line.role !== "ghost");

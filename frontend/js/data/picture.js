@@ -2,7 +2,7 @@
 
 import { createChannel } from "../core/channel.js";
 import { sameJson } from "../core/merge.js";
-import { hasData, pointAt, selectedRun, shownRuns } from "../core/selectors.js";
+import { hasData, pointAt, pointsOf, selectedRun, shownRuns } from "../core/selectors.js";
 import { SKETCH_RANGE, sketchOf } from "./sketch.js";
 
 const MOST_LIT_ROWS = 256;
@@ -31,7 +31,15 @@ export function followPicture({ store, actions }) {
   store.watch(
     (state) => {
       const { cursor, data, drawer } = state.view;
-      return [shownRuns(state), cursor, data?.show, drawer, batchRows(state), Boolean(sketchOf(state))];
+      return [
+        shownRuns(state),
+        cursor,
+        data?.show,
+        drawer,
+        batchRows(state),
+        Boolean(sketchOf(state)),
+        state.results.between,
+      ];
     },
     (state) => {
       if (!hasData(state) || state.view.drawer) return channel.cancel();
@@ -40,7 +48,9 @@ export function followPicture({ store, actions }) {
       channel.send({
         problem,
         seed,
-        points: answers.map(({ trajectory }) => trajectory.params[pointAt(trajectory, state.view.cursor)]),
+        points: answers
+          .map((answer) => pointsOf(state, answer))
+          .map((trajectory) => trajectory.params[pointAt(trajectory, state.view.cursor)]),
         residuals: state.view.data?.show === "residuals",
         view: sketchOf(state) && { x: SKETCH_RANGE, y: SKETCH_RANGE },
         rows: batchRows(state).slice(0, MOST_LIT_ROWS),

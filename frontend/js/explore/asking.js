@@ -1,7 +1,7 @@
 // What the views ask the server, and where the answers are kept: in `results.explore`, by name.
 
 import { createChannel } from "../core/channel.js";
-import { sameJson } from "../core/merge.js";
+import { mergePatch, sameJson } from "../core/merge.js";
 import { isLeavingProblem, selectedRun } from "../core/selectors.js";
 
 const ENDPOINTS = /** @type {const} */ ({
@@ -18,7 +18,7 @@ const ENDPOINTS = /** @type {const} */ ({
 /** @typedef {keyof typeof ENDPOINTS} InquiryName */
 /**
  * @template Answer
- * @typedef {{answer?: Answer, body?: Json, error?: Error, progress?: number, sharper?: Answer}} Inquiry
+ * @typedef {{answer?: Answer, body?: Json, error?: Error, progress?: number, cancelled?: boolean, sharper?: Answer}} Inquiry
  */
 
 const NOTHING = {};
@@ -42,6 +42,8 @@ export function keep({ store, actions }, name, value) {
  */
 export function follow(app, name, bodyOf, { waits = () => false } = {}) {
   const { store } = app;
+  /** @type {Json | undefined} */
+  let sent;
   const channel = createChannel(ENDPOINTS[name], {
     onAnswer: (answer, body) => keep(app, name, { answer, body }),
     onError: (error) => keep(app, name, { error }),
@@ -54,6 +56,7 @@ export function follow(app, name, bodyOf, { waits = () => false } = {}) {
       state.view,
       waits(state),
       isLeavingProblem(state),
+      inquiry(state, name).cancelled,
     ],
     (state) => {
       // Work on the last problem would keep the next one's runs waiting.
@@ -63,7 +66,13 @@ export function follow(app, name, bodyOf, { waits = () => false } = {}) {
       const outdated = !body || (held.body && !sameJson(held.body.problem, body.problem));
       if (outdated) channel.cancel();
       if (outdated && held !== NOTHING) keep(app, name, undefined);
-      if (body && !waits(state)) channel.send(body);
+      if (!body || waits(state)) return;
+      const { cancelled } = inquiry(store.get(), name);
+      // Work that was cancelled begins again when something changes.
+      if (cancelled && sameJson(body, sent)) return channel.cancel();
+      if (cancelled) keep(app, name, { ...held, cancelled: false });
+      sent = body;
+      channel.send(body);
     },
   );
 }
@@ -83,6 +92,11 @@ export function selectedRequest(state) {
   if (!run || !asked) return undefined;
   const { problem, seed, start } = run.answer.request;
   return { problem, seed, start, stop: asked.stop, method: asked.methods[run.index] };
+}
+
+/** Ends the runs as a view ended its own. @param {App} app @param {FilledRequest} request */
+export function adoptStop({ store, actions }, { stop }) {
+  actions.load({ request: { ...store.get().request, stop: mergePatch({}, stop) } });
 }
 
 /** The part of the landscape that is in view, once it shows the runs' problem. @param {State} state */

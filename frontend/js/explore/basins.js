@@ -56,6 +56,15 @@ function cellWidth({ view, x }) {
   return (view.x[1] - view.x[0]) / x.length;
 }
 
+/** The start whose run gave its colour to the cell at a point. @param {Answers["basins"]} map @param {Point} point @returns {Point | undefined} */
+function cellCentre({ view, x, y }, point) {
+  /** @param {number[]} centres @param {number[]} range @param {number} value */
+  const centre = (centres, [low, high], value) =>
+    centres[Math.floor((centres.length * (value - low)) / (high - low))];
+  const [across, up] = [centre(x, view.x, point[0]), y && view.y ? centre(y, view.y, point[1]) : point[1]];
+  return across === undefined || up === undefined ? undefined : [across, up];
+}
+
 /** Asks for a coarse map whenever the picture changes, and for sharper ones while it doesn't. @param {App} app */
 function followMaps(app) {
   const { store } = app;
@@ -168,6 +177,10 @@ export function mountBasins(app) {
     label: t("page_explore.basins"),
     available: isAvailable,
     select: mapsOf,
+    snap: (state, point) =>
+      mapsOf(state)
+        .map((map) => cellCentre(map, point))
+        .findLast(Boolean),
     traces: (state, frame) => mapsOf(state).map((map) => basinTrace(map, frame, isDark(state))),
   });
   landscape.addLayer({
@@ -195,7 +208,7 @@ export function mountBasins(app) {
     runPicker(app),
     entries,
     words,
-    status(store, MODE),
+    status(app, MODE, { cancellable: false }),
   );
   slots.landscapeNote.append(legend);
   store.watch(

@@ -4,6 +4,7 @@ import { field, slider } from "../core/controls.js";
 import { h, replace, setText, svg } from "../core/dom.js";
 import { formatNumber, formatVector, rounded } from "../core/format.js";
 import { t } from "../core/i18n.js";
+import { sameJson } from "../core/merge.js";
 import { theme } from "../core/theme.js";
 import { follow, inquiry, regionInView } from "./asking.js";
 import { chordChart } from "./chord-chart.js";
@@ -140,6 +141,21 @@ export function mountConvexity(app) {
     return region && { problem: region.problem, seed: region.seed, ...chord };
   });
 
+  /** @type {Json | undefined} */
+  let problem;
+  // A chord that was drawn on another function is given up once it is out of sight.
+  store.watch(
+    (state) => state.results.frame,
+    ({ view, results: { frame, surface } }) => {
+      if (!frame || frame.plane !== surface?.plane) return;
+      const changed = problem && !sameJson(problem, surface.request.problem);
+      problem = surface.request.problem;
+      const ends = KEYS.map((key) => view.explore?.chord?.[key]).filter(Array.isArray);
+      const middle = (frame.y[0] + frame.y[1]) / 2;
+      if (changed && !ends.every((end) => isInSight(pixelOf(frame, end, middle), frame))) setChord(null);
+    },
+  );
+
   const select = (/** @type {State} */ state) => [
     state.view.drawer,
     state.view.explore?.chord,
@@ -176,12 +192,12 @@ export function mountConvexity(app) {
     "div",
     { id: "explore-convexity" },
     h("div", { class: "explore-tools" }, h("p", {}, t("page_explore.convexity_intro")), reset),
-    status(store, "chord"),
+    status(app, "chord"),
     plot,
     field(h("i", {}, "t"), place.element),
     sides,
     sentence,
-    status(store, PAGE),
+    status(app, PAGE),
     verdictCard(app),
   );
   drawer.add({ id: PAGE, label: t("page_explore.convexity"), element });

@@ -5,13 +5,23 @@ import { h, setText, swatch } from "../core/dom.js";
 import { formatNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { selectedRun, shownRuns } from "../core/selectors.js";
-import { countInView, inquiry } from "./asking.js";
+import { countInView, inquiry, keep } from "./asking.js";
 
-/** A refusal, the progress of long work, or word that time ran out. @param {Store} store @param {import("./asking.js").InquiryName} name */
-export function status(store, name) {
+/**
+ * A refusal, the progress of long work with a way to cancel it, or word that time ran out.
+ * @param {App} app @param {import("./asking.js").InquiryName} name @param {{cancellable?: boolean}} [options]
+ */
+export function status(app, name, { cancellable = true } = {}) {
+  const { store } = app;
+  function onclick() {
+    const asked = inquiry(store.get(), name);
+    keep(app, name, { ...asked, progress: undefined, cancelled: !asked.cancelled });
+  }
+  const button = h("button", { type: "button", class: "small", onclick });
   const error = h("p", { class: "error", role: "alert" });
   const progress = h("progress", { "aria-label": t("page_explore.working") });
   const late = h("p", { class: "note" });
+  const element = h("div", { class: "explore-status" }, progress, button, error, late);
   store.watch(
     (state) => inquiry(state, name),
     (state) => {
@@ -22,9 +32,12 @@ export function status(store, name) {
       setText(late, unfinished && name !== "stationary" ? t("page_explore.out_of_time") : "");
       progress.hidden = asked.progress === undefined;
       progress.value = asked.progress ?? 0;
+      button.hidden = !cancellable || (progress.hidden && !asked.cancelled);
+      setText(button, t(asked.cancelled ? "page.run_again" : "page.cancel"));
+      element.toggleAttribute("data-behind", !progress.hidden || Boolean(asked.cancelled));
     },
   );
-  return h("div", { class: "explore-status" }, progress, error, late);
+  return element;
 }
 
 /** Chooses the run that a view is about. @param {App} app */

@@ -3,6 +3,7 @@
 import { h, replace, setText, swatch } from "../core/dom.js";
 import { formatCount, formatNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
+import { sameJson } from "../core/merge.js";
 import { createFigure, plainText } from "../core/plot.js";
 import { shownRuns } from "../core/selectors.js";
 import { countInView, follow, inquiry, isDragging, selectedRequest } from "./asking.js";
@@ -28,6 +29,11 @@ function bodyOf(state) {
 function raceOf(state) {
   const { answer } = inquiry(state, PAGE);
   return answer?.entrants.length === shownRuns(state).length ? answer : undefined;
+}
+
+/** The race's budget as a stopping rule. @param {Api["RaceAnswer"]} race */
+function stopOf({ budget, rows_seen }) {
+  return { [rows_seen ? "max_epochs" : "max_steps"]: budget, converged: true };
 }
 
 /** @param {Api["RaceAnswer"]} race @param {ShownRun[]} runs @param {Theme} theme */
@@ -99,9 +105,13 @@ export function mountRace(app) {
       ...method,
       learning_rate: raceOf(state)?.entrants[at]?.method.learning_rate ?? method.learning_rate,
     }));
-  const onclick = () => actions.setMethods(tuned(store.get()));
+  function onclick() {
+    const [state, race] = [store.get(), raceOf(store.get())];
+    if (race) actions.load({ request: { ...state.request, methods: tuned(state), stop: stopOf(race) } });
+  }
   const button = h("button", { type: "button", class: "cure", onclick });
   const [plot, rows, rules] = [h("div", { id: "race-chart" }), h("tbody"), h("p", { class: "note" })];
+  const further = h("p", { class: "note" });
   const figure = createFigure(plot, { lazy: true });
   const headings = ["run", "tuned_rate", "final_loss", "converged_at"].map((key) => t(`page_explore.${key}`));
   const budget = countBox(app, "budget", t("page_explore.budget"), (state) => raceOf(state)?.budget);
@@ -109,7 +119,7 @@ export function mountRace(app) {
     "div",
     { id: "explore-race" },
     h("div", { class: "explore-tools" }, h("p", {}, t("page_explore.race_intro")), budget),
-    status(store, PAGE),
+    status(app, PAGE),
     plot,
     h(
       "div",
@@ -117,15 +127,25 @@ export function mountRace(app) {
       table(headings, rows),
     ),
     h("div", { class: "finding" }, rules, button),
+    further,
   );
   drawer.add({ id: PAGE, label: t("page_explore.race"), element });
 
   store.watch(
-    (state) => [inquiry(state, PAGE), raceOf(state), state.request.methods],
+    (state) => [inquiry(state, PAGE), raceOf(state), state.request, shownRuns(state)],
     (state) => {
-      const applied = tuned(state).every(
-        (method, at) => method.learning_rate === state.request.methods[at].learning_rate,
-      );
+      const [race, { request }] = [raceOf(state), state];
+      const applied =
+        race !== undefined &&
+        sameJson(request.stop, stopOf(race)) &&
+        tuned(state).every((method, at) => method.learning_rate === request.methods[at].learning_rate);
+      // The budget counts evaluations, and the runs' stopping rule can only count steps.
+      const longer = shownRuns(state).filter(({ index, answer }) => {
+        const entrant = race?.entrants[index];
+        return entrant && entrant.spent > entrant.steps && answer.steps > entrant.steps;
+      });
+      const runs = longer.map((run) => run.label).join(", ");
+      setText(further, applied && runs ? t("page_explore.race_further", { runs }) : "");
       button.hidden = !raceOf(state) || inquiry(state, PAGE).progress !== undefined;
       button.ariaDisabled = String(applied);
       setText(button, t(applied ? "page_explore.race_applied" : "page_explore.race_apply"));

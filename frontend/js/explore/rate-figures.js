@@ -5,7 +5,7 @@ import { t } from "../core/i18n.js";
 import { faded } from "../core/theme.js";
 import { chartMargin, lossAxis } from "./parts.js";
 
-const [CONVERGED, UNFINISHED, DIVERGED] = [0, 1, 2];
+export const [CONVERGED, UNFINISHED, DIVERGED] = [0, 1, 2];
 /** From the quickest run to the slowest. Lightness alone carries the order, for colour-blind readers. */
 export const MAP_COLOURS = ["#fff3b8", "#b9e0a5", "#5dbbb0", "#3a8bbb", "#33549b"];
 

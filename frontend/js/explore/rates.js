@@ -6,9 +6,16 @@ import { t } from "../core/i18n.js";
 import { createFigure } from "../core/plot.js";
 import { selectedRun } from "../core/selectors.js";
 import { theme } from "../core/theme.js";
-import { countInView, follow, inquiry, isDragging, selectedRequest } from "./asking.js";
+import { adoptStop, countInView, follow, inquiry, isDragging, selectedRequest } from "./asking.js";
 import { countBox, runPicker, status } from "./parts.js";
-import { describeCell, finalLossFigure, MAP_COLOURS, mapFigure, stepsFigure } from "./rate-figures.js";
+import {
+  CONVERGED,
+  describeCell,
+  finalLossFigure,
+  MAP_COLOURS,
+  mapFigure,
+  stepsFigure,
+} from "./rate-figures.js";
 
 /** @typedef {Answers["rate-scans" | "rate-maps"] & Partial<Pick<Api["RateMapAnswer"], "momenta" | "setting" | "replaced">>} ScanOrMap */
 
@@ -21,7 +28,8 @@ function bodyOf(state) {
   const request = state.view.drawer === PAGE && selectedRequest(state);
   if (!request) return undefined;
   const steps = countInView(state, "steps");
-  const stop = steps === undefined ? request.stop : { max_steps: steps };
+  const { max_steps, max_epochs } = steps === undefined ? (request.stop ?? {}) : { max_steps: steps };
+  const stop = { max_steps, max_epochs };
   return { ...request, stop, method: { ...request.method, learning_rate: undefined } };
 }
 
@@ -45,8 +53,16 @@ function currentSetting(state, { setting = "", replaced }) {
   return [asked?.learning_rate ?? filled?.learning_rate, momentum ?? 0];
 }
 
-/** @param {App} app @param {ScanOrMap} answer @param {number} rate @param {number | null} [momentum] */
-function apply({ store, actions }, { setting, replaced, request }, rate, momentum) {
+/** Makes the selected run the one that a cell reports. @param {App} app @param {ScanOrMap} answer @param {number[]} cell */
+function apply(app, answer, [column, row]) {
+  const { store, actions } = app;
+  const { setting, replaced, request, rates, momenta, outcome } = answer;
+  if (!(column in rates && row in (momenta ?? [0]))) return;
+  const [rate, momentum] = [rates[column], momenta?.[row]];
+  // A run that converged at a constant rate is the same without a limit, and the other chart keeps its own.
+  const converged = outcome.flat()[row * rates.length + column] === CONVERGED;
+  if (store.get().request.stop || !converged || request.method.schedule.name !== "constant")
+    adoptStop(app, request);
   const index = selectedRun(store.get())?.index ?? 0;
   if (replaced) actions.patchMethod(index, { optimizer: null });
   const optimizer = setting && { optimizer: { name: request.method.optimizer.name, [setting]: momentum } };
@@ -116,15 +132,9 @@ function createChart(app, name, id, build) {
     return { answer, cell: cellAt(answer, geometry.toData([clientX - left, clientY - top])) };
   }
 
-  /** @param {ScanOrMap} answer @param {number[]} cell */
-  function choose(answer, [column, row]) {
-    if (column in answer.rates && row in (answer.momenta ?? [0]))
-      apply(app, answer, answer.rates[column], answer.momenta?.[row]);
-  }
-
   element.addEventListener("click", (event) => {
     const under = cellUnder(event);
-    if (under) choose(under.answer, under.cell);
+    if (under) apply(app, under.answer, under.cell);
   });
   element.addEventListener("pointermove", (event) => {
     const under = cellUnder(event);
@@ -137,7 +147,8 @@ function createChart(app, name, id, build) {
     event.preventDefault();
     event.stopPropagation();
     const cell = cellAt(answer, currentSetting(store.get(), answer));
-    choose(
+    apply(
+      app,
       answer,
       cell.map((place, axis) => place + move[axis]),
     );
@@ -161,7 +172,8 @@ function finding(app, name) {
   const sentence = h("p");
   function onclick() {
     const { answer } = inquiry(store.get(), name);
-    if (answer?.best) apply(app, answer, answer.best.learning_rate, answer.best.momentum);
+    if (answer?.best)
+      apply(app, answer, cellAt(answer, [answer.best.learning_rate, answer.best.momentum ?? 0]));
   }
   const button = h("button", { type: "button", class: "cure", onclick }, t(`page_explore.${name}_apply`));
   store.watch(
@@ -218,13 +230,13 @@ export function mountRates(app) {
       h("span", { class: "note" }, t("page_explore.click_to_apply")),
       countBox(app, "steps", t("page_explore.step_budget"), stepsUsed),
     ),
-    status(store, "scan"),
+    status(app, "scan"),
     createChart(app, "scan", "rate-steps", stepsFigure),
     createChart(app, "scan", "rate-loss", finalLossFigure),
     finding(app, "scan"),
     h("hr"),
     mapLegend(store),
-    status(store, "map"),
+    status(app, "map"),
     createChart(app, "map", "rate-map", (map, _, colours) => mapFigure(map, colours)),
     finding(app, "map"),
   );

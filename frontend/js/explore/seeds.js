@@ -1,6 +1,6 @@
 // Many seeds: the spread of the selected run's loss, and where its repeats end.
 
-import { checkbox } from "../core/controls.js";
+import { checkbox, select } from "../core/controls.js";
 import { h, replace, setText } from "../core/dom.js";
 import { formatNumber, formatSentence, formatVector } from "../core/format.js";
 import { t } from "../core/i18n.js";
@@ -8,7 +8,7 @@ import { sameJson } from "../core/merge.js";
 import { createFigure } from "../core/plot.js";
 import { selectedRun } from "../core/selectors.js";
 import { faded } from "../core/theme.js";
-import { countInView, follow, inquiry, isDragging, selectedRequest } from "./asking.js";
+import { adoptStop, countInView, follow, inquiry, isDragging, selectedRequest } from "./asking.js";
 import { attractorMarks, dots, inlineGlyph, pixelOf } from "./glyphs.js";
 import { huesOf, solid } from "./palette.js";
 import {
@@ -44,7 +44,15 @@ function bodyOf(state) {
     learning_rate: selectedRun(state)?.answer.request.method.learning_rate,
   };
   const start = hasRandomStarts(state) ? "random" : request.start;
-  return { ...request, method, start, count: countInView(state, "seeds") };
+  // Using one of the seeds leaves the list as it is.
+  const { first, used } = state.view.explore?.seed ?? {};
+  return {
+    ...request,
+    seed: used === request.seed ? first : request.seed,
+    method,
+    start,
+    count: countInView(state, "seeds"),
+  };
 }
 
 /** @param {Answers["seeds"]} seeds @param {string} colour @param {Theme} theme */
@@ -144,6 +152,42 @@ function landscapeMarks({ runs, attractors, request, varies }, frame) {
   ];
 }
 
+/** Makes the selected run one of the repeats. @param {App} app */
+function seedPicker(app) {
+  const { store, actions } = app;
+  const seedsOf = (/** @type {State} */ state) => inquiry(state, PAGE).answer;
+  /** @param {string} at */
+  function onChange(at) {
+    const seeds = seedsOf(store.get());
+    const run = at ? seeds?.runs[Number(at)] : undefined;
+    if (!seeds || !run) return;
+    const { request, parameters, varies } = seeds;
+    const seed = varies.some((part) => part !== "start") ? run.seed : request.seed;
+    actions.patchView({ explore: { seed: { first: request.seed, used: seed } } });
+    actions.patchRequest({ seed });
+    actions.setStart(Object.fromEntries(parameters.map((name, place) => [name, run.start[place]])));
+    actions.patchMethod(selectedRun(store.get())?.index ?? 0, {
+      learning_rate: request.method.learning_rate,
+    });
+    adoptStop(app, request);
+  }
+  const picker = select({ label: t("page_explore.use_seed"), options: [], onChange });
+  store.watch(seedsOf, (state) => {
+    const { runs = [], varies = [], request } = seedsOf(state) ?? {};
+    // The repeats all hold out the same rows, which another seed in the request wouldn't.
+    const reshuffles = Boolean(request?.problem.holdout) && varies.some((part) => part !== "start");
+    picker.element.hidden = varies.length === 0 || reshuffles;
+    const options = runs.map(({ seed, loss, outcome }, at) => {
+      const ending = t(outcome < DIVERGED ? "page_explore.seed_loss" : "page_explore.diverged", {
+        loss: formatNumber(loss),
+      });
+      return { name: String(at), label: t("page_explore.seed_option", { seed, ending }) };
+    });
+    picker.setOptions([{ name: "", label: t("page_explore.use_seed") }, ...options]);
+  });
+  return picker.element;
+}
+
 /** @param {App} app */
 export function mountSeeds(app) {
   const { store, actions, drawer, landscape } = app;
@@ -167,10 +211,10 @@ export function mountSeeds(app) {
     "div",
     { id: "explore-seeds" },
     h("div", { class: "explore-tools" }, runPicker(app), random.element, count),
-    status(store, PAGE),
+    status(app, PAGE),
     plot,
     key,
-    sentence,
+    h("div", { class: "finding" }, sentence, seedPicker(app)),
     h(
       "div",
       { class: "listing", tabindex: 0, role: "group", "aria-label": headings[0] },

@@ -166,7 +166,7 @@ export function mountStationary(app) {
     t(`page_explore.${key}`),
   );
   const listing = h("div", { class: "listing" }, table(headings, rows));
-  const element = h("div", { id: "explore-stationary" }, counts, status(store, PAGE), note, card, listing);
+  const element = h("div", { id: "explore-stationary" }, counts, status(app, PAGE), note, card, listing);
   drawer.add({ id: PAGE, label: t("page_explore.stationary"), element });
 
   const choose = (/** @type {string} */ point) => actions.patchView({ explore: { point } });

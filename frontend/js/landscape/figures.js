@@ -3,8 +3,7 @@
 import { formatName } from "../core/format.js";
 import { within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
-import { sameJson } from "../core/merge.js";
-import { pointAt, selectedLast, selectedRun, shownGhosts } from "../core/selectors.js";
+import { isHere, pointAt, pointsOf, selectedLast, selectedRun, shownGhosts } from "../core/selectors.js";
 import { faded } from "../core/theme.js";
 import { margins } from "./frame.js";
 
@@ -76,8 +75,8 @@ export function groundFigure(surface, frame, underlay, theme) {
   };
 }
 
-/** A run's points in the picture's units. @param {RunAnswer} answer @param {Frame} frame @returns {Point[]} */
-export function pathPoints({ trajectory }, frame) {
+/** A run's points in the picture's units. @param {ReturnType<typeof pointsOf>} trajectory @param {Frame} frame @returns {Point[]} */
+export function pathPoints(trajectory, frame) {
   return trajectory.params.map((params, at) => frame.project(params, trajectory.loss[at]));
 }
 
@@ -96,8 +95,7 @@ function lastDrawn({ diagnosis }, points, frame) {
 
 /** The ghosts that ran on the problem now shown. @param {State} state */
 export function ghostsHere(state) {
-  const problem = state.results.comparison?.runs[0].request.problem;
-  return shownGhosts(state).filter((ghost) => sameJson(ghost.answer.request.problem, problem));
+  return shownGhosts(state).filter((ghost) => isHere(state, ghost));
 }
 
 /** @param {Point[]} points @param {string} name @param {Json} line @param {string} role */
@@ -111,14 +109,20 @@ export function pathsFigure(state, frame, theme) {
   const { cursor } = state.view;
   const thin = (frame.kind === "curve" ? 1.1 : 1.5) * theme.scale;
   const ghosts = ghostsHere(state).map(({ answer, label, colour }) =>
-    lineTrace(pathPoints(answer, frame), label, { color: faded(colour, 0.7), width: thin }, "ghost"),
+    lineTrace(
+      pathPoints(answer.trajectory, frame),
+      label,
+      { color: faded(colour, 0.7), width: thin },
+      "ghost",
+    ),
   );
   const runs = selectedLast(state).flatMap((run) => {
     const { answer, label, colour } = run;
     const width = run === selectedRun(state) ? 1.7 * thin : thin;
-    const all = pathPoints(answer, frame);
+    const trajectory = pointsOf(state, answer);
+    const all = pathPoints(trajectory, frame);
     const points = all.slice(0, lastDrawn(answer, all, frame) + 1);
-    const at = pointAt(answer.trajectory, cursor);
+    const at = pointAt(trajectory, cursor);
     const line = lineTrace(points.slice(0, at + 1), label, { color: colour, width }, "path");
     const travelled = { ...line, legendrank: run.index };
     if (cursor === undefined) return [travelled];

@@ -8,7 +8,7 @@ import { t } from "../core/i18n.js";
 import { createLiveFigure } from "../core/live.js";
 import { sameJson } from "../core/merge.js";
 import { createMenu } from "../core/popups.js";
-import { shownGhosts, shownRuns, showsMinima, startPoint } from "../core/selectors.js";
+import { isPractising, shownGhosts, shownRuns, showsMinima, startPoint } from "../core/selectors.js";
 import { onThemeChange, theme } from "../core/theme.js";
 import { groundFigure, pathsFigure } from "./figures.js";
 import { createFrame, margins, matchingFrame } from "./frame.js";
@@ -36,6 +36,11 @@ function followGeometry(stage, store, actions) {
     ({ results: { surface, box }, view }) =>
       actions.setResults({ frame: surface && box && createFrame(surface, view.window, box) }),
   );
+}
+
+/** Whether the surface on show is still that of the problem before. @param {State} state */
+function isBehind({ results: { surface, comparison } }) {
+  return Boolean(surface) && !sameJson(surface?.request.problem, comparison?.runs[0].request.problem);
 }
 
 /** @param {Store} store @param {Actions} actions */
@@ -103,6 +108,7 @@ export function mountLandscape(store, actions) {
       shownRuns(state),
       shownGhosts(state),
       state.view.cursor,
+      state.results.between,
       state.view.selected,
     ],
     (state) => {
@@ -110,13 +116,14 @@ export function mountLandscape(store, actions) {
       if (frame) figures.paths.draw((colours) => pathsFigure(state, frame, colours));
     },
   );
+  store.watch(isBehind, (state) => stage.toggleAttribute("data-behind", isBehind(state)));
   mountSolid(solid, store, actions);
   MARKS.forEach(overlay.addLayer);
   overlay.addHandle({
     label: t("page.start_point"),
     className: "start-handle",
-    select: (state) => [state.request.start, state.results.comparison],
-    position: startPosition,
+    select: (state) => [state.request.start, state.results.comparison, isPractising(state)],
+    position: (state, frame) => (isPractising(state) ? null : startPosition(state, frame)),
     move: moveStart,
   });
   listenForGestures(
@@ -127,7 +134,9 @@ export function mountLandscape(store, actions) {
     },
     (pixel) => {
       const { frame } = store.get().results;
-      if (frame && within(pixel, frame.box)) moveStart(roundPointAt(frame, pixel), frame);
+      if (!frame || !within(pixel, frame.box)) return;
+      const mode = addedMode(store.get());
+      moveStart(mode?.snap(store.get(), frame.toData(pixel)) ?? roundPointAt(frame, pixel), frame);
     },
   );
 

@@ -4,7 +4,16 @@ import { arrowPath, svg } from "../core/dom.js";
 import { formatNumber } from "../core/format.js";
 import { within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
-import { pointAt, selectedLast, selectedRun, shownRuns, showsMinima, startPoint } from "../core/selectors.js";
+import {
+  isPractising,
+  pointAt,
+  pointsOf,
+  selectedLast,
+  selectedRun,
+  shownRuns,
+  showsMinima,
+  startPoint,
+} from "../core/selectors.js";
 import { theme } from "../core/theme.js";
 import { pathPoints } from "./figures.js";
 
@@ -137,14 +146,21 @@ function isClear([x, y], taken) {
 
 /** @type {Layer} */
 const steps = {
-  select: (state) => [shownRuns(state), selectedRun(state), state.view.cursor, state.results.surface],
+  select: (state) => [
+    shownRuns(state),
+    selectedRun(state),
+    state.view.cursor,
+    state.results.surface,
+    state.results.between,
+  ],
   draw(state, frame) {
     const { cursor } = state.view;
     const known = state.results.surface?.minima ?? [];
     const taken = known.map(({ x, y, loss }) => frame.toPixel([x, y ?? loss]));
     return selectedLast(state).map(({ answer, colour }) => {
-      const at = pointAt(answer.trajectory, cursor);
-      const pixels = pathPoints(answer, frame)
+      const trajectory = pointsOf(state, answer);
+      const at = pointAt(trajectory, cursor);
+      const pixels = pathPoints(trajectory, frame)
         .slice(0, at + 1)
         .map(frame.toPixel);
       const tip = pixels[at];
@@ -166,7 +182,7 @@ const steps = {
 
 /** @type {Layer} */
 const tangent = {
-  select: (state) => [selectedRun(state), state.view.cursor, state.results.surface],
+  select: (state) => [selectedRun(state), state.view.cursor, state.results.surface, state.results.step],
   draw(state, frame) {
     const { surface } = state.results;
     const run = selectedRun(state);
@@ -175,8 +191,11 @@ const tangent = {
     if (frame.kind !== "curve" || !run || !answer) return [];
     const at = pointAt(answer.trajectory, state.view.cursor ?? 0);
     const path = surface.paths[run.index];
-    const slope = path.slope?.[at];
-    const [x, y] = frame.toPixel([path.x[at], path.loss[at]]);
+    // Between the recorded points of a long run, the step's own arithmetic has them.
+    const step = state.results.step?.answer;
+    const exact = step && step.step === state.view.cursor && step.step !== answer.trajectory.step[at];
+    const slope = exact ? step.full_gradient[0] : path.slope?.[at];
+    const [x, y] = frame.toPixel(exact ? frame.project(step.point, step.loss) : [path.x[at], path.loss[at]]);
     if (typeof slope !== "number" || !within([x, y], frame.box)) return [];
     const rise = (slope * frame.box.height) / (frame.y[1] - frame.y[0]);
     const angle = Math.atan2(-rise, frame.box.width / (frame.x[1] - frame.x[0]));
@@ -197,15 +216,23 @@ export function startPosition(state, frame) {
 
 /** @type {Layer} */
 const start = {
-  select: (state) => [state.request.start, state.results.comparison, state.results.startMoved],
+  select: (state) => [
+    state.request.start,
+    state.results.comparison,
+    state.results.startMoved,
+    isPractising(state),
+  ],
   draw(state, frame) {
     const point = startPosition(state, frame);
     const pixel = point && frame.toPixel(point);
     if (!pixel || !within(pixel, frame.box)) return [];
     const ring = svg("circle", { class: "start", cx: pixel[0], cy: pixel[1], r: 6.5 * theme().scale });
-    const path = pathPoints(shownRuns(state)[0].answer, frame).map(frame.toPixel);
+    const path = pathPoints(shownRuns(state)[0].answer.trajectory, frame).map(frame.toPixel);
     const side = frame.kind === "curve" ? [-awayFrom(path)[0], -1] : awayFrom(path);
-    const [name, hint] = [t("page.start_mark"), state.results.startMoved ? "" : t("page.start_hint")];
+    const [name, hint] = [
+      t("page.start_mark"),
+      state.results.startMoved || isPractising(state) ? "" : t("page.start_hint"),
+    ];
     const text = label(pixel, `${name} ${hint}`, frame, side);
     text.replaceChildren(name, svg("tspan", { class: "hint" }, hint && ` ${hint}`));
     return [ring, text];

@@ -1,7 +1,7 @@
 // The paths in three dimensions, as the camera sees them. What the surface hides is drawn faintly.
 
 import { heightAt } from "../core/geometry.js";
-import { pointAt, shownRuns } from "../core/selectors.js";
+import { pointAt, pointsOf, shownRuns } from "../core/selectors.js";
 import { cameraOf, eyeOf, perspective } from "./camera.js";
 import { ghostsHere, pathPoints } from "./figures.js";
 
@@ -57,7 +57,7 @@ function createScene({ ranges, sides, grid }, eye) {
     return false;
   }
 
-  return { sides, ground, isHidden, place: (/** @type {number[]} */ point) => point.map(placed) };
+  return { sides, ground, isHidden, place: (/** @type {Values} */ point) => point.map(placed) };
 }
 
 /** A line's pieces within the box, with a gap wherever it leaves. @param {number[][]} points @param {ReturnType<typeof createScene>} scene */
@@ -107,10 +107,13 @@ export function solidPathsFigure(state, frame, room, size, { scale, paper }) {
   }
 
   /** @param {ShownRun} run @param {number | undefined} step */
-  const travelled = ({ answer }, step) =>
-    pathPoints(answer, frame)
-      .slice(0, pointAt(answer.trajectory, step) + 1)
-      .map((point, at) => scene.place([...point, answer.trajectory.loss[at]]));
+  function travelled({ answer }, step) {
+    const trajectory = pointsOf(state, answer);
+    return pathPoints(trajectory, frame)
+      .slice(0, pointAt(trajectory, step) + 1)
+      .map((point, at) => scene.place([...point, trajectory.loss[at]]));
+  }
+
   const ghosts = ghostsHere(state).flatMap((ghost) =>
     line(travelled(ghost, undefined), ghost.colour, 2, "ghost"),
   );

@@ -121,6 +121,7 @@ export function mountSolid(element, store, actions) {
       shownRuns(state),
       shownGhosts(state),
       state.view.cursor,
+      state.results.between,
       state.view.camera,
     ],
     (state) => {

@@ -5,11 +5,12 @@ import { byId, h, replace } from "../core/dom.js";
 import { call } from "../core/http.js";
 import { t } from "../core/i18n.js";
 import { sameJson } from "../core/merge.js";
+import { isPractising } from "../core/selectors.js";
 import { isHidden, practiceOf } from "../step/asking.js";
 import { contents } from "./contents.js";
 import { contentsButton, lessonStep } from "./lesson.js";
 import { createMoves, placeOf } from "./place.js";
-import { createPractice, isPractising } from "./practice.js";
+import { createPractice } from "./practice.js";
 
 /** @typedef {import("./place.js").Moves} Moves */
 
@@ -112,6 +113,10 @@ export function mount(app) {
   const moves = createMoves(app);
   const practice = createPractice(app);
   followDetours(app, moves);
+  store.watch(
+    ({ view, results }) => [view.lessons, results.lesson],
+    () => moves.keepReply(),
+  );
   const pane = h("div");
   const sections = segmented({
     label: t("page.tab_lessons"),
@@ -126,6 +131,7 @@ export function mount(app) {
     (state) => [wanted(state), ...Object.values(moods(state))],
     (state) => {
       const practising = isPractising(state);
+      byId("runs").inert = practising;
       sections.set(practising ? "practice" : "lessons");
       sections.element.hidden = !practising && Boolean(wanted(state));
       [practice.element.hidden, pane.hidden] = [!practising, practising];

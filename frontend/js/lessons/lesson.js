@@ -57,7 +57,6 @@ function wayOn({ lesson, index, answered }, moves, following) {
   const isLast = index === lesson.steps.length - 1;
   function onclick() {
     if (!isLast) return moves.goTo(index + 1);
-    moves.finish();
     return following ? moves.open(following.id) : moves.close();
   }
   const label = isLast

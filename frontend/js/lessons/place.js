@@ -32,6 +32,11 @@ export function finishedLessons() {
   return (recall(FINISHED) ?? "").split("/"); // An id is a file's name, so it has no slash.
 }
 
+/** How each part of a lesson was answered in this tab. @param {string} id @returns {Record<number, Json>} */
+function repliesTo(id) {
+  return JSON.parse(recall(`replies/${id}`, "sessionStorage") ?? "{}");
+}
+
 /** @param {App} app */
 export function createMoves({ store, actions }) {
   /** @param {Api["Scene"]} scene @param {Json} lessons */
@@ -51,6 +56,12 @@ export function createMoves({ store, actions }) {
     return lesson;
   }
 
+  /** A part that was answered comes back with its answer. @param {Api["Lesson"]} lesson @param {number} step */
+  function visit({ id, steps }, step) {
+    const reply = repliesTo(id)[step];
+    show(reply ? steps[step].revealed : steps[step].scene, { id, step, ...reply });
+  }
+
   const here = () => /** @type {Place} */ (placeOf(store.get()));
 
   const moves = {
@@ -60,7 +71,7 @@ export function createMoves({ store, actions }) {
     async open(id) {
       const lesson = await fetchLesson(id);
       if (store.get().view.tab !== "lessons") return;
-      if (lesson.steps) show(lesson.steps[0].scene, { id, step: 0 });
+      if (lesson.steps) visit(lesson, 0);
       else actions.patchView({ lessons: { id } });
     },
 
@@ -70,8 +81,7 @@ export function createMoves({ store, actions }) {
 
     /** @param {number} step */
     goTo(step) {
-      const { id, steps } = here().lesson;
-      show(steps[step].scene, { id, step });
+      visit(here().lesson, step);
     },
 
     /** @param {number} [reply] Left out, the student asks to be shown. */
@@ -82,7 +92,6 @@ export function createMoves({ store, actions }) {
         step: index,
         ...(reply === undefined ? { shown: true } : { reply }),
       });
-      if (index === lesson.steps.length - 1) moves.finish();
     },
 
     /** @param {number | undefined} tried Undefined puts the step's own set-up back. */
@@ -92,8 +101,15 @@ export function createMoves({ store, actions }) {
       show((tried !== undefined && step.tries[tried].scene) || own, { ...store.get().view.lessons, tried });
     },
 
-    finish() {
-      remember(FINISHED, [...new Set([...finishedLessons(), here().lesson.id])].join("/"));
+    /** Notes the part on show once it is answered. A lesson is finished when all its parts are. */
+    keepReply() {
+      const place = placeOf(store.get());
+      if (!place?.answered) return;
+      const { lesson, index, reply } = place;
+      const replies = { ...repliesTo(lesson.id), [index]: reply === undefined ? { shown: true } : { reply } };
+      remember(`replies/${lesson.id}`, JSON.stringify(replies), "sessionStorage");
+      if (lesson.steps.every((_, at) => at in replies))
+        remember(FINISHED, [...new Set([...finishedLessons(), lesson.id])].join("/"));
     },
   };
   return moves;

@@ -7,18 +7,19 @@ import { call } from "../core/http.js";
 import { t } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { linkTo } from "../core/link.js";
+import { isPractising } from "../core/selectors.js";
+import { practiceOf } from "../step/asking.js";
 
 const FIRST_SEED = 1;
 
-/** @param {State} state */
-export function isPractising({ view }) {
-  return view.tab === "lessons" && view.lessons?.practice === true && Boolean(view.step?.practice);
+/** @param {Json} practice Its kind and seed. */
+function viewOf(practice) {
+  return { tab: "lessons", lessons: { practice: true }, cursor: 0, step: { mode: "check", practice } };
 }
 
-/** The playground as a problem sets it up. @param {Answers["practice"]} problem @param {Json} practice Its kind and seed. */
+/** The playground as a problem sets it up. @param {Answers["practice"]} problem @param {Json} practice */
 function sceneOf({ request: { method, ...rest } }, practice) {
-  const view = { tab: "lessons", lessons: { practice: true }, cursor: 0, step: { mode: "check", practice } };
-  return { request: { ...rest, methods: [method] }, view };
+  return { request: { ...rest, methods: [method] }, view: viewOf(practice) };
 }
 
 /** @param {App} app */
@@ -26,9 +27,11 @@ export function createPractice({ store, actions }) {
   const chosen = () => store.get().view.step?.practice ?? {};
   const fault = h("p", { class: "error", role: "alert" });
   let newest = 0;
+  /** @type {Promise<unknown>} */
+  let opening = Promise.resolve();
 
   /** @param {Json} change */
-  async function open(change) {
+  async function fetchProblem(change) {
     const ticket = ++newest;
     const { kind: named, seed = FIRST_SEED } = { ...chosen(), ...change };
     try {
@@ -44,9 +47,16 @@ export function createPractice({ store, actions }) {
     }
   }
 
+  /** @param {Json} change */
+  function open(change) {
+    opening = fetchProblem(change);
+  }
+
+  /** Leaving the number's box opens that problem, so the click that did so waits for it. */
   async function copyLink() {
-    const { practice } = store.get().results;
-    if (practice) copyText(await linkTo(sceneOf(practice, chosen())));
+    await opening;
+    if (fault.textContent || seeds.element.ariaInvalid === "true") return seeds.element.focus();
+    copyText(await linkTo({ request: store.get().request, view: viewOf(chosen()) }));
   }
 
   const kinds = select({ label: t("page_lessons.kind"), options: [], onChange: (kind) => open({ kind }) });
@@ -62,7 +72,7 @@ export function createPractice({ store, actions }) {
   const copy = button(t("page_lessons.copy_link"), copyLink);
   const next = button(
     t("page_lessons.next_problem"),
-    () => open({ seed: (Number(chosen().seed) || 0) + 1 }),
+    () => opening.then(() => open({ seed: (Number(chosen().seed) || 0) + 1 })),
     icon("forward"),
   );
   const element = h(
@@ -85,7 +95,6 @@ export function createPractice({ store, actions }) {
     ({ results: { practice, check } }) => {
       const isRight = check?.answer?.verdict === "right";
       seeds.set(Number(chosen().seed) || 0);
-      copy.disabled = !practice;
       setText(progress, t(isRight ? "page_lessons.solved" : "page_lessons.to_answer"));
       progress.toggleAttribute("data-solved", isRight);
       next.classList.toggle("primary", isRight);
@@ -95,5 +104,10 @@ export function createPractice({ store, actions }) {
       setText(summary, practice.kinds.find(({ name }) => name === chosen().kind)?.summary ?? "");
     },
   );
+  // Another tab may have changed the run in the meantime.
+  store.watch(isPractising, (state) => {
+    const { practice } = state.results;
+    if (practice && isPractising(state) && !practiceOf(state)) actions.load(sceneOf(practice, chosen()));
+  });
   return { element, fault, open: () => open({}) };
 }

@@ -6,6 +6,7 @@ import { formatCount } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { icon, iconButton } from "../core/icons.js";
 import { lastStep } from "../core/selectors.js";
+import { followCursor } from "./between.js";
 
 /** In steps a second. */
 const SPEEDS = [1, 4, 15, 60, 500];
@@ -130,6 +131,7 @@ export function mountPlayback(app) {
     },
   );
   followPlaying(app);
+  followCursor(app);
   addEventListener("keydown", (event) => {
     const act = { " ": togglePlaying, ArrowLeft: back, ArrowRight: forward }[event.key];
     if (!act || isTaken(event)) return;

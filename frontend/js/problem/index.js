@@ -4,8 +4,8 @@
 import { byId, h, math } from "../core/dom.js";
 import { createFormulaBox } from "../core/formula-box.js";
 import { t } from "../core/i18n.js";
-import { sameJson } from "../core/merge.js";
 import { named } from "../core/selectors.js";
+import { createEdits } from "./edits.js";
 import { createPresets } from "./presets.js";
 
 /** @param {State} state @returns {string} */
@@ -15,41 +15,22 @@ function requestedFormula({ request: { problem }, results }) {
   return typeof formula === "string" ? formula : "";
 }
 
-/**
- * An edit of a formula keeps the start and the rates. A new function starts afresh.
- * @param {App} app @param {string} formula @param {string[]} parameters
- */
-function adopt({ store, actions }, formula, parameters) {
-  const state = store.get();
-  const before = state.results.comparison?.runs[0];
-  if (state.request.problem.kind !== "function" || formula === requestedFormula(state)) return;
-  const problem = { kind: "function", formula };
-  const edited = state.request.problem.formula !== undefined && sameJson(parameters, before?.parameters);
-  if (edited) actions.load({ request: { ...state.request, problem } });
-  else actions.setProblem(problem);
-}
-
 /** @param {App} app */
 export function mountFunctionPane(app) {
-  /** @type {Json | undefined} The request that typing last made. */
-  let typed;
+  const edits = createEdits(app);
   const { box, error, echo, set } = createFormulaBox({
     id: "formula",
     label: t("page.formula"),
     placeholder: "x^2 + 10y^2",
     body: (formula) => ({ formula }),
-    onRead(formula, answer) {
-      const before = app.store.get().request;
-      adopt(app, formula, answer.parameters);
-      if (app.store.get().request !== before) typed = app.store.get().request;
+    onRead(formula, { parameters }) {
+      const state = app.store.get();
+      if (state.request.problem.kind === "function" && formula !== requestedFormula(state))
+        edits.adopt(formula, parameters);
     },
   });
-  // The start that an edit kept may lie where the new formula is undefined.
-  app.store.watch(
-    (state) => state.results.error,
-    ({ request, results }) =>
-      request === typed && results.error?.loc[0] === "start" && app.actions.setStart(null),
-  );
+  box.addEventListener("focusin", edits.finish);
+  box.addEventListener("keydown", (event) => event.key === "Enter" && edits.finish());
   app.store.watch(
     (state) => state.request.problem,
     (state) => set(requestedFormula(state)),

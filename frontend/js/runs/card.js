@@ -57,6 +57,14 @@ export function createCard(app, index) {
     replaceFields({ optimizer: { name }, learning_rate: null, line_search: null, ...exact });
   }
 
+  /** What every schedule has, such as the warm-up, stays. @param {string} name */
+  function chooseSchedule(name) {
+    const kept = Object.entries(store.get().request.methods[index].schedule ?? {}).filter(([key]) =>
+      catalog.schedules.every(({ parameters }) => named(parameters, key)),
+    );
+    replaceFields({ schedule: { name, ...Object.fromEntries(kept) } });
+  }
+
   /** @param {string} label @param {Api["Option"][]} options @param {(name: string) => void} onChange */
   const choice = (label, options, onChange) => select({ label: t(`page.${label}`), options, onChange });
   const plain = (/** @type {string} */ name) =>
@@ -66,7 +74,7 @@ export function createCard(app, index) {
     );
   const optimizer = choice("optimizer", catalog.optimizers, chooseOptimizer);
   const variant = choice("variant", catalog.variants, (name) => change({ variant: name }));
-  const schedule = choice("schedule", catalog.schedules, (name) => replaceFields({ schedule: { name } }));
+  const schedule = choice("schedule", catalog.schedules, chooseSchedule);
   const sampling = choice("sampling", catalog.samplings, (name) => change({ sampling: name }));
   const lineSearch = choice("line_search", catalog.line_searches, (name) => change({ line_search: name }));
   const [batchSize, noise] = [plain("batch_size"), plain("noise")];

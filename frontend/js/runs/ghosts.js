@@ -5,7 +5,7 @@ import { ApiError, call } from "../core/http.js";
 import { t } from "../core/i18n.js";
 import { iconButton } from "../core/icons.js";
 import { sameJson } from "../core/merge.js";
-import { shownGhosts, shownRuns } from "../core/selectors.js";
+import { isHere, shownGhosts, shownRuns } from "../core/selectors.js";
 
 /** @param {App} app @param {number} index */
 export function pinRun({ store, actions }, index) {
@@ -53,7 +53,9 @@ export function followGhosts({ store, actions }) {
 /** @param {App} app */
 export function ghostList({ store, actions }) {
   const list = h("ul", { class: "ghosts", "aria-label": t("page.pinned") });
-  store.watch(shownGhosts, (state) => {
+  const shown = (/** @type {State} */ state) =>
+    shownGhosts(state).flatMap((ghost) => [ghost, isHere(state, ghost)]);
+  store.watch(shown, (state) => {
     const ghosts = shownGhosts(state);
     /** @param {ShownRun} ghost */
     function unpin(ghost) {
@@ -65,7 +67,7 @@ export function ghostList({ store, actions }) {
         "li",
         {},
         swatch(ghost.colour),
-        h("span", {}, ghost.label),
+        h("span", {}, ghost.label, !isHere(state, ghost) && h("i", {}, ` ${t("page.ghost_elsewhere")}`)),
         iconButton("close", t("page.unpin"), () => unpin(ghost)),
       );
     replace(list, ...ghosts.map(item));

@@ -3,7 +3,7 @@
 import { h, replace, swatch } from "../core/dom.js";
 import { formatCount, formatName, formatNumber } from "../core/format.js";
 import { nameOf, t } from "../core/i18n.js";
-import { shownGhosts, shownRuns } from "../core/selectors.js";
+import { comparableGhosts, shownGhosts, shownRuns } from "../core/selectors.js";
 
 const MOST_PARAMETERS = 24;
 
@@ -70,7 +70,7 @@ export function mountSummary({ store, drawer }) {
     (state) => {
       const runs = shownRuns(state);
       if (state.view.drawer === "summary" && runs.length)
-        replace(element, table([...runs, ...shownGhosts(state)]));
+        replace(element, table([...runs, ...comparableGhosts(state)]));
     },
   );
 }

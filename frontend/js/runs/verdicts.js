@@ -74,6 +74,12 @@ export function mountVerdicts(app) {
   const refusal = h("p", { class: "error", id: "refusal", role: "alert" });
   const panel = byId("verdicts");
   panel.append(refusal, createProgress(app), list);
+  // A cure's button goes once it has worked, and would take the focus with it.
+  panel.tabIndex = -1;
+  list.addEventListener(
+    "click",
+    ({ target }) => target instanceof HTMLButtonElement && panel.focus({ preventScroll: true }),
+  );
 
   store.watchText(shownRuns, (state) => {
     const runs = shownRuns(state);

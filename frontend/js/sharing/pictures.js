@@ -6,7 +6,7 @@ import { byId, h, svg } from "../core/dom.js";
 import { download } from "../core/files.js";
 import { t } from "../core/i18n.js";
 import { imageOf } from "../core/plot.js";
-import { shownGhosts, shownRuns } from "../core/selectors.js";
+import { comparableGhosts, isHere, shownRuns } from "../core/selectors.js";
 import { theme } from "../core/theme.js";
 
 const PNG_SCALE = 3;
@@ -110,7 +110,11 @@ export function mountPictures({ store, exportMenu }) {
         available: () => [...panel.querySelectorAll(".plot")].some((plot) => plot.checkVisibility()),
         run: () =>
           behindBar(async () => {
-            const picture = await pictureOf(panel, [...shownRuns(store.get()), ...shownGhosts(store.get())]);
+            const state = store.get();
+            const ghosts = comparableGhosts(state).filter(
+              (ghost) => name === "curves" || (name === "landscape" && isHere(state, ghost)),
+            );
+            const picture = await pictureOf(panel, [...shownRuns(state), ...ghosts]);
             download(`descentlab-${name}.${format}`, format === "png" ? await rasterised(picture) : picture);
           }),
       });

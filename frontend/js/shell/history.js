@@ -26,9 +26,14 @@ export async function stateInLink(catalog) {
   }
 }
 
+/** Which spell of typing made this request, if one did. A spell is one step. @param {{request: Json, results?: Results}} state */
+function spellOf({ request, results }) {
+  return results?.typing?.request === request ? results.typing.spell : undefined;
+}
+
 /** @param {App} app */
 export function followHistory({ store, actions, embedded }) {
-  /** @type {{request: Json, view: View}} What the address holds. */
+  /** @type {{request: Json, view: View, results?: Results}} What the address holds. */
   let saved = store.get();
   let timer = 0;
 
@@ -40,7 +45,9 @@ export function followHistory({ store, actions, embedded }) {
     const fragment = await encodeLink(state);
     if (saved !== state) return;
     // An embedded figure mustn't fill the history of the page around it.
-    if (embedded || sameJson(state.request, before.request)) history.replaceState(null, "", fragment);
+    const typingOn = spellOf(state) !== undefined && spellOf(state) === spellOf(before);
+    if (embedded || typingOn || sameJson(state.request, before.request))
+      history.replaceState(null, "", fragment);
     else history.pushState(null, "", fragment);
   }
 

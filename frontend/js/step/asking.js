@@ -30,20 +30,28 @@ export function isChecking(state) {
 }
 
 /** The update that leaves the cursor: the first if there is none, and the last if the run ended before it. @param {State} state */
-function shownStep(state) {
-  const practice = isChecking(state) && practiceOf(state);
-  if (practice) return practice.step;
+function cursorStep(state) {
   const last = (selectedRun(state)?.answer.steps ?? 0) - 1;
   return Math.max(0, Math.min(Math.floor(state.view.cursor ?? 0) || 0, last));
 }
 
-/** @type {(state: State) => Json | undefined} The body of POST /steps. */
-export const stepRequest = derived(
-  (state) => [selectedRun(state)?.answer, shownStep(state)],
-  (state) => {
-    const run = selectedRun(state);
-    return run && { ...run.answer.request, step: shownStep(state) };
-  },
+/** The body of POST /steps for one of the selected run's steps. @param {(state: State) => number} stepOf */
+function requestFor(stepOf) {
+  return derived(
+    (state) => [selectedRun(state)?.answer, stepOf(state)],
+    (state) => {
+      const run = selectedRun(state);
+      return run && { ...run.answer.request, step: stepOf(state) };
+    },
+  );
+}
+
+/** The step that "Check my step" asks about, also while the working is on show in its place. */
+export const checkedRequest = requestFor((state) => practiceOf(state)?.step ?? cursorStep(state));
+
+/** The step on show. */
+export const stepRequest = requestFor((state) =>
+  isChecking(state) ? (checkedRequest(state)?.step ?? 0) : cursorStep(state),
 );
 
 /** @param {State} state @returns {string} */
@@ -54,7 +62,9 @@ export function quantityOf(state) {
 /** The last check, if it was of what is being asked now. @param {State} state */
 export function currentCheck(state) {
   const { check } = state.results;
-  return check && check.of === stepRequest(state) && check.quantity === quantityOf(state) ? check : undefined;
+  return check && check.of === checkedRequest(state) && check.quantity === quantityOf(state)
+    ? check
+    : undefined;
 }
 
 /** The answer is kept from a student who hasn't tried yet. @param {State} state */

@@ -6,7 +6,7 @@ import { h, setText } from "../core/dom.js";
 import { formatNumber, formatVector } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { named } from "../core/selectors.js";
-import { currentCheck, practiceOf, quantityOf, stepRequest } from "./asking.js";
+import { checkedRequest, currentCheck, practiceOf, quantityOf } from "./asking.js";
 import { createWorking, describeBatch, listNames } from "./working.js";
 
 /** The student works from these numbers, so they mustn't be what spoils the answer. */
@@ -45,7 +45,7 @@ export function createCheck({ store, actions }) {
   function submit(event) {
     event.preventDefault();
     const state = store.get();
-    const [of, quantity] = [stepRequest(state), quantityOf(state)];
+    const [of, quantity] = [checkedRequest(state), quantityOf(state)];
     if (!of || !input.value.trim()) return;
     actions.setResults({
       check: { ...currentCheck(state), of, quantity, answer: undefined, error: undefined },
@@ -78,7 +78,7 @@ export function createCheck({ store, actions }) {
   const form = h("form", { class: "row", onsubmit: submit }, quantity.element, input, button);
 
   store.watch(
-    (state) => [stepRequest(state), quantityOf(state)],
+    (state) => [checkedRequest(state), quantityOf(state)],
     () => {
       channel.cancel();
       input.value = "";
