@@ -133,3 +133,25 @@ def test_a_formulas_start_is_typed_without_opening_anything(playground):
 def test_a_verdict_prints_powers_of_ten(playground):
     page = playground.open(function("x^2", 0.25, start=[1], stop={"max_steps": 30})).page
     expect(page.locator("#verdicts")).to_contain_text("1.9×10⁻⁹")  # 2 × 0.5³⁰
+
+
+def test_a_run_that_is_simply_on_its_way_has_no_button(playground):
+    page = playground.open(function("x^2", 0.1, start=[1], stop={"max_steps": 5})).page
+    verdict = page.locator("#verdicts li")
+    expect(verdict).to_have_attribute("data-code", "still_descending")
+    expect(verdict.get_by_role("button")).to_be_hidden()
+    playground.open(function("x^2", 0.1, start=[1], stop={"step_tol": 0.1}))
+    verdict.get_by_role("button", name="Running on").click()
+    expect(verdict).to_have_attribute("data-code", "minimum")
+
+
+def test_a_typed_model_opens_with_a_fitter_beside_plain_descent(playground):
+    page = playground.open({"problem": {"kind": "regression", "dataset": "saturation"}}).page
+    page.get_by_label("Model", exact=True).select_option("formula")
+    page.locator("#model-formula").fill("a exp(-b x) + c")
+    expect(page.locator("#verdicts li b")).to_have_text(["Levenberg-Marquardt", "Gradient descent"])
+    expect(page.locator("#verdicts li").first).to_have_attribute("data-code", "minimum")
+    assert not playground.linked()["view"].get("selected")
+    page.get_by_label("Model", exact=True).select_option("network")
+    assert "levenberg_marquardt" not in str(playground.settle().last_sent()["methods"])
+    expect(page.locator("#refusal")).to_be_empty()

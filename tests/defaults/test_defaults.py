@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import curve_fit, linprog
 
 from descentlab.defaults.starts import default_start
-from tests.descents import descend, regression
+from tests.descents import descend, post, regression, sweep
 from tests.problems.regression.fitting import build, spec
 
 rng = np.random.default_rng(4)
@@ -68,3 +68,63 @@ def test_a_formula_starts_in_the_basin_of_its_best_fit(seed):
     answer = descend(regression({"x": x, "y": y}, model=model), list(start), optimizer="levenberg_marquardt")
     least = np.mean((peaks(x, *curve_fit(peaks, x, y, truth)[0]) - y) ** 2)
     assert answer.final.loss == pytest.approx(least, rel=1e-6)
+
+
+YEARS = {"x": np.arange(2019.0, 2025), "y": [3.1, 6.0, 9.4, 12.2, 15.9, 18.8]}
+TIMES = np.linspace(0, 600, 13)
+COOLING = {"t": TIMES, "y": 21 + 70 * np.exp(-0.006 * TIMES) + 0.3 * NOISE[:13]}
+
+
+def typed(data, formula):
+    return regression(data, model={"name": "formula", "formula": formula})
+
+
+def test_a_typed_model_that_names_no_method_gets_a_fitter():
+    answer = post({"problem": typed(YEARS, "a x + b")})
+    assert answer.request.method.optimizer.name == "levenberg_marquardt"
+    assert answer.final.params == pytest.approx(np.polyfit(YEARS["x"], YEARS["y"], 1))
+    assert post(answer.request.model_dump()).trajectory.loss.tolist() == answer.trajectory.loss.tolist()
+
+
+def test_any_setting_of_the_method_keeps_plain_descent():
+    problem = typed(YEARS, "a x + b")
+    assert descend(problem, stop=1, rate=1e-9).request.method.optimizer.name == "gd"
+    axes = [{"vary": "learning_rate", "from": 1e-9, "to": 1e-8, "count": 2}]
+    assert (
+        sweep({"problem": problem, "axes": axes, "stop": {"max_steps": 1}}).request.method.optimizer.name
+        == "gd"
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_plain_descent_on_a_typed_model_starts_off_the_plateau(seed):
+    assert descend(typed(COOLING, "a exp(-b t) + c"), None, 500, seed, optimizer="gd").fit.r2 > 0.45
+
+
+@pytest.mark.parametrize("schedule", ["constant", "time", "step", "exponential", "cosine"])
+@pytest.mark.parametrize("variant", ["batch", "stochastic", "minibatch"])
+@pytest.mark.parametrize(("rows", "overlap"), [(97, 0.0), (400, 5.0)])
+def test_every_variant_ends_close_under_every_schedule(rows, overlap, variant, schedule):
+    draw = np.random.default_rng(rows)
+    x = draw.normal(size=(rows, 3)) + overlap * draw.normal(size=(rows, 1))
+    y = 5 + x @ [3, -2, 1] + draw.normal(size=rows)
+    least = np.linalg.lstsq(np.c_[np.ones(rows), x], y)[1].item() / rows
+    table = regression({"a": x[:, 0], "b": x[:, 1], "c": x[:, 2], "y": y})
+    loss = descend(table, variant=variant, schedule=schedule).final.loss
+    assert loss < least * (1.05 if schedule == "constant" and variant != "batch" else 1.01)
+
+
+@pytest.mark.parametrize("schedule", ["time", "step", "exponential"])
+@pytest.mark.parametrize("steps", [40, 7000])
+def test_a_schedule_falls_about_tenfold_over_any_run(schedule, steps):
+    rates = descend("x^2", [1], steps, rate=1e-3, schedule=schedule).trajectory.learning_rate
+    assert 7 < rates[0] / rates[-2] < 12
+
+
+def test_default_rates_get_somewhere():
+    assert (
+        post({"problem": {"kind": "function", "preset": "chain_rule"}, "stop": {"max_steps": 500}}).final.loss
+        < 0.1
+    )
+    assert descend("abs(x) + x/2 + (y-3)^2/10", [0, 1]).final.params == pytest.approx([0, 3], abs=1e-3)
+    assert descend("x^3 - 3x", [3], optimizer="momentum").final.params == pytest.approx([1])

@@ -41,6 +41,9 @@ def test_every_step_asks_and_explains(path):
         assert step.question and step.explanation
         assert all(choice.check if choice.right else choice.feedback for choice in step.choices)
         assert step.choices or step.slips
+        assert step.verdicts and all(
+            trial.verdicts for trial in step.tries if trial.setup and trial.setup.model_extra
+        )
 
 
 @every_lesson

@@ -60,6 +60,7 @@ def test_runs_wait_at_the_start_until_the_question_is_answered(tmp_path):
         ("run.loss < run.losses[0]", "run.__class__ == 1", "can't be worked out"),
         ("run.path[1]", "run.verdict", "which is no number"),
         ("run.verdict == 'minimum'", "run.steps > 1", "belongs to a wrong choice"),
+        ('verdicts = ["diverged"]', 'verdicts = ["oscillating"]', "the page shows diverged: “Diverged"),
         ("One step", "Step 7", "The number 7 is typed into the prose"),
         ('"function", formula = "x^2"', '"function", formula = "sinn(x)"', "sinn"),
     ],

@@ -79,7 +79,7 @@ CASES = [
     ("still_descending", request("x^2 + 10y^2", [3, 1], 30, rate=0.01, optimizer="momentum"), "minimum"),
     ("still_descending", request(HOUSES, None, 1000), "minimum"),
     ("still_descending", request(LINE, None, 100, rate=0.001, variant="stochastic"), "minimum"),
-    ("still_descending", request(HOUSES, None, 4000, variant="stochastic"), "noise_floor"),
+    ("still_descending", request(HOUSES, None, 4000, variant="stochastic"), "minimum"),
     ("noise_floor", request(LINE, None, 4000, rate=0.02, variant="stochastic"), "noise_floor"),
     ("noise_floor", request(LINE, variant="minibatch"), "noise_floor"),
     ("noise_floor", request(LINE, variant="stochastic", optimizer="adam"), "noise_floor"),

@@ -1,5 +1,6 @@
 """From a request to a plan: checks that the method fits the problem, and fills in every default."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ from descentlab.formula.formula import variable_name
 from descentlab.messages.errors import InputError, Location
 from descentlab.methods.method import Method
 from descentlab.outcome.cures import sturdiest_optimizer
-from descentlab.outcome.point import Point
+from descentlab.outcome.point import Point, batch_share
 from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
 from descentlab.problems.regression.models.formula import FormulaModel
 from descentlab.problems.regression.regression import Regression
@@ -23,7 +24,8 @@ Start = dict[str, float] | list[float] | Literal["random"]
 
 BUDGET_STEPS = 1_000_000
 _BUDGET_NANOSECONDS = 1e9
-_NOISY_BUDGET_STEPS = 20_000
+_NOISY_BUDGET_STEPS, _NOISY_BUDGET_NANOSECONDS = 20_000, 5e7
+_RELAXATIONS = 10  # At a falling rate, the slowest error then still shrinks tenfold.
 _RANDOM_DRAWS = 300
 
 
@@ -107,6 +109,16 @@ def _budget(problem: Problem, method: Method) -> int:
     return epoch * max(3, min(steps // epoch, max(100, _NOISY_BUDGET_STEPS // epoch)))
 
 
+def _steps_to_cross_valley(problem: Problem, method: Method, start: Vector, rate: float) -> float:
+    """At the small rate that noise asks for, an ill-conditioned fit needs longer than the usual budget."""
+    point = Point(problem, start, CHUNK_NANOSECONDS)
+    if not (problem.quadratic and method.optimizer.stability()) or point.hessian is None:
+        return 0.0
+    curvatures = [each for each in point.eigenvalues if each > 1e-10 * point.eigenvalues[-1]]
+    pace = rate * method.optimizer.gain() * min(curvatures, default=math.inf) * batch_share(problem, method)
+    return _RELAXATIONS / pace
+
+
 def plan_run(
     problem: Problem,
     method: Method,
@@ -137,6 +149,12 @@ def plan_run(
     rate = method.learning_rate or default_rate(
         problem, method, start, seed, steps * (open_ended and not most_budget)
     )
+    if open_ended and epoch > 1 and not (method.learning_rate or most_budget):
+        most = min(BUDGET_STEPS, longest, _NOISY_BUDGET_NANOSECONDS / step_cost(problem, method))
+        steps = max(
+            steps, int(min(_steps_to_cross_valley(problem, method, start, rate), most) / epoch) * epoch
+        )
+        stop = stop.model_copy(update={"max_steps": steps})
     schedule = method.schedule.for_run(-(-steps // epoch) if method.schedule.per == "epoch" else steps)
     filled = method.model_copy(update={"learning_rate": rate, "schedule": schedule})
     return Plan(problem, filled, rate, start, stop, seed)

@@ -15,7 +15,7 @@ from descentlab.engine.stopping import Stop
 from descentlab.methods.method import Method
 from descentlab.methods.optimizer import RateUnit
 from descentlab.methods.schedules import Constant
-from descentlab.outcome.downhill import follow_downhill
+from descentlab.outcome.downhill import follow_downhill, goal_from
 from descentlab.outcome.experiments import rounded
 from descentlab.outcome.point import SAMPLE_ROWS, Point, batch_share, length
 from descentlab.problems.problem import Problem
@@ -60,9 +60,13 @@ def _noise_ceiling(point: Point, method: Method) -> float:
     mean_row = sharpest_row
     if point.hessian is not None:
         mean_row = float(np.abs(point.hessian.diagonal()).sum()) / (problem.rows if problem.summed else 1)
-    noise_share = min(0.02, max(0.002, 500 * size / problem.rows))  # A long epoch has time for small steps.
+    noise_share = min(0.01, max(0.002, 500 * size / problem.rows))  # A long epoch has time for small steps.
     if method.schedule.rate:  # It ends at a small share of its first rate, and so of this noise.
-        noise_share *= 8
+        noise_share *= 4
+    if not problem.summed:  # The noise of a mean goes with 1/rows, so a short last batch counts for much.
+        batches = method.steps_per_epoch(problem.rows)
+        last = problem.rows - (batches - 1) * rows
+        rows = round(batches / ((batches - 1) / rows + 1 / last))
     return (
         (1 if problem.summed else rows) / max(sharpest_row, mean_row / noise_share) / method.optimizer.gain()
     )
@@ -87,11 +91,6 @@ def _first_guess(point: Point, method: Method) -> float:
         pace = steps * point.gradient_norm * optimizer.gain()
         ceiling = max(ceiling, 10 * _downhill_distance(point) / pace)
     return min(rate, ceiling)
-
-
-def _goal(problem: Problem, w: Vector) -> Point | None:
-    lead = follow_downhill(problem, w, _TRIAL_NANOSECONDS) if problem.smooth else None
-    return Point(problem, lead.w, _TRIAL_NANOSECONDS) if lead and lead.arrived else None
 
 
 def _has_all_but_arrived(end: Point, start: Vector) -> bool:
@@ -126,9 +125,13 @@ def _try_rates(plan: Plan, budget: int) -> float:
         descended = is_finite and end.loss <= first_loss
         if descended and (ending.stopped_by == "converged" or _has_all_but_arrived(end, plan.start)):
             return plan.rate
-        goal = goal if trial else _goal(problem, plan.start)
+        if not trial and not (goal := goal_from(problem, plan.start, _TRIAL_NANOSECONDS)) and problem.smooth:
+            # With nowhere to arrive, longer trials would only follow the slope further out.
+            plan = replace(plan, stop=Stop(max_steps=min(plan.most_steps, _TRIAL_STEPS), converged=True))
         # A trial that ran away from a minimum jumped over it. Where there is none, any rate runs away.
-        has_missed = goal and not problem.bounded_below and not _goal(problem, end.w)
+        may_miss = goal and descended and not (problem.convex or problem.bounded_below)
+        is_beyond = may_miss and goal and length(end.w - goal.w) > length(plan.start - goal.w)
+        has_missed = is_beyond and not goal_from(problem, end.w, _TRIAL_NANOSECONDS)
         if not is_finite and not goal and end.loss < min(first_loss, 0) - 1e50:
             return plan.rate
         if descended and not has_missed:

@@ -14,7 +14,8 @@ from descentlab.problems.problem import Problem
 from descentlab.problems.regression.regression import Regression
 
 _FITTER = Method(optimizer=LevenbergMarquardt(), line_search="none")
-_FIT_STOP = Stop(max_steps=300, converged=True)
+_FIT_STEPS = 300
+_FIT_STOP = Stop(max_steps=_FIT_STEPS, converged=True)
 _FIT_ROWS = 256
 _ALLOWANCE = 1.5e8  # Nanoseconds, for all the trial fits.
 _ENOUGH_AGREEING = 6
@@ -40,13 +41,32 @@ def _leading_lowest(sample: Problem, starts: list[Vector]) -> Vector:
     return best
 
 
+def _off_the_plateau(sample: Regression, start: Vector) -> Vector:
+    """The first point on a quick fit's way that is halfway from a flat line to the best fit.
+
+    From further out, plain descent only flattens the model, and shows nothing of its shape.
+    """
+    descent = Descent(Plan(sample, _FITTER, 1.0, start, _FIT_STOP), _FIT_STEPS + 1)
+    descent.advance()
+    path = descent.path()
+    flat = sample.weight * sample.rows * float(sample.targets.var())
+    halfway = max((flat + path.loss[-1]) / 2, path.loss[-1])
+    if not (beyond := int((path.loss <= halfway).argmax())):
+        return start
+    between = np.linspace(path.params[beyond - 1], path.params[beyond], 33)
+    nearer = between[(sample.losses(between) <= halfway).argmax()]
+    again = Descent(Plan(sample, _FITTER, 1.0, nearer, _FIT_STOP))
+    again.advance()
+    return nearer if again.ending().loss <= (1 + 1e-6) * path.loss[-1] + 1e-20 * flat else start
+
+
 def default_start(problem: Problem) -> Vector | None:
     """None where the default is a random start."""
     if not isinstance(problem, Regression) or problem.convex or not problem.least_squares:
         return problem.default_start()
     starts, sample = problem.promising_starts(), problem.sample(_FIT_ROWS)
-    if len(starts) > 1 and 300 * step_cost(sample, _FITTER) < _ALLOWANCE:
-        best = _leading_lowest(sample, list(starts))
+    if len(starts) > 1 and _FIT_STEPS * step_cost(sample, _FITTER) < _ALLOWANCE:
+        best = _off_the_plateau(sample, _leading_lowest(sample, list(starts)))
         if all(np.isfinite(values).all() for values in problem.gradients(best)):
             return best
     return problem.default_start()

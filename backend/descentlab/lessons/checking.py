@@ -94,6 +94,18 @@ def _step_faults(evidence: Evidence, lesson: LessonSource, step: StepSource) -> 
     claims = [(check, True) for check in step.claims]
     claims += [(choice.check, choice.right) for choice in step.choices if choice.check]
     yield from _Examiner(evidence, *lesson.scenes(step)).faults(step.values, claims)
+    yield from _verdict_faults(evidence, lesson, step)
+
+
+def _verdict_faults(evidence: Evidence, lesson: LessonSource, step: StepSource) -> Iterator[str]:
+    """The verdicts stand on screen beside the text, so they are held to those that it was written for."""
+    _, after, tried = lesson.scenes(step)
+    expected = [step.verdicts, *(trial.verdicts for trial in step.tries)]
+    for codes, setup in zip(expected, [after, *tried], strict=True):
+        runs = evidence.runs(setup or after) if codes else []
+        if codes and codes != [run["verdict"] for run in runs]:
+            shown = " ".join(f"{run['verdict']}: “{run['diagnosis']['message']}”" for run in runs)
+            yield say("lessons.verdict_differs", expected=", ".join(codes), shown=shown)
 
 
 def _shared_faults(evidence: Evidence, lesson: LessonSource) -> Iterator[str]:

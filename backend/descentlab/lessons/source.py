@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from descentlab.lessons.numbers import read_numbers
 from descentlab.messages import current_language
 from descentlab.messages.errors import InputError
+from descentlab.outcome.models import Code
 from descentlab.schema.modelling import Request
 
 
@@ -92,6 +93,7 @@ class Trial(Request):
     text: Words
     setup: Setup | None = None
     note: Words | None = None
+    verdicts: list[Code] | None = None
 
 
 class StepSource(Request):
@@ -108,6 +110,7 @@ class StepSource(Request):
     tries: list[Trial] = []
     values: dict[str, Value] = {}
     claims: list[str] = []
+    verdicts: list[Code] | None = None  # What the text is written for, one for each run on screen.
 
     @model_validator(mode="after")
     def _can_be_answered(self) -> Self:

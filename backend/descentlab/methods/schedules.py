@@ -11,7 +11,7 @@ from descentlab.schema.modelling import Declaration, parameter
 Per = Literal["step", "epoch"]
 _LONGEST = 10**12
 # By default the rate falls this many times over in a run: far enough to calm noise, late enough to arrive.
-_FALL = 32
+_FALL = 10
 
 
 def _per(default: Per) -> Any:

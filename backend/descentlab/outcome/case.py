@@ -7,14 +7,15 @@ import numpy as np
 from descentlab.compiled.arrays import Vector
 from descentlab.engine.descent import Descent, Ending, Path
 from descentlab.engine.plan import AFFORDABLE_CURVATURE, Plan
-from descentlab.outcome.downhill import Lead, follow_downhill
-from descentlab.outcome.experiments import Experiments, Planner
+from descentlab.outcome.downhill import Lead, follow_downhill, goal_from
+from descentlab.outcome.experiments import Experiments, Laboratory
 from descentlab.outcome.point import Point, length
 from descentlab.runtime.lazy import cached_property
 
 _LOOKING_NANOSECONDS = 2e6  # For a Hessian or a walk downhill, or a twentieth of the run if that is more.
 _EXPERIMENT_NANOSECONDS = 1e7  # Less than a frame, so that dragging stays smooth.
 _RESCUE_NANOSECONDS = 2e8  # For a fit that ended worse than it began, whose user has nothing else to go on.
+_SETTLING_STEPS = 100
 _SPENT = 0.1  # A schedule has died once all the rate to come is this share of the rate so far.
 _HORIZON = np.concatenate([np.linspace(0, 1, 30, endpoint=False), np.geomspace(1, 1e3, 120)])
 
@@ -24,8 +25,8 @@ def is_noisy(plan: Plan) -> bool:
 
 
 class Case:
-    def __init__(self, descent: Descent, ending: Ending, path: Path, planner: Planner) -> None:
-        self.descent, self.ending, self.path, self.planner = descent, ending, path, planner
+    def __init__(self, descent: Descent, ending: Ending, path: Path, laboratory: Laboratory) -> None:
+        self.descent, self.ending, self.path, self.laboratory = descent, ending, path, laboratory
         plan = self.plan = descent.plan
         self.problem, self.method, self.optimizer = plan.problem, plan.method, plan.method.optimizer
         self.noisy = is_noisy(plan)
@@ -38,7 +39,9 @@ class Case:
         self.end = Point(self.problem, ending.params, AFFORDABLE_CURVATURE if decisive else self.allowance)
         self.rose = self.end.loss > self.first_loss
         allowance = _RESCUE_NANOSECONDS if self.problem.rows and self.rose else _EXPERIMENT_NANOSECONDS
-        self.experiments = Experiments(plan, 0.0 if ending.stopped_by == "time_limit" else allowance)
+        self.experiments = Experiments(
+            plan, 0.0 if ending.stopped_by == "time_limit" else allowance, laboratory
+        )
 
     @cached_property
     def lead(self) -> Lead | None:
@@ -47,7 +50,11 @@ class Case:
             step = self.end.newton(self.plan.start)[1]
             if self.end.eigenvalues[0] > 0:
                 return Lead(self.end.w + step, self.end.loss + 0.5 * float(self.end.gradient @ step), 1, True)
-        return follow_downhill(self.problem, self.end.w, self.allowance)
+        return follow_downhill(self.problem, self.end.w, self.allowance, walkers=self.laboratory.walkers)
+
+    @cached_property
+    def goal_of_start(self) -> Point | None:
+        return goal_from(self.problem, self.plan.start, self.allowance)
 
     @cached_property
     def late(self) -> Path:
@@ -76,6 +83,15 @@ class Case:
         return bool(always_fell or later.max() < earlier.min() or narrows)
 
     @property
+    def steps_to_go(self) -> float:
+        """To the nearest minimum at the latest pace. 0 where that says nothing, as while it gathers speed."""
+        path, lead = self.path, self.lead
+        if len(path.step) < 3 or not (lead and lead.arrived) or path.grad_norm[-1] > self.first_gradient_norm:
+            return 0.0
+        pace = length(path.params[-1] - path.params[-3]) / (path.step[-1] - path.step[-3])
+        return length(lead.w - self.end.w) / pace if pace and self.ending.steps > _SETTLING_STEPS else 0.0
+
+    @property
     def has_schedule_died(self) -> bool:
         if not self.method.schedule.rate or self.ending.steps <= self.method.schedule.warmup:
             return False
@@ -89,7 +105,8 @@ class Case:
         """Those below the run's own at which it was found to do better."""
         if self.method.line_search != "none" or (self.optimizer.second_order and self.plan.rate <= 1):
             return []
-        limit = Point(self.problem, self.plan.start, self.allowance).stability_limit(self.method)
-        high = min(self.plan.rate / 1.5, 30 * (limit or math.inf))
+        at_start = Point(self.problem, self.plan.start, self.allowance).stability_limit(self.method)
+        at_goal = self.goal_of_start and self.goal_of_start.stability_limit(self.method)
+        high = min(self.plan.rate / 1.5, 30 * (at_start or math.inf), 0.9 * (at_goal or math.inf))
         low = high * 0.1 ** min(6, self.experiments.rungs / 2)
         return self.experiments.better_rates(low, high, self.first_loss)

@@ -22,7 +22,10 @@ from descentlab.problems.problem import Problem
 
 _PLANNING_NANOSECONDS = 1e6
 _ANNEALING_STEPS = 20_000
+_RUN_ON_STEPS = 4_000
+_SLOWING = 10  # Steps shrink with the distance, so four more digits take about ten times as long.
 _FEWEST_STEPS = 200
+_TIMID = 0.01  # Of the stability limit. A default rate is about 0.4 of it.
 _MOST_FITTED_PARAMETERS = 50  # Beyond these, a Jacobian costs more than it saves.
 _CONSTANT = {"schedule": {"name": "constant"}}
 
@@ -52,8 +55,10 @@ Remedy = Callable[[Case], Iterator[Change]]
 
 
 def run_on(case: Case) -> Iterator[Change]:
-    if not case.noisy and case.experiments.affordable_steps(case.plan) > 2 * case.ending.steps:
-        yield Change("run_on")
+    """Tried on every unfinished run, so it is kept short."""
+    steps = min(max(_RUN_ON_STEPS, 4 * case.ending.steps), case.experiments.affordable_steps(case.plan))
+    if not case.noisy and steps > 2 * case.ending.steps + _SLOWING * case.steps_to_go:
+        yield Change("run_on", steps=steps)
 
 
 def smaller_rate(case: Case) -> Iterator[Change]:
@@ -74,6 +79,12 @@ def suitable_rate(case: Case) -> Iterator[Change]:
         )
 
 
+def larger_rate(case: Case) -> Iterator[Change]:
+    limit = case.end.stability_limit(case.method)
+    if limit and case.plan.rate < _TIMID * limit / case.optimizer.gain():
+        yield from suitable_rate(case)
+
+
 def constant_rate(case: Case) -> Iterator[Change]:
     if case.method.schedule.rate:
         yield Change("constant", _CONSTANT)
@@ -85,7 +96,8 @@ def anneal(case: Case) -> Iterator[Change]:
     if needs_it and case.method.line_search == "none" and not case.optimizer.second_order:
         rate = case.smaller_rates[0] if case.rose and case.smaller_rates else case.plan.rate
         steps = max(case.plan.most_steps, _FEWEST_STEPS) if case.noisy else _ANNEALING_STEPS
-        yield Change("anneal", {"learning_rate": rate, "schedule": {"name": "cosine"}}, steps=steps)
+        if not case.noisy or steps <= case.experiments.affordable_steps(case.plan):
+            yield Change("anneal", {"learning_rate": rate, "schedule": {"name": "cosine"}}, steps=steps)
 
 
 def exact_gradient(case: Case) -> Iterator[Change]:
@@ -148,7 +160,7 @@ def nudge(way_down: Vector) -> Remedy:
         key, method = ("nudge_safeguard", guard.method) if guard else ("nudge", {})
         yield Change(key, method, start=start)
         yield Change("nudge_lbfgs", _switch_to("lbfgs"), start=start)
-        yield Change(key, method, start=start, steps=max(case.ending.steps, 20), must_settle=False)
+        yield Change(key, method, start=start, steps=_FEWEST_STEPS, must_settle=False)
 
     return remedy
 
@@ -169,7 +181,7 @@ def _planned(case: Case, change: Change) -> Plan | None:
     if not change.method and change.start is None:
         return replace(case.plan, stop=stop)
     start = None if "scaling" in change.problem else case.plan.start if change.start is None else change.start
-    return case.planner(change.problem, method, start, stop) if steps else None
+    return case.laboratory.planner(change.problem, method, start, stop) if steps else None
 
 
 def _difference(old: Any, new: Any) -> Any:
@@ -187,7 +199,7 @@ def _fields(plan: Plan) -> dict[str, Any]:
 
 def _cure(case: Case, change: Change, trial: Trial) -> Cure:
     plan, ending = trial.plan, trial.ending
-    if ending.stopped_by in ("converged", "no_progress") and not change.steps:
+    if ending.stopped_by in ("converged", "no_progress") and plan.stop is not case.plan.stop:
         # The length is shared with the other runs of a comparison, so it is never cut.
         steps = max(case.plan.most_steps, int(rounded(ending.steps + 1, 1, math.ceil)))
         plan = replace(plan, stop=Stop(max_steps=steps, converged=True))

@@ -5,7 +5,7 @@ import math
 from descentlab.engine.descent import Descent, Ending, Path
 from descentlab.messages import area, say
 from descentlab.outcome.case import Case
-from descentlab.outcome.experiments import Planner
+from descentlab.outcome.experiments import Laboratory
 from descentlab.outcome.findings import Finding, finding_of
 from descentlab.outcome.models import Diagnosis
 from descentlab.outcome.point import Point
@@ -16,17 +16,19 @@ def _stability_limit(case: Case, finding: Finding) -> float | None:
     method, trial = case.method, finding.cured and finding.cured.trial
     if not method.optimizer.stability() or case.problem.quadratic:
         return case.end.stability_limit(method)
+    if not case.problem.smooth:  # No constant rate settles on a kink.
+        return None
     if finding.overshot:
         is_comparable = trial and trial.has_settled and trial.plan.problem is case.problem
         if not (trial and is_comparable and case.smaller_rates):
             return None
         local = Point(case.problem, trial.ending.params, case.allowance).stability_limit(method)
         return case.experiments.measured_limit(trial.ending.params, min(local or math.inf, case.plan.rate))
-    if finding.code in ("flat", "unbounded") or not case.problem.smooth:
+    if finding.code in ("flat", "unbounded"):
         return None
     lead = case.lead if finding.code in ("still_descending", "noise_floor", "stalled") else None
-    goal = Point(case.problem, lead.w, case.allowance) if lead and lead.arrived else case.end
-    return goal.stability_limit(method)
+    points = [case.end, Point(case.problem, lead.w, case.allowance)] if lead and lead.arrived else [case.end]
+    return min(filter(None, (point.stability_limit(method) for point in points)), default=None)
 
 
 def _causes(case: Case, finding: Finding, limit: float | None) -> list[str]:
@@ -46,8 +48,8 @@ def _causes(case: Case, finding: Finding, limit: float | None) -> list[str]:
     return causes + [key] * (f"cause_{key}" in area("verdict"))
 
 
-def diagnose(descent: Descent, ending: Ending, path: Path, planner: Planner) -> Diagnosis:
-    case = Case(descent, ending, path, planner)
+def diagnose(descent: Descent, ending: Ending, path: Path, laboratory: Laboratory) -> Diagnosis:
+    case = Case(descent, ending, path, laboratory)
     finding = finding_of(case)
     limit = _stability_limit(case, finding)
     evidence = {

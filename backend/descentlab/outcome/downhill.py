@@ -33,16 +33,43 @@ def downhill_plan(problem: Problem, w: Vector, steps: int = _MOST_STEPS) -> Plan
     return Plan(problem, _NEWTON, 1.0, w.copy(), Stop(max_steps=steps, converged=True))
 
 
-def follow_downhill(problem: Problem, w: Vector, allowance: float, steps: int = _MOST_STEPS) -> Lead | None:
-    """None if it would take more than `allowance` nanoseconds."""
+def follow_downhill(
+    problem: Problem,
+    w: Vector,
+    allowance: float,
+    steps: int = _MOST_STEPS,
+    walkers: dict[int, Descent] | None = None,
+) -> Lead | None:
+    """None if it would take more than `allowance` nanoseconds.
+
+    Setting a descent up costs more than these steps do, so `walkers` keeps this problem's for next time.
+    """
     affordable = int(allowance / step_cost(problem, _NEWTON))
     if affordable < _USUAL_STEPS:
         return None
-    descent = Descent(downhill_plan(problem, w, min(steps, 3 * affordable)))
+    steps, walkers = min(steps, 3 * affordable), {} if walkers is None else walkers
+    if descent := walkers.get(steps):
+        descent.restart(w)
+    else:
+        descent = walkers[steps] = Descent(downhill_plan(problem, w, steps))
     descent.advance()
     ending = descent.ending()
     loss = problem.at(ending.params)[0] if ending.stopped_by == "non_finite" else ending.loss
     return Lead(ending.params, loss, ending.steps, ending.stopped_by == "converged")
+
+
+def goal_from(problem: Problem, w: Vector, allowance: float) -> Point | None:
+    """The stationary point downhill, if Newton's steps find one."""
+    lead = follow_downhill(problem, w, allowance) if problem.smooth else None
+    return Point(problem, lead.w, allowance) if lead and lead.arrived else None
+
+
+def _is_falling(losses: Vector) -> bool:
+    return bool((np.diff(losses) <= 1e-13 * np.abs(losses[:-1])).all())
+
+
+def _falls_all_the_way(problem: Problem, near: Vector, far: Vector) -> bool:
+    return _is_falling(problem.losses(near + np.outer(_RAY[::-1] ** -1 * _RAY[0], far - near)))
 
 
 def _never_rises(problem: Problem, origin: Vector, heading: Vector) -> bool:
@@ -59,12 +86,12 @@ def _never_rises(problem: Problem, origin: Vector, heading: Vector) -> bool:
         losses = losses[:edge]
     if not problem.smooth and len(losses) and losses[-1] == losses[0]:  # Beside a kink, level is a floor.
         return False
-    return bool((np.diff(losses) <= 1e-13 * np.abs(losses[:-1])).all())
+    return _is_falling(losses)
 
 
 def _has_arrived(lead: Lead, origin: Vector) -> bool:
     """Far down a valley, where rounding hides the way, the steps end where they began."""
-    return lead.arrived and not np.allclose(lead.w, origin, rtol=1e-8, atol=0)
+    return lead.arrived and bool((np.abs(lead.w - origin) > 1e-8 * np.abs(origin)).any())
 
 
 def is_floorless(end: Point, start: Vector, lead: Lead, allowance: float) -> bool:
@@ -81,7 +108,7 @@ def is_floorless(end: Point, start: Vector, lead: Lead, allowance: float) -> boo
     unsettled = np.abs(last_leg) > 1e-6 * np.abs(journey)
     headings = [last_leg * unsettled, journey * (far.gradient == 0), far.w - end.w, journey]
     if any(_never_rises(problem, far.w, heading) for heading in headings):
-        return True
+        return _falls_all_the_way(problem, end.w, far.w)  # Unless a Newton step leapt over a well.
     # No ray follows a curved valley. It has no floor if it gets far deeper, and is still on a slope.
     first_loss, early = problem.at(start)[0], follow_downhill(problem, start, allowance, 2)
     depth = first_loss - far.loss

@@ -59,6 +59,14 @@ def _has_sunk(problem: Problem, slopes: Vector, ends: Matrix) -> Flags:
     return sunk
 
 
+def _has_faded(problem: Problem, starts: Matrix, ends: Matrix) -> Flags:
+    """For runs that fell until they stuck: whether a slope has underflowed, and nothing rises further on."""
+    losses, gradients = problem.gradients(ends)
+    heading = (ends - starts) * (gradients == 0)
+    beyond = problem.losses(ends + np.array([0.1, 1, 10])[:, None, None] * heading).reshape(3, -1)
+    return heading.any(axis=1) & (beyond <= losses).all(axis=0)
+
+
 def has_escaped(plan: Plan, starts: Matrix, rates: Vector, ends: Outcomes) -> Flags:
     """True of runs that overflowed or left the domain, and of those that are on their way to infinity.
 
@@ -70,10 +78,13 @@ def has_escaped(plan: Plan, starts: Matrix, rates: Vector, ends: Outcomes) -> Fl
     rose, fell = moving & (ends.loss > first_losses), moving & (ends.loss < first_losses)
     escaped = (ends.reason == NON_FINITE) | (moving & _is_over_limit(plan, rates, gradients, rose))
     slopes = np.abs(gradients) + method.noise
-    if problem.smooth and not (problem.bounded_below or problem.convex) and fell.any():
-        escaped[fell] |= _has_sunk(
-            problem, np.broadcast_to(slopes.max(axis=1), count)[fell], ends.params[fell]
-        )
+    if problem.smooth and not problem.bounded_below:
+        if fell.any() and not (problem.quadratic and problem.convex):
+            steepest = np.broadcast_to(slopes.max(axis=1), count)
+            escaped[fell] |= _has_sunk(problem, steepest[fell], ends.params[fell])
+        if (stuck := fell & (ends.reason == NO_PROGRESS)).any():
+            origins = np.broadcast_to(starts, ends.params.shape)
+            escaped[stuck] |= _has_faded(problem, origins[stuck], ends.params[stuck])
     if not rose.any():
         return escaped
 

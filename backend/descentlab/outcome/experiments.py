@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from descentlab.engine.stopping import CONVERGED, Stop
 from descentlab.methods.method import Method
 from descentlab.outcome.arrival import Arrival, arrival, unit_of
 from descentlab.outcome.point import Point
+from descentlab.problems.problem import Problem
 
 # Fills in the defaults for changed fields of the problem and a method, as for a request. A start of None
 # is the default one.
@@ -22,8 +23,10 @@ Planner = Callable[[dict[str, Any], Method, Vector | None, Stop], Plan]
 
 _SHARE = 0.3  # Of what is left, for one experiment, so that later ones get their turn.
 _OVERHEAD_NANOSECONDS = 1.5e5  # Of setting a run up and judging its end.
+_HESSIAN_NANOSECONDS = 1e7
 _FEWEST_STEPS = 10
 _LADDER_STEPS = 1_000
+_MOST_SEARCHES, _MOST_SEARCHES_AT_KINKS = 2_000, 100  # There, each search takes dozens of trials.
 _RUNGS, _RUNGS_WITHOUT_LANES = 32, 8
 
 
@@ -37,6 +40,25 @@ class Trial(NamedTuple):
         return self.arrival is not None and self.arrival.is_restful
 
 
+@dataclass(frozen=True)
+class Laboratory:
+    """What the verdicts of one request share. Runs that are compared often call for the same experiment."""
+
+    planner: Planner
+    trials: dict[tuple[Problem, Method, bytes, Stop], Trial] = field(default_factory=dict)
+    walkers: dict[int, Descent] = field(default_factory=dict)
+
+
+def _trial(plan: Plan) -> Trial:
+    descent = Descent(plan)
+    descent.advance()
+    ending, problem = descent.ending(), plan.problem
+    if ending.stopped_by == "non_finite":
+        return Trial(plan, ending, None)
+    end, converged = Point(problem, ending.params, _HESSIAN_NANOSECONDS), ending.stopped_by == "converged"
+    return Trial(plan, ending, arrival(end, plan.start, problem.at(plan.start)[0], converged))
+
+
 def rounded(number: float, digits: int = 2, whole: Callable[[float], float] = round) -> float:
     """To so few digits that it can be read off and typed in."""
     number = min(max(number, 1e-300), 1e300)
@@ -47,13 +69,15 @@ def rounded(number: float, digits: int = 2, whole: Callable[[float], float] = ro
 class Experiments:
     """They share an allowance of nanoseconds. Costs are estimated and never timed, so a verdict repeats."""
 
-    def __init__(self, plan: Plan, allowance: float) -> None:
-        self.plan, self.left = plan, allowance
+    def __init__(self, plan: Plan, allowance: float, laboratory: Laboratory) -> None:
+        self.plan, self.left, self._made = plan, allowance, laboratory.trials
 
     def affordable_steps(self, plan: Plan, runs: float = 1.0) -> int:
         problem = plan.problem
         ends = runs * (4 * problem.gradient_cost + min(3 * curvature_cost(problem), self.left * _SHARE / 2))
         steps = (self.left * _SHARE - ends) / (runs * step_cost(problem, plan.method))
+        if makes_trials(plan.method):
+            steps = min(steps, _MOST_SEARCHES if problem.smooth else _MOST_SEARCHES_AT_KINKS)
         return int(rounded(steps, 1, math.floor)) if steps >= _FEWEST_STEPS else 0
 
     def spend(self, nanoseconds: float) -> bool:
@@ -66,17 +90,11 @@ class Experiments:
         """None if the plan's length is more than can be afforded."""
         if not 0 < plan.most_steps <= self.affordable_steps(plan):
             return None
-        descent = Descent(plan)
-        descent.advance()
-        ending, problem = descent.ending(), plan.problem
-        self.left -= _OVERHEAD_NANOSECONDS + ending.steps * descent.step_cost + 4 * problem.gradient_cost
-        if ending.stopped_by == "non_finite":
-            return Trial(plan, ending, None)
-        end, converged = Point(problem, ending.params, self.left), ending.stopped_by == "converged"
-        return Trial(plan, ending, arrival(end, plan.start, problem.at(plan.start)[0], converged))
-
-    def run_until_converged(self, plan: Plan) -> Trial | None:
-        return self.run(replace(plan, stop=Stop(max_steps=self.affordable_steps(plan), converged=True)))
+        key = plan.problem, plan.method, plan.start.tobytes(), plan.stop
+        trial = self._made[key] = self._made.get(key) or _trial(plan)
+        self.left -= _OVERHEAD_NANOSECONDS + 4 * plan.problem.gradient_cost
+        self.left -= trial.ending.steps * step_cost(plan.problem, plan.method)
+        return trial
 
     @property
     def rungs(self) -> int:
@@ -97,7 +115,7 @@ class Experiments:
     def better_rates(self, low: float, high: float, loss: float) -> list[float]:
         """Round rates that end below `loss`: the best that was tried, and then a safer one."""
         spread = np.geomspace(low, high, self.rungs).tolist()
-        rates = np.unique([rounded(rate, 1) for rate in spread])
+        rates = np.unique([rounded(rate, 1, math.floor) for rate in spread])
         ends = self.ladder(rates)
         if ends is None or not (better := (ends.loss < loss) | (ends.reason == CONVERGED)).any():
             return []

@@ -1,5 +1,6 @@
 """What became of a run. The questions are put in order: did it arrive, did it escape, and if neither, why."""
 
+import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from descentlab.outcome.models import Code
 from descentlab.outcome.point import batch_share, length
 
 _ILL_CONDITIONED = 100.0  # From here on, plain descent needs a thousand steps at any rate.
+_CLOSE_FIT = 0.01  # Of the loss. Nobody would call a fit that close a failure.
 _LEFT_WITHOUT_NOISE = 0.25  # Of the loss to gain. The rest is then the noise's doing.
 
 _FOR_TOO_LARGE_STEPS: list[Remedy] = [
@@ -24,8 +26,7 @@ _FOR_TOO_LARGE_STEPS: list[Remedy] = [
     *(cures.suitable_rate, cures.switch, cures.smaller_rate_for_now),
 ]
 _FOR_SLOW_PROGRESS: list[Remedy] = [
-    *(cures.safeguard, cures.no_weight_decay, cures.constant_rate, cures.anneal),
-    *(cures.suitable_rate, cures.exact_gradient, cures.switch),
+    *(cures.safeguard, cures.constant_rate, cures.larger_rate, cures.exact_gradient, cures.switch),
 ]
 
 
@@ -48,7 +49,8 @@ def _overshot(case: Case, code: Code, sentence: str, **figures: Any) -> Finding:
 
 def _floorless(case: Case) -> Finding:
     """The way that it took has no minimum. Whether it passed one shows at smaller rates."""
-    cured = first_cure(case, [cures.safeguard, cures.smaller_rate], case.first_loss)
+    has_goal = case.goal_of_start or not case.problem.smooth
+    cured = first_cure(case, [cures.safeguard, cures.smaller_rate], case.first_loss) if has_goal else None
     if cured and cured.reaches_minimum:
         return Finding("unbounded", "unbounded", cured, overshot=True)
     return Finding("unbounded", "unbounded")
@@ -82,9 +84,10 @@ def _escaped(case: Case) -> Finding:
 
 def _is_at_noise_floor(case: Case) -> bool:
     """Whether the same run without noise does far better in half the steps."""
-    exact = case.method.model_copy(update={"variant": "batch", "noise": 0.0, "schedule": Constant()})
-    rate = case.descent.rates(np.linspace(0, case.ending.steps, 20).astype(np.int64)).mean().item()
-    plan = replace(case.plan, method=exact, rate=rate * batch_share(case.problem, case.method))
+    mean_rate = case.descent.rates(np.linspace(0, case.ending.steps, 20).astype(np.int64)).mean().item()
+    rate = mean_rate * batch_share(case.problem, case.method)
+    exact = {"variant": "batch", "noise": 0.0, "schedule": Constant(), "learning_rate": rate}
+    plan = replace(case.plan, method=case.method.model_copy(update=exact), rate=rate)
     steps = min(case.ending.steps // 2, case.experiments.affordable_steps(plan))
     twin = case.experiments.run(replace(plan, stop=Stop(max_steps=steps, converged=True)))
     if not twin:
@@ -115,31 +118,31 @@ def _on_its_way(case: Case, cured: Cured | None) -> Finding:
 def _unfinished(case: Case) -> Finding:
     end, start, late = case.end, case.plan.start, case.late
     may_be_floorless = not (case.rose or case.problem.bounded_below)
-    floorless = may_be_floorless and case.lead and is_floorless(end, start, case.lead, case.allowance)
+    if may_be_floorless and case.lead and is_floorless(end, start, case.lead, case.allowance):
+        return _floorless(case)
     is_level = end.newton(start)[0] <= 1 and end.gradient_norm <= 1e-4 * case.first_gradient_norm
     is_level = is_level and not end.is_stationary(start)
-    is_stuck = case.ending.stopped_by == "no_progress"
-    overshot = case.rose and not case.optimizer.second_order  # Newton's method may climb on purpose.
-    onward = (
-        None
-        if is_stuck or is_level or overshot
-        else _cure(case, cures.smaller_eps, cures.scale, cures.run_on)
-    )
-    gets_there = onward and onward.key == "run_on"
-    if floorless and not (onward and onward.reaches_minimum):
-        return _floorless(case)
     if is_level:
         return _overshot(case, "flat", "plateau") if case.ending.steps else Finding("flat", "plateau")
-    if is_stuck:
+    if case.ending.stopped_by == "no_progress":
         sentence = "stalled_search" if case.descent.evaluations()[0] else "stalled_singular"
         return Finding("stalled", sentence, _cure(case, cures.safeguard, cures.scale, cures.switch))
 
+    overshot = case.rose and not case.optimizer.second_order  # Newton's method may climb on purpose.
+    onward = None if overshot else _cure(case, cures.smaller_eps, cures.scale, cures.run_on)
+    gets_there = onward and onward.key == "run_on"
     swing = {"since": int(late.step[0]), "low": late.loss.min().item(), "high": late.loss.max().item()}
     if case.noisy and _is_at_noise_floor(case):
         remedies = [cures.exact_gradient] if case.has_schedule_died else [cures.anneal, cures.exact_gradient]
-        return Finding("noise_floor", "noise_floor", first_cure(case, remedies, end.loss), swing)
+        sentence = "noise_floor_falling" if case.method.schedule.rate else "noise_floor"
+        return Finding("noise_floor", sentence, first_cure(case, remedies, end.loss), swing)
     if case.has_schedule_died and not gets_there and not case.rose:
         cured = onward or _cure(case, cures.constant_rate, cures.suitable_rate, cures.switch)
+        excess = end.loss - case.lead.loss if case.lead and case.lead.arrived else math.inf
+        if case.problem.rows and 0 <= excess <= _CLOSE_FIT * end.loss:
+            return Finding(
+                "stalled", "stalled_close", cured, {"first_rate": case.plan.rate, "excess_loss": excess}
+            )
         return Finding("stalled", "stalled_schedule", cured, {"first_rate": case.plan.rate})
     is_swinging = case.doubles_back and (case.rose or not (gets_there or case.noisy or case.is_calming))
     if is_swinging and case.method.line_search == "none":
@@ -147,14 +150,12 @@ def _unfinished(case: Case) -> Finding:
         return _overshot(case, "oscillating", "oscillating_level" if is_steady else "oscillating", **swing)
     if overshot:
         return _overshot(case, "oscillating", "overshot")
-    cured = onward or _cure(case, *_FOR_SLOW_PROGRESS)
-    is_still = len(late.step) > 1 and (late.params == end.w).all()
-    if is_still and not gets_there:
-        return Finding("stalled", "stalled_still", cured, swing)
+    if len(late.step) > 1 and (late.params == end.w).all() and not gets_there:
+        return Finding("stalled", "stalled_still", onward or _cure(case, *_FOR_SLOW_PROGRESS), swing)
     pull = case.optimizer.pull_to_zero() * np.abs(end.w).max()
     if pull > 0.5 and length(late.params[0] - end.w) < 0.01 * np.ptp(late.step) * late.rate[-1]:
-        return Finding("stalled", "stalled_decay", cured)
-    return _on_its_way(case, cured)
+        return Finding("stalled", "stalled_decay", _cure(case, cures.no_weight_decay, cures.switch))
+    return _on_its_way(case, onward or _cure(case, *_FOR_SLOW_PROGRESS))
 
 
 def finding_of(case: Case) -> Finding:

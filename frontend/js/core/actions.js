@@ -8,6 +8,23 @@ import { isPractising } from "./selectors.js";
 /** What in the view belongs to one problem, and means nothing for the next. */
 const PROBLEM_VIEW = { window: null, axes: null, cursor: null, pinned: null, minima: null };
 
+/**
+ * A model that has runs of its own opens with them, and takes them along when it goes.
+ * @param {State} state @param {Json} problem @returns {Json[]}
+ */
+function runsFor({ request, results: { catalog } }, problem) {
+  const [before, after] = [request.problem, problem].map(
+    ({ model }) => catalog.models.find(({ name }) => name === (model?.name ?? model))?.methods ?? [],
+  );
+  if (sameJson(before, after)) return request.methods;
+  if (after.length) return after;
+  const fitsOnly = catalog.optimizers.filter((each) => each.needs_least_squares).map(({ name }) => name);
+  const isStranded = request.methods.some((/** @type {Json} */ { optimizer }) =>
+    fitsOnly.includes(optimizer?.name),
+  );
+  return isStranded ? /** @type {Json[]} */ (catalog.playground.methods) : request.methods;
+}
+
 /** @param {Store} store */
 export function createActions(store) {
   /** A practice problem stays as it was set, since the question and the marking are about that run. @param {Json} request */
@@ -70,8 +87,10 @@ export function createActions(store) {
       const { request } = store.get();
       const withoutRows = { variant: null, batch_size: null, sampling: null };
       const patch = { learning_rate: null, ...(problem.kind === "function" ? withoutRows : {}) };
-      const methods = request.methods.map((/** @type {Json} */ method) => mergePatch(method, patch));
+      const runs = runsFor(store.get(), problem);
+      const methods = runs.map((/** @type {Json} */ method) => mergePatch(method, patch));
       setRequest({ ...request, problem, methods });
+      if (runs !== request.methods) actions.patchView({ selected: null });
       actions.setStart(null);
       actions.patchView(PROBLEM_VIEW);
       const { kind, dataset, data } = request.problem;

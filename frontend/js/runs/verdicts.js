@@ -20,6 +20,17 @@ function applyCure({ store, actions }, { index, answer }) {
   actions.patchView({ cursor: null, ...(patch.problem && { window: null }) });
 }
 
+/**
+ * Whoever set the length knows that the run could go on, or that another method is quicker.
+ * @param {State} state @param {ShownRun["answer"]} answer
+ */
+function isSimplyOnItsWay({ request }, { diagnosis: { code, evidence, cure }, stopped_by }) {
+  /** @type {Json} */
+  const { problem, method } = cure?.patch ?? {};
+  const hasCause = problem || evidence.condition_number || (method && !method.optimizer?.name);
+  return code === "still_descending" && stopped_by.startsWith("max_") && Boolean(request.stop) && !hasCause;
+}
+
 /** @param {App} app @param {number} index */
 function createVerdict(app, index) {
   const [name, sentence] = [h("b"), h("span")];
@@ -29,16 +40,14 @@ function createVerdict(app, index) {
   return {
     element,
     /** @param {ShownRun} run */
-    render({ label, colour, answer: { diagnosis, stopped_by } }) {
+    render({ label, colour, answer }) {
+      const { diagnosis } = answer;
       element.style.setProperty("--colour", colour);
       element.dataset.code = diagnosis.code;
       setText(name, label);
       setText(sentence, formatSentence(diagnosis.message));
       setText(cure, formatSentence(diagnosis.cure?.message));
-      // Someone who set the length knows that the run could go on.
-      const ranItsLength = stopped_by.startsWith("max_") && app.store.get().request.stop;
-      const onlyRunsOn = Object.keys(diagnosis.cure?.patch ?? {}).join() === "stop";
-      cure.hidden = !diagnosis.cure || Boolean(ranItsLength && onlyRunsOn);
+      cure.hidden = !diagnosis.cure || isSimplyOnItsWay(app.store.get(), answer);
     },
   };
 }

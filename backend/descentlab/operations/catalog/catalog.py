@@ -36,6 +36,8 @@ PLAYGROUND = {  # From this start, the three methods end in three different mini
     "methods": [{"optimizer": {"name": name}} for name in ("gd", "momentum", "adam")],
     "stop": {"max_steps": 500, "converged": True},
 }
+# One rate seldom suits all of a typed model's parameters, so plain descent is shown beside the usual fitter.
+_OPENING_METHODS = {"formula": [{"optimizer": {"name": name}} for name in ("levenberg_marquardt", "gd")]}
 _KINDS: dict[Any, Any] = {float: "number", int: "integer", bool: "boolean", str: "text"}
 
 
@@ -115,7 +117,12 @@ def _catalog_in(_language: str) -> Catalog:
         functions=preset_entries(),
         datasets=sample_entries(),
         models=[
-            ModelEntry(**vars(entry), losses=list(MODELS[entry.name].losses)) for entry in _declared(MODELS)
+            ModelEntry(
+                **vars(entry),
+                losses=list(MODELS[entry.name].losses),
+                methods=_OPENING_METHODS.get(entry.name, []),
+            )
+            for entry in _declared(MODELS)
         ],
         losses=[_option(name, loss) for name, loss in LOSSES.items()],
         scalings=[_option(name, scaling) for name, scaling in SCALINGS.items()],

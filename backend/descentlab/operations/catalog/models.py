@@ -34,6 +34,9 @@ class Declared(Option):
 
 class ModelEntry(Declared):
     losses: list[str] = Field(description="Those that it takes, with its default first.")
+    methods: list[dict[str, Any]] = Field(
+        description="The runs that the page opens it with, if it has its own."
+    )
 
 
 class OptimizerEntry(Declared):

@@ -26,6 +26,7 @@ from descentlab.operations.runs.models import (
 )
 from descentlab.operations.runs.plans import filled_request, plan_request
 from descentlab.outcome.diagnosis import diagnose
+from descentlab.outcome.experiments import Laboratory
 from descentlab.problems.building import build_problem
 from descentlab.problems.problem import Problem
 from descentlab.problems.regression.regression import Regression
@@ -88,13 +89,13 @@ def _replanned(
     return plan_run(problem, method, start, stop, plan.seed)
 
 
-def _answer(descent: Descent, max_points: int, context: Context) -> RunAnswer:
+def _answer(descent: Descent, max_points: int, laboratory: Laboratory) -> RunAnswer:
     plan, ending = descent.plan, descent.ending()
     function, gradient, hessian = descent.evaluations()
     path = descent.path(_affordable_points(descent))
     if path.step[-1] < ending.steps:
         ending = ending._replace(stopped_by="non_finite", steps=int(path.step[-1]), params=path.params[-1])
-    diagnosis = diagnose(descent, ending, path, partial(_replanned, context, plan))
+    diagnosis = diagnose(descent, ending, path, laboratory)
     return RunAnswer(
         parameters=list(plan.problem.parameters),
         request=filled_request(plan, max_points),
@@ -119,7 +120,7 @@ def _execute(plans: list[Plan], max_points: int, context: Context) -> list[RunAn
     """Each run may take an equal share of the time that is left."""
     problem = plans[0].problem
     _check_points(problem, plans, max_points)
-    watch, answers = problem.watch, []
+    watch, laboratory, answers = problem.watch, Laboratory(partial(_replanned, context, plans[0])), []
     for index, plan in enumerate(plans):
 
         def proceed(steps: int, index: int = index, length: int = max(plan.most_steps, 1)) -> bool:
@@ -130,7 +131,7 @@ def _execute(plans: list[Plan], max_points: int, context: Context) -> list[RunAn
         with watch.until(now + (watch.deadline - now) / (len(plans) - index)):
             descent.advance(proceed=proceed)
         with watch.until(math.inf), np.errstate(all="ignore"):
-            answers.append(_answer(descent, max_points, context))
+            answers.append(_answer(descent, max_points, laboratory))
     return answers
 
 

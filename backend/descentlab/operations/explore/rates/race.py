@@ -9,9 +9,9 @@ import numpy as np
 from descentlab.compiled.arrays import Integers, Vector
 from descentlab.defaults.planning import choose_start, plan_run
 from descentlab.engine.descent import Descent
-from descentlab.engine.grid import Axis, run_grid
+from descentlab.engine.grid import Axis, Outcomes, run_grid, run_starts
 from descentlab.engine.plan import Plan, makes_trials
-from descentlab.engine.stopping import Stop
+from descentlab.engine.stopping import CONVERGED, Stop
 from descentlab.messages.errors import InputError
 from descentlab.methods.method import Method
 from descentlab.operations.context import Context
@@ -25,6 +25,7 @@ from descentlab.operations.explore.work import (
     cell_step_cost,
     portion,
 )
+from descentlab.outcome.downhill import downhill_plan, goal_from
 from descentlab.outcome.escape import gathered
 from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
 from descentlab.runtime.limits import limits
@@ -87,15 +88,24 @@ def _joined(parts: list[_Results]) -> _Results:
     return _Results._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
+def _outcomes(plan: Plan, rates: Vector, ends: Outcomes) -> Integers:
+    """A run that leaps past every minimum, onto a slope without end, may get low. It still hasn't won."""
+    problem, outcome = plan.problem, outcomes_of(plan, rates, ends)
+    unfinished = (outcome == UNFINISHED) & np.isfinite(ends.loss)
+    may_leap = unfinished.any() and not (problem.convex or problem.bounded_below)
+    if may_leap and goal_from(problem, plan.start, CHUNK_NANOSECONDS):
+        downhill = run_starts(downhill_plan(problem, plan.start), ends.params[unfinished])
+        outcome[unfinished] = np.where(downhill.reason == CONVERGED, UNFINISHED, DIVERGED)
+    return outcome
+
+
 def _tried(plan: Plan, rates: Vector, budget: int, first_loss: float) -> _Results:
     watch = plan.problem.watch
     if not watch.proceed():
         return _untried(rates, first_loss)
     if not makes_trials(plan.method):
         ends = run_grid(plan, [Axis("learning_rate", rates)], with_params=True)
-        return _Results(
-            rates, ends.loss, outcomes_of(plan, rates, ends), ends.steps, _passes(plan, ends.steps)
-        )
+        return _Results(rates, ends.loss, _outcomes(plan, rates, ends), ends.steps, _passes(plan, ends.steps))
     endings, spent = [], []
     for rate in rates.tolist():
         cut, costs = _within_budget(plan, rate, budget)
@@ -107,7 +117,7 @@ def _tried(plan: Plan, rates: Vector, budget: int, first_loss: float) -> _Result
             break
     ends, count = gathered(endings), len(endings)
     made = _Results(
-        rates[:count], ends.loss, outcomes_of(plan, rates[:count], ends), ends.steps, np.array(spent)
+        rates[:count], ends.loss, _outcomes(plan, rates[:count], ends), ends.steps, np.array(spent)
     )
     return _joined([made, _untried(rates[count:], first_loss)])
 

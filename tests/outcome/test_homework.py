@@ -1,0 +1,34 @@
+"""A small population of the homework that `benchmarks.verdicts` marks by the thousand."""
+
+import numpy as np
+import pytest
+
+from tests.descents import descend
+from tests.outcome.homework import homework
+from tests.outcome.oracle import default_fit_excess, examine
+
+
+@pytest.mark.parametrize("seed", range(40, 140))
+def test_the_oracle_finds_nothing_false(seed):
+    answer, faults = examine(seed)
+    assert not any(faults.values()), (homework(seed).formula, answer.diagnosis, faults)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_lab_curve_alone_is_fitted(seed):
+    assert default_fit_excess(seed) < 0.01
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_origin_unit_factor_and_height_change_no_verdict(seed):
+    draw = np.random.default_rng(seed)
+    plain = homework(seed).in_plain_units()
+    # Powers of two, so that the paths agree as closely as floats allow.
+    moved = plain._replace(origin=plain.origin + 2048, unit=2.0 ** draw.integers(-3, 9).item())
+    moved = moved._replace(factor=2.0 ** draw.integers(-10, 10).item(), height=64.0)
+    rate, steps = draw.choice([0.013, 0.11]), int(draw.choice([7, 60, 2000]))
+    first, second = (
+        descend(task.formula, task.start.tolist(), steps, rate=rate * task.rate_unit("gd"))
+        for task in (plain, moved)
+    )
+    assert first.diagnosis.code == second.diagnosis.code, (moved.formula, second.diagnosis.message)
