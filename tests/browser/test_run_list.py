@@ -155,3 +155,13 @@ def test_a_typed_model_opens_with_a_fitter_beside_plain_descent(playground):
     page.get_by_label("Model", exact=True).select_option("network")
     assert "levenberg_marquardt" not in str(playground.settle().last_sent()["methods"])
     expect(page.locator("#refusal")).to_be_empty()
+
+
+def test_a_method_that_the_server_chose_is_shown_and_kept(playground):
+    model = {"name": "formula", "formula": "a(1 - exp(-b x))"}
+    page = playground.open({"problem": {"kind": "regression", "dataset": "saturation", "model": model}}).page
+    expect(page.get_by_label("Optimizer")).to_have_value("levenberg_marquardt")
+    type_into(page, "Learning rate", "0.5")
+    assert playground.settle().last_sent()["methods"] == [
+        {"optimizer": {"name": "levenberg_marquardt"}, "learning_rate": 0.5}
+    ]

@@ -159,3 +159,12 @@ def test_the_echo_of_a_formula(client):
     model = client.post("/formulas", json={"formula": "a ln x", "columns": ["x"], "at": [2, -1]}).json()
     assert (model["features"], model["value"]) == (["x"], None)
     assert "logarithm" in model["undefined"]
+
+
+def test_a_typed_model_is_framed_in_each_parameters_own_unit(surface):
+    t = np.linspace(0, 600, 13)
+    problem = regression(
+        {"t": t, "y": 70 * np.exp(-0.006 * t)}, model={"name": "formula", "formula": "a exp(-b t)"}
+    )
+    view = surface(problem, paths=[[[50, 0.003], [70, 0.006]]], aspect=1)["view"]
+    assert np.ptp(view["x"]) > 20 and np.ptp(view["y"]) < 0.05

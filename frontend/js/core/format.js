@@ -28,7 +28,9 @@ export function formatPower(exponent) {
 
 /** The server's sentences write 2.7e-07, which the page prints as its tables do. @param {string} [sentence] */
 export function formatSentence(sentence = "") {
-  return sentence.replace(/(?<![\w.])-?\d+(\.\d+)?e[-+]\d+/g, (number) => formatNumber(Number(number), 6));
+  return sentence
+    .replace(/(?<![\w.])-?\d+(\.\d+)?e[-+]\d+/g, (number) => formatNumber(Number(number), 6))
+    .replace(/(?<=[ (])-(?=\d)/g, "−");
 }
 
 const COUNTS = new Intl.NumberFormat("en-US");

@@ -42,7 +42,7 @@ def _padded(box: Matrix) -> Matrix:
     size = np.abs(box).max()
     # An axis along which nothing moves borrows its width from the other, or from where the box is.
     spare = widths.max() if widths.max() > 1e-9 * size else 2 * max(size, 1.0)
-    margins = np.where(widths > 1e-6 * spare, _MARGIN * widths, spare / 2)
+    margins = np.where(widths > 1e-9 * spare, _MARGIN * widths, spare / 2)
     return box + np.outer(margins, [-1, 1])
 
 
@@ -92,7 +92,11 @@ def framing(starts: Matrix, minima: Matrix, wanderings: Matrix) -> Matrix:
 
 def natural_stretch(point: Point, plane: Plane, box: Matrix) -> float:
     """How many units of y match one of x: 1, unless the loss is far more sensitive to one of them."""
-    if point.hessian is None or plane.kind == "principal" or not point.problem.quadratic:
+    if (
+        point.hessian is None
+        or plane.kind == "principal"
+        or not (point.problem.quadratic or point.problem.rows)
+    ):
         return 1.0
     along_x, along_y = np.abs(np.diag(plane.directions @ point.hessian @ plane.directions.T)).tolist()
     stretch = math.sqrt(along_x / along_y) if along_x and along_y else 1.0
