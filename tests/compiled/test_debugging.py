@@ -56,8 +56,10 @@ runs += [
     table | {"model": "network", "hidden": [3, 2]},
     table | {"problem": "a exp(b x)", "start": [1, 1], "optimizer": "levenberg_marquardt"},
 ]
-ends = [descentlab.run(run.pop("problem", None), **run, learning_rate=0.1, max_steps=3) for run in runs]
-print(json.dumps([end.params.tolist() for end in ends]))
+rates = {"learning_rate": (0.05, 0.1, 2)}  # A sweep has no verdict, whose experiments would be slow.
+shared = {"learning_rate": 0.1, "max_steps": 3, "include": ["final_params"]}
+ends = [descentlab.sweep(run.pop("problem", None), rates, **run, **shared) for run in runs]
+print(json.dumps([end.final_params.ravel().tolist() for end in ends]))
 """
 
 

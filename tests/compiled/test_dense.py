@@ -9,7 +9,7 @@ from descentlab.compiled.kernels import routine
 from descentlab.compiled.memory import aligned
 from descentlab.compiled.numerics.dense import View, multiply, submatrix, transposed, view_of
 from descentlab.compiled.numerics.packs import address_of
-from descentlab.problems.regression.kernels.preparing import Recipe, absorb
+from descentlab.problems.regression.kernels.preparing import Recipe, absorb, address
 
 
 @numba.njit
@@ -51,7 +51,7 @@ def test_a_product_writes_its_own_place_and_no_other(rows, inner):
 def test_the_triangle_has_the_products_of_its_rows(tiny):
     columns = np.random.default_rng(0).normal(size=(4, 101)) * [[1], [tiny], [1e8], [1]]
     triangle = np.zeros((4, 4))
-    addresses = np.array([column.ctypes.data for column in columns])
+    addresses = np.array([address(column) for column in columns])
     plain = {"shifts": np.zeros(4), "scales": np.ones(4), "powers": np.ones(4, np.int64)}
     absorb(Recipe(rows=101, addresses=addresses, block=aligned(4, 32), **plain), triangle)
     lengths = np.array([10, 10, 1e9, 10])
