@@ -1,5 +1,8 @@
 """From bytes to text, for a reader of either language."""
 
+from io import BytesIO
+from random import Random
+
 import pytest
 
 from descentlab.messages import LANGUAGES, speaking
@@ -33,20 +36,45 @@ def test_western_names(names):
     assert "cp1252" in notes(table)["encoding"]
 
 
-def test_a_western_file_in_a_korean_request_asks_for_its_encoding():
-    content = ("Höhe,Zürich" + ROWS).encode("cp1252")
-    with speaking("ko"):
-        error = refusal(content)
-        assert error.loc == ("encoding",)
-        assert "cp1252" in str(error)
-        assert list(read(content, encoding="cp1252").columns) == ["Höhe", "Zürich"]
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("names", ["Höhe,Fläche (m²)", "Température,coût €", "T (°),Année"])
+def test_western_names_that_spell_nothing_in_korean_are_read_in_any_language(names, language):
+    with speaking(language):
+        assert list(read((names + ROWS).encode("cp1252")).columns) == names.split(",")
+
+
+@pytest.mark.parametrize(("names", "language"), [("Größe,Gewicht", "en"), ("T (°C),T (°F)", "ko")])
+def test_bytes_that_spell_something_in_both_are_noted_with_the_fix(names, language):
+    content = (names + ROWS).encode("cp1252")
+    with speaking(language):
+        assert "cp1252" in notes(read(content))["encoding"]
+        assert list(read(content, encoding="cp1252").columns) == names.split(",")
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_utf8_is_never_taken_for_anything_else(language):
+    random = Random(0)
+    for _ in range(300):
+        text = "".join(random.choices("éäß°±αβ√키값😀,.%1aB\n", k=random.randint(1, 30)))
+        with speaking(language):
+            assert decoding.detected_encoding(BytesIO(text.encode())) == "utf_8"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp949"])
+@pytest.mark.parametrize("examined", range(40, 56, 2))
+def test_the_examined_part_may_end_inside_a_word(encoding, examined, monkeypatch):
+    monkeypatch.setattr(decoding, "_EXAMINED", examined)
+    assert read(("x,city\n" + "1,서울특별시\n" * 20).encode(encoding)).columns["city"].levels == (
+        "서울특별시",
+    )
 
 
 @pytest.mark.parametrize(
     ("word", "encoding", "language"),
     [
         ("Zürich", "cp1252", "en"),
-        ("서울", "cp949", "ko"),
+        ("서울", "cp949", "en"),
+        ("Malmö", "cp1252", "ko"),
         ("똠방각하", "cp949", "ko"),
         ("서울", "utf-8", "en"),
         ("서울", "utf-16", "en"),
@@ -65,10 +93,11 @@ def test_beyond_what_is_examined_a_file_is_utf8_or_is_refused(monkeypatch):
     assert refusal(text.encode("cp1252")).loc == ("encoding",)
 
 
+@pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize("labels", [("남", "여"), ("불합격", "합격"), ("아니오", "예")])
-def test_a_few_korean_words_may_keep_coming(labels):
+def test_a_few_korean_words_may_keep_coming(labels, language):
     text = "x,group\n" + "".join(f"{row}.5,{labels[row % 2]}\n" for row in range(200))
-    with speaking("ko"):
+    with speaking(language):
         assert read(text.encode("cp949")).columns["group"].levels == labels
 
 

@@ -27,7 +27,7 @@ NOT_TABLES = {
     "nothing": (b"", "empty"),
     "blanks": (" ⏎⏎\t⏎", "empty"),
     "separators": (",,⏎,,", "empty"),
-    "zeros": (bytes(5000), "not_a_table"),
+    "zeros": (bytes(5000), "empty"),
     "header": ("x,y⏎", "no_rows"),
     "noise": (random.Random(0).randbytes(5000), "not_a_table"),
     "picture": (b"\x89PNG\r\n\x1a\n" + random.Random(1).randbytes(500), "not_a_table"),

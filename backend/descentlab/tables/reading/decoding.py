@@ -6,18 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, TextIO
 
-import chardet
+from charset_normalizer import from_bytes
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from descentlab.messages import current_language
 from descentlab.messages.errors import InputError
 from descentlab.runtime.limits import MEGABYTE
 
-_UNICODE = "ascii,utf-8,utf-8-sig,utf-16,utf-16-le"
-# A few short words spell something in several encodings, so the reader's language narrows the choice.
-# EUC-KR is the part of CP949 that holds everyday Korean, and in which "°C" is no syllable.
-_CANDIDATES = {"en": f"{_UNICODE},euc_kr,cp1252", "ko": f"{_UNICODE},cp949"}
-_EXAMINED = 8 * MEGABYTE  # chardet takes 2 ms for each megabyte, a third of what reading it takes.
+# Bytes that are valid in both are Korean. EUC-KR is the everyday part of CP949, in which "°C" is no syllable.
+_CANDIDATES = {"en": "utf-8,utf-16,euc_kr,cp1252", "ko": "utf-8,utf-16,cp949,cp1252"}
+_EXAMINED = 8 * MEGABYTE
 _SUPERSETS = {"ascii": "utf-8", "euc_kr": "cp949"}  # The rest of the file may use more characters.
 
 
@@ -28,18 +26,23 @@ class _Settings(BaseSettings):
 
 
 def detected_encoding(file: BinaryIO) -> str:
+    """Of the candidates that the bytes are valid in: Unicode, else a multi-byte one, else the other."""
     candidates = (_Settings().encodings or _CANDIDATES[current_language()]).replace(",", " ").split()
-    file.seek(0)
-    name = chardet.detect(
-        file.read(_EXAMINED + 1),  # The extra byte tells chardet that a last character may be cut off.
-        max_bytes=_EXAMINED,
-        include_encodings=candidates,
-        no_match_encoding=candidates[-1],
-        compat_names=False,
-    )["encoding"]
-    if name is None:
+    # An empty chunk scores no text. The scores are made for prose, and take "été" in UTF-8 for Korean.
+    match = from_bytes(
+        _start(file), steps=1, chunk_size=0, cp_isolation=candidates, preemptive_behaviour=False
+    ).best()
+    if match is None:
         raise InputError("reading.not_a_table", ("file",))
-    return _SUPERSETS.get(name, name)
+    return _SUPERSETS.get(match.encoding, match.encoding)
+
+
+def _start(file: BinaryIO) -> bytes:
+    """Cut after an ASCII byte and at an even length, which is between two characters in each candidate."""
+    file.seek(0)
+    start = file.read(_EXAMINED)
+    ends = range(_EXAMINED, 0, -2) if len(start) == _EXAMINED else ()
+    return start[: next((end for end in ends if start[end - 1] < 128), None)]
 
 
 def text_encoding(name: str) -> str:
