@@ -1,5 +1,7 @@
 """What a table's cells show by themselves, whichever file they came from."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -58,10 +60,12 @@ def _far_values(column: Column) -> list[float]:
     values = column.values
     sample = np.unique(values[:: column.rows // _SAMPLE + 1])
     sample = sample[~np.isnan(sample)].tolist()
-    if len(sample) < 4:
+    if len(sample) < 3:
         return [value for value in sample[:1] if value in _USUAL_CODES]
     # Quartiles of the distinct values, which a code doesn't move however many rows have it.
     lower, upper = sample[len(sample) // 4], sample[-1 - len(sample) // 4]
+    if len(sample) == 3:
+        lower, upper = min(pairwise(sample), key=lambda pair: pair[1] - pair[0])
     reach = _FENCE * (upper - lower)
     outside = (values < lower - reach) | (values > upper + reach)
     outliers, counts = np.unique(values[outside], return_counts=True)
@@ -71,4 +75,7 @@ def _far_values(column: Column) -> list[float]:
     others = values[~np.isin(values, suspects)]
     low, high = float(np.nanmin(others)), float(np.nanmax(others))
     far = [value for value in suspects.tolist() if max(low - value, value - high) > (high - low) / 2]
-    return far if len(far) <= _MOST_FAR_VALUES else []
+    steps = np.diff(np.log(sample)) if sample[0] > 0 else None
+    if len(far) > _MOST_FAR_VALUES or (steps is not None and np.allclose(steps, steps[0], rtol=0.5)):
+        return []  # Doses such as 1, 10, 100 are evenly spaced on a log scale.
+    return far

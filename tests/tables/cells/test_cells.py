@@ -176,6 +176,8 @@ def test_an_impossible_date_is_missing():
         ("Hill|Hill.|Ｈｉｌｌ|Hill|Bay", ("Bay", "Hill"), 0),
         ("M|F|M|m|F", ("F", "M"), 0),
         ("AA|Aa|aa|AA|AA", ("AA", "Aa", "aa"), 0),
+        ("mPa|MPa|mPa|MPa", ("MPa", "mPa"), 0),
+        ("AaBb|AABB|aabb|AaBb|AABB", ("AABB", "AaBb", "aabb"), 0),
         ("EU|NA|APAC|", ("APAC", "EU", "NA"), 1),
         ("DE|NA|FR|ZA", ("DE", "FR", "NA", "ZA"), 0),
         ("HIGH|NA|LOW", ("HIGH", "LOW"), 1),

@@ -236,6 +236,8 @@ def test_an_instruments_settings_are_no_rows(text):
         ("2020 2020 2021 2021", "2020 Total", "2021 Total", "Grand Total"),
         ("동부 동부 서부 서부", "동부 요약", "서부 요약", "총합계"),
         ("a b c d", "Total East", "Total West", "Total"),
+        ("East East West West", "East Max", "West Max", "Grand Max"),
+        ("Est Est Ouest Ouest", "Total Est", "Total Ouest", "Total général"),
         ("a b c d", "Subtotal", "Subtotal", ""),
     ],
 )
@@ -254,11 +256,34 @@ def test_a_total_that_belongs_to_no_group_is_a_subtotal():
 
 @pytest.mark.parametrize(
     "labels",
-    ["Colgate|Colgate Total|Crest|Aim", "Total fat|Total sugar|Salt|Fibre|Iron", "A Total|B Total|C Total"],
+    [
+        "Colgate|Colgate Total|Crest|Aim",
+        "Colgate|Colgate Total|Crest|Listerine|Listerine Total|Aim|Oral",
+        "Total fat|Total sugar|Salt|Fibre|Iron",
+        "A Total|B Total|C Total",
+        "Rain|Rain Average|Snow|Snow Average|Wind|Fog",
+        "|".join(["Protein|Total Protein|Bilirubin|Total Bilirubin|Albumin|Glucose"] * 3),
+        "|".join(["WBC|WBC count|RBC|RBC count"] * 3),
+    ],
 )
 def test_a_name_may_have_the_word_total(labels):
     text = "k,y⏎" + "⏎".join(f"{label},{7 * row % 5}" for row, label in enumerate(labels.split("|")))
     assert cells(read(text))["k"] == labels.split("|")
+
+
+def test_a_last_total_makes_no_subtotals_of_nutrients():
+    table = read("k,y⏎Total fat,5⏎Sugar,7⏎Fibre,9⏎Total protein,3⏎Salt,8⏎Total,32")
+    assert cells(table)["y"] == [5, 7, 9, 3, 8]
+
+
+def test_an_early_row_of_words_is_no_second_header():
+    table = read("t,x,y⏎1,1,2⏎2,2,3⏎error,timeout,retry⏎4,4,5⏎5,5,7⏎6,6,8⏎7,7,9")
+    assert cells(table)["y"] == [2, 3, None, 5, 7, 8, 9]
+
+
+def test_a_first_row_below_the_detection_limit_is_no_row_of_units():
+    table = read("sample,lead,zinc⏎A,<LOD,<LOD⏎B,2,3⏎C,3,5⏎D,5,6⏎E,5,9")
+    assert (table.rows, list(table.columns)) == (5, ["sample", "lead", "zinc"])
 
 
 def test_a_last_total_makes_no_subtotals_of_ratings():

@@ -56,6 +56,8 @@ def test_what_is_no_table_is_refused(name):
     ("text", "name"),
     [
         ("1.5 1:0.2 2:3⏎2.5 1:0.4 2:1", "LIBSVM"),
+        ("+1 1:10 2:30⏎-1 1:40 3:15", "LIBSVM"),
+        ("1⏎0 3:1 7:1⏎1 2:1 9:1", "LIBSVM"),
         ("# a1a⏎+1 3:1 11:1 ⏎-1 qid:2 5:1 # second", "LIBSVM"),
         ("@relation r⏎@attribute a real⏎@attribute b real⏎@data⏎{0 1,1 2}⏎{1 3}", "ARFF"),
         ("%%MatrixMarket matrix coordinate real general⏎2 2 2⏎1 1 0.5⏎2 2 7", "Matrix Market"),

@@ -189,8 +189,15 @@ def _usual_spellings(
     counts = dict(pl.DataFrame({"text": cells.texts, "rows": cells.counts}).group_by("text").sum().rows())
     for key, spellings in groups.items():
         *rare, commonest = sorted(spellings, key=lambda label: counts.get(label, 0))
-        # Case may tell short labels apart, as in the genotypes AA, Aa and aa.
-        slip = len(key) > 2 or sum(counts.get(label, 0) for label in rare) == 1
+        # Case may tell codes apart, as in mPa and MPa, or the genotypes AA, Aa and aa.
+        words = len(key) > 2 and all(
+            s in (s.lower(), s.upper(), s.title(), s.capitalize()) for s in spellings
+        )
+        slip = (
+            words
+            or len({"".join(filter(str.isalpha, s)) for s in spellings}) == 1
+            or sum(counts.get(label, 0) for label in rare) == 1
+        )
         same = groups.keys() <= _SWITCHES or (conventions.from_file and slip)
         (usual if same else doubtful).update(dict.fromkeys(rare, commonest))
     return usual, doubtful

@@ -212,8 +212,10 @@ def _ends_settings(heading: Row, above: list[Row], below: list[Row], profile: Pr
         return few
     named = len(profile.typed) > 1 and len(set(heading.filled)) == len(heading.filled)
     # Each setting has its name in a first cell, where the data may have none.
-    keyed = all(row.sorts[0] == TEXT for row in above) and all(row.sorts[0] != TEXT for row in below)
-    return keyed or (few and named and not _recurring(heading, below))
+    keyed = all(row.sorts[0] == TEXT for row in above)
+    if keyed and all(row.sorts[0] != TEXT for row in below):
+        return True
+    return few and named and (keyed or len(above) == 1) and not _recurring(heading, below)
 
 
 def _names(layout: FileLayout, row: Row, sparse: bool = False) -> list[str] | None:
@@ -300,19 +302,19 @@ def _take_header(layout: FileLayout, index: int, names: list[str]) -> None:
         if not upper or rows[index - 1].marked > row.marked:
             break
         filled = [name for name in names if name]
-        if _holds_units(layout, row, upper) and len([name for name in upper if name]) >= len(filled):
+        below_limit = len(set(upper) - {""}) == len(names) and all(
+            n[:1] == "<" for i, n in enumerate(names) if i in profile.typed
+        )
+        if not below_limit and _holds_units(layout, row, upper) and sum(map(bool, upper)) >= len(filled):
             layout.remarks.append(("units_row", row))
             index, names = index - 1, upper
             continue
-        if len(set(filled)) < profile.extent and len(set(upper) - {""}) > 1:
+        one_word = len(profile.typed) == 1 < profile.extent and all(upper) and set(row.sorts) == {TEXT}
+        if not below_limit and len(set(filled)) < profile.extent and len(set(upper) - {""}) > 1:
             layout.remarks.append(("joined_header", rows[index - 1]))
             names = _joined(upper, names)
-        elif (
-            len(profile.typed) == 1 < profile.extent
-            and all(upper)
-            and row.sorts.count(TEXT) == len(row.cells)
-        ):
-            # One stray word is all that it takes to make such a row of data look like names.
+        elif below_limit or one_word:
+            # "<0.5" throughout, or a stray word for its only number, makes a row of data look like names.
             layout.start, index, names = index, index - 1, upper
         break
     layout.header, layout.names = rows[index], names

@@ -17,6 +17,8 @@ COMMENT_MARKS = ("#", "%", "//", "!", "```")
 
 _RULE = re.compile(r"[#%]?(?=.*(?:---|===|___|───))[-=_─+:| ]+")
 _WIDE_SPACE = re.compile(r"[\u00a0\u3000](?:(?<![0-9].)|(?![0-9]{3}\b))")  # Except between thousands.
+# What polars trims. Python would also take the control characters 1C to 1F for blanks.
+_BLANKS = "".join(filter(str.isspace, map(chr, [*range(0x1C), *range(0x20, 0x3001)])))
 _GAP = re.compile(r"[ \t]{2,}|\t")
 
 # The limit is the whole process's. Ours is on a line, and is checked where lines are read.
@@ -77,7 +79,7 @@ def split_rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
     for record in reader:
         if len(record) > widest and not any(record[widest:]):
             del record[widest:]  # Excel can pad each row to 16,384 cells.
-        cells, end = [cell.strip() for cell in record], reader.line_num
+        cells, end = [cell.strip(_BLANKS) for cell in record], reader.line_num
         if separator == SPACES and "#" in cells[1:] and not cells[0].startswith("#"):
             del cells[cells.index("#") :]
         broken = end - done > 1 or (bool(record) and record[-1].endswith("\n"))

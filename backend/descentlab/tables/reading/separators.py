@@ -18,11 +18,12 @@ from descentlab.tables.table import Reading
 _PREFERENCE = {"\t": 0.25, ";": 0.2, "|": 0.15, ",": 0.1, SPACES: 0.0, ALIGNED: -0.05, UNSPLIT: -0.1}
 _DECLARED = re.compile(r'"?sep=([\t !#-/:-@\[-`{-~])"?[,;\t]*\n', re.IGNORECASE)
 _MARKUP = re.compile(r'\s*(?:<[?!]|<html|<table|<svg|\{\s*["}]|\[\s*[{\[\n]|\{\\rtf)', re.IGNORECASE)
-# In LIBSVM, a line is a label and pairs such as 3:0.5. One pair must be no time, as 12:30 would be.
+# In LIBSVM, a line is a label and pairs such as 3:0.5. Lines such as "1 12:30" could be times.
 _PAIRS = r"[-+0-9][-+0-9.,e]*(?:[ \t]+(?:qid|[0-9]+):[-+0-9.e]+)+[ \t]*(?:#.*)?\n"
 _SPARSE_FORMATS = {
     "LIBSVM": re.compile(
-        rf"\A(?:#.*\n|\n)*+(?=(?:.*\n){{0,20}}?.*:(?![0-5][0-9]\b))(?:{_PAIRS}){{2}}", re.IGNORECASE
+        rf"\A(?:#.*\n|[-+0-9]* ?\n)*+(?=(?:.*\n){{0,20}}?(?:\+1 |.*:(?![0-5][0-9]\b)))(?:{_PAIRS}){{2}}",
+        re.IGNORECASE,
     ),
     "ARFF (sparse)": re.compile(r"^@data[ \t]*\n(?:%.*\n|\n)*\{", re.IGNORECASE | re.MULTILINE),
     "Matrix Market": re.compile(r"\A%%MatrixMarket"),

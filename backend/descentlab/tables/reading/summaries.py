@@ -14,23 +14,13 @@ from descentlab.tables.reading.profile import REMARK, STATISTIC, TOTAL
 _LONGEST_FOOTER = 200
 _LABEL_COLUMNS = 3
 _MOST_SUBTOTALS = 50_000
-_SUMMING_WORDS = [
-    "total",
-    "sum",
-    "average",
-    "count",
-    "ergebnis",
-    "summe",
-    "요약",
-    "합계",
-    "소계",
-    "평균",
-    "集計",
-]
-_SUMMING = "(?:sub-?)?" + "|".join(_SUMMING_WORDS)
-_SUBTOTAL = re.compile(rf"(.+?)[ :–-]+(?:{_SUMMING}):?|(?:{_SUMMING})(?: for| of)?[ :–-]+(.+)", re.IGNORECASE)
+_SUMMING = "total|sum|average|count|max|min|ergebnis|summe|요약|합계|소계|평균|集計"
+_SUBTOTAL = re.compile(
+    rf"(.+?)[ :–-]+(?:sub-?)?(?:{_SUMMING}):?|(?:sub-?)?(?:{_SUMMING})(?: for| of)?[ :–-]+(.+)", re.IGNORECASE
+)
 _BARE_SUBTOTAL = re.compile(r"sub[- ]?total:?|zwischensumme|소 ?계|小計", re.IGNORECASE)
-_GRAND = re.compile(r"grand (?:total|average|count)|gesamtergebnis|총합계|전체 평균", re.IGNORECASE)
+_GRAND = re.compile(rf"grand (?:{_SUMMING})|total général|gesamtergebnis|총합계|전체 평균", re.IGNORECASE)
+_CLUES = [*_SUMMING.split("|"), "소 계", "小計"]  # polars finds words far sooner than a pattern.
 
 
 def without_summaries(body: Body, notes: Notes) -> Body:
@@ -53,10 +43,8 @@ def _subtotals(body: Body) -> Mask:
     texts = [column for column in body.columns if isinstance(column, pl.Series)][:_LABEL_COLUMNS]
     for position, series in enumerate(texts):
         cells = series if series.dtype == pl.String else series.unique().cast(pl.String)
-        worded = cells.filter(
-            cells.str.contains_any([*_SUMMING_WORDS, "소 계", "小計"], ascii_case_insensitive=True)
-        )
-        if labels := worded.str.strip_chars().unique().head(_MOST_SUBTOTALS).to_list():
+        worded = cells.filter(cells.str.contains_any(_CLUES, ascii_case_insensitive=True))
+        if labels := worded.head(_MOST_SUBTOTALS).str.strip_chars().unique().to_list():
             column = TextColumn("", series)
             totals = _rows_with(column, list(filter(TOTAL.fullmatch, labels)))
             # "Total" is a label like any other, unless its rows leave a column further left empty.
@@ -64,24 +52,26 @@ def _subtotals(body: Body) -> Mask:
             for left in texts[:position]:
                 ungrouped |= _rows_with(TextColumn("", left), [""])
             found |= totals & ungrouped[totals].all()
-            ends_in_total = np.flatnonzero(totals).tolist() == [len(totals) - 1]
-            rows = _rows_with(column, _subtotal_labels(labels, column, ends_in_total))
-            if 2 * np.count_nonzero(rows[:-1]) <= len(rows):  # Otherwise the totals are the table.
-                found |= rows
+            found |= _rows_with(column, _subtotal_labels(labels, column, totals))
     return found
 
 
-def _subtotal_labels(labels: list[str], column: TextColumn, ends_in_total: bool) -> list[str]:
-    """Each names a group of the column, or adds to a last total. Alone, it may be a name: Colgate Total."""
-    grand = list(filter(_GRAND.fullmatch, labels))
-    groups = {label: m[1] or m[2] for label in labels if (m := _SUBTOTAL.fullmatch(label[:200]))}
-    known = set(column.texts.filter(column.texts.is_in(list(groups.values()))).unique())
-    named = [
-        label
-        for label, group in groups.items()
-        if label not in grand and (group in known or (ends_in_total and "total" in label.lower()))
-    ]
-    chosen = [*(named if grand or len(named) > 1 else ()), *filter(_BARE_SUBTOTAL.fullmatch, labels)]
+def _subtotal_labels(labels: list[str], column: TextColumn, totals: Mask) -> list[str]:
+    """The words alone prove nothing: "Total Protein" may stand beside "Protein"."""
+    grand, chosen = list(filter(_GRAND.fullmatch, labels)), list(filter(_BARE_SUBTOTAL.fullmatch, labels))
+    found = (_SUBTOTAL.fullmatch(label[:200]) for label in labels if label not in grand)
+    groups = {match[0]: match[1] or match[2] for match in found if match}
+    rows = np.flatnonzero(_rows_with(column, list(groups)))
+    if len(rows) and 2 * len(rows) < len(totals):  # Otherwise the totals are the table.
+        explained = _rows_with(column, [*labels, *groups.values(), ""])[: rows[-1]]
+        each_group_has_one = len(groups) > 1 and explained.all() and 2 * len(rows) <= rows[-1]
+        lead_to_total = rows[0] > 0 and np.flatnonzero(totals).tolist() == [rows[-1] + 1]
+        known = set(column.texts.filter(column.texts.is_in(list(groups.values()))).unique())
+        for label, group in groups.items():
+            if (group in known and (grand or each_group_has_one)) or (
+                lead_to_total and "total" in label.lower()
+            ):
+                chosen.append(label)
     return [*chosen, *grand] if chosen else []
 
 

@@ -13,7 +13,8 @@ from contextlib import contextmanager
 from datetime import datetime, time, timedelta
 from typing import Any, BinaryIO, cast
 
-import openpyxl
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.escape import unescape
 
@@ -24,7 +25,6 @@ from descentlab.tables.size import check_size
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _ONE_LINE = str.maketrans("\r\n\t", "   ")
-_ASIAN_DATES = {*range(27, 37), *range(50, 59)}
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
 # A formula whose saved value is absent or empty. Only text, which has t="str", may be empty by right.
 _UNSAVED = re.compile(
@@ -32,6 +32,9 @@ _UNSAVED = re.compile(
 )
 _LONGEST_CELL = 1 << 16  # As XML. A formula has at most 8,192 characters.
 _PACKING = 100  # Real sheets unpack to 5 to 20 times their size.
+
+# openpyxl knows only the built-in formats of English Excel. These are East Asia's dates and times.
+BUILTIN_FORMATS.update(dict.fromkeys([*range(27, 37), *range(50, 59)], "yyyy-mm-dd"))
 
 
 class _StoppedError(Exception):
@@ -73,14 +76,11 @@ class Workbook:
         with _as_input_errors():
             _check_archive(file)
             pausing = cast(BinaryIO, _PausingFile(file, pause))
-            self._book = openpyxl.load_workbook(pausing, read_only=True, data_only=True, keep_links=False)
-            self._sheets = {sheet.title: sheet for sheet in self._book.worksheets}
-            # openpyxl knows only the built-in date formats of English Excel, and has no setting for more.
-            styles = enumerate(self._book._cell_styles)
-            self._book._date_formats = {
-                *self._book._date_formats,
-                *(at for at, style in styles if style.numFmtId in _ASIAN_DATES),
-            }
+            reader = ExcelReader(pausing, read_only=True, data_only=True, keep_links=False)
+            reader.read()
+            self._archive = reader.archive
+            self._sheets = {sheet.title: sheet for sheet in reader.wb.worksheets}
+            self._paths = {sheet.name: part.target for sheet, part in reader.parser.find_sheets()}
         self.names = list(self._sheets)
 
     def candidates(self, choice: str | None) -> list[str]:
@@ -134,7 +134,7 @@ class Workbook:
         return [reference.decode() for reference in merged], unsaved
 
     def _xml(self, name: str) -> Iterator[bytes]:
-        with _as_input_errors(), self._sheets[name]._get_source() as source:
+        with _as_input_errors(), self._archive.open(self._paths[name]) as source:
             yield from iter(lambda: source.read(2 * _LONGEST_CELL), b"")
 
     def _values(self, name: str) -> Iterator[tuple[Any, ...]]:
