@@ -74,6 +74,7 @@ def test_typed_numbers_follow_the_tables_decimal_mark(cells, decimal, numbers):
         (LINE, ["1", "2", "3", "many"], "needs numbers"),
         (DAYS, ["2024"], "needs dates"),
         (DAYS, [2024], "needs dates"),
+        (DAYS, [20240401], "needs dates"),
         (DAYS, ["5"], "needs dates"),
         (DAYS, ["03/01/2024"], "day or the month"),
     ],

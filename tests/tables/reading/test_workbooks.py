@@ -141,6 +141,8 @@ def test_formulas_without_saved_values_are_named_as_the_cause():
     data = workbook(Data=[["x", "y"], *([row, f"=2*A{row}"] for row in (2, 3, 4))])
     assert "B2" in notes(read(data))["unsaved_formulas"]
     assert refusal(workbook(Data=[["x", "y"], ["=1", "=2"]])).key == "reading.unsaved_formulas"
+    covered = workbook(Title=[["Survey"]], Notes=[["a", "b"], ["c", "d"]], Data=[["x", "y"], ["=1", "=2"]])
+    assert refusal(covered).key == "reading.unsaved_formulas"
     saved = repacked(
         data, "xl/worksheets/sheet1.xml", lambda xml: re.sub(rb"<v ?/>|<v></v>", b"<v>7</v>", xml)
     )

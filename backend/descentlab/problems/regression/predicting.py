@@ -48,11 +48,11 @@ def predict_table(problem: Regression, w: Vector, table: Table) -> Vector:
 
 
 def _holds_years(column: Column, days: Spread) -> bool:
-    """As a count of days, 2024 would be a day in 1975."""
+    """As a count of days, 2024 would be a day in 1975, and the month 202404 one in 2524."""
     values = column.values
-    years = (
-        (values % 1 == 0) & (values >= 1800) & (values <= 2200) & ((values < days.low) | (values > days.high))
-    )
+    outside = (values < days.low) | (values > days.high)
+    years = ((values >= 1800) & (values <= 2200)) | (values >= 180_001)
+    years &= outside & (values % 1 == 0)
     return column.kind == "number" and bool(years.any())
 
 

@@ -91,9 +91,10 @@ def _read_workbook(file: BinaryIO, overrides: Reading, pause: Callable[..., None
             and len(table.columns) > 1
             and any(c.kind == "number" for c in table.columns.values())
         ):
-            tables = [table]
+            tables, errors = [table], []
             break
-    if not tables:
+    errors.sort(key=lambda error: error.key != "reading.unsaved_formulas")  # That sheet held the table.
+    if not tables or (errors and errors[0].key == "reading.unsaved_formulas"):
         raise errors[0] if errors else InputError("reading.empty", ("file",))
     table = max(tables, key=lambda table: table.rows * len(table.columns))
     chosen = [note("reading.sheet", name=table.reading.sheet, sheets=listed(book.names))]
