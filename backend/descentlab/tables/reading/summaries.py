@@ -20,7 +20,6 @@ _SUBTOTAL = re.compile(
 )
 _BARE_SUBTOTAL = re.compile(r"sub[- ]?total:?|zwischensumme|소 ?계|小計", re.IGNORECASE)
 _GRAND = re.compile(rf"grand (?:{_SUMMING})|total général|gesamtergebnis|총합계|전체 평균", re.IGNORECASE)
-_CLUES = [*_SUMMING.split("|"), "소 계", "小計"]  # polars finds words far sooner than a pattern.
 
 
 def without_summaries(body: Body, notes: Notes) -> Body:
@@ -42,18 +41,24 @@ def _subtotals(body: Body) -> Mask:
     found = np.zeros(len(body.lines), np.bool_)
     texts = [column for column in body.columns if isinstance(column, pl.Series)][:_LABEL_COLUMNS]
     for position, series in enumerate(texts):
-        cells = series if series.dtype == pl.String else series.unique().cast(pl.String)
-        worded = cells.filter(cells.str.contains_any(_CLUES, ascii_case_insensitive=True))
-        if labels := worded.head(_MOST_SUBTOTALS).str.strip_chars().unique().to_list():
-            column = TextColumn("", series)
-            totals = _rows_with(column, list(filter(TOTAL.fullmatch, labels)))
-            # "Total" is a label like any other, unless its rows leave a column further left empty.
-            ungrouped = np.zeros_like(found)
-            for left in texts[:position]:
-                ungrouped |= _rows_with(TextColumn("", left), [""])
-            found |= totals & ungrouped[totals].all()
-            found |= _rows_with(column, _subtotal_labels(labels, column, totals))
+        # A subtotal opens or closes its group, so a column that has any has one near an end.
+        if not _summing_labels(pl.concat([series.head(_LONGEST_FOOTER), series.tail(_LONGEST_FOOTER)])):
+            continue
+        labels, column = _summing_labels(series), TextColumn("", series)
+        totals = _rows_with(column, list(filter(TOTAL.fullmatch, labels)))
+        # "Total" is a label like any other, unless its rows leave a column further left empty.
+        ungrouped = np.zeros_like(found)
+        for left in texts[:position]:
+            ungrouped |= _rows_with(TextColumn("", left), [""])
+        found |= totals & ungrouped[totals].all()
+        found |= _rows_with(column, _subtotal_labels(labels, column, totals))
     return found
+
+
+def _summing_labels(series: pl.Series) -> list[str]:
+    cells = series.cast(pl.String)
+    worded = cells.filter(cells.str.contains(f"(?i){_SUMMING}|소 계|小計"))
+    return worded.str.strip_chars().unique().head(_MOST_SUBTOTALS).to_list()
 
 
 def _subtotal_labels(labels: list[str], column: TextColumn, totals: Mask) -> list[str]:
