@@ -8,7 +8,7 @@ from descentlab.formula.parser import slopes_of
 # A number times a node. Kept apart, the numbers along a chain are multiplied now and not on every step.
 Term = tuple[float, int]
 # What these cut off has no slope, however steep the function around them is: asin(min(x, 1)) beyond 1.
-_CLAMPS = ("min", "max", "relu", "gate")
+_CLAMPS = ("min", "max", "relu", "multiply_no_nan")
 
 
 class Differentiator:
@@ -46,7 +46,7 @@ class Differentiator:
         if ONE in (adjoint, slope):
             return slope if adjoint == ONE else adjoint
         if self.graph.operations[node][0] in _CLAMPS:
-            return self.graph.apply("gate", adjoint, slope)
+            return self.graph.apply("multiply_no_nan", adjoint, slope)
         return self.graph.multiply(adjoint, slope)
 
     def hessian(self, gradient: list[int]) -> dict[tuple[int, int], int]:
@@ -108,7 +108,7 @@ class Differentiator:
             return -1.0 if side else 1.0, ONE
         if name == "multiply":
             return 1.0, a if side else b
-        if name == "gate":  # Its second operand only ever jumps.
+        if name == "multiply_no_nan":  # Its second operand only ever jumps.
             return (0.0, ONE) if side else (1.0, b)
         if name == "whole_power":
             exponent = graph.powers[node][1]

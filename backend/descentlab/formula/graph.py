@@ -21,7 +21,7 @@ _VALUES: dict[str, Callable[..., float]] = {
     "add": operator.add,
     "subtract": operator.sub,
     "multiply": operator.mul,
-    "gate": operator.mul,
+    "multiply_no_nan": operator.mul,
     "divide": operator.truediv,
     "power": math.pow,
 } | {name: function.value for name, function in ALL_FUNCTIONS.items()}

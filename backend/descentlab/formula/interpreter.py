@@ -67,7 +67,7 @@ def _execute(machine: Machine, r: Matrix, first: int, last: int, count: int, inl
         elif code == Code.IS_ZERO:
             for i in lanes:
                 r[out, i] = choose(r[a, i] == 0.0, 1.0, 0.0)
-        elif code == Code.GATE:
+        elif code == Code.MULTIPLY_NO_NAN:
             for i in lanes:
                 r[out, i] = choose(r[b, i] == 0.0, 0.0, r[a, i] * r[b, i])
         elif code == Code.MIN:

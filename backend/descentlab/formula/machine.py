@@ -28,7 +28,7 @@ class Code(IntEnum):
     SIGN = auto()
     STEP = auto()
     IS_ZERO = auto()
-    GATE = auto()  # a·b, and 0 where b is 0 even if a isn't finite
+    MULTIPLY_NO_NAN = auto()  # a·b, and 0 where b is 0 even if a isn't finite
     MIN = auto()
     MAX = auto()
     # From here on, an instruction costs more than a call does.

@@ -9,25 +9,29 @@ from descentlab.compiled.arrays import Vector
 
 _SAMPLE = 2_000  # Quantiles of this many values are as good as those of all, and much quicker.
 _OUTLIER = 4.0  # A value this many spreads beyond the bulk belongs to a pole.
-_LINEAR = 1e3  # A bend this wide is a straight line.
+_LINEAR = 1e3  # With this threshold the whole scale is linear.
 _DIGITS = 5  # Finer than a pixel, and a third of the JSON.
 
 
 @dataclass(frozen=True)
 class Heights:
-    """Linear in the loss within `bend` (a share of the span) of the bottom, and logarithmic above."""
+    """Linear in the loss up to `linear_threshold`, a share of the span, and logarithmic above."""
 
     low: float
     high: float
-    bend: float
+    linear_threshold: float
 
     def of(self, losses: NDArray[np.float64]) -> NDArray[np.float64]:
         # Halves, so that the span of a loss near the largest float doesn't overflow.
         share = (np.clip(losses, self.low, self.high) / 2 - self.low / 2) / (self.high / 2 - self.low / 2)
-        return np.round(np.log1p(share / self.bend) / np.log1p(1 / self.bend), _DIGITS)
+        return np.round(
+            np.log1p(share / self.linear_threshold) / np.log1p(1 / self.linear_threshold), _DIGITS
+        )
 
     def levels(self, count: int) -> Vector:
-        share = self.bend * np.expm1(np.linspace(0, 1, count) * np.log1p(1 / self.bend))
+        share = self.linear_threshold * np.expm1(
+            np.linspace(0, 1, count) * np.log1p(1 / self.linear_threshold)
+        )
         return self.low * (1 - share) + self.high * share
 
 
@@ -71,7 +75,7 @@ def heights_for(losses: NDArray[np.float64]) -> Heights:
     floor, middle = (
         (value / 2 - low / 2) / (high / 2 - low / 2) for value in _quantiles(finite, [0.01, 0.4])
     )
-    # This bend puts half of the contours in the lowest 40% of the area.
-    bend = middle**2 / (1 - 2 * middle) if middle < 0.499 else _LINEAR
+    # This threshold puts half of the contours in the lowest 40% of the area.
+    threshold = middle**2 / (1 - 2 * middle) if middle < 0.499 else _LINEAR
     # Contours around less than 1% of the area are too thin for the grid, and break into beads.
-    return Heights(low, high, max(bend, 2 * floor, 1e-12))
+    return Heights(low, high, max(threshold, 2 * floor, 1e-12))

@@ -30,10 +30,10 @@ from descentlab.runtime.watch import Watch
 
 _BUCKET = 1e-3  # Unfinished ends this close together are followed downhill as one.
 _NEAR = 0.05
-_FAR = 5.0  # A scout that goes further than this has left the place that the run was in.
-_MIRAGE = -2
+_FAR = 5.0  # A descent from an end that goes further than this has left the place that the run was in.
+_SPURIOUS = -2  # In place of an attractor, for a point that only seemed stationary.
 _FOLLOWING_NANOSECONDS = 5e8
-_USUAL_SCOUT_STEPS = 15
+_USUAL_NEWTON_STEPS = 15
 _GRACE_SECONDS = 0.3
 _MOST_ATTRACTORS = 600
 _MOST_KINKS = 24
@@ -106,17 +106,19 @@ def _followed(problem: Problem, ends: Matrix, unit: Vector) -> Matrix:
     chosen, bucket = _buckets(ends, _BUCKET * unit)
     problem.watch.proceed()
     goals = np.full((len(chosen), len(unit)), np.nan)
-    steps = _USUAL_SCOUT_STEPS * (1 if problem.smooth else 20)  # At a kink, each backtracks a long way.
+    steps = _USUAL_NEWTON_STEPS * (1 if problem.smooth else 20)  # At a kink, each backtracks a long way.
     chosen = chosen[: int(_FOLLOWING_NANOSECONDS / steps / step_cost(problem, downhill.method))]
     if len(chosen):
-        scouted = run_starts(downhill, ends[chosen])
-        goals[: len(chosen)] = scouted.params
-        # Where curvature vanishes, as at the bottom of x⁴, the scout comes close but never says so.
-        if len(unsure := np.flatnonzero(scouted.reason != CONVERGED)):
-            goals[unsure] = _confirmed(problem, scouted.params[unsure], unit)
+        descended = run_starts(downhill, ends[chosen])
+        goals[: len(chosen)] = descended.params
+        # Where curvature vanishes, as at the bottom of x⁴, the descent comes close but never says so.
+        if len(unsure := np.flatnonzero(descended.reason != CONVERGED)):
+            goals[unsure] = _confirmed(problem, descended.params[unsure], unit)
         if not problem.convex:
-            goals[np.flatnonzero((np.abs(scouted.params - ends[chosen]) > _FAR * unit).any(axis=1))] = np.nan
-        # A run may have stopped beside a saddle, which the scout would leave.
+            goals[np.flatnonzero((np.abs(descended.params - ends[chosen]) > _FAR * unit).any(axis=1))] = (
+                np.nan
+            )
+        # A run may have stopped beside a saddle, which the descent would leave.
         level = replace(downhill, method=_PLAIN_NEWTON, stop=Stop(max_steps=3, converged=True))
         beside = run_starts(level, ends[chosen])
         on = (beside.reason == CONVERGED) & (np.abs(beside.params - ends[chosen]) < _BUCKET * unit).all(
@@ -174,12 +176,12 @@ def _named(problem: Problem, goals: Matrix, unit: Vector) -> tuple[list[Root], I
     points[real] = sharp[real]
     # Far out along an asymptote a run passes for converged, but Newton's steps there don't shrink.
     real |= problem.quadratic or not problem.smooth
-    described = np.full(len(points), _MIRAGE)
+    described = np.full(len(points), _SPURIOUS)
     roots, described[real] = describe(problem, points[real], unit)
     if problem.convex and len(roots) > 1:  # Its minima are one set, however far rounding scatters them.
         wide = (np.ptp(points[real], axis=0) > _NEAR * unit).any()
         roots, described[real] = [replace(roots[0], members=points[real] if wide else None)], 0
-    rest = np.full(len(chosen[most:]), -1 if real[len(real) // 2 :].all() else _MIRAGE)
+    rest = np.full(len(chosen[most:]), -1 if real[len(real) // 2 :].all() else _SPURIOUS)
     lines = [index for index, root in enumerate(roots) if root.members is not None]
     if lines and len(rest):
         losses = problem.losses(goals[chosen[most:]])
@@ -253,7 +255,7 @@ def sort_ends(plan: Plan, starts: Matrix, ends: Outcomes) -> Sorting:
         watch.proceed()
         placed, owner = ~np.isnan(goals[:, 0]), np.full(len(starts), -1)
         roots, owner[placed] = _named(problem, goals[placed], unit)
-        goals[owner == _MIRAGE], owner[owner == _MIRAGE] = np.nan, -1
+        goals[owner == _SPURIOUS], owner[owner == _SPURIOUS] = np.nan, -1
         astray = live & ~placed
         if astray.any() and not problem.smooth and len(unit) <= _MOST_KINK_PARAMETERS:
             owner[astray] = _kinks(problem, ends.params[astray], unit, roots)

@@ -124,9 +124,9 @@ def _curved_chords(region: Region) -> tuple[Matrix, Matrix]:
     centres = np.random.default_rng(1).uniform(0, 1, (count, len(axes)))
     curvatures = hessians_at(problem, region.points(centres))[:, axes][:, :, axes] * span * span[:, None]
     values, vectors = np.linalg.eigh(np.nan_to_num(curvatures, posinf=0.0, neginf=0.0))
-    bent = values[:, 0] < 0
-    halves = _HALF_LENGTHS[:, None, None] * vectors[bent, :, 0]
-    a, b = ((centres[bent] + side * halves).reshape(-1, len(axes)) for side in (1, -1))
+    concave = values[:, 0] < 0
+    halves = _HALF_LENGTHS[:, None, None] * vectors[concave, :, 0]
+    a, b = ((centres[concave] + side * halves).reshape(-1, len(axes)) for side in (1, -1))
     inside = ((np.minimum(a, b) >= 0) & (np.maximum(a, b) <= 1)).all(axis=1)
     return a[inside], b[inside]
 

@@ -34,7 +34,7 @@ def _neighbourhoods(grid: np.ndarray, dimensions: int, width: int) -> list[np.nd
 
 
 def _starts(region: Region) -> Matrix:
-    """The cells of a grid across which every slope changes sign, and the points where it is least steep."""
+    """The cells of a grid across which every slope changes sign, and where the gradient norm is least."""
     problem, dimensions = region.problem, len(region.axes)
     affordable = (_GRID_NANOSECONDS / problem.gradient_cost) ** (1 / dimensions)
     count = int(np.clip(affordable, 5, _FINEST_GRID[dimensions])) | 1
@@ -47,13 +47,13 @@ def _starts(region: Region) -> Matrix:
     crossing = ((np.minimum.reduce(corners) < 0) & (np.maximum.reduce(corners) > 0)).all(axis=-1)
     first, *_, last = _neighbourhoods(points, dimensions, 2)
 
-    steepness = np.nan_to_num(np.abs(slopes).sum(axis=-1), nan=np.inf, posinf=np.inf)
-    padded = np.pad(steepness, 1, constant_values=np.inf)
-    calmest = (steepness <= np.minimum.reduce(_neighbourhoods(padded, dimensions, 3))) & (steepness < np.inf)
-    level = steepness == 0  # A plateau has thousands of these, which mustn't crowd out the rest.
+    norms = np.nan_to_num(np.abs(slopes).sum(axis=-1), nan=np.inf, posinf=np.inf)
+    padded = np.pad(norms, 1, constant_values=np.inf)
+    local_least = (norms <= np.minimum.reduce(_neighbourhoods(padded, dimensions, 3))) & (norms < np.inf)
+    level = norms == 0  # A plateau has thousands of these, which mustn't crowd out the rest.
     alone = np.add.reduce(_neighbourhoods(np.pad(level, 1), dimensions, 3), dtype=int) <= 1
     starts = [
-        points[calmest & (alone | ~level)],
+        points[local_least & (alone | ~level)],
         (first[crossing] + last[crossing]) / 2,
         _spread(points[level & ~alone], _MOST_MEMBERS),
     ]
