@@ -19,7 +19,7 @@ class Token(NamedTuple):
     end: int
 
 
-class _Run(NamedTuple):
+class _LetterRun(NamedTuple):
     """Letters in a row, and the tokens that they give as a product."""
 
     pieces: list[str]
@@ -93,7 +93,7 @@ class Scanner:
                 self._by_initial.setdefault(plain[0], []).append((plain, name))
         self._alone = {name for name in columns if len(name) == 1}
         self._tokens: list[Token] = []
-        self._runs: list[_Run] = []
+        self._runs: list[_LetterRun] = []
         self._always_indexed: dict[str, bool] = {}
         self._vectors: set[str] = set()
         self._whole_words: set[int] = set()  # Where they start.
@@ -182,7 +182,7 @@ class Scanner:
         for piece in pieces:
             position = self._name(piece, position, position + len(piece))
         if len(pieces) > 1 or start in self._whole_words or word in ("min", "max"):
-            self._runs.append(_Run(pieces, start, end, self._tokens[first:]))
+            self._runs.append(_LetterRun(pieces, start, end, self._tokens[first:]))
         return position
 
     def _command(self, name: str, start: int, end: int) -> int:
@@ -263,16 +263,16 @@ class Scanner:
         key = {"`": "unclosed_backtick", "=": "equation", "_": "index"}.get(character, "character")
         raise self.error(key, start, end)
 
-    def _known_letters(self, run: _Run) -> set[str]:
+    def _known_letters(self, run: _LetterRun) -> set[str]:
         raised_e = run.pieces[-1] == "e" and _EXPONENT.match(self.text, run.end)  # xye^(x + y)
         return self._alone | {"e"} if raised_e else self._alone
 
-    def _is_coefficient(self, run: _Run) -> bool:
+    def _is_coefficient(self, run: _LetterRun) -> bool:
         """As the b of `bx` and of `bxy` is."""
         rest = run.tokens[1:]
         return bool(rest) and all(token.kind == "column" for token in rest)
 
-    def _is_one_name(self, run: _Run, stop: int, uses: Counter[str]) -> bool:
+    def _is_one_name(self, run: _LetterRun, stop: int, uses: Counter[str]) -> bool:
         """In a model: `Km` and `Vmax` are parameters, while `ax`, `ab^x` and `asinx` are products."""
         last, known = run.pieces[-1], self._known_letters(run)
         if last in ("min", "max"):
@@ -290,7 +290,7 @@ class Scanner:
         # The `xc` of `x - xc`, and `Tc`, are named after their column.
         return second.text not in known and (uses[first.text] > 1 or first.text.isupper())
 
-    def _check_name(self, run: _Run) -> None:
+    def _check_name(self, run: _LetterRun) -> None:
         """A word that is nearly a column or a function is a slip, and no new parameter."""
         word, functions = run.pieces[0], {*self._words.functions, "pi"} - {"min", "max"}
         if column := nearest(run.tokens[0].text, self._columns, 0.75):
@@ -302,7 +302,7 @@ class Scanner:
         if is_called and len(word) > 2 and not word.endswith(("min", "max")):
             raise self._unknown(word, run.start, run.end, otherwise="unknown_function")
 
-    def _check_product(self, run: _Run) -> None:
+    def _check_product(self, run: _LetterRun) -> None:
         word, bracket = "".join(run.pieces), _BRACKET.match(self.text, run.end)
         # With a space between, `sinx (1 + x)` is as likely to be meant.
         before_bracket = bracket and not (bracket[1] and run.pieces[-1] in self._alone)

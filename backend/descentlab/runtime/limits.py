@@ -45,3 +45,8 @@ class Limits(BaseSettings):
 @cache
 def limits() -> Limits:
     return Limits()
+
+
+def round_size(affordable: float, least: int, most: int) -> int:
+    """A size chosen from a cost, to one digit, since users see it."""
+    return int(min(max(float(f"{affordable:.1g}"), least), most))

@@ -10,6 +10,7 @@ from descentlab.engine.grid import LANE_SAVING
 from descentlab.engine.plan import Plan, makes_trials, step_cost
 from descentlab.messages.errors import InputError, Location
 from descentlab.methods.method import Method
+from descentlab.operations.sweeps.sweeps import check_total_steps
 from descentlab.problems.problem import Problem
 from descentlab.runtime.limits import limits
 from descentlab.runtime.watch import Watch
@@ -34,9 +35,7 @@ def check_work(problem: Problem, cells: int, steps: int, loc: Location) -> None:
     most = min(limits().max_cells, limits().max_answer_numbers // len(problem.parameters))
     if cells > most:
         raise InputError("run.too_many_cells", loc, limit=most)
-    if cells * steps > limits().max_sweep_steps:
-        fitting = limits().max_sweep_steps // cells
-        raise InputError("run.sweep_too_long", ("stop",), cells=cells, fitting=fitting)
+    check_total_steps(cells, steps)
 
 
 @contextmanager

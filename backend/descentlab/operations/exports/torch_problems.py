@@ -14,7 +14,7 @@ from descentlab.problems.regression.kernels.row_losses import ABSOLUTE, CROSS_EN
 from descentlab.problems.regression.models.formula import FormulaPredictor
 from descentlab.problems.regression.models.network import NetworkPredictor
 from descentlab.problems.regression.regression import Regression
-from descentlab.problems.regression.selection import Source
+from descentlab.problems.regression.selection import ColumnSource
 from descentlab.runtime.limits import limits
 from descentlab.schema.modelling import to_json
 
@@ -31,11 +31,11 @@ def _entries(names: tuple[str, ...], tensor: str) -> dict[str, str]:
     return {name: tensor.format(index) for index, name in enumerate(names)}
 
 
-def _label(source: Source) -> str:
+def _label(source: ColumnSource) -> str:
     return source.column if source.level is None else f"{source.column}={source.level}"
 
 
-def _column(term: Term, sources: list[Source]) -> str:
+def _column(term: Term, sources: list[ColumnSource]) -> str:
     if term.source is None:
         return "torch.ones(len(data))"
     code = f"data[:, {sources.index(term.source)}]"
@@ -46,7 +46,7 @@ def _column(term: Term, sources: list[Source]) -> str:
     return code if term.power == 1 else f"({code}) ** {term.power}"
 
 
-def _sources(problem: Regression) -> list[Source]:
+def _sources(problem: Regression) -> list[ColumnSource]:
     features = dict.fromkeys(term.source for term in problem.design.terms if term.source)
     return [*features, problem.selection.target]
 

@@ -18,7 +18,7 @@ _RATES = (0.1, 0.05)
 _WRITTEN = str.maketrans({"-": "−", "[": "(", "]": ")"})
 
 
-class _Dice:
+class _Draws:
     def __init__(self, request: PracticeRequest) -> None:
         self._random = Random(f"{request.kind} {request.seed}")
 
@@ -54,63 +54,63 @@ def _function(terms: dict[str, int], start: list[int], **method: Any) -> _Task:
     return _Task({"kind": "function", "formula": formula}, start, method, {"formula": shown})
 
 
-def _bowl(dice: _Dice, **method: Any) -> _Task:
+def _bowl(draws: _Draws, **method: Any) -> _Task:
     """Convex, with a cross term, and with no entry of the first gradient 0: every slip then shows."""
     while True:
-        a, b, c = dice.pick((1, 2, 3)), dice.pick((2, 3)), dice.pick((-2, -1, 1, 2))
-        d, e, (x, y) = dice.pick((-4, -2, 0, 2)), dice.pick((-2, 0, 0, 4)), dice.point(2)
+        a, b, c = draws.pick((1, 2, 3)), draws.pick((2, 3)), draws.pick((-2, -1, 1, 2))
+        d, e, (x, y) = draws.pick((-4, -2, 0, 2)), draws.pick((-2, 0, 0, 4)), draws.point(2)
         if 2 * a * x + c * y + d and 2 * b * y + c * x + e:
             terms = {"x^2": a, "xy": c, "y^2": b, "x": d, "y": e}
-            return _function(terms, [x, y], **({"learning_rate": dice.pick(_RATES)} | method))
+            return _function(terms, [x, y], **({"learning_rate": draws.pick(_RATES)} | method))
 
 
-def _gradient(dice: _Dice) -> _Task:
-    task = _bowl(dice)
+def _gradient(draws: _Draws) -> _Task:
+    task = _bowl(draws)
     task.quantity = "gradient"
     return task
 
 
-def _three_variables(dice: _Dice) -> _Task:
-    terms = {term: dice.pick((1, 2)) for term in ("x^2", "xy", "yz", "z^3")}
-    return _function(terms, [dice.pick((1, 2)) for _ in "xyz"], learning_rate=0.1)
+def _three_variables(draws: _Draws) -> _Task:
+    terms = {term: draws.pick((1, 2)) for term in ("x^2", "xy", "yz", "z^3")}
+    return _function(terms, [draws.pick((1, 2)) for _ in "xyz"], learning_rate=0.1)
 
 
-def _second_step(dice: _Dice, **method: Any) -> _Task:
-    task = _bowl(dice, learning_rate=0.1, **method)
+def _second_step(draws: _Draws, **method: Any) -> _Task:
+    task = _bowl(draws, learning_rate=0.1, **method)
     task.step = 1
     return task
 
 
-def _schedule(dice: _Dice) -> _Task:
-    return _second_step(dice, schedule={"name": "time", "decay": 1})
+def _schedule(draws: _Draws) -> _Task:
+    return _second_step(draws, schedule={"name": "time", "decay": 1})
 
 
-def _momentum(dice: _Dice) -> _Task:
-    momentum = dice.pick((0.5, 0.8, 0.9))
-    task = _second_step(dice, optimizer={"name": "momentum", "momentum": momentum})
+def _momentum(draws: _Draws) -> _Task:
+    momentum = draws.pick((0.5, 0.8, 0.9))
+    task = _second_step(draws, optimizer={"name": "momentum", "momentum": momentum})
     task.words["momentum"] = momentum
     return task
 
 
-def _line(dice: _Dice, **method: Any) -> _Task:
-    xs = dice.pick(([1, 0, 2, 3], [2, -1, 0, 1], [-1, 0, 1, 2], [2, 0, 1, 3]))
-    start = [dice.pick((-1, 0)), dice.pick((0, 1))]
+def _line(draws: _Draws, **method: Any) -> _Task:
+    xs = draws.pick(([1, 0, 2, 3], [2, -1, 0, 1], [-1, 0, 1, 2], [2, 0, 1, 3]))
+    start = [draws.pick((-1, 0)), draws.pick((0, 1))]
     # Every point lies above the first line, so that no residual is 0.
-    ys = [start[0] + (start[1] + 1) * x + dice.pick((2, 3, 4)) for x in xs]
+    ys = [start[0] + (start[1] + 1) * x + draws.pick((2, 3, 4)) for x in xs]
     problem = {"kind": "regression", "data": {"x": xs, "y": ys}, "target": "y", "features": ["x"]}
     points = ", ".join(f"({x}, {y})" for x, y in zip(xs, ys, strict=True))
     method["learning_rate"] = 0.1
     return _Task(problem | {"scaling": "none"}, start, method, {"points": points}, names=["b", "m"])
 
 
-def _newton(dice: _Dice) -> _Task:
+def _newton(draws: _Draws) -> _Task:
     """The start is chosen to make f″ a number that divides into a short decimal."""
-    x, a = dice.pick(((1, 1), (1, 2), (2, -1), (2, -2), (2, 4), (3, 1), (3, -4)))
-    terms = {"x^3": 1, "x^2": a, "x": dice.pick((-9, -6, -3, -2))}
+    x, a = draws.pick(((1, 1), (1, 2), (2, -1), (2, -2), (2, 4), (3, 1), (3, -4)))
+    terms = {"x^3": 1, "x^2": a, "x": draws.pick((-9, -6, -3, -2))}
     return _function(terms, [x], optimizer="newton", learning_rate=1)
 
 
-KINDS: dict[PracticeKind, Callable[[_Dice], _Task]] = {
+KINDS: dict[PracticeKind, Callable[[_Draws], _Task]] = {
     "gradient": _gradient,
     "step": _bowl,
     "three_variables": _three_variables,
@@ -118,14 +118,14 @@ KINDS: dict[PracticeKind, Callable[[_Dice], _Task]] = {
     "schedule": _schedule,
     "momentum": _momentum,
     "line": _line,
-    "one_row": lambda dice: _line(dice, variant="stochastic", sampling="in_order"),
+    "one_row": lambda draws: _line(draws, variant="stochastic", sampling="in_order"),
     "newton": _newton,
 }
 
 
 def practice(request: PracticeRequest, context: Context) -> PracticeAnswer:
     """A problem with round numbers to work by hand, and the run to check the answer against."""
-    task = KINDS[request.kind](_Dice(request))
+    task = KINDS[request.kind](_Draws(request))
     start = task.start if len(task.start) > 1 else task.start[0]
     words = task.words | {"start": start, "rate": task.method["learning_rate"]}
     steps = 2 if request.kind == "three_variables" else _STEPS  # A cubic soon falls out of the picture.

@@ -80,14 +80,14 @@ def with_surroundings(box: Matrix, is_defined: Callable[[Matrix], NDArray[np.boo
     return _around(np.vstack([box.T, places[is_defined(places)]]))
 
 
-def framing(starts: Matrix, minima: Matrix, wanderings: Matrix) -> Matrix:
+def framing(starts: Matrix, minima: Matrix, visited: Matrix) -> Matrix:
     """A box for the starts, the minima, and as much of the paths as stays near them."""
     beyond = (minima[:, None] + _BEYOND_MINIMUM * (minima[:, None] - starts)).reshape(-1, starts.shape[1])
     core = _around(np.vstack([starts, minima, beyond]))
     reach = _FURTHEST_DETOUR * np.ptp(core, axis=1).max() if len(minima) else _home_reach(starts)
-    near = ((wanderings >= core[:, 0] - reach) & (wanderings <= core[:, 1] + reach)).all(axis=1)
-    around_zero = [] if len(minima) or len(wanderings) > 1 else [-starts]
-    return _padded(_around(np.vstack([core.T, wanderings[near], *around_zero])))
+    near = ((visited >= core[:, 0] - reach) & (visited <= core[:, 1] + reach)).all(axis=1)
+    around_zero = [] if len(minima) or len(visited) > 1 else [-starts]
+    return _padded(_around(np.vstack([core.T, visited[near], *around_zero])))
 
 
 def natural_stretch(point: Point, plane: Plane, box: Matrix) -> float:

@@ -16,14 +16,14 @@ from descentlab.problems.regression.report import exact
 _ALLOWANCE = 2e7  # Nanoseconds for each search.
 
 
-class Known(NamedTuple):
+class KnownMinimum(NamedTuple):
     loss: float
     params: Vector
     source: Literal["preset", "closed_form", "search"]
 
 
-def _searched(problem: Problem, origins: list[Vector]) -> list[Known]:
-    found = list[Known]()
+def _searched(problem: Problem, origins: list[Vector]) -> list[KnownMinimum]:
+    found = list[KnownMinimum]()
     for origin in origins[: 1 if problem.convex else None]:
         lead = follow_downhill(problem, origin, _ALLOWANCE)
         if not lead or not lead.arrived:
@@ -34,15 +34,15 @@ def _searched(problem: Problem, origins: list[Vector]) -> list[Known]:
         if is_minimum and all(
             length(lead.w - other.params) > 1e-4 * length(unit_of(origin, lead.w)) for other in found
         ):
-            found.append(Known(lead.loss, lead.w, "search"))
+            found.append(KnownMinimum(lead.loss, lead.w, "search"))
     return found
 
 
-def known_minima(problem: Problem, origins: list[Vector]) -> list[Known]:
+def known_minima(problem: Problem, origins: list[Vector]) -> list[KnownMinimum]:
     """Lowest first: a preset's own, the closed form, or those that lie downhill of `origins`."""
     if isinstance(problem, FunctionProblem) and problem.preset:
         points = np.array(problem.preset.minima, float).reshape(-1, len(problem.parameters))
-        return [Known(problem.at(point)[0], point, "preset") for point in points]
+        return [KnownMinimum(problem.at(point)[0], point, "preset") for point in points]
     if isinstance(problem, Regression) and (solution := exact(problem)):
-        return [Known(solution.loss, np.array(solution.params), "closed_form")]
+        return [KnownMinimum(solution.loss, np.array(solution.params), "closed_form")]
     return sorted(_searched(problem, origins), key=lambda known: known.loss)

@@ -9,13 +9,13 @@ from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
 from descentlab.operations.surfaces import framing, planes
 from descentlab.operations.surfaces.heights import Heights
-from descentlab.operations.surfaces.minima import Known, known_minima
+from descentlab.operations.surfaces.minima import KnownMinimum, known_minima
 from descentlab.operations.surfaces.models import DrawnPath, Minimum, Plane, SurfaceAnswer, SurfaceRequest
 from descentlab.operations.surfaces.painting import paint_arrows, paint_curve, paint_grid, values_at
 from descentlab.outcome.point import Point, length
 from descentlab.problems.function import FunctionProblem
 from descentlab.problems.problem import Problem
-from descentlab.runtime.limits import limits
+from descentlab.runtime.limits import limits, round_size
 
 _DRAWING_NANOSECONDS = 8e7
 _FEWEST_ROWS = 200
@@ -39,7 +39,7 @@ def _for_drawing(problem: Problem, points: int) -> Problem:
     if not problem.rows or points * problem.gradient_cost <= _DRAWING_NANOSECONDS:
         return problem
     return problem.sample(
-        max(_FEWEST_ROWS, int(float(f"{_DRAWING_NANOSECONDS / points / problem.row_cost:.1g}")))
+        round_size(_DRAWING_NANOSECONDS / points / problem.row_cost, _FEWEST_ROWS, problem.rows)
     )
 
 
@@ -50,11 +50,11 @@ class _Subject:
         self.problem = problem
         followed = paths or [choose_start(problem, None, seed)[None]]
         self.starts = np.array([path[0] for path in followed])
-        tame, lowest = [], []
+        undiverged, lowest = [], []
         for path in followed:
             losses = np.nan_to_num(drawn.losses(path), nan=np.inf)
             # Points far above the start belong to a divergence, which mustn't wreck the view.
-            tame.append(path[~(losses > losses[0] + 2 * (losses[0] - losses.min()))])
+            undiverged.append(path[~(losses > losses[0] + 2 * (losses[0] - losses.min()))])
             lowest.append((losses.min(), path[losses.argmin()]))
         ranked = sorted(range(len(followed)), key=lambda at: lowest[at][0])
         self.minima = known_minima(problem, [lowest[at][1] for at in ranked])
@@ -62,21 +62,21 @@ class _Subject:
         rests = [
             lowest[at][1]
             for at in ranked
-            if len(tame[at]) > 1 and (problem.rows or framing.settles(tame[at]))
+            if len(undiverged[at]) > 1 and (problem.rows or framing.settles(undiverged[at]))
         ]
         self.goals = [known.params for known in self.minima] or rests
         if self.goals:
-            self.tame = np.vstack(tame)
+            self.undiverged = np.vstack(undiverged)
             self.through = (rests or self.goals)[0]
         else:
-            self.tame = np.vstack([framing.near_start(path) for path in tame])
-            self.through = self.tame[np.nan_to_num(drawn.losses(self.tame), nan=np.inf).argmin()]
+            self.undiverged = np.vstack([framing.near_start(path) for path in undiverged])
+            self.through = self.undiverged[np.nan_to_num(drawn.losses(self.undiverged), nan=np.inf).argmin()]
         if problem.convex and self.minima:
             self.through = self.minima[0].params
 
     def plane(self, request: SurfaceRequest) -> Plane:
         through = self.through if request.through is None else np.array(request.through)
-        if request.axes == "principal" and (found := planes.principal(self.tame, through)):
+        if request.axes == "principal" and (found := planes.principal(self.undiverged, through)):
             return found
         names = request.axes if isinstance(request.axes, list) else list(self.problem.parameters[:2])
         return planes.along_parameters(self.problem.parameters, names, through)
@@ -87,7 +87,7 @@ class _Subject:
         if preset and plane.kind != "principal":
             return framing.including(np.array(preset.view)[plane.directions.argmax(axis=1)], starts)
         goals = planes.coordinates(plane, np.array(self.goals).reshape(-1, len(plane.origin)))
-        box = framing.framing(starts, goals, planes.coordinates(plane, self.tame))
+        box = framing.framing(starts, goals, planes.coordinates(plane, self.undiverged))
         if self.problem.rows or self.problem.convex or plane.kind != "whole":
             return box
         return framing.with_surroundings(
@@ -103,7 +103,7 @@ def _drawn_path(drawn: Problem, plane: Plane, path: Matrix, heights: Heights | N
     return DrawnPath(x=places[:, 0], y=places[:, 1], loss=losses, height=heights.of(losses), slope=None)
 
 
-def _marked(known: Known, plane: Plane, widths: Vector) -> Minimum:
+def _marked(known: KnownMinimum, plane: Plane, widths: Vector) -> Minimum:
     place = planes.coordinates(plane, known.params[None])
     x, *y = place[0].tolist()
     off_plane = length(planes.points_at(plane, place)[0] - known.params)

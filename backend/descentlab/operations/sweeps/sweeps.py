@@ -52,6 +52,12 @@ def _method_at(plan: Plan, name: str, value: float, loc: Location) -> Method:
     return method
 
 
+def check_total_steps(cells: int, steps: int) -> None:
+    if cells * steps > limits().max_sweep_steps:
+        fitting = limits().max_sweep_steps // cells
+        raise InputError("run.sweep_too_long", ("stop",), cells=cells, fitting=fitting)
+
+
 def sweep_plan(plan: Plan, axes: list[Axis], with_params: bool) -> tuple[list[Vector], grid.Outcomes]:
     """The values of each axis, and how the run of each cell ended."""
     problem, targets = plan.problem, grid.targets(plan)
@@ -77,9 +83,7 @@ def sweep_plan(plan: Plan, axes: list[Axis], with_params: bool) -> tuple[list[Ve
         laid_out.append(grid.Axis(axis.vary, values))
     cells = math.prod(axis.count for axis in axes)
     steps = max(most_steps(plan.stop, method.steps_per_epoch(problem.rows)) for method in methods)
-    if cells * steps > limits().max_sweep_steps:
-        fitting = limits().max_sweep_steps // cells
-        raise InputError("run.sweep_too_long", ("stop",), cells=cells, fitting=fitting)
+    check_total_steps(cells, steps)
     if with_params and cells * len(plan.start) > limits().max_answer_numbers:
         raise InputError("run.sweep_answer_too_large", ("include",), limit=limits().max_answer_numbers)
     memory_rows = max(method.optimizer.memory_rows(len(plan.start)) for method in methods)

@@ -12,7 +12,7 @@ from descentlab.compiled.memory import aligned
 from descentlab.messages.errors import InputError
 from descentlab.problems.regression.kernels.preparing import Recipe, address
 from descentlab.problems.regression.scaling import SCALINGS
-from descentlab.problems.regression.selection import Selection, Source, check_size
+from descentlab.problems.regression.selection import ColumnSource, Selection, check_size
 from descentlab.runtime.byte_cache import remembered
 from descentlab.runtime.lazy import cached_property
 from descentlab.runtime.limits import limits
@@ -22,7 +22,7 @@ from descentlab.tables.table import Note, note
 SMALLEST, LARGEST = 1e-145, 1e145
 
 
-class Layout(NamedTuple):
+class DesignLayout(NamedTuple):
     """What a model asks of its design."""
 
     scaling: str
@@ -36,7 +36,7 @@ class Term(NamedTuple):
     """A column of the design: ((source − shift) / scale) ** power. The column of ones has no source."""
 
     name: str
-    source: Source | None = None
+    source: ColumnSource | None = None
     power: int = 0
     shift: float = 0.0
     scale: float = 1.0
@@ -54,7 +54,7 @@ class Term(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Design:
     selection: Selection
-    layout: Layout
+    layout: DesignLayout
     terms: tuple[Term, ...]
     notes: tuple[Note, ...]
 
@@ -92,11 +92,11 @@ class Design:
         return recipe
 
 
-def design_of(selection: Selection, layout: Layout) -> Design:
+def design_of(selection: Selection, layout: DesignLayout) -> Design:
     return remembered(("design", selection.choice, layout), lambda: _design(selection, layout))
 
 
-def _check_names(selection: Selection, layout: Layout) -> None:
+def _check_names(selection: Selection, layout: DesignLayout) -> None:
     """An answer repeats them many times: for each power and level, in parameters, fits and equations."""
     count = sum(
         (len(source.column) + len(str(source.level or ""))) * (layout.degree if source.code is None else 1)
@@ -107,7 +107,7 @@ def _check_names(selection: Selection, layout: Layout) -> None:
         raise InputError("regression.names_too_long", ("problem", "features"), count=count, limit=limit)
 
 
-def _design(selection: Selection, layout: Layout) -> Design:
+def _design(selection: Selection, layout: DesignLayout) -> Design:
     _check_names(selection, layout)
     terms, notes = [Term("intercept")] if layout.ones else [], list(selection.notes)
     covered = layout.constant
@@ -127,7 +127,7 @@ def _design(selection: Selection, layout: Layout) -> Design:
     return Design(selection, layout, tuple(named), tuple(notes))
 
 
-def _powers(source: Source, layout: Layout) -> Iterator[Term]:
+def _powers(source: ColumnSource, layout: DesignLayout) -> Iterator[Term]:
     shift, scale = SCALINGS[layout.scaling].shift_and_scale(source.spread, layout.constant)
     if source.code is not None:
         yield Term(f"{source.column}={source.level}", source, 1, shift, scale)
@@ -147,7 +147,7 @@ def _distinct(terms: Sequence[Term]) -> list[str]:
     return list(names)
 
 
-def _check_magnitudes(selection: Selection, terms: Sequence[Term], layout: Layout) -> None:
+def _check_magnitudes(selection: Selection, terms: Sequence[Term], layout: DesignLayout) -> None:
     target = selection.target
     size = max(target.spread.size, (selection.holdout_target or target.spread).size)
     if size and not SMALLEST < size < LARGEST:

@@ -9,7 +9,7 @@ from descentlab.problems.regression.design import design_of
 from descentlab.problems.regression.losses import FOR_CLASSES
 from descentlab.problems.regression.models.model import Named
 from descentlab.problems.regression.regression import Regression
-from descentlab.problems.regression.selection import Choice, select
+from descentlab.problems.regression.selection import SelectionKey, select
 from descentlab.problems.regression.spec import RegressionSpec
 from descentlab.runtime.byte_cache import remembered
 from descentlab.runtime.watch import Watch
@@ -31,7 +31,9 @@ def build_regression(spec: RegressionSpec, seed: int, store: DatasetStore, watch
     loss = _loss(spec, table, target)
     layout = spec.model.layout(spec.scaling, spec.intercept)
     split = seed if spec.holdout else 0
-    choice = Choice(table.id, target, features, loss in FOR_CLASSES, spec.holdout, split, named.transform)
+    choice = SelectionKey(
+        table.id, target, features, loss in FOR_CLASSES, spec.holdout, split, named.transform
+    )
     predictor = remembered(
         ("predictor", choice, layout, spec.model.model_dump_json()),
         lambda: spec.model.predictor(design_of(select(table, choice, watch), layout), table),

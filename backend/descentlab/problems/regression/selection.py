@@ -18,7 +18,7 @@ from descentlab.tables.table import Column, Note, Table, note
 _HOLDOUT_STREAM = 0x401D  # Keeps the split apart from whatever else the seed decides.
 
 
-class Choice(NamedTuple):
+class SelectionKey(NamedTuple):
     """Everything that a selection depends on."""
 
     table: str
@@ -57,7 +57,7 @@ class Part(NamedTuple):
         return np.sort(np.random.default_rng(0).choice(self.size, most, replace=False)).astype(np.uint32)
 
 
-class Source(NamedTuple):
+class ColumnSource(NamedTuple):
     """One number from each row: a column's value, or whether that value is `code`."""
 
     column: str
@@ -72,12 +72,12 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    choice: Choice
+    choice: SelectionKey
     training: Part
     holdout: Part | None
     dropped: int
-    features: dict[str, tuple[Source, ...]]  # A category has one source for each level in use.
-    target: Source
+    features: dict[str, tuple[ColumnSource, ...]]  # A category has one source for each level in use.
+    target: ColumnSource
     classes: tuple[str | float, ...] | None  # What the target's 0 and 1 stand for.
     holdout_target: Spread | None
     notes: tuple[Note, ...]
@@ -92,7 +92,7 @@ class Selection:
         return self.training.nbytes + (self.holdout.nbytes if self.holdout else 0) + 500 * sources
 
 
-def select(table: Table, choice: Choice, watch: Watch) -> Selection:
+def select(table: Table, choice: SelectionKey, watch: Watch) -> Selection:
     return remembered(("selection", choice), lambda: _select(table, choice, watch))
 
 
@@ -101,18 +101,18 @@ def _read(values: Vector, code: float | None, transform: Formula | None) -> Vect
     return transform.values(numbers) if transform else numbers
 
 
-def _select(table: Table, choice: Choice, watch: Watch) -> Selection:
+def _select(table: Table, choice: SelectionKey, watch: Watch) -> Selection:
     target, features = table.columns[choice.target], [table.columns[name] for name in choice.features]
     complete = _complete_rows([target, *features])
     training, holdout = _split(complete, choice)
     codes = {c.name: _codes_in_use(complete.of(c.values)) for c in features if c.kind == "category"}
     check_size(complete.size, len(features) + sum(len(used) - 2 for used in codes.values()))
 
-    def source(column: Column, code: float | None, transform: Formula | None = None) -> Source:
+    def source(column: Column, code: float | None, transform: Formula | None = None) -> ColumnSource:
         watch.proceed()
         level = None if code is None else _label(column, code)
         spread = spread_of(_read(training.of(column.values), code, transform))
-        return Source(column.name, level, code, spread, transform)
+        return ColumnSource(column.name, level, code, spread, transform)
 
     classes = _classes(target, complete) if choice.classifies or target.kind == "category" else None
     code = classes[1] if classes else None
@@ -165,7 +165,7 @@ def _complete_rows(columns: list[Column]) -> Part:
     return Part("complete", len(positions), positions)
 
 
-def _split(complete: Part, choice: Choice) -> tuple[Part, Part | None]:
+def _split(complete: Part, choice: SelectionKey) -> tuple[Part, Part | None]:
     if not choice.holdout:
         return complete, None
     count = max(1, round(choice.holdout * complete.size))

@@ -19,7 +19,7 @@ from descentlab.operations.explore.loss_axis import drawn, loss_axis
 from descentlab.operations.explore.work import DIVERGED, check_work
 from descentlab.operations.runs.plans import filled_request, plan_request
 from descentlab.outcome.escape import gathered
-from descentlab.runtime.limits import limits
+from descentlab.runtime.limits import limits, round_size
 
 _USUAL_SEEDS, _FEWEST_SEEDS = 100, 10
 _USUAL_STEPS, _USUAL_EPOCHS = 2_000, 3
@@ -81,7 +81,7 @@ def _varies(plan: Plan, request: SeedsRequest) -> list[Any]:
 
 def _count(plan: Plan, request: SeedsRequest) -> int:
     affordable = _QUICK_NANOSECONDS / (max(plan.most_steps, 1) * step_cost(plan.problem, plan.method))
-    count = request.count or int(np.clip(float(f"{affordable:.1g}"), _FEWEST_SEEDS, _USUAL_SEEDS))
+    count = request.count or round_size(affordable, _FEWEST_SEEDS, _USUAL_SEEDS)
     most = limits().max_answer_numbers // (2 * len(plan.start) + 5 * (_EVEN_POINTS + _EARLY_POINTS))
     most = min(most, _LARGEST_SEED - request.seed + 1)
     if count > most:

@@ -13,22 +13,15 @@ from descentlab.engine.grid import Axis, Outcomes, run_grid, run_starts
 from descentlab.engine.plan import Plan, makes_trials
 from descentlab.engine.stopping import CONVERGED, Stop
 from descentlab.messages.errors import InputError
-from descentlab.methods.method import Method
 from descentlab.operations.context import Context
 from descentlab.operations.explore.loss_axis import drawn, loss_axis
 from descentlab.operations.explore.rates.models import Entrant, RaceAnswer, RaceRequest
 from descentlab.operations.explore.rates.tuning import outcomes_of, rates_between, standings, usual_rate
-from descentlab.operations.explore.work import (
-    ARRIVED,
-    DIVERGED,
-    UNFINISHED,
-    cell_step_cost,
-    portion,
-)
+from descentlab.operations.explore.work import ARRIVED, DIVERGED, UNFINISHED, cell_step_cost, portion
 from descentlab.outcome.downhill import downhill_plan, goal_from
 from descentlab.outcome.escape import gathered
 from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
-from descentlab.runtime.limits import limits
+from descentlab.runtime.limits import limits, round_size
 
 _COARSE, _FINE = 25, 14  # Rates over six powers of ten, and then between the neighbours of the best.
 _TRIALS = _COARSE + _FINE + 1
@@ -164,14 +157,10 @@ def _budget(problem: Problem, request: RaceRequest) -> int:
         steps * cell_step_cost(problem, method) for steps, method in zip(epochs, methods, strict=True)
     )
     usual = _USUAL_EPOCHS if max(epochs) > 1 else _USUAL_BUDGET
-    budget = request.budget or int(np.clip(float(f"{_QUICK_NANOSECONDS / cost:.1g}"), _FEWEST_EPOCHS, usual))
+    budget = request.budget or round_size(_QUICK_NANOSECONDS / cost, _FEWEST_EPOCHS, usual)
     if (request.budget or 1) > most:
         raise InputError("explore.budget_too_large", ("budget",), limit=most)
     return min(budget, most)
-
-
-def _with_rate(method: Method, rate: float) -> Method:
-    return method.model_copy(update={"learning_rate": rate})
 
 
 def race(request: RaceRequest, context: Context) -> RaceAnswer:
@@ -207,7 +196,7 @@ def race(request: RaceRequest, context: Context) -> RaceAnswer:
     axis = loss_axis(problem, first_loss, np.concatenate([[], *sound]), best_end)
     entrants = [
         Entrant(
-            method=_with_rate(plan.method, final.rate.item(index)),
+            method=plan.method.model_copy(update={"learning_rate": final.rate.item(index)}),
             rank=1 + (scores < scores[index]).sum(),
             loss=final.loss[index],
             converged=bool(final.outcome[index] == ARRIVED),

@@ -32,6 +32,7 @@ from descentlab.operations.explore.work import (
 from descentlab.operations.runs.plans import filled_request, plan_request
 from descentlab.outcome.point import Point
 from descentlab.problems.problem import Problem
+from descentlab.runtime.limits import round_size
 
 _MOMENTUM_SETTINGS = ("momentum", "beta1")
 _BELOW, _ABOVE = 300, 40  # The default range, in multiples of the default rate.
@@ -46,7 +47,7 @@ def _plan(problem: Problem, request: RateScanRequest, cells: int, most_steps: in
     # A tolerance would stop a tiny rate at once, and pass it off as the quickest.
     stop = Stop(max_steps=request.stop.max_steps, max_epochs=request.stop.max_epochs, converged=True)
     affordable = _QUICK_NANOSECONDS / (cells * cell_step_cost(problem, request.method))
-    budget = int(np.clip(float(f"{affordable:.1g}"), _FEWEST_STEPS, most_steps))
+    budget = round_size(affordable, _FEWEST_STEPS, most_steps)
     request = request.model_copy(update={"stop": stop, "method": request.method.as_named()})
     return plan_request(problem, request, most_budget=budget)
 

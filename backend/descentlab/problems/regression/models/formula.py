@@ -9,7 +9,7 @@ from descentlab.compiled.structs import Struct
 from descentlab.formula.formula import MODEL_LOC, Formula, parse_model
 from descentlab.messages import Text, say
 from descentlab.messages.errors import InputError
-from descentlab.problems.regression.design import Design, Layout
+from descentlab.problems.regression.design import Design, DesignLayout
 from descentlab.problems.regression.equation import FormulaWriter
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.kernels.taped import Taped, taped_objective
@@ -108,8 +108,8 @@ class FormulaModel(Model):
             parsed.target if parsed.target in table.columns else None, parsed.features, parsed.transform
         )
 
-    def layout(self, scaling: str, intercept: bool) -> Layout:
-        return Layout("none", constant=True, squared=False)
+    def layout(self, scaling: str, intercept: bool) -> DesignLayout:
+        return DesignLayout("none", constant=True, squared=False)
 
     def predictor(self, design: Design, table: Table) -> Predictor:
         for column, sources in design.selection.features.items():

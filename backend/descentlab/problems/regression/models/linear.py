@@ -8,7 +8,7 @@ from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.memory import aligned
 from descentlab.compiled.structs import Struct
 from descentlab.messages import Text
-from descentlab.problems.regression.design import Design, Layout, change_of_scaling
+from descentlab.problems.regression.design import Design, DesignLayout, change_of_scaling
 from descentlab.problems.regression.equation import SumWriter
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.kernels.weighted_sum import (
@@ -69,8 +69,8 @@ class LinearPredictor(Predictor):
 
 
 class WeightedSumModel(Model):
-    def layout(self, scaling: str, intercept: bool) -> Layout:
-        return Layout(scaling, intercept, ones=intercept)
+    def layout(self, scaling: str, intercept: bool) -> DesignLayout:
+        return DesignLayout(scaling, intercept, ones=intercept)
 
     def predictor(self, design: Design, table: Table) -> Predictor:
         return LinearPredictor(design)

@@ -10,7 +10,7 @@ from descentlab.compiled.kernels import Callback
 from descentlab.compiled.structs import Struct
 from descentlab.formula.formula import Formula
 from descentlab.messages import say
-from descentlab.problems.regression.design import Design, Layout
+from descentlab.problems.regression.design import Design, DesignLayout
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.losses import FOR_NUMBERS
 from descentlab.schema.modelling import Declaration
@@ -75,7 +75,7 @@ class Model(Declaration):
         return Named()
 
     @abstractmethod
-    def layout(self, scaling: str, intercept: bool) -> Layout: ...
+    def layout(self, scaling: str, intercept: bool) -> DesignLayout: ...
 
     @abstractmethod
     def predictor(self, design: Design, table: Table) -> Predictor: ...

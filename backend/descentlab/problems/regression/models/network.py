@@ -10,7 +10,7 @@ from descentlab.compiled.memory import aligned
 from descentlab.compiled.structs import Struct
 from descentlab.messages import Text
 from descentlab.messages.errors import InputError
-from descentlab.problems.regression.design import Design, Layout
+from descentlab.problems.regression.design import Design, DesignLayout
 from descentlab.problems.regression.kernels.layers import ACTIVATIONS, Layers, layers_objective
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.losses import FOR_CLASSES, FOR_NUMBERS
@@ -109,10 +109,10 @@ class Network(Model):
         "작은 완전 연결 신경망입니다. 볼록하지 않아 시작점에 따라 도착점이 달라집니다.",
     )
 
-    def layout(self, scaling: str, intercept: bool) -> Layout:
+    def layout(self, scaling: str, intercept: bool) -> DesignLayout:
         if len(self.hidden) > limits().max_layers:
             raise InputError("regression.layers", _HIDDEN, limit=limits().max_layers)
-        return Layout(scaling, intercept)
+        return DesignLayout(scaling, intercept)
 
     def predictor(self, design: Design, table: Table) -> Predictor:
         if not design.terms:

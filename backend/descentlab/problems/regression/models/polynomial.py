@@ -4,7 +4,7 @@ from typing import Literal
 
 from descentlab.messages import Text
 from descentlab.messages.errors import InputError
-from descentlab.problems.regression.design import Layout
+from descentlab.problems.regression.design import DesignLayout
 from descentlab.problems.regression.models.linear import WeightedSumModel
 from descentlab.runtime.limits import limits
 from descentlab.schema.modelling import parameter
@@ -23,7 +23,7 @@ class Polynomial(WeightedSumModel):
         "각 특성의 거듭제곱의 가중합입니다. 곡선이지만 매개변수에 대해서는 선형입니다.",
     )
 
-    def layout(self, scaling: str, intercept: bool) -> Layout:
+    def layout(self, scaling: str, intercept: bool) -> DesignLayout:
         if self.degree > limits().max_degree:
             raise InputError("regression.degree", ("problem", "model", "degree"), limit=limits().max_degree)
         return super().layout(scaling, intercept)._replace(degree=self.degree)
