@@ -30,6 +30,7 @@ def _column_sums(out, one, matrix):
 
 
 def test_a_product_that_is_specialised_on_constants_keeps_its_last_rows():
+    """It can fail only with Intel's tuning, under which test_processors.py runs it."""
     for rows in range(1, 12):
         sums = np.zeros((1, 2))
         _column_sums(sums, np.ones(1), np.ones((rows, 2)))
