@@ -13,6 +13,8 @@ from descentlab.api.settings import Settings
 from tests.api.asking import SMALL, fault, line_table, slope_of, upload
 from tests.servers import Server
 
+pytestmark = pytest.mark.slow
+
 CODE = "경사 Descent"
 WITH_CODE = {"X-Class-Code": quote(CODE)}
 COURSE_SITE = "https://course.example"
@@ -137,7 +139,6 @@ def test_outside_a_classroom_no_address_is_given(client):
     assert (answer["enabled"], answer["address"], answer["code_required"]) == (False, None, False)
 
 
-@pytest.mark.slow
 def test_the_address_to_hand_out_is_the_rooms_network(monkeypatch):
     interfaces = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "eth0": "169.254.3.4", "wlan0": "192.168.0.7"}
     adapters = [

@@ -9,6 +9,8 @@ import pytest
 from tests.api.asking import ENDLESS, SMALL, SMALL_END, STREAM, events, eventually, fault, posting
 from tests.servers import Server
 
+pytestmark = pytest.mark.slow
+
 ENDLESS_SWEEP = ENDLESS | {
     "stop": {"max_steps": 1_000_000},
     "axes": [{"vary": "start.x", "from": -2, "to": 2, "count": 1_000}],
@@ -83,7 +85,6 @@ def test_a_full_queue_refuses_heavy_work_and_still_answers_small_requests(narrow
 
 @LONG_WORK
 @pytest.mark.parametrize("accept", ["application/json", "text/event-stream"])
-@pytest.mark.slow
 def test_leaving_ends_the_work(narrow, path, body, accept):
     def holds_the_queue_until_it_leaves():
         with posting(narrow.port, path, json.dumps(body).encode(), accept=accept):

@@ -26,6 +26,8 @@ from tests.api.asking import (
 )
 from tests.servers import ROOT, Server
 
+pytestmark = pytest.mark.slow
+
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 
@@ -109,7 +111,6 @@ def test_progress_arrives_while_the_work_runs(cluster):
     assert list(events(cluster.client.post("/runs", json=SMALL, headers=STREAM)))[-1][0] == "result"
 
 
-@pytest.mark.slow
 def test_killing_a_replica_under_load_loses_no_request(cluster):
     def ask(number):
         if number == 40:

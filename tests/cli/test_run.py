@@ -96,6 +96,7 @@ def test_exit_codes(command, arguments, code, words):
     assert actual == code and words in err
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_progress_bar_and_ctrl_c_ends_the_run():
     screen, terminal = pty.openpty()
     arguments = ["run", "x^2+sin(y)^2", "--set", "noise=1", "--max-steps", "100000000"]

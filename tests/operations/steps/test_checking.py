@@ -229,6 +229,7 @@ def test_any_text_is_read_or_refused(typed):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_practice_problems_repeat_vary_and_have_round_answers(kind):
     tasks = [practice(PracticeRequest(kind=kind, seed=seed), Context(STORE)) for seed in range(25)]
     assert practice(PracticeRequest(kind=kind, seed=3), Context(STORE)) == tasks[3]

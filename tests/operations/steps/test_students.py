@@ -105,6 +105,7 @@ def marks(count, r, shown, slips=(1.0,)):
         (decimals(2), "{:.2f}", 0.85),
     ],
 )
+@pytest.mark.slow
 def test_right_work_is_never_marked_wrong(carried, shown, share_right):
     verdicts = marks(120, carried, shown)
     assert not verdicts["wrong"]
@@ -112,6 +113,7 @@ def test_right_work_is_never_marked_wrong(carried, shown, share_right):
 
 
 @pytest.mark.parametrize("carried", [exact, digits(3)])
+@pytest.mark.slow
 def test_a_step_that_is_a_tenth_off_or_more_is_never_marked_right(carried):
     verdicts = marks(120, carried, "{:.4f}", slips=(0.9, 1.1, 0.5, 2, -1, 10, 0))
     assert not verdicts["right"]

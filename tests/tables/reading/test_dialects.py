@@ -73,6 +73,7 @@ def random_file(seed):
 
 
 @pytest.mark.parametrize("seed", range(120))
+@pytest.mark.slow
 def test_random_dialects(seed):
     data, expected = random_file(seed)
     assert cells(read(data)) == expected
