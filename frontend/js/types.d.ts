@@ -51,6 +51,8 @@ interface Results {
   step?: { request: FilledRequest & { step: number }; answer?: Api["StepAnswer"]; error?: Error };
   iterations?: { answer?: Api["IterationsAnswer"]; error?: Error };
   check?: { answer?: Api["CheckAnswer"]; [state: string]: any };
+  /** What leads up to the working of the checked step. */
+  lead?: { of: Json; derivatives: string[]; steps: Api["StepAnswer"][] };
   practice?: Answers["practice"];
   lesson?: (Api["Lesson"] & { error?: undefined }) | { id: string; steps?: undefined; error: Error };
   lessonList?: Api["LessonList"];

@@ -25,7 +25,9 @@ def test_every_optimizer_and_schedule_of_the_catalog_has_its_controls(playground
         for entry in entries:
             page.get_by_label(label, exact=True).select_option(entry["name"])
             rows = page.locator(".settings > .declared").nth(place).locator("> *")
-            expect(rows).to_have_count(len(entry["parameters"]))
+            on_the_card = [each for each in entry["parameters"] if place == 0 and each["name"] == "momentum"]
+            expect(rows).to_have_count(len(entry["parameters"]) - len(on_the_card))
+            expect(page.locator(".run .momentum:visible")).to_have_count(len(on_the_card))
     playground.settle()
     expect(page.locator("#refusal")).to_be_hidden()
 

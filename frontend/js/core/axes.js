@@ -13,11 +13,13 @@ const TICK_TYPE_SIZE = 11;
 const TITLE_TYPE_SIZE = 11.5;
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+/** Setting a font is slow, and reading it back gives another spelling. */
+let rulerFont = "";
 
 /** In pixels. @param {string} text @param {number} size Before the theme's scale. @param {Theme} theme */
 export function textWidth(text, size, { font, scale }) {
   const wanted = `${size * scale}px ${font}`;
-  if (ruler.font !== wanted) ruler.font = wanted;
+  if (rulerFont !== wanted) ruler.font = rulerFont = wanted;
   return ruler.measureText(text).width;
 }
 
@@ -117,9 +119,9 @@ export function ticksOf(layout, vertical, size, theme) {
       text: String(ticktext?.[at] ?? value),
     })) ?? (type === "log" ? logTicks : roundTicks)(range, most);
   const widths = ticks.map(({ text }) => textWidth(text, TICK_TYPE_SIZE, theme));
-  const titleRoom = title?.text ? 1.3 * (title.font?.size ?? TITLE_TYPE_SIZE * scale) + 3 : 0;
+  const titleRoom = title?.text ? 1.35 * (title.font?.size ?? TITLE_TYPE_SIZE * scale) : 0;
   const turned = Boolean(vertical) && Math.max(...widths) > box.left - titleRoom - 2 * TICK_LENGTH;
-  const end = vertical ? size.height : size.width;
+  const end = turned ? box.top + box.height + 4 : vertical ? size.height : size.width;
   let taken = vertical ? Number.POSITIVE_INFINITY : Number.NEGATIVE_INFINITY;
   const placed = ticks.map(({ value, text }, at) => {
     const pixel = (vertical ? y : x).toPixel(value);
@@ -130,6 +132,16 @@ export function ticksOf(layout, vertical, size, theme) {
     return { value, pixel, text: fits ? text : "" };
   });
   return { ticks: placed, turned };
+}
+
+/** The layout with a left margin that has room for every label, up to two fifths of the figure. @param {Json} layout @param {Size} size @param {Theme} theme */
+export function withRoomForTicks(layout, size, theme) {
+  const most = { ...layout, margin: { ...layout.margin, l: 0.4 * size.width } };
+  const widths = ticksOf(most, 1, size, theme).ticks.map(({ text }) =>
+    textWidth(text, TICK_TYPE_SIZE, theme),
+  );
+  const l = Math.min(most.margin.l, Math.max(layout.margin.l, Math.max(...widths) + 2 * TICK_LENGTH + 1));
+  return { ...layout, margin: { ...layout.margin, l } };
 }
 
 /** As much of a title as fits. @param {string} text @param {number} room @param {number} size @param {Theme} theme */

@@ -3,7 +3,7 @@
 import { h, replace, uniqueId } from "./dom.js";
 import { parseNumber, rounded } from "./format.js";
 
-/** @typedef {{name: string, label: string, summary?: string, disabled?: boolean}} Choice As in the catalog. */
+/** @typedef {{name: string, label: string, summary?: string, disabled?: boolean, group?: string}} Choice As in the catalog. */
 
 const SLIDER_STOPS = 1000;
 
@@ -14,8 +14,20 @@ export function field(label, control, help) {
   return h("div", { class: "field", title: help }, h("label", { for: input?.id }, label), control);
 }
 
+/** Also reads 1,000, 0,1 and 1/2. Unless it is a count, 1,250 could be either, and is refused. @param {string} text @param {boolean} [integer] */
+export function readNumber(text, integer = false) {
+  const grouped = /^\s*[-−+]?[1-9]\d{0,2}(,\d{3})+\s*$/.test(text);
+  if (grouped && !integer) return undefined;
+  const plain = text.replaceAll(",", grouped ? "" : ".");
+  const [above, below = 1, ...more] = plain.split("/").map(parseNumber);
+  const value = above / below;
+  return more.length === 0 && (integer ? Number.isInteger(value) : Number.isFinite(value))
+    ? value
+    : undefined;
+}
+
 /** @param {number} value As it would be typed. */
-function typed(value) {
+export function typed(value) {
   // A link may hold anything. It is shown as it is, beside the server's refusal.
   if (Number.isSafeInteger(value) || !Number.isFinite(value)) return String(value);
   const short = rounded(value, 6);
@@ -25,12 +37,19 @@ function typed(value) {
 /**
  * A box whose text is read on Enter or on leaving it. Emptying it reports null.
  * @template T
- * @param {{label: string, read: (text: string) => T | undefined, write: (value: T) => string,
+ * @param {{label: string, name?: string, read: (text: string) => T | undefined, write: (value: T) => string,
  *   onChange: (value: T | null) => void}} options `read` gives undefined for text that it can't take.
+ *   `name` is the request's field, by which a refusal finds its control.
  */
-export function textBox({ label, read, write, onChange }) {
+export function textBox({ label, name, read, write, onChange }) {
   let editing = false;
-  const element = h("input", { type: "text", "aria-label": label, autocomplete: "off", spellcheck: "false" });
+  const element = h("input", {
+    type: "text",
+    name,
+    "aria-label": label,
+    autocomplete: "off",
+    spellcheck: "false",
+  });
   element.addEventListener("input", () => {
     editing = true;
   });
@@ -51,33 +70,31 @@ export function textBox({ label, read, write, onChange }) {
       if (editing) return;
       element.value = value == null ? "" : write(value);
       element.ariaInvalid = null;
+      const shown = element.value || element.placeholder;
+      element.style.setProperty("--digits", String(shown.length - (shown.includes(".") ? 0.5 : 0)));
     },
   };
 }
 
-/** @param {{label: string, integer?: boolean, onChange: (value: number | null) => void}} options */
-export function numberBox({ label, integer = false, onChange }) {
-  const read = (/** @type {string} */ text) => {
-    const value = parseNumber(integer ? text.replace(/,(?=\d{3}\b)/g, "") : text);
-    return Number.isNaN(value) || (integer && !Number.isInteger(value)) ? undefined : value;
-  };
-  const box = textBox({ label, read, write: typed, onChange });
+/** @param {{label: string, name?: string, integer?: boolean, onChange: (value: number | null) => void}} options */
+export function numberBox({ label, name, integer = false, onChange }) {
+  const box = textBox({ label, name, read: (text) => readNumber(text, integer), write: typed, onChange });
   box.element.className = "number";
   return box;
 }
 
 /**
  * A slider with its number box, which takes values beyond the slider's ends too.
- * @param {{label: string, min: number, max: number, log?: boolean, integer?: boolean,
+ * @param {{label: string, name?: string, min: number, max: number, log?: boolean, integer?: boolean,
  *   onChange: (value: number | null) => void}} options
  */
-export function slider({ label, min, max, log = false, integer = false, onChange }) {
+export function slider({ label, name, min, max, log = false, integer = false, onChange }) {
   const warp = log ? Math.log : (/** @type {number} */ value) => value;
   const share = (/** @type {number} */ value) => (warp(value) - warp(min)) / (warp(max) - warp(min)) || 0;
   const stops = () => (integer && !log ? max - min : SLIDER_STOPS);
   const range = h("input", { type: "range", min: 0, max: stops(), "aria-label": label });
   const track = h("span", { class: "track" }, range);
-  const box = numberBox({ label, integer, onChange });
+  const box = numberBox({ label, name, integer, onChange });
   /** The value at a stop. @param {number} stop */
   const valueAt = (stop) => {
     const along = warp(min) + (stop / stops()) * (warp(max) - warp(min));
@@ -99,7 +116,8 @@ export function slider({ label, min, max, log = false, integer = false, onChange
     set(value, fallback) {
       const shown = value ?? fallback ?? min;
       // Rounding gives several stops one value. Snapping to the first would trap the arrow keys there.
-      if (valueAt(range.valueAsNumber) !== shown) range.valueAsNumber = Math.round(share(shown) * stops());
+      if (valueAt(range.valueAsNumber) !== shown)
+        range.valueAsNumber = Math.round(Math.min(1, Math.max(0, share(shown))) * stops());
       range.ariaValueText = typed(shown);
       box.set(value, fallback);
     },
@@ -117,7 +135,14 @@ export function select({ label, options, onChange }) {
     listed = listing;
     const option = (/** @type {Choice} */ { name, label, summary, disabled }) =>
       h("option", { value: name, title: summary, disabled }, label);
-    replace(element, ...choices.map(option));
+    const within = (/** @type {string | undefined} */ label) =>
+      choices.filter(({ group }) => group === label).map(option);
+    const groups = [...new Set(choices.map(({ group }) => group))];
+    replace(
+      element,
+      ...within(undefined),
+      ...groups.map((label) => label && h("optgroup", { label }, ...within(label))),
+    );
   }
   setOptions(options);
   return {

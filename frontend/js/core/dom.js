@@ -63,7 +63,18 @@ export function uniqueId() {
 export function math(markup) {
   const template = document.createElement("template");
   template.innerHTML = markup.startsWith("<math") ? markup : `<math>${markup}</math>`;
+  // Some fonts' next size of bracket is three lines tall, and a mere subscript would call for it.
+  for (const operator of template.content.querySelectorAll("mo")) {
+    if (/^[()]$/.test(operator.textContent ?? "") && !operator.parentElement?.querySelector("mfrac, mtable"))
+      operator.setAttribute("stretchy", "false");
+  }
   return /** @type {MathMLElement} */ (document.importNode(template.content, true).firstElementChild);
+}
+
+/** For an operator that begins a piece of a formula, where it would pass for a sign. @param {Element} operator */
+export function spaceAsInfix(operator) {
+  const space = operator.textContent === "=" ? "0.28em" : "0.22em";
+  for (const side of ["lspace", "rspace"]) operator.setAttribute(side, space);
 }
 
 /**
@@ -79,7 +90,7 @@ export function wrappingMath(markup) {
   for (const part of [...whole.children]) {
     const joins = part.localName === "mo" && !part.hasAttributes() && /^[=+−]$/.test(part.textContent ?? "");
     if (joins && pieces.at(-1)?.lastElementChild?.localName !== "mo") {
-      part.setAttribute("form", "infix");
+      spaceAsInfix(part);
       pieces.push(math(""));
     }
     pieces.at(-1)?.append(part);

@@ -11,15 +11,26 @@ export function download(name, content) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** @param {string} text */
-export function copyText(text) {
-  // navigator.clipboard exists only on HTTPS and localhost, and a classroom's server is neither.
-  const supply = (/** @type {ClipboardEvent} */ event) => {
-    event.clipboardData?.setData("text/plain", text);
-    event.preventDefault();
-  };
-  document.addEventListener("copy", supply);
+/** For where there is no `navigator.clipboard`. Safari copies nothing without a selection. @param {string} text */
+function copySelection(text) {
+  const focused = /** @type {HTMLElement | null} */ (document.activeElement);
+  const box = h("textarea", { class: "unseen", readonly: true }, text);
+  (document.querySelector("dialog[open]") ?? document.body).append(box);
+  box.focus({ preventScroll: true });
+  box.setSelectionRange(0, text.length);
   const copied = document.execCommand("copy");
-  document.removeEventListener("copy", supply);
+  box.remove();
+  focused?.focus({ preventScroll: true });
+  return copied;
+}
+
+/** @param {string} text */
+export async function copyText(text) {
+  // navigator.clipboard exists only on HTTPS and localhost, and a classroom's server is neither.
+  const written = navigator.clipboard?.writeText(text).then(
+    () => true,
+    () => false,
+  );
+  const copied = (written && (await written)) || copySelection(text);
   toast(t(copied ? "page.copied" : "page.copy_failed"));
 }

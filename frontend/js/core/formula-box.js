@@ -6,7 +6,7 @@ import { t } from "./i18n.js";
 
 /** The text with the fault marked, to lie behind the box. @param {string} text @param {Json | undefined} place */
 function marked(text, place) {
-  if (typeof place?.position !== "number") return [];
+  if (typeof place?.position !== "number") return [text];
   const characters = [...text]; // The server counts code points.
   const end = place.position + Math.max(1, place.length ?? 1);
   const fault = characters.slice(place.position, end).join("") || "\u00a0";
@@ -62,7 +62,7 @@ export function createFormulaBox({ id, label, placeholder, body, onRead }) {
   }
 
   input.addEventListener("input", () => {
-    replace(backdrop);
+    replace(backdrop, input.value);
     check();
   });
   input.addEventListener("scroll", followScroll);
@@ -78,6 +78,7 @@ export function createFormulaBox({ id, label, placeholder, body, onRead }) {
     set(text) {
       if (text === input.value) return;
       input.value = text;
+      replace(backdrop, text);
       if (text) check();
     },
   };

@@ -51,6 +51,10 @@ export function setClassCode(code) {
   classCode = code;
 }
 
+export function currentClassCode() {
+  return classCode;
+}
+
 /** @returns {Record<string, string>} */
 function commonHeaders() {
   return {

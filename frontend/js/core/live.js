@@ -53,7 +53,7 @@ function drawTrace(trace, geometry) {
   const stroke = (/** @type {Json} */ { color, width, dash } = {}) => ({
     stroke: color,
     "stroke-width": width,
-    "stroke-dasharray": dash === "solid" ? null : dash,
+    "stroke-dasharray": dash,
   });
   return svg(
     "g",

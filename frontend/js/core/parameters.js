@@ -23,25 +23,25 @@ function readIntegers(text) {
  * @returns {{element: HTMLElement, set(value: any, fallback?: any): void}}
  */
 function controlFor(parameter, label, onChange) {
-  const { kind, choices, minimum = null, maximum = null } = parameter;
+  const { name, kind, choices, minimum = null, maximum = null } = parameter;
   if (kind === "boolean") return checkbox({ label, onChange });
-  if (kind === "text") return textBox({ label, read: String, write: String, onChange });
+  if (kind === "text") return textBox({ label, name, read: String, write: String, onChange });
   if (kind === "integers")
-    return textBox({ label, read: readIntegers, write: (all) => [all].flat().join(", "), onChange });
+    return textBox({ label, name, read: readIntegers, write: (all) => [all].flat().join(", "), onChange });
   if (choices) {
-    const options = choices.map((name) => ({
-      name,
-      label: nameOf("page.choice", name),
+    const options = choices.map((choice) => ({
+      name: choice,
+      label: nameOf("page.choice", choice),
     }));
     return select({ label, options, onChange });
   }
   const integer = kind === "integer";
   if (minimum === null || maximum === null || maximum - minimum > 100)
-    return numberBox({ label, integer, onChange });
+    return numberBox({ label, name, integer, onChange });
   const gap = integer ? 1 : OPEN_END * (maximum - minimum);
   const min = minimum + (parameter.exclusive_minimum ? gap : 0);
   const max = maximum - (parameter.exclusive_maximum ? gap : 0);
-  return slider({ label, min, max, integer, onChange });
+  return slider({ label, name, min, max, integer, onChange });
 }
 
 /**

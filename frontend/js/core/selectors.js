@@ -2,6 +2,7 @@
 
 import { formatNumber } from "./format.js";
 import { sameJson } from "./merge.js";
+import { nameRuns } from "./run-names.js";
 import { derived } from "./store.js";
 import { theme } from "./theme.js";
 
@@ -23,23 +24,6 @@ export function runColour(state, index) {
   return runs[palettePlaces(state, index + 1)[index] % runs.length];
 }
 
-/** Each optimizer's name, with what tells it from other runs of the same: a choice, else its number. */
-function labelRuns(/** @type {FilledMethod[]} */ methods, /** @type {Api["Catalog"]} */ catalog) {
-  const choices = methods.map((method) => [
-    named(catalog.optimizers, method.optimizer.name)?.label,
-    named(catalog.variants, method.variant)?.label,
-    named(catalog.schedules, method.schedule.name)?.label,
-    named(catalog.line_searches, method.line_search)?.label,
-  ]);
-  const names = choices.map((own) => {
-    const namesakes = choices.filter((other) => other[0] === own[0]);
-    return own.filter((label, at) => at === 0 || namesakes.some((other) => other[at] !== label)).join(" · ");
-  });
-  return names.map((name, at) =>
-    names.indexOf(name) === names.lastIndexOf(name) ? name : `${name} ${at + 1}`,
-  );
-}
-
 /** @type {(state: State) => ShownRun[]} The runs of the last good answer. */
 export const shownRuns = derived(
   (state) => [state.results.comparison, state.prefs.theme, state.view.colours],
@@ -47,7 +31,7 @@ export const shownRuns = derived(
     const { results } = state;
     const answers = results.comparison?.runs ?? [];
     const methods = answers.map((answer) => answer.request.method);
-    const labels = labelRuns(methods, results.catalog);
+    const labels = nameRuns(methods, results.catalog);
     return answers.map((answer, index) => ({
       index,
       answer,

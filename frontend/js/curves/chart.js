@@ -1,5 +1,6 @@
 // One chart of the runs against time, with playback's cursor over it.
 
+import { textWidth, withRoomForTicks } from "../core/axes.js";
 import { select } from "../core/controls.js";
 import { h, replace, setText, svg } from "../core/dom.js";
 import { formatNumber } from "../core/format.js";
@@ -18,8 +19,16 @@ import { derived } from "../core/store.js";
 import { faded, theme } from "../core/theme.js";
 import { CLOCKS, extent, lastInSight, linesOf, QUANTITIES, verticalRange } from "./series.js";
 
-const TAG_PIXELS = 11;
-const DASHES = ["solid", "6px,3px", "2px,3px", "8px,3px,2px,3px"];
+const TAG_PIXELS = 14;
+/** The length of the piece of its line that stands before a tag. */
+const SAMPLE_PIXELS = 24;
+const LONGEST_TAG = 10;
+const DASHES = ["none", "6px,3px", "2px,3px", "8px,3px,2px,3px", "14px,4px", "1px,6px"];
+
+/** Once the dashes are used up, they come again paler. @param {number} index */
+function parameterLook(index) {
+  return { dash: DASHES[index % DASHES.length], opacity: index < DASHES.length ? 1 : 0.45 };
+}
 
 /** @param {State} state */
 export function clockOf(state) {
@@ -67,6 +76,10 @@ function describeChart(state, quantity, scale) {
   return { quantity, lines, log, wantsLog, clock: clockOf(state), note: notes.filter(Boolean).join(" ") };
 }
 
+function shortTag(tag = "") {
+  return [...tag].length > LONGEST_TAG ? `${[...tag].slice(0, LONGEST_TAG - 1).join("")}…` : tag;
+}
+
 /** @param {ReturnType<typeof describeChart>} chart @param {Theme} theme */
 function chartFigure({ lines, log, clock }, theme) {
   const fewPoints = lines.every((line) => line.values.length <= 25);
@@ -77,21 +90,27 @@ function chartFigure({ lines, log, clock }, theme) {
     name,
     meta: role,
     mode: fewPoints ? "lines+markers" : "lines",
+    opacity: role === "parameter" ? parameterLook(at).opacity : 1,
     marker: { size: 4.5 * theme.scale },
     line: {
       color: role === "ghost" ? faded(run.colour, 0.7) : run.colour,
       width: (role === "ghost" ? 1.25 : 1.75) * theme.scale,
-      dash: DASHES[role === "holdout" ? 1 : role === "parameter" ? at % DASHES.length : 0],
+      dash: role === "parameter" ? parameterLook(at).dash : DASHES[role === "holdout" ? 1 : 0],
     },
   }));
   const shownRange = range.map((edge) => (log ? 10 ** edge : edge));
   const end = Math.max(...lines.map((line, at) => data[at].x[lastInSight(line, shownRange)])) || 1;
 
-  const tagged = lines.some((line) => line.tag);
+  const tagRoom = Math.max(0, ...lines.map(({ tag }) => textWidth(shortTag(tag), 11.6, theme)));
   return {
     data,
     layout: {
-      margin: { l: 46 * theme.scale, r: (tagged ? 44 : 10) * theme.scale, t: 4, b: 34 * theme.scale },
+      margin: {
+        l: 46 * theme.scale,
+        r: (tagRoom && tagRoom + SAMPLE_PIXELS) + 12 * theme.scale,
+        t: 4,
+        b: 34 * theme.scale,
+      },
       xaxis: {
         ...(clock === "log_steps"
           ? { type: "log", range: [0, Math.log10(end + 1) * 1.02] }
@@ -186,14 +205,23 @@ export function mountChart({ store, actions }, panel, name, usualQuantity, tool)
       );
     });
     const ends = live
-      .map((line) => ({ tag: line.tag, ...pixelAt(line, undefined) }))
+      .map((line, at) => ({
+        tag: line.tag,
+        colour: line.run.colour,
+        ...parameterLook(at),
+        ...pixelAt(line, undefined),
+      }))
       .filter((end) => end.tag && end.visible);
     const gap = TAG_PIXELS * theme().scale;
     const named = ends.slice(0, Math.floor(height / gap)).toSorted((a, b) => a.y - b.y);
     let below = top;
-    const tags = named.map(({ tag, y }, at) => {
+    const tags = named.flatMap(({ tag, y, colour, dash, opacity }, at) => {
       below = Math.min(Math.max(y + 4, below + gap), top + height - (named.length - 1 - at) * gap);
-      return svg("text", { class: "label", x: left + width + 6, y: below }, tag);
+      const d = `M${left + width + 6},${below - 4}h${SAMPLE_PIXELS}`;
+      return [
+        svg("path", { d, opacity, stroke: colour, "stroke-width": 1.75, "stroke-dasharray": dash }),
+        svg("text", { class: "label", x: left + width + SAMPLE_PIXELS + 9, y: below }, shortTag(tag)),
+      ];
     });
     const now = cursor !== undefined && Math.max(left, ...live.map((line) => pixelAt(line, cursor).x));
     const rule =
@@ -245,6 +273,10 @@ export function mountChart({ store, actions }, panel, name, usualQuantity, tool)
   );
   store.watch(chartOf, (state) => {
     const chart = chartOf(state);
-    if (chart.lines.length) figure.draw((theme) => chartFigure(chart, theme));
+    if (chart.lines.length === 0) return;
+    figure.draw((theme, size) => {
+      const { data, layout } = chartFigure(chart, theme);
+      return { data, layout: withRoomForTicks(layout, size, theme) };
+    });
   });
 }

@@ -215,7 +215,7 @@ export function scatterFigure(picture, { runs, selected }, theme) {
         type: "linear",
         ...(!request.residuals && classTicks(classes)),
       }),
-      yaxis: axis(up, theme, { type: "linear" }),
+      yaxis: axis(up, theme, { range: extent([...y, ...ideal.y]), type: "linear" }),
     },
   };
 }

@@ -18,7 +18,7 @@ const ENDPOINTS = /** @type {const} */ ({
 /** @typedef {keyof typeof ENDPOINTS} InquiryName */
 /**
  * @template Answer
- * @typedef {{answer?: Answer, body?: Json, error?: Error, progress?: number, cancelled?: boolean, sharper?: Answer}} Inquiry
+ * @typedef {{answer?: Answer, body?: Json, error?: import("../core/http.js").ApiError, progress?: number, cancelled?: boolean, sharper?: Answer}} Inquiry
  */
 
 const NOTHING = {};

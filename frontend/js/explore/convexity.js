@@ -1,6 +1,6 @@
 // Convexity: a chord to drag, both sides of the inequality, and the server's proof or counterexample.
 
-import { field, slider } from "../core/controls.js";
+import { field, readNumber, slider, textBox, typed } from "../core/controls.js";
 import { h, replace, setText, svg } from "../core/dom.js";
 import { formatNumber, formatVector, rounded } from "../core/format.js";
 import { t } from "../core/i18n.js";
@@ -178,6 +178,32 @@ export function mountConvexity(app) {
     max: 1,
     onChange: (value) => setChord({ t: value }),
   });
+  /** @param {string} text */
+  function readEnd(text) {
+    const values = text
+      .split(/[\s,;()]+/)
+      .filter(Boolean)
+      .map((part) => readNumber(part));
+    const fits = values.length === store.get().results.frame?.parameters.length;
+    return fits && values.every((value) => value !== undefined) ? values : undefined;
+  }
+  const boxes = KEYS.map((key) =>
+    textBox({
+      label: t("page_explore.chord_end", { name: ENDS[key].name }),
+      read: readEnd,
+      write: (values) => values.map(typed).join(", "),
+      onChange: (end) => setChord({ [key]: end }),
+    }),
+  );
+  const ends = KEYS.map((key, at) =>
+    h("label", { class: "row" }, h("i", {}, ENDS[key].name), boxes[at].element),
+  );
+  store.watchText(
+    (state) => [...select(state), state.view.drawer === PAGE && state.results.frame],
+    (state) => {
+      for (const [at, key] of KEYS.entries()) boxes[at].set(chordOf(state)?.[key]);
+    },
+  );
   const reset = h(
     "button",
     { type: "button", class: "quiet link", onclick: () => setChord(null) },
@@ -194,6 +220,7 @@ export function mountConvexity(app) {
     h("div", { class: "explore-tools" }, h("p", {}, t("page_explore.convexity_intro")), reset),
     status(app, "chord"),
     plot,
+    h("div", { class: "row chord-ends" }, ...ends),
     field(h("i", {}, "t"), place.element),
     sides,
     sentence,

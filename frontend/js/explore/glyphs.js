@@ -1,5 +1,6 @@
 // The marks for each kind of stationary point, which differ in shape as well as in colour.
 
+import { textWidth } from "../core/axes.js";
 import { svg } from "../core/dom.js";
 import { theme } from "../core/theme.js";
 
@@ -54,10 +55,10 @@ export function pixelOf(frame, params, loss) {
 /** Text centred above a pixel, and kept within the frame. @param {number[]} pixel @param {string} text @param {Frame} frame */
 export function caption([x, y], text, { box }) {
   const { scale } = theme();
-  const half = (3.4 * text.length + 4) * scale;
+  const half = textWidth(text, 12.2, theme()) / 2;
   const place = {
     x: Math.min(box.left + box.width - half, Math.max(box.left + half, x)),
-    y: y - box.top < 26 * scale ? y + 20 * scale : y - 13 * scale,
+    y: y - box.top < 25 * scale ? y + 20 * scale : y - 13 * scale,
   };
   return svg("text", { class: "label explore-label", "text-anchor": "middle", ...place }, text);
 }

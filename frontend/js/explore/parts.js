@@ -4,6 +4,7 @@ import { numberBox, select } from "../core/controls.js";
 import { h, setText, swatch } from "../core/dom.js";
 import { formatNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
+import { inPagesWords } from "../core/refusals.js";
 import { selectedRun, shownRuns } from "../core/selectors.js";
 import { countInView, inquiry, keep } from "./asking.js";
 
@@ -26,7 +27,7 @@ export function status(app, name, { cancellable = true } = {}) {
     (state) => inquiry(state, name),
     (state) => {
       const asked = inquiry(state, name);
-      setText(error, asked.error?.message ?? "");
+      setText(error, asked.error ? inPagesWords(asked.error, element.parentElement ?? undefined) : "");
       // The stationary points' own message says so.
       const unfinished = asked.answer && "complete" in asked.answer && !asked.answer.complete;
       setText(late, unfinished && name !== "stationary" ? t("page_explore.out_of_time") : "");
@@ -57,13 +58,16 @@ export function runPicker({ store, actions }) {
   return h("span", { class: "run-picker" }, dot, picker.element);
 }
 
+/** The request's field for each count of the view. */
+const COUNTED = { budget: "budget", steps: "max_steps", seeds: "count" };
+
 /**
  * A labelled box for a whole number of `view.explore`. Empty, it shows the server's own choice.
- * @param {App} app @param {string} name @param {string} label @param {(state: State) => number | undefined} chosen
+ * @param {App} app @param {keyof typeof COUNTED} name @param {string} label @param {(state: State) => number | undefined} chosen
  */
 export function countBox({ store, actions }, name, label, chosen) {
   const onChange = (/** @type {number | null} */ value) => actions.patchView({ explore: { [name]: value } });
-  const box = numberBox({ label, integer: true, onChange });
+  const box = numberBox({ label, name: COUNTED[name], integer: true, onChange });
   store.watch(
     (state) => [countInView(state, name), chosen(state)],
     (state) => box.set(countInView(state, name), chosen(state)),
@@ -107,14 +111,10 @@ export function table(headings, body) {
 export function lossAxis({ log, range, offset }, title) {
   const [low, high] = log ? range.map(Math.log10) : range;
   const margin = 0.04 * (high - low);
-  const ends = [low - margin, high + margin];
-  const above = log && offset !== 0;
-  return {
-    type: log ? "log" : "linear",
-    range: ends,
-    nticks: 6,
-    title: { text: above ? `${title} ${offset < 0 ? "+" : "−"} ${formatNumber(Math.abs(offset))}` : title },
-  };
+  const above = log && offset !== 0 && `${offset < 0 ? "+" : "−"} ${formatNumber(Math.abs(offset))}`;
+  // With the offset, a longer word wouldn't fit a low chart.
+  const text = above ? `f ${above}` : title;
+  return { type: log ? "log" : "linear", range: [low - margin, high + margin], nticks: 6, title: { text } };
 }
 
 /** Margins that line up from one chart to the next. @param {Theme} theme @param {boolean} [titled] Along the bottom. */

@@ -9,6 +9,16 @@ export const [CONVERGED, UNFINISHED, DIVERGED] = [0, 1, 2];
 /** From the quickest run to the slowest. Lightness alone carries the order, for colour-blind readers. */
 export const MAP_COLOURS = ["#fff3b8", "#b9e0a5", "#5dbbb0", "#3a8bbb", "#33549b"];
 
+/** From the lowest loss to the highest, among runs that got below their start but haven't converged. */
+export const PROGRESS_COLOURS = ["#8a63b8", "#c5addf", "#f0e8f7"];
+
+/** Whether an unfinished run has lowered the loss. @param {Answers["rate-maps"]} map @param {number} firstLoss */
+export function progressOf({ outcome, final_loss }, firstLoss) {
+  return outcome.map((row, j) =>
+    row.map((end, i) => end === UNFINISHED && (final_loss[j][i] ?? firstLoss) < firstLoss),
+  );
+}
+
 /** Half a cell wider than the rates on each side. @param {number[]} rates @param {boolean} titled */
 function rateAxis(rates, titled) {
   const [low, high] = [rates[0], rates[rates.length - 1]].map(Math.log10);
@@ -55,13 +65,17 @@ export function stepsFigure(scan, colour, theme) {
   const [low, high] = [Math.min(...finite, 1e9), Math.max(...finite, 1)].map(Math.log10);
   const limit = scan.stability_limit ?? Number.NaN;
   const font = { color: theme.danger, size: 11 * theme.scale };
+  const roomy =
+    Math.log(rates[rates.length - 1] / limit) > 0.3 * Math.log(rates[rates.length - 1] / rates[0]);
   const note = {
     showarrow: false,
     yref: "paper",
-    xanchor: "left",
+    // Near the right edge it stands on the other side of its line, and above the word "now".
+    xanchor: roomy ? "left" : "right",
     yanchor: "bottom",
-    align: "left",
-    xshift: 3,
+    align: roomy ? "left" : "right",
+    xshift: roomy ? 3 : -3,
+    yshift: roomy ? 0 : 18 * theme.scale,
     font,
   };
   const seen = limit > rates[0] && limit < rates[rates.length - 1];
@@ -71,7 +85,7 @@ export function stepsFigure(scan, colour, theme) {
     xref: "paper",
     yref: "paper",
     x: 0.03,
-    y: 0.35,
+    y: 0.8,
     text: t("page_explore.none_converged"),
   };
   return {
@@ -114,29 +128,31 @@ export function finalLossFigure(scan, colour, theme) {
   };
 }
 
-/** @param {Answers["rate-maps"]} map @param {Theme} theme */
-export function mapFigure(map, theme) {
+/** @param {Answers["rate-maps"]} map @param {number} firstLoss @param {Theme} theme */
+export function mapFigure(map, firstLoss, theme) {
   const { outcome, shade, momenta, rates } = map;
-  // Where nothing converges, as with noise, the colours go to the final loss instead.
-  const coloured = outcome.some((row) => row.includes(CONVERGED)) ? CONVERGED : UNFINISHED;
-  /** @param {number} wanted @param {string[]} colours */
-  const cells = (wanted, colours) => ({
+  const progress = progressOf(map, firstLoss);
+  // Where nothing converges, as with noise, the main colours go to the final loss instead.
+  const converges = outcome.some((row) => row.includes(CONVERGED));
+  /** @param {string} meta @param {(row: number, column: number) => boolean} belongs @param {string[]} colours */
+  const cells = (meta, belongs, colours) => ({
     type: "heatmap",
-    meta: wanted === coloured ? "map" : "rest",
+    meta,
     x: rates,
     y: momenta,
-    z: shade.map((row, j) => row.map((value, i) => (outcome[j][i] === wanted ? value : null))),
+    z: shade.map((row, j) => row.map((value, i) => (belongs(j, i) ? value : null))),
     colorscale: colours.map((colour, at) => [at / (colours.length - 1), colour]),
     showscale: false,
   });
-  const washed = faded(theme.danger, 0.09);
+  const [washed, grey] = [faded(theme.danger, 0.09), faded(theme.ghost, 0.3)];
   const line = { color: theme.danger, width: 1.25 * theme.scale, dash: "4px,3px" };
   const half = momenta[1] / 2;
   return {
     data: [
-      cells(DIVERGED, [washed, washed]),
-      coloured === CONVERGED && cells(UNFINISHED, [faded(theme.ghost, 0.42), faded(theme.ghost, 0.08)]),
-      cells(coloured, MAP_COLOURS),
+      cells("diverged", (j, i) => outcome[j][i] === DIVERGED, [washed, washed]),
+      cells("stuck", (j, i) => outcome[j][i] === UNFINISHED && !progress[j][i], [grey, grey]),
+      cells("progress", (j, i) => progress[j][i], converges ? PROGRESS_COLOURS : MAP_COLOURS),
+      converges && cells("map", (j, i) => outcome[j][i] === CONVERGED, MAP_COLOURS),
       map.stability_limits && { x: map.stability_limits, y: momenta, meta: "limit", mode: "lines", line },
     ].filter(Boolean),
     layout: {

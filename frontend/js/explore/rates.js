@@ -14,7 +14,10 @@ import {
   finalLossFigure,
   MAP_COLOURS,
   mapFigure,
+  PROGRESS_COLOURS,
+  progressOf,
   stepsFigure,
+  UNFINISHED,
 } from "./rate-figures.js";
 
 /** @typedef {Answers["rate-scans" | "rate-maps"] & Partial<Pick<Api["RateMapAnswer"], "momenta" | "setting" | "replaced">>} ScanOrMap */
@@ -106,7 +109,12 @@ function createChart(app, name, id, build) {
         id === "rate-steps" &&
         svg(
           "text",
-          { class: "label", x: cx - 4, y: top + height - 5, "text-anchor": "end" },
+          {
+            class: "label",
+            x: Math.max(cx - 4, left + 32 * theme().scale),
+            y: top + height - 5,
+            "text-anchor": "end",
+          },
           t("page_explore.now"),
         );
       return replace(
@@ -187,6 +195,11 @@ function finding(app, name) {
   return h("div", { class: "finding" }, sentence, button);
 }
 
+/** @param {State} state */
+function firstLoss(state) {
+  return selectedRun(state)?.answer.trajectory.loss[0] ?? Number.NaN;
+}
+
 /** @param {Store} store */
 function mapLegend(store) {
   const element = h("div", { class: "note entries" });
@@ -195,16 +208,26 @@ function mapLegend(store) {
     (state) => {
       const map = inquiry(state, "map").answer;
       if (!map) return replace(element);
-      const converges = map.outcome.some((/** @type {number[]} */ row) => row.includes(0));
+      const converges = map.outcome.some((row) => row.includes(CONVERGED));
       const chip = (/** @type {string} */ kind, fill = "") =>
         h("span", { class: `chip ${kind}`, style: fill && `--fill:${fill}` });
-      const [best, worst] = (converges ? ["fewer_steps", "more"] : ["lower_loss", "higher"]).map((key) =>
-        t(`page_explore.${key}`),
-      );
+      /** @param {string} best @param {string[]} colours @param {string} worst */
+      const ramp = (best, colours, worst) =>
+        h(
+          "span",
+          {},
+          t(`page_explore.${best}`),
+          chip("ramp", `linear-gradient(90deg,${colours})`),
+          t(`page_explore.${worst}`),
+        );
+      const progress = progressOf(map, firstLoss(state)).flat();
+      const stuck = map.outcome.flat().some((end, at) => end === UNFINISHED && !progress[at]);
       replace(
         element,
-        h("span", {}, best, chip("ramp", `linear-gradient(90deg,${MAP_COLOURS})`), worst),
-        converges && h("span", {}, chip("slow"), t("page_explore.unfinished")),
+        converges && ramp("fewer_steps", MAP_COLOURS, "more"),
+        progress.includes(true) &&
+          ramp("unfinished_lower", converges ? PROGRESS_COLOURS : MAP_COLOURS, "higher"),
+        stuck && h("span", {}, chip("slow"), t("page_explore.no_progress")),
         h("span", {}, chip("lost"), t("page_explore.diverged")),
         map.replaced && h("span", {}, t("page_explore.map_replaced")),
       );
@@ -237,7 +260,7 @@ export function mountRates(app) {
     h("hr"),
     mapLegend(store),
     status(app, "map"),
-    createChart(app, "map", "rate-map", (map, _, colours) => mapFigure(map, colours)),
+    createChart(app, "map", "rate-map", (map, _, colours) => mapFigure(map, firstLoss(store.get()), colours)),
     finding(app, "map"),
   );
   drawer.add({ id: PAGE, label: t("page_explore.rates"), element });

@@ -16,37 +16,12 @@ import {
 } from "../core/selectors.js";
 import { theme } from "../core/theme.js";
 import { pathPoints } from "./figures.js";
+import { CORNERS, label } from "./labels.js";
 
 /** Dots closer than this would merge into a thick line. */
 const DOT_GAP_PIXELS = 6;
 const TANGENT_PIXELS = 70;
 const MOST_LABELLED_MINIMA = 4;
-const CORNERS = [
-  [1, 1],
-  [1, -1],
-  [-1, 1],
-  [-1, -1],
-];
-
-/**
- * Text beside a pixel, towards `side` unless the frame's edge is in the way.
- * @param {number[]} pixel @param {string} text @param {Frame} frame @param {number[]} side A direction on screen.
- */
-function label([x, y], text, { box }, [right, down]) {
-  const { scale } = theme();
-  const length = (16 + 7 * text.length) * scale;
-  const leftwards = right < 0 ? x - length > box.left : x + length > box.left + box.width;
-  const baseline = Math.min(
-    box.top + box.height - 5,
-    Math.max(box.top + 13 * scale, y + (down < 0 ? -10 : 18) * scale),
-  );
-  const place = {
-    x: x + (leftwards ? -9 : 9) * scale,
-    y: baseline,
-    "text-anchor": leftwards ? "end" : "start",
-  };
-  return svg("text", { class: "label", ...place }, text);
-}
 
 /** The direction from the first pixel that leads away from the path. @param {Point[]} pixels */
 function awayFrom(pixels) {
@@ -107,7 +82,7 @@ const minima = {
       const text = minimum.in_plane ? name : t("page.projected", { name });
       const d = `M${x - arm},${y - arm}l${2 * arm},${2 * arm}m0,${-2 * arm}l${-2 * arm},${2 * arm}`;
       const labelled = rank === 0 || (minimum.in_plane && known.length <= MOST_LABELLED_MINIMA);
-      const caption = labelled && label([x, y], text, frame, emptiestSide([x, y], crowd));
+      const caption = labelled && label([x, y], emptiestSide([x, y], crowd), text);
       return [svg("path", { class: "minimum", d }), caption];
     });
   },
@@ -174,7 +149,7 @@ const steps = {
         inside
           ? svg("circle", { class: "tip", cx: tip[0], cy: tip[1], r: 4.5 * theme().scale })
           : exitMarker(pixels, frame.box),
-        labelled && label(tip, t("page.end"), frame, awayFrom(pixels.toReversed())),
+        labelled && label(tip, awayFrom(pixels.toReversed()), t("page.end")),
       );
     });
   },
@@ -202,7 +177,7 @@ const tangent = {
     const [dx, dy] = [Math.cos(angle), Math.sin(angle)].map(
       (share) => share * TANGENT_PIXELS * theme().scale,
     );
-    const text = label([x, y], t("page.slope", { slope: formatNumber(slope, 3) }), frame, [slope, 1]);
+    const text = label([x, y], [slope, 1], t("page.slope", { slope: formatNumber(slope, 3) }));
     text.classList.add("slope");
     return [svg("line", { class: "tangent", x1: x - dx, y1: y - dy, x2: x + dx, y2: y + dy }), text];
   },
@@ -233,9 +208,7 @@ const start = {
       t("page.start_mark"),
       state.results.startMoved || isPractising(state) ? "" : t("page.start_hint"),
     ];
-    const text = label(pixel, `${name} ${hint}`, frame, side);
-    text.replaceChildren(name, svg("tspan", { class: "hint" }, hint && ` ${hint}`));
-    return [ring, text];
+    return [ring, label(pixel, side, name, svg("tspan", { class: "hint" }, hint && ` ${hint}`))];
   },
 };
 

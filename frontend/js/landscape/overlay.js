@@ -3,6 +3,7 @@
 import { h, replace, svg } from "../core/dom.js";
 import { roundPointAt, within } from "../core/geometry.js";
 import { matchingFrame } from "./frame.js";
+import { arrangeLabels } from "./labels.js";
 
 /** @type {Record<string, Point>} */
 const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -38,10 +39,22 @@ export function createOverlay(store) {
     );
   }
 
+  let arranging = false;
+  /** Once all the layers that one change concerns are drawn. */
+  function arrange() {
+    arranging = false;
+    const { box } = store.get().results;
+    if (box) arrangeLabels(layers, box);
+  }
+
   /** @param {Layer} layer */
   function addLayer(layer) {
     const group = layers.appendChild(svg("g"));
-    watchWithFrame(layer, (state, frame) => replace(group, ...(frame ? layer.draw(state, frame) : [])));
+    watchWithFrame(layer, (state, frame) => {
+      replace(group, ...(frame ? layer.draw(state, frame) : []));
+      if (!arranging) queueMicrotask(arrange);
+      arranging = true;
+    });
   }
 
   /** @param {Handle} handle */

@@ -59,6 +59,12 @@ function pageOf(state, moves) {
   );
 }
 
+/** @param {Element} element */
+function isInSight(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return top >= 0 && bottom <= innerHeight + 1;
+}
+
 /**
  * Drawing anew drops the focus, so it goes to whatever the student's move has brought.
  * @param {HTMLElement} pane @param {Json | undefined} before @param {Json | undefined} now
@@ -71,7 +77,10 @@ function refocus(pane, before, now) {
     pane.querySelector(selector) ?? pane.querySelector("#lesson-next")
   );
   target?.focus({ preventScroll: true });
-  if (moved) pane.querySelector("header")?.scrollIntoView({ block: "nearest" });
+  // On a phone the picture that an experiment changes is further down.
+  if (!moved && !replied && now?.tried !== undefined && !isInSight(byId("landscape")))
+    byId("landscape").scrollIntoView({ block: "end" });
+  else if (moved) pane.querySelector("header")?.scrollIntoView({ block: "nearest" });
   else
     (replied ? pane.querySelector(".explanation") : target?.parentElement)?.scrollIntoView({
       block: "nearest",

@@ -1,7 +1,7 @@
 // One run's controls.
 
-import { field, select } from "../core/controls.js";
-import { h, replace, setText } from "../core/dom.js";
+import { field, select, slider } from "../core/controls.js";
+import { h, math, replace, setText } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { iconButton } from "../core/icons.js";
 import { mergePatch } from "../core/merge.js";
@@ -9,6 +9,8 @@ import { parameterControls } from "../core/parameters.js";
 import { named, palettePlaces, runColour, shownRuns } from "../core/selectors.js";
 import { pinRun } from "./ghosts.js";
 import { createRate } from "./rate.js";
+
+const MOMENTUM = "momentum";
 
 /** Controls for the parameters of whichever entry is chosen. @param {Api["Declared"][]} entries @param {(patch: Json) => void} onChange */
 function declaredControls(entries, onChange) {
@@ -78,7 +80,29 @@ export function createCard(app, index) {
   const sampling = choice("sampling", catalog.samplings, (name) => change({ sampling: name }));
   const lineSearch = choice("line_search", catalog.line_searches, (name) => change({ line_search: name }));
   const [batchSize, noise] = [plain("batch_size"), plain("noise")];
-  const optimizerFields = declaredControls(catalog.optimizers, (patch) => change({ optimizer: patch }));
+  // The classical momentum stands on the card, so the settings leave it out.
+  const others = catalog.optimizers.map((entry) => ({
+    ...entry,
+    parameters: entry.parameters.filter(({ name }) => name !== MOMENTUM),
+  }));
+  const momentum = slider({
+    label: t("page.parameter_momentum"),
+    name: MOMENTUM,
+    min: 0,
+    max: 0.999,
+    onChange: (value) => change({ optimizer: { [MOMENTUM]: value } }),
+  });
+  const momentumSymbol = named(
+    catalog.optimizers.flatMap(({ parameters }) => parameters),
+    MOMENTUM,
+  )?.symbol;
+  const momentumRow = h(
+    "div",
+    { class: "rate momentum" },
+    h("span", { title: t("page.parameter_momentum") }, math(momentumSymbol ?? "")),
+    momentum.element,
+  );
+  const optimizerFields = declaredControls(others, (patch) => change({ optimizer: patch }));
   const scheduleFields = declaredControls(catalog.schedules, (patch) => change({ schedule: patch }));
   const rate = createRate((learning_rate) => change({ learning_rate }));
   const about = h("p", { class: "note" });
@@ -125,6 +149,7 @@ export function createCard(app, index) {
     },
     h("div", { class: "run-title" }, h("span", { class: "swatch" }), optimizer.element, more, pin, remove),
     rate.element,
+    momentumRow,
     h(
       "div",
       { class: "run-choices" },
@@ -158,11 +183,15 @@ export function createCard(app, index) {
     optimizer.setOptions(
       catalog.optimizers.map((option) => ({
         ...option,
+        group: option.common ? undefined : t("page.more_optimizers"),
         disabled: option.needs_least_squares && !hasRows,
       })),
     );
     optimizer.set(name);
     rate.set(method.learning_rate, answer);
+    const usualMomentum = named(entry?.parameters ?? [], MOMENTUM);
+    momentumRow.hidden = !usualMomentum;
+    if (usualMomentum) momentum.set(method.optimizer?.[MOMENTUM], Number(usualMomentum.default));
     variant.set(variantName);
     variant.element.toggleAttribute("hidden", !hasRows && variantName === "batch");
     schedule.set(scheduleName);

@@ -19,7 +19,14 @@ function endsAround(rate, limit) {
 
 /** @param {(rate: number | null) => void} onChange Null asks the server to choose. */
 export function createRate(onChange) {
-  const control = slider({ label: t("page.learning_rate"), min: 1e-4, max: 1, log: true, onChange });
+  const control = slider({
+    label: t("page.learning_rate"),
+    name: "learning_rate",
+    min: 1e-4,
+    max: 1,
+    log: true,
+    onChange,
+  });
   const mark = h("span", { class: "limit", hidden: true });
   /** @type {number | undefined} */
   let used;

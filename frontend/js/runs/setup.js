@@ -63,6 +63,7 @@ export function createSetup(app) {
   );
   const seed = numberBox({
     label: t("page.seed"),
+    name: "seed",
     integer: true,
     onChange: (value) => actions.patchRequest({ seed: value }),
   });

@@ -5,6 +5,7 @@ import { formatSentence } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { mergePatch } from "../core/merge.js";
 import { shownRuns } from "../core/selectors.js";
+import { createRefusal } from "./refusal.js";
 
 /** The patch is for the request as the server filled it in, so what it touches is taken from there. @param {App} app @param {ShownRun} run */
 function applyCure({ store, actions }, { index, answer }) {
@@ -80,9 +81,8 @@ export function mountVerdicts(app) {
   /** @type {ReturnType<typeof createVerdict>[]} */
   const verdicts = [];
   const list = h("ul", { tabindex: 0, "aria-label": t("page.verdicts") });
-  const refusal = h("p", { class: "error", id: "refusal", role: "alert" });
   const panel = byId("verdicts");
-  panel.append(refusal, createProgress(app), list);
+  panel.append(createRefusal(store), createProgress(app), list);
   // A cure's button goes once it has worked, and would take the focus with it.
   panel.tabIndex = -1;
   list.addEventListener(
@@ -115,7 +115,6 @@ export function mountVerdicts(app) {
   store.watch(
     ({ results }) => [results.error, results.progress === undefined, results.cancelled],
     ({ results: { error, progress, cancelled } }) => {
-      setText(refusal, error?.message ?? "");
       list.hidden = Boolean(error || cancelled) || progress !== undefined;
       byId("playground").toggleAttribute("data-stale", list.hidden);
     },

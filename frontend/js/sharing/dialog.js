@@ -1,12 +1,11 @@
 // The Share dialog: the link, the code to embed it, and the way into a classroom.
 
-import { h } from "../core/dom.js";
+import { h, replace } from "../core/dom.js";
 import { copyText } from "../core/files.js";
-import { call } from "../core/http.js";
+import { call, currentClassCode } from "../core/http.js";
 import { t } from "../core/i18n.js";
 import { encodeLink } from "../core/link.js";
 import { openDialog } from "../core/popups.js";
-import { recall } from "../core/storage.js";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 
@@ -37,34 +36,43 @@ function classroomSection({ address, qr_code, code_required, note }) {
     h("h3", {}, t("page.classroom")),
     qr_code && h("img", { src: qr_code, alt: t("page.qr_code") }),
     address && h("p", { class: "address" }, address),
-    code_required && h("p", { class: "address" }, `${t("page.class_code")}: ${recall("code") ?? ""}`),
+    code_required && h("p", { class: "address" }, `${t("page.class_code")}: ${currentClassCode()}`),
     note && h("p", { class: "note" }, note),
   );
 }
 
-/** @param {Store} store */
-export async function openShareDialog(store) {
-  const { request, view, results } = store.get();
-  const [fragment, room] = await Promise.all([encodeLink({ request, view }), call("classroom")]);
+/** @param {State} state @param {string} fragment @param {Api["Classroom"] | undefined} room Until it is known, the links are to this address. */
+function sections({ request, results }, fragment, room) {
   const local = LOOPBACK.includes(location.hostname);
-  const base = (local && room.address) || location.href;
+  const base = (local && room?.address) || location.href;
   const embed = new URL(`embed${fragment}`, base);
   const { dataset } = request.problem;
   const uploaded = dataset && !results.catalog.datasets.some((sample) => sample.id === dataset);
   const caution = (/** @type {string} */ key) => h("p", { class: "note" }, t(key));
-  openDialog(
-    t("page.share"),
-    room.enabled && classroomSection(room),
+  return [
+    room?.enabled && classroomSection(room),
     copySection(
       t("page.link"),
       new URL(`./${fragment}`, base).href,
       caution(uploaded ? "page.link_needs_dataset" : "page.link_holds_all"),
-      local && !room.address && caution("page.link_is_local"),
+      local && !room?.address && caution("page.link_is_local"),
     ),
     copySection(
       t("page.embed"),
       `<iframe src="${embed}" width="720" height="640" title="Descent Lab"></iframe>`,
       caution("page.embed_help"),
     ),
-  );
+  ];
+}
+
+/** It opens at once, since a link needs no server. @param {Store} store */
+export async function openShareDialog(store) {
+  const [state, leaving] = [store.get(), new AbortController()];
+  const dialog = openDialog(t("page.share"));
+  const body = /** @type {Element} */ (dialog.lastElementChild);
+  dialog.addEventListener("close", () => leaving.abort());
+  const fragment = await encodeLink(state);
+  replace(body, ...sections(state, fragment, undefined));
+  const room = await call("classroom", undefined, { signal: leaving.signal }).catch(() => undefined);
+  if (room?.enabled || room?.address) replace(body, ...sections(state, fragment, room));
 }

@@ -7,7 +7,8 @@ import { formatNumber, formatVector } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { named } from "../core/selectors.js";
 import { checkedRequest, currentCheck, practiceOf, quantityOf } from "./asking.js";
-import { createWorking, describeBatch, listNames } from "./working.js";
+import { createSolution } from "./solution.js";
+import { describeBatch, listNames } from "./working.js";
 
 /** The student works from these numbers, so they mustn't be what spoils the answer. */
 const GIVEN_DIGITS = 8;
@@ -29,7 +30,8 @@ function given({ results }) {
 }
 
 /** @param {App} app */
-export function createCheck({ store, actions }) {
+export function createCheck(app) {
+  const { store, actions } = app;
   /** @param {Json} change */
   function update(change) {
     const check = currentCheck(store.get());
@@ -74,7 +76,7 @@ export function createCheck({ store, actions }) {
     { type: "button", class: "quiet link", onclick: () => update({ revealed: true }) },
     t("page_step.reveal"),
   );
-  const solution = createWorking(store, (state) => Boolean(currentCheck(state)?.revealed));
+  const solution = createSolution(app);
   const form = h("form", { class: "row", onsubmit: submit }, quantity.element, input, button);
 
   store.watch(

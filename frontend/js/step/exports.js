@@ -3,7 +3,7 @@
 import { createChannel } from "../core/channel.js";
 import { h, replace } from "../core/dom.js";
 import { copyText, download } from "../core/files.js";
-import { ApiError, call } from "../core/http.js";
+import { ApiError, call, currentClassCode } from "../core/http.js";
 import { t } from "../core/i18n.js";
 import { openDialog, toast } from "../core/popups.js";
 import { selectedRun } from "../core/selectors.js";
@@ -79,7 +79,8 @@ export function mountExports({ store, exportMenu }) {
   const exports = {
     csv: saveTable,
     json: ({ runs }) => download("descentlab-runs.json", JSON.stringify({ runs })),
-    curl: (_, run) => showCode("curl", run, { server: new URL(".", location.href).href }),
+    curl: (_, run) =>
+      showCode("curl", run, { server: new URL(".", location.href).href, class_code: currentClassCode() }),
     pytorch: (_, run) => showCode("pytorch", run, {}),
   };
   for (const [kind, write] of Object.entries(exports)) {

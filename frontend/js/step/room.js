@@ -61,7 +61,13 @@ export function makeRoom({ store, slots: { step: panel } }) {
   }
 
   store.watchText(
-    (state) => [state.results.step, state.prefs.projector, state.view.step, state.results.check],
+    (state) => [
+      state.results.step,
+      state.prefs.projector,
+      state.view.step,
+      state.results.check,
+      state.results.lead,
+    ],
     fit,
   );
   // A frame later, since resizing the charts from within an observer is reported as a loop.

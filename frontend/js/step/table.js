@@ -2,8 +2,11 @@
 
 import { createChannel } from "../core/channel.js";
 import { h, math, replace } from "../core/dom.js";
+import { copyText } from "../core/files.js";
 import { formatCount, formatNumber } from "../core/format.js";
+import { call } from "../core/http.js";
 import { t } from "../core/i18n.js";
+import { toast } from "../core/popups.js";
 import { selectedRun } from "../core/selectors.js";
 import { isHidden, stepRequest } from "./asking.js";
 import { createChooser, seek } from "./chooser.js";
@@ -11,6 +14,7 @@ import { createWorking, listNames, MOST_LISTED } from "./working.js";
 
 export const PAGE = "iterations";
 const ROWS = 10;
+const COPIED_ROWS = 100;
 
 /** A cell for each entry, so that they line up down the table. @param {Values} vector */
 function vectorCells(vector) {
@@ -49,6 +53,30 @@ function iterationTable({ parameters, iterations }, actions) {
   return h("table", {}, h("thead", {}, head), h("tbody", {}, ...rows));
 }
 
+/** With every digit, and a tab between cells, as a spreadsheet pastes it. @param {Api["IterationsAnswer"]} answer */
+function asSheet({ parameters, iterations }) {
+  // A name that begins like a formula would be run as one.
+  const names = parameters.map((name) => name.replace(/[\s"]/g, " ").replace(/^ *[=+@-]/, "'$&"));
+  const each = (/** @type {string} */ sign) => names.map((name) => `${sign}${name}`);
+  const head = [
+    t("page_step.column_step"),
+    ...names,
+    t("page_step.column_loss"),
+    ...each("∂f/∂"),
+    "η",
+    ...each("Δ"),
+  ];
+  const rows = iterations.map((row) => [
+    row.step,
+    ...row.point,
+    row.loss,
+    ...row.gradient,
+    row.learning_rate,
+    ...row.update,
+  ]);
+  return [head, ...rows].map((cells) => cells.join("\t")).join("\n");
+}
+
 /** @param {App} app */
 export function mountTable(app) {
   const { store, actions, drawer } = app;
@@ -65,7 +93,20 @@ export function mountTable(app) {
   const [earlier, later] = [turn("page_step.earlier", -ROWS), turn("page_step.later", ROWS)];
   const arithmetic = createWorking(store, (state) => open(state) && !isHidden(state));
   const table = h("div", { class: "step-table" });
-  const tools = h("div", { class: "row step-tools" }, createChooser(app), earlier, later);
+  function copyRows() {
+    const count = Math.min(COPIED_ROWS, (selectedRun(store.get())?.answer.steps ?? 0) - first());
+    call("iterations", { ...stepRequest(store.get()), step: first(), count: Math.max(1, count) }).then(
+      (answer) => copyText(asSheet(answer)),
+      (error) => toast(error.message),
+    );
+  }
+  const help = t("page_step.copy_rows_help", { count: COPIED_ROWS });
+  const copy = h(
+    "button",
+    { type: "button", class: "quiet link", title: help, onclick: copyRows },
+    t("page_step.copy"),
+  );
+  const tools = h("div", { class: "row step-tools" }, createChooser(app), earlier, later, copy);
   drawer.add({
     id: PAGE,
     label: t("page_step.table"),
@@ -87,6 +128,7 @@ export function mountTable(app) {
     (state) => [state.results.iterations, isHidden(state)],
     (state) => {
       const { answer, error } = state.results.iterations ?? {};
+      copy.disabled = isHidden(state);
       const note = isHidden(state) ? t("page_step.hidden") : error?.message;
       replace(table, note ? h("p", { class: "note" }, note) : answer && iterationTable(answer, actions));
     },

@@ -1,6 +1,6 @@
 // A step's equations, as the server typeset them.
 
-import { h, math, replace } from "../core/dom.js";
+import { h, math, replace, spaceAsInfix } from "../core/dom.js";
 import { formatCount, formatName, formatNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { stepRequest } from "./asking.js";
@@ -33,6 +33,7 @@ function layVectorsFlat(formula) {
       if (row.firstChild) row.append(...math("<mo>,</mo>").children);
       row.append(...(cell.textContent === "⋮" ? math("<mi>…</mi>") : cell).children);
     }
+    table.parentElement?.classList.add("flat");
     table.replaceWith(row);
   }
 }
@@ -49,7 +50,7 @@ function pieces(markup, flat) {
   function deal(group, breaks) {
     for (const [at, part] of [...group.children].entries()) {
       if (at > 0 && part.localName === "mo" && breaks.includes(part.textContent ?? "")) {
-        part.setAttribute("form", "infix");
+        spaceAsInfix(part);
         cut.push(fresh());
       }
       // A bracketed sum of columns can be wider than a phone by itself.
@@ -64,7 +65,12 @@ function pieces(markup, flat) {
 /** @param {string | null} markup @param {string} kind @param {boolean} flat */
 function side(markup, kind, flat) {
   if (!markup) return null;
-  return h("span", { class: `side ${kind}` }, math("<mo>=</mo>"), h("span", {}, ...pieces(markup, flat)));
+  return h(
+    "span",
+    { class: `side ${kind}` },
+    math('<mo lspace="0.28em" rspace="0.28em">=</mo>'),
+    h("span", {}, ...pieces(markup, flat)),
+  );
 }
 
 /** The sides wrap one by one, and stay to the right of the symbol. @param {Api["Line"]} line @param {boolean} flat */
@@ -78,18 +84,29 @@ function equationLine({ name, symbol, equation, numbers, value }, flat) {
   );
 }
 
-/** @param {Api["StepAnswer"]} step As POST /steps answers. @param {boolean} projector @returns {Child[]} */
-function working(step, projector) {
+/** @param {Api["StepAnswer"]} step @param {boolean} projector */
+export function stepLines(step, projector) {
   // Columns are easier to read, but several lines of them are taller than the panel.
   const flat = sideBySide.matches && step.lines.length > 2 && (projector || step.parameters.length > 2);
-  const [first, ...rest] = step.lines.map((/** @type {Api["Line"]} */ line) => equationLine(line, flat));
+  const [first, ...rest] = step.lines.map((line) => equationLine(line, flat));
+  return h(
+    "div",
+    { class: "step-lines" },
+    first,
+    h("span", { class: "where" }, t("page_step.where")),
+    ...rest,
+  );
+}
+
+/** @param {Api["StepAnswer"]} step @param {boolean} projector @returns {Child[]} */
+function working(step, projector) {
   const facts = [
     t("page_step.order", { names: listNames(step.parameters) }),
     t("page_step.loss", { before: formatNumber(step.loss), after: formatNumber(step.next_loss) }),
     describeBatch(step),
   ];
   return [
-    h("div", { class: "step-lines" }, first, h("span", { class: "where" }, t("page_step.where")), ...rest),
+    stepLines(step, projector),
     h("p", { class: "note step-facts" }, facts.filter(Boolean).join("  ·  ")),
     h("p", { class: "note" }, step.notes.join(" ")),
   ];
@@ -99,8 +116,9 @@ function working(step, projector) {
  * A region that shows the current step's working, or why there is none, while `wanted`.
  * @param {Store} store
  * @param {(state: State) => boolean} wanted
+ * @param {(state: State) => Child[]} [leadOf] What stands before it, from `results.lead`.
  */
-export function createWorking(store, wanted) {
+export function createWorking(store, wanted, leadOf = () => []) {
   const label = t("page_step.title");
   const content = h("div");
   const region = h(
@@ -109,12 +127,12 @@ export function createWorking(store, wanted) {
     content,
   );
   store.watchText(
-    (state) => [wanted(state) && state.results.step, state.prefs.projector],
+    (state) => [wanted(state) && state.results.step, state.prefs.projector, state.results.lead],
     (state) => {
       const { answer, error } = (wanted(state) && state.results.step) || {};
       region.hidden = !answer && !error;
       const parts = answer
-        ? working(answer, state.prefs.projector)
+        ? [...leadOf(state), ...working(answer, state.prefs.projector)]
         : [h("p", { class: "note" }, error?.message)];
       replace(content, ...parts);
     },

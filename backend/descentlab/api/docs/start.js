@@ -11,6 +11,12 @@ SwaggerUIBundle({
   deepLinking: true,
   tryItOutEnabled: true,
   validatorUrl: null,
+  // A header can't hold a Korean class code as it is typed.
+  requestInterceptor(request) {
+    const code = request.headers["X-Class-Code"];
+    if (code) request.headers["X-Class-Code"] = code.replace(/[^ -~]+/g, encodeURIComponent);
+    return request;
+  },
   // Colouring a trajectory of thousands of numbers freezes the tab.
   syntaxHighlight: false,
 });

@@ -18,7 +18,7 @@ class ConjugateGradient(Optimizer):
         "Each direction leaves the earlier ones' work intact. With exact steps, n of them solve a quadratic.",
         "새 방향이 앞선 방향의 성과를 해치지 않습니다. 정확한 직선 탐색이면 n번에 이차 함수를 풉니다.",
     )
-    authors, year = "Fletcher and Reeves", 1964
+    authors, year = "Polak and Ribière", 1969
     state = {"seen": "g", "d": "d"}
     scalars = {"beta": r"\beta"}
     second_order = True

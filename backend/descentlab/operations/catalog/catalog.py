@@ -38,6 +38,7 @@ PLAYGROUND = {  # From this start, the three methods end in three different mini
 }
 # One rate seldom suits all of a typed model's parameters, so plain descent is shown beside the usual fitter.
 _OPENING_METHODS = {"formula": [{"optimizer": {"name": name}} for name in ("levenberg_marquardt", "gd")]}
+_COMMON_OPTIMIZERS = ("gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam", "newton", "gauss_newton")
 _KINDS: dict[Any, Any] = {float: "number", int: "integer", bool: "boolean", str: "text"}
 
 
@@ -96,6 +97,7 @@ def _optimizers() -> list[OptimizerEntry]:
         OptimizerEntry(
             **vars(entry),
             citation=f"{optimizer.authors}, {optimizer.year}",
+            common=entry.name in _COMMON_OPTIMIZERS,
             second_order=optimizer.second_order,
             needs_least_squares=optimizer.needs_least_squares,
             line_search=optimizer.line_search,

@@ -41,6 +41,7 @@ class ModelEntry(Declared):
 
 class OptimizerEntry(Declared):
     citation: str
+    common: bool = Field(description="Whether a first course is likely to teach it.")
     second_order: bool = Field(description="Takes the `batch` variant only, and no noise.")
     needs_least_squares: bool
     line_search: str = Field(description="The default.")

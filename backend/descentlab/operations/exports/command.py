@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from urllib.parse import quote
 
 from descentlab.operations.context import Context
 from descentlab.operations.exports.models import CurlRequest, Export
@@ -15,5 +16,8 @@ def export_curl(request: CurlRequest, context: Context) -> Export:
     # JSON escapes every line end within a text, so no text can end the here-document.
     body = ",\n".join(f'  "{name}": {json.dumps(value)}' for name, value in fields.items())
     url = shlex.quote(f"{str(request.server).rstrip('/')}/api/v1/runs")
-    command = f"curl --globoff {url} \\\n  -H 'Content-Type: application/json' --data-binary @- <<'JSON'"
+    code = f" -H 'X-Class-Code: {quote(request.class_code)}'" if request.class_code else ""
+    command = (
+        f"curl --globoff {url}{code} \\\n  -H 'Content-Type: application/json' --data-binary @- <<'JSON'"
+    )
     return Export(filename="descentlab-run.sh", content=f"{command}\n{{\n{body}\n}}\nJSON\n")
