@@ -68,7 +68,7 @@ def test_the_minimum_is_drawn_in_its_place_on_a_grid_that_is_not_square(new_play
     across, up = np.subtract(playground.pixel(1, 1), playground.pixel(0, 0))
     assert across == pytest.approx(-up, rel=0.005)
 
-    playground.page.mouse.move(*playground.pixel(0, 0))
+    playground.page.mouse.move(*playground.pixel(0.5, 0.5))
     shown = playground.page.locator("#landscape .readout").inner_text().replace("−", "-")
     x, y, loss = map(float, re.findall(r"= (-?[\d.]+)", shown))
     assert loss == pytest.approx((x - 2) ** 2 + 10 * (y + 1) ** 2, rel=0.01)
