@@ -130,7 +130,10 @@ def statement_faults(task, answer):
     ranged = _said("since step # the loss has ranged from # to #", message)
     if said := ranged or _said("since step # the loss has stayed at #", message):
         late = path.loss[path.step >= said[0]]
-        if not np.allclose([said[1], said[-1]], [late.min(), late.max()], 6e-4, 0):
+        low, high = np.array([said[1], said[-1]]) + 6e-4 * np.abs([said[1], said[-1]]) * [-1, 1]
+        is_exact = np.allclose([said[1], said[-1]], [late.min(), late.max()], 6e-4, 0)
+        is_thinned = len(path.step) <= answer.steps  # The verdict has then seen a few more points.
+        if not (is_exact or (is_thinned and low <= late.min() and late.max() <= high)):
             yield f"the loss ranged from {late.min()} to {late.max()}"
     if "double back" in message and not (np.diff(np.sign(np.diff(path.params, axis=0)), axis=0) != 0).any():
         yield "no parameter ever turned round"

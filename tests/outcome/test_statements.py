@@ -62,6 +62,17 @@ def test_a_swing_is_given_by_its_ends():
         ("minimum", request("sqrt((x-1)^2 + (y-2)^2) + y/2", [-2, -2], optimizer="bfgs")),
         ("still_descending", request("(x - 2020)^2", [2030], 21, rate=0.1)),
         ("diverged", request("log(1 + exp(x)) - x/3", [-9], optimizer="newton")),
+        ("saddle", request("max(0, 1 - x y) + 0.1(x^2 + y^2)", [0.5, 0], 30, optimizer="newton")),
+        ("diverged", request("log(1 + x^2)", [2], 100, optimizer="newton")),
+        ("diverged", request("-exp(-x^2)", [1], 100, optimizer="newton")),
+        ("minimum", request("x/(1 + x^2)", [1], 80_000, optimizer="adamw", rate=0.01)),
+        ("minimum", request("max(x, -2x)", [2])),
+        ("still_descending", request("sin(x) + exp(x)", [15], 20, rate=0.1)),
+        ("oscillating", request("x^2", [1], 2000, rate=3, optimizer="rmsprop", noise=0.01)),
+        (
+            "still_descending",
+            request("(x-2020)^4 - 3(x-2020)^2 + x", [2021.3], 100, rate=0.01, optimizer="momentum"),
+        ),
         ("stalled", request("-x exp(-x^2/3)", [0], optimizer="newton")),
     ],
 )
@@ -147,3 +158,37 @@ def test_a_line_search_gives_up_on_an_infinite_update(formula):
     optimizer = {"name": "newton", "safeguard": "shift"}
     answer = descend(formula, [1], 3000, optimizer=optimizer, line_search="backtracking")
     assert answer.evaluations.function < 10_000
+
+
+@pytest.mark.parametrize("points", [2, 1000])
+def test_a_cycle_of_three_is_not_lost_when_the_path_is_thinned(points):
+    diagnosis = descend("max(x, -2x)", [2], 3000, rate=1.3, max_points=points).diagnosis
+    assert "ranged from 0.7 to 2." in diagnosis.message  # x goes 2, 0.7, −0.6.
+
+
+@pytest.mark.parametrize("formula", ["log(x)", "sqrt(x)"])
+def test_no_rate_is_blamed_where_every_rate_leaves_the_domain(formula):
+    diagnosis = descend(formula, [1], 100, rate=0.1).diagnosis
+    assert (diagnosis.code, diagnosis.cure) == ("left_domain", None)
+    assert "rate" not in diagnosis.message
+
+
+def test_a_rate_that_converges_is_above_no_limit():
+    answer = descend(ROSENBROCK, [1, 3], 30, rate=0.00018, optimizer="momentum", schedule="exponential")
+    assert descend(ROSENBROCK, [1, 3], rate=0.00018, optimizer="momentum").stopped_by == "converged"
+    assert "stability limit" not in answer.diagnosis.message
+
+
+def test_a_run_that_noise_threw_far_away_is_at_no_floor():
+    assert (
+        descend("exp(x) - 3x", [0], 2000, rate=3, optimizer="nesterov", noise=1).diagnosis.code
+        != "noise_floor"
+    )
+
+
+def test_a_diverged_network_on_some_thousand_rows_gets_a_rate():
+    x = np.random.default_rng(0).normal(size=(2000, 10))
+    problem = regression({f"x{i}": x[:, i] for i in range(10)} | {"y": 5 + x.sum(axis=1)}, model="network")
+    answer = descend(problem, None, 200, rate=1)
+    assert answer.diagnosis.code == "diverged"
+    assert cured(answer).fit.r2 > 0.9

@@ -1,12 +1,11 @@
 """From a request to a plan: checks that the method fits the problem, and fills in every default."""
 
-import math
 from typing import Literal
 
 import numpy as np
 
 from descentlab.compiled.arrays import Vector
-from descentlab.defaults.rate import default_rate
+from descentlab.defaults.rate import default_rate, time_to_cross_valley
 from descentlab.defaults.starts import default_start
 from descentlab.engine.plan import Plan, most_steps, step_cost
 from descentlab.engine.stopping import Stop
@@ -14,7 +13,7 @@ from descentlab.formula.formula import variable_name
 from descentlab.messages.errors import InputError, Location
 from descentlab.methods.method import Method
 from descentlab.outcome.cures import sturdiest_optimizer
-from descentlab.outcome.point import Point, batch_share
+from descentlab.outcome.point import Point
 from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
 from descentlab.problems.regression.models.formula import FormulaModel
 from descentlab.problems.regression.regression import Regression
@@ -25,7 +24,6 @@ Start = dict[str, float] | list[float] | Literal["random"]
 BUDGET_STEPS = 1_000_000
 _BUDGET_NANOSECONDS = 1e9
 _NOISY_BUDGET_STEPS, _NOISY_BUDGET_NANOSECONDS = 20_000, 5e7
-_RELAXATIONS = 10  # At a falling rate, the slowest error then still shrinks tenfold.
 _RANDOM_DRAWS = 300
 
 
@@ -95,7 +93,7 @@ def check_fit(problem: Problem, method: Method, loc: Location) -> None:
 def default_method(problem: Problem) -> Method:
     """Plain descent, except on a typed model, whose parameters are in units too unlike for one rate."""
     is_typed = isinstance(problem, Regression) and isinstance(problem.request.model, FormulaModel)
-    if not (is_typed and problem.smooth):
+    if not is_typed:
         return Method()
     return Method.model_validate({"optimizer": sturdiest_optimizer(problem)})
 
@@ -107,16 +105,6 @@ def _budget(problem: Problem, method: Method) -> int:
     # A noisy run doesn't converge: it gets time to reach its floor, in whole epochs.
     epoch = method.steps_per_epoch(problem.rows)
     return epoch * max(3, min(steps // epoch, max(100, _NOISY_BUDGET_STEPS // epoch)))
-
-
-def _steps_to_cross_valley(problem: Problem, method: Method, start: Vector, rate: float) -> float:
-    """At the small rate that noise asks for, an ill-conditioned fit needs longer than the usual budget."""
-    point = Point(problem, start, CHUNK_NANOSECONDS)
-    if not (problem.quadratic and method.optimizer.stability()) or point.hessian is None:
-        return 0.0
-    curvatures = [each for each in point.eigenvalues if each > 1e-10 * point.eigenvalues[-1]]
-    pace = rate * method.optimizer.gain() * min(curvatures, default=math.inf) * batch_share(problem, method)
-    return _RELAXATIONS / pace
 
 
 def plan_run(
@@ -147,13 +135,14 @@ def plan_run(
         field = "max_steps" if steps == stop.max_steps else "max_epochs"
         raise InputError("run.too_many_steps", ("stop", field), limit=longest)
     rate = method.learning_rate or default_rate(
-        problem, method, start, seed, steps * (open_ended and not most_budget)
+        problem, method, start, seed, steps * (open_ended and not most_budget), steps * (not open_ended)
     )
-    if open_ended and epoch > 1 and not (method.learning_rate or most_budget):
+    is_plain_fit = problem.quadratic and method.optimizer.stability() and epoch > 1
+    if open_ended and is_plain_fit and not (method.learning_rate or most_budget):
+        # At the small rate that noise asks for, an ill-conditioned fit needs longer than the usual budget.
+        needed = time_to_cross_valley(Point(problem, start, CHUNK_NANOSECONDS), method) / rate
         most = min(BUDGET_STEPS, longest, _NOISY_BUDGET_NANOSECONDS / step_cost(problem, method))
-        steps = max(
-            steps, int(min(_steps_to_cross_valley(problem, method, start, rate), most) / epoch) * epoch
-        )
+        steps = max(steps, int(min(needed, most) / epoch) * epoch)
         stop = stop.model_copy(update={"max_steps": steps})
     schedule = method.schedule.for_run(-(-steps // epoch) if method.schedule.per == "epoch" else steps)
     filled = method.model_copy(update={"learning_rate": rate, "schedule": schedule})

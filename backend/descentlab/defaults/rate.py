@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from descentlab.compiled.arrays import Vector
-from descentlab.engine.descent import Descent, Path
+from descentlab.engine.descent import Descent
 from descentlab.engine.plan import Plan, step_cost
 from descentlab.engine.stopping import Stop
 from descentlab.methods.method import Method
@@ -18,6 +18,7 @@ from descentlab.methods.schedules import Constant
 from descentlab.outcome.downhill import follow_downhill, goal_from
 from descentlab.outcome.experiments import rounded
 from descentlab.outcome.point import SAMPLE_ROWS, Point, batch_share, length
+from descentlab.outcome.stretch import Stretch, late_stretch, run_to_end
 from descentlab.problems.problem import Problem
 
 _HESSIAN_NANOSECONDS = 3e7
@@ -27,6 +28,7 @@ _STEADY_TRIAL_STEPS = 20_000
 _SHORT_RUN_STEPS = 300
 _TRIAL_POINTS = 100
 _MOST_TRIALS = 14
+_RELAXATIONS = 10  # At a falling rate, the slowest error then still shrinks tenfold.
 _RAY_POINTS = 200
 _SAFE_SHARE = 0.7  # Of the stability limit. Closer to it, the zigzag across a valley dies down slowly.
 
@@ -50,9 +52,18 @@ def _downhill_distance(point: Point) -> float:
     return max([0.0, *(_first_rise(sample, each) for each in directions)]) or length(point.w) / 2 or 0.5
 
 
-def _noise_ceiling(point: Point, method: Method) -> float:
-    """The rate at which no batch is unstable, and their noise adds under 1% to the loss."""
-    problem = point.problem
+def time_to_cross_valley(point: Point, method: Method) -> float:
+    """The rate times the steps that a fit needs along its flattest direction. Infinite if unknown."""
+    if point.hessian is None:
+        return math.inf
+    curvatures = [each for each in point.eigenvalues if each > 1e-10 * point.eigenvalues[-1]]
+    pace = method.optimizer.gain() * min(curvatures, default=math.inf) * batch_share(point.problem, method)
+    return _RELAXATIONS / pace
+
+
+def _noise_ceiling(point: Point, method: Method, steps: int) -> float:
+    """The rate at which no batch is unstable, and their noise adds little to the loss."""
+    problem, gain = point.problem, method.optimizer.gain()
     rows, size = method.batch_rows(problem.rows), len(point.w)
     sharpest_row = problem.row_curvature(point.w)
     if rows == problem.rows or not sharpest_row:
@@ -60,19 +71,23 @@ def _noise_ceiling(point: Point, method: Method) -> float:
     mean_row = sharpest_row
     if point.hessian is not None:
         mean_row = float(np.abs(point.hessian.diagonal()).sum()) / (problem.rows if problem.summed else 1)
-    noise_share = min(0.01, max(0.002, 500 * size / problem.rows))  # A long epoch has time for small steps.
-    if method.schedule.rate:  # It ends at a small share of its first rate, and so of this noise.
-        noise_share *= 4
-    if not problem.summed:  # The noise of a mean goes with 1/rows, so a short last batch counts for much.
-        batches = method.steps_per_epoch(problem.rows)
-        last = problem.rows - (batches - 1) * rows
-        rows = round(batches / ((batches - 1) / rows + 1 / last))
-    return (
-        (1 if problem.summed else rows) / max(sharpest_row, mean_row / noise_share) / method.optimizer.gain()
-    )
+
+    def ceiling(rows: float, noise_share: float) -> float:
+        if method.schedule.rate:  # It ends at a small share of its first rate, and so of this noise.
+            noise_share *= 4
+        return (1 if problem.summed else rows) / max(sharpest_row, mean_row / noise_share) / gain
+
+    noise_share = min(0.02, max(0.002, 500 * size / problem.rows))  # A long epoch has time for small steps.
+    # The noise of a mean goes with 1/rows, so a short last batch counts for much.
+    batches = method.steps_per_epoch(problem.rows)
+    mean_rows = batches / ((batches - 1) / rows + 1 / (problem.rows - (batches - 1) * rows))
+    quiet = ceiling(mean_rows, max(0.002, noise_share / 2))
+    # A run of a set length would rather arrive with more noise than not at all.
+    needed = time_to_cross_valley(point, method) / steps if steps else 0.0
+    return max(quiet, min(needed, ceiling(rows, noise_share)))
 
 
-def _first_guess(point: Point, method: Method) -> float:
+def _first_guess(point: Point, method: Method, steps: int) -> float:
     problem, optimizer = point.problem, method.optimizer
     if optimizer.rate_unit is RateUnit.DISTANCE:
         lead = follow_downhill(problem.sample(SAMPLE_ROWS), point.w, _TRIAL_NANOSECONDS)
@@ -84,11 +99,14 @@ def _first_guess(point: Point, method: Method) -> float:
     rate = optimizer.first_rate / (curvature or 1.0) / batch_share(problem, method)
     if method.variant == "batch":
         return rate
-    ceiling = _noise_ceiling(point, method)
+    ceiling = _noise_ceiling(point, method, steps)
     if problem.convex and not problem.quadratic and point.gradient_norm:
         # Where the slope is capped, as the Huber loss's is, a quiet rate may never cover the distance.
-        steps = max(_STEADY_TRIAL_STEPS, method.steps_per_epoch(problem.rows))
-        pace = steps * point.gradient_norm * optimizer.gain()
+        pace = (
+            max(_STEADY_TRIAL_STEPS, method.steps_per_epoch(problem.rows))
+            * point.gradient_norm
+            * optimizer.gain()
+        )
         ceiling = max(ceiling, 10 * _downhill_distance(point) / pace)
     return min(rate, ceiling)
 
@@ -98,7 +116,7 @@ def _has_all_but_arrived(end: Point, start: Vector) -> bool:
     return end.newton(start)[0] <= 0.3 and end.is_stationary(start)
 
 
-def _is_steady(plan: Plan, end: Point, late: Path) -> bool:
+def _is_steady(plan: Plan, end: Point, late: Stretch) -> bool:
     """Whether theory calls the rate safe where the trial ended, and the path doesn't bounce."""
     if not plan.method.optimizer.stability():
         return False
@@ -108,7 +126,7 @@ def _is_steady(plan: Plan, end: Point, late: Path) -> bool:
         return plan.problem.smooth
     if not plan.problem.smooth and (np.diff(late.loss) > 0).any():  # Momentum circles a kink in wide arcs.
         return False
-    moves = np.diff(late.params, axis=0)
+    moves = np.diff(late.params[-5:], axis=0)
     return bool(np.sum(moves[1:] * moves[:-1]) >= 0)
 
 
@@ -118,7 +136,7 @@ def _try_rates(plan: Plan, budget: int) -> float:
     best_loss, best_rate, worse, goal = math.inf, plan.rate, 0, None
     for trial in range(_MOST_TRIALS):
         descent = Descent(plan, _TRIAL_POINTS)
-        descent.advance()
+        tail = run_to_end(descent, _TRIAL_POINTS)
         ending = descent.ending()
         end = Point(problem, ending.params, _TRIAL_NANOSECONDS)
         is_finite = ending.stopped_by != "non_finite"
@@ -135,7 +153,7 @@ def _try_rates(plan: Plan, budget: int) -> float:
         if not is_finite and not goal and end.loss < min(first_loss, 0) - 1e50:
             return plan.rate
         if descended and not has_missed:
-            late = descent.path().chosen(slice(-_TRIAL_POINTS // 10, None))
+            late = late_stretch(descent, descent.path(), tail, 0.1)
             short_of_kink = not problem.smooth and end.loss > best_loss
             if not short_of_kink and _is_steady(plan, end, late):
                 return plan.rate
@@ -147,7 +165,7 @@ def _try_rates(plan: Plan, budget: int) -> float:
                 break
         rate = plan.rate / (2 if plan.method.optimizer.stability() and problem.smooth and trial < 6 else 3)
         # A start on a plateau says nothing of how sharp the minimum beyond it is.
-        limit = goal and goal.stability_limit(plan.method)
+        limit = goal and not (problem.convex and problem.rows) and goal.stability_limit(plan.method)
         plan = replace(plan, rate=rounded(min(rate, 0.6 * (limit or math.inf))))
         problem.watch.proceed()
     if best_loss == math.inf:
@@ -157,13 +175,15 @@ def _try_rates(plan: Plan, budget: int) -> float:
     return rounded(best_rate * min(1, 3 * plan.most_steps / budget)) if bounces and budget else best_rate
 
 
-def default_rate(problem: Problem, method: Method, start: Vector, seed: int, budget: int = 0) -> float:
-    """The `budget` of a run with no set length gives a method that never settles time for smaller steps."""
+def default_rate(
+    problem: Problem, method: Method, start: Vector, seed: int, budget: int = 0, set_length: int = 0
+) -> float:
+    """A `budget` gives a method that never settles time for smaller steps, and a `set_length` may not."""
     optimizer = method.optimizer
     if optimizer.rate_unit is RateUnit.SHARE:
         return 1.0
     with np.errstate(all="ignore"), problem.watch.until(math.inf):
-        guess = _first_guess(Point(problem, start, _HESSIAN_NANOSECONDS), method)
+        guess = _first_guess(Point(problem, start, _HESSIAN_NANOSECONDS), method, set_length)
         if method.line_search != "none":  # Backtracking can only shorten the first trial.
             return rounded(guess * (8 if method.line_search == "backtracking" else 1))
         if problem.quadratic and optimizer.stability():
@@ -173,6 +193,8 @@ def default_rate(problem: Problem, method: Method, start: Vector, seed: int, bud
         steps = _STEADY_TRIAL_STEPS if optimizer.stability() else max(_TRIAL_STEPS, budget // 10)
         if not (budget or problem.smooth):  # At a kink, the best rate is the least that arrives in time.
             steps = _SHORT_RUN_STEPS
+        if set_length and method.variant != "batch":
+            steps = min(steps, set_length)
         steps = max(50, min(steps, int(_TRIAL_NANOSECONDS / step_cost(sample, plain))))
         trial = Plan(sample, plain, rounded(guess), start, Stop(max_steps=steps, converged=True), seed)
         return _try_rates(trial, budget)

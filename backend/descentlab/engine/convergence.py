@@ -31,7 +31,7 @@ class Surroundings(Struct):
     direction: Vector
     slopes: Matrix  # The size of each part of the gradient: on one side, on the other, and the larger before.
     smooth: int
-    quadratic: int
+    has_no_asymptote: int
 
 
 def surroundings_of(problem: Problem, probe: Probe) -> Surroundings:
@@ -41,7 +41,7 @@ def surroundings_of(problem: Problem, probe: Probe) -> Surroundings:
         direction=np.empty(size),
         slopes=np.empty((3, size)),
         smooth=int(problem.smooth),
-        quadratic=int(problem.quadratic),
+        has_no_asymptote=int(problem.has_no_asymptote),
     )
 
 
@@ -129,11 +129,13 @@ def _steepens_onward(around: Surroundings, probe: Probe, start: Matrix) -> bool:
 @routine
 def _aim(around: Surroundings, system: NewtonSystem, probe: Probe, start: Matrix) -> float:
     """Sets a direction as long as the journey, and gives the share of it that clears the Newton step."""
-    lane, nearest = probe.lane, _ROUNDING
+    lane, nearest, longest = probe.lane, _ROUNDING, 0.0
+    for i in range(len(probe.w)):
+        longest = max(longest, abs(probe.w[i, lane] - start[i, lane]))
     for i in range(len(probe.w)):
         w, step = probe.w[i, lane], abs(system.step[i])
-        journey = abs(w - start[i, lane])
-        if journey <= 1e3 * max(step, _ROUNDING * abs(w)):  # It began about here.
+        journey = max(abs(w - start[i, lane]), _BORROWED * longest, step / ARRIVED_SHARE)
+        if journey <= CONVERGED_ERROR * (abs(w) + (longest == 0.0)):  # It began about here.
             journey = abs(w) + 1.0
         around.direction[i] = journey * (0.5 + (0.618 * i + 0.3) % 0.5)  # Uneven, to avoid any symmetry.
         nearest = max(nearest, (16.0 * step + _ROUNDING * abs(w)) / journey)
@@ -147,7 +149,7 @@ def is_stationary(around: Surroundings, system: NewtonSystem, probe: Probe, star
     If so, each part of the gradient at least doubles on both sides as the distance is quadrupled, twice over.
     On an asymptote it fades on one side, and where it is lost in rounding it follows no rule.
     """
-    if around.quadratic:
+    if around.has_no_asymptote:
         return True
     lane, size, beside, slopes = probe.lane, len(probe.w), around.probe, around.slopes
     if system.rank < size and not _is_level_beside_journey(around, probe, start):

@@ -10,10 +10,12 @@ from descentlab.engine.plan import AFFORDABLE_CURVATURE, Plan
 from descentlab.outcome.downhill import Lead, follow_downhill, goal_from
 from descentlab.outcome.experiments import Experiments, Laboratory
 from descentlab.outcome.point import Point, length
+from descentlab.outcome.stretch import Stretch, late_stretch
 from descentlab.runtime.lazy import cached_property
 
 _LOOKING_NANOSECONDS = 2e6  # For a Hessian or a walk downhill, or a twentieth of the run if that is more.
 _EXPERIMENT_NANOSECONDS = 1e7  # Less than a frame, so that dragging stays smooth.
+_UNSCALED_NANOSECONDS = 4e7  # Enough to try scaling on a few thousand rows.
 _RESCUE_NANOSECONDS = 2e8  # For a fit that ended worse than it began, whose user has nothing else to go on.
 _SETTLING_STEPS = 100
 _SPENT = 0.1  # A schedule has died once all the rate to come is this share of the rate so far.
@@ -25,8 +27,11 @@ def is_noisy(plan: Plan) -> bool:
 
 
 class Case:
-    def __init__(self, descent: Descent, ending: Ending, path: Path, laboratory: Laboratory) -> None:
+    def __init__(
+        self, descent: Descent, ending: Ending, path: Path, tail: list[Vector], laboratory: Laboratory
+    ) -> None:
         self.descent, self.ending, self.path, self.laboratory = descent, ending, path, laboratory
+        self._tail = tail
         plan = self.plan = descent.plan
         self.problem, self.method, self.optimizer = plan.problem, plan.method, plan.method.optimizer
         self.noisy = is_noisy(plan)
@@ -38,7 +43,9 @@ class Case:
         decisive = decisive or path.grad_norm[-1] <= 1e-3 * self.first_gradient_norm
         self.end = Point(self.problem, ending.params, AFFORDABLE_CURVATURE if decisive else self.allowance)
         self.rose = self.end.loss > self.first_loss
-        allowance = _RESCUE_NANOSECONDS if self.problem.rows and self.rose else _EXPERIMENT_NANOSECONDS
+        allowance = _UNSCALED_NANOSECONDS if self.problem.scaling_cure() else _EXPERIMENT_NANOSECONDS
+        if self.problem.rows and (self.rose or ending.stopped_by == "non_finite"):
+            allowance = _RESCUE_NANOSECONDS
         self.experiments = Experiments(
             plan, 0.0 if ending.stopped_by == "time_limit" else allowance, laboratory
         )
@@ -57,30 +64,8 @@ class Case:
         return goal_from(self.problem, self.plan.start, self.allowance)
 
     @cached_property
-    def late(self) -> Path:
-        """The second half of the run, and at least its last two steps."""
-        first = min(int(self.path.step.searchsorted(self.ending.steps // 2)), len(self.path.step) - 3)
-        return self.path.chosen(slice(max(first, 0), None))
-
-    @property
-    def late_quarters(self) -> tuple[Vector, Vector]:
-        """The losses in the run's third quarter, and in its fourth."""
-        half = max(1, len(self.late.loss) // 2)
-        return self.late.loss[:half], self.late.loss[-half:]
-
-    @property
-    def doubles_back(self) -> bool:
-        """Whether the late steps get much less far than they travel."""
-        moves = np.diff(self.late.params, axis=0)
-        return len(moves) > 1 and length(moves.sum(axis=0)) < 0.6 * np.linalg.norm(moves, axis=1).sum()
-
-    @property
-    def is_calming(self) -> bool:
-        """Whether the late losses fall throughout, or on the whole, or swing less as the rate falls."""
-        (earlier, later), changes = self.late_quarters, np.diff(self.late.loss)
-        always_fell = changes.max() <= 0 and changes[-1] < 0
-        narrows = self.method.schedule.rate and 0 < 2 * np.ptp(later) < np.ptp(earlier)
-        return bool(always_fell or later.max() < earlier.min() or narrows)
+    def late(self) -> Stretch:
+        return late_stretch(self.descent, self.path, self._tail)
 
     @property
     def steps_to_go(self) -> float:

@@ -25,6 +25,7 @@ _ANNEALING_STEPS = 20_000
 _RUN_ON_STEPS = 4_000
 _SLOWING = 10  # Steps shrink with the distance, so four more digits take about ten times as long.
 _FEWEST_STEPS = 200
+_ROUND = 10  # A condition number that scaling can hardly improve.
 _TIMID = 0.01  # Of the stability limit. A default rate is about 0.4 of it.
 _MOST_FITTED_PARAMETERS = 50  # Beyond these, a Jacobian costs more than it saves.
 _CONSTANT = {"schedule": {"name": "constant"}}
@@ -38,6 +39,7 @@ class Change(NamedTuple):
     problem: dict[str, Any] = {}
     start: Vector | None = None
     steps: int | None = None  # None runs it until it converges.
+    stops_early: bool = True
     must_settle: bool = True  # Otherwise a lower loss will do, as it always does for a noisy run.
 
 
@@ -57,8 +59,11 @@ Remedy = Callable[[Case], Iterator[Change]]
 def run_on(case: Case) -> Iterator[Change]:
     """Tried on every unfinished run, so it is kept short."""
     steps = min(max(_RUN_ON_STEPS, 4 * case.ending.steps), case.experiments.affordable_steps(case.plan))
-    if not case.noisy and steps > 2 * case.ending.steps + _SLOWING * case.steps_to_go:
+    needed = 0.0 if case.late.doubles_back else _SLOWING * case.steps_to_go
+    if not case.noisy and steps > 2 * case.ending.steps + needed:
         yield Change("run_on", steps=steps)
+        if not case.plan.stop.converged:  # A swing may have passed through the minimum on the way here.
+            yield Change("run_on", steps=steps, stops_early=False)
 
 
 def smaller_rate(case: Case) -> Iterator[Change]:
@@ -106,8 +111,16 @@ def exact_gradient(case: Case) -> Iterator[Change]:
 
 
 def scale(case: Case) -> Iterator[Change]:
-    if scaling := case.problem.scaling_cure():
+    eigenvalues = (
+        case.end.eigenvalues if case.problem.scaling_cure() and case.end.hessian is not None else [0]
+    )
+    is_round = eigenvalues[-1] < _ROUND * eigenvalues[0]
+    if (scaling := case.problem.scaling_cure()) and (case.rose or not is_round):
         yield Change("scale", {"learning_rate": None}, scaling)
+        if not case.noisy:
+            yield Change(
+                "scale", {"learning_rate": None}, scaling, steps=case.plan.most_steps, must_settle=False
+            )
 
 
 def regularise(case: Case) -> Iterator[Change]:
@@ -177,7 +190,11 @@ def _planned(case: Case, change: Change) -> Plan | None:
     steps = experiments.affordable_steps(replace(case.plan, method=method.with_line_search()))
     wanted = change.steps or (case.plan.most_steps if is_noisy(replace(case.plan, method=method)) else None)
     is_same_length = wanted == case.plan.most_steps and wanted <= steps
-    stop = case.plan.stop if is_same_length else Stop(max_steps=min(steps, wanted or steps), converged=True)
+    stop = (
+        case.plan.stop
+        if is_same_length
+        else Stop(max_steps=min(steps, wanted or steps), converged=change.stops_early)
+    )
     if not change.method and change.start is None:
         return replace(case.plan, stop=stop)
     start = None if "scaling" in change.problem else case.plan.start if change.start is None else change.start
@@ -221,7 +238,11 @@ def first_cure(case: Case, remedies: Sequence[Remedy], loss: float) -> Cured | N
                 continue
             if change.key == "run_on" and trial.ending.steps <= case.ending.steps:
                 continue  # The run itself has been there, and moved on.
-            is_lower = trial.ending.loss < loss and (not change.must_settle or is_noisy(plan))
+            is_lower = trial.ending.loss < min(loss, case.end.loss) and (
+                not change.must_settle or is_noisy(plan)
+            )
             if is_lower or (trial.has_settled and (trial.ending.loss <= loss or "l2" in change.problem)):
                 return Cured(change.key, trial, _cure(case, change, trial))
+            if change.key == "run_on":
+                break
     return None

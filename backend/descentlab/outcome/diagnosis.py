@@ -2,6 +2,7 @@
 
 import math
 
+from descentlab.compiled.arrays import Vector
 from descentlab.engine.descent import Descent, Ending, Path
 from descentlab.messages import area, say
 from descentlab.outcome.case import Case
@@ -22,8 +23,8 @@ def _stability_limit(case: Case, finding: Finding) -> float | None:
         is_comparable = trial and trial.has_settled and trial.plan.problem is case.problem
         if not (trial and is_comparable and case.smaller_rates):
             return None
-        local = Point(case.problem, trial.ending.params, case.allowance).stability_limit(method)
-        return case.experiments.measured_limit(trial.ending.params, min(local or math.inf, case.plan.rate))
+        goal = Point(case.problem, trial.ending.params, case.allowance)
+        return case.experiments.measured_limit(goal, goal.stability_limit(method) or math.inf)
     if finding.code in ("flat", "unbounded"):
         return None
     lead = case.lead if finding.code in ("still_descending", "noise_floor", "stalled") else None
@@ -41,15 +42,17 @@ def _causes(case: Case, finding: Finding, limit: float | None) -> list[str]:
         is_plain = case.plan.steps_per_epoch == 1 and case.method.line_search == "none"
         if limit and is_plain and case.plan.rate >= limit * (1 - 1e-9):
             causes.append("over_limit" if case.plan.rate > 1.001 * limit else "at_limit")
-        elif key == "smaller_rate" or (finding.code != "oscillating" and case.smaller_rates):
+        elif key == "smaller_rate" or (finding.code == "diverged" and case.smaller_rates):
             causes.append("too_large")
     if key == "rate" and cured and cured.trial.plan.rate > 2 * case.plan.rate:
         causes.append("too_small")
     return causes + [key] * (f"cause_{key}" in area("verdict"))
 
 
-def diagnose(descent: Descent, ending: Ending, path: Path, laboratory: Laboratory) -> Diagnosis:
-    case = Case(descent, ending, path, laboratory)
+def diagnose(
+    descent: Descent, ending: Ending, path: Path, tail: list[Vector], laboratory: Laboratory
+) -> Diagnosis:
+    case = Case(descent, ending, path, tail, laboratory)
     finding = finding_of(case)
     limit = _stability_limit(case, finding)
     evidence = {

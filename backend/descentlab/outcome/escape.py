@@ -21,7 +21,7 @@ Flags = NDArray[np.bool_]
 # A loss has exploded when it changed by this many times what the start's slope accounts for over the same
 # distance. Less happens to any run that starts close to a stationary point.
 _EXPLODED = 1e6
-_STILL_STEEP = 1e3
+_STILL_STEEP = 0.01  # Of the mean slope on the way down.
 _DOWNHILL_STEPS = 40
 _EXPLODED_FIT = 100.0  # A fit's loss has a true zero, so it is simply compared with the first.
 _ONWARD_STEPS = 400  # Growth of 4% a step then shows as an explosion.
@@ -45,17 +45,24 @@ def _is_over_limit(plan: Plan, rates: Vector, gradients: Matrix, rose: Flags) ->
     limit = point.stability_limit(method)
     if limit is None or point.hessian is None or not (rates > limit).any():
         return np.zeros(len(rose), bool)
+    is_exact = method.schedule.rate is None and plan.steps_per_epoch == 1
     sharpest = np.linalg.eigh(point.hessian)[1][:, -1]
     excited = np.abs(gradients @ sharpest) > 1e-10 * np.abs(gradients).sum(axis=1)
-    return (rates > limit * (1 + 1e-9)) & (rose | (excited & (method.schedule.rate is None)))
+    return (rates > limit * (1 + 1e-9)) & (rose | (excited & is_exact))
 
 
-def _has_sunk(problem: Problem, slopes: Vector, ends: Matrix) -> Flags:
+def _slopes(problem: Problem, points: Matrix) -> Vector:
+    return np.abs(problem.gradients(points)[1]).max(axis=1)
+
+
+def _has_sunk(problem: Problem, starts: Matrix, slopes: Vector, ends: Matrix) -> Flags:
     """For runs that fell: whether the ground got ever steeper, and Newton's steps find no bottom either."""
-    sunk = np.abs(problem.gradients(ends)[1]).max(axis=1) > _EXPLODED * slopes
+    sunk = _slopes(problem, ends) > _EXPLODED * slopes
     if sunk.any():
-        later = run_starts(downhill_plan(problem, ends[0], _DOWNHILL_STEPS), ends[sunk])
-        sunk[sunk] = np.abs(problem.gradients(later.params)[1]).max(axis=1) > _STILL_STEEP * slopes[sunk]
+        later = run_starts(downhill_plan(problem, ends[0], _DOWNHILL_STEPS), ends[sunk]).params
+        losses, gradients = problem.gradients(later)
+        climb = np.abs(gradients * (later - starts[sunk])).sum(axis=1)
+        sunk[sunk] = ~(climb <= _STILL_STEEP * (problem.losses(starts[sunk]) - losses))
     return sunk
 
 
@@ -79,11 +86,11 @@ def has_escaped(plan: Plan, starts: Matrix, rates: Vector, ends: Outcomes) -> Fl
     escaped = (ends.reason == NON_FINITE) | (moving & _is_over_limit(plan, rates, gradients, rose))
     slopes = np.abs(gradients) + method.noise
     if problem.smooth and not problem.bounded_below:
+        origins = np.broadcast_to(starts, ends.params.shape)
         if fell.any() and not (problem.quadratic and problem.convex):
             steepest = np.broadcast_to(slopes.max(axis=1), count)
-            escaped[fell] |= _has_sunk(problem, steepest[fell], ends.params[fell])
+            escaped[fell] |= _has_sunk(problem, origins[fell], steepest[fell], ends.params[fell])
         if (stuck := fell & (ends.reason == NO_PROGRESS)).any():
-            origins = np.broadcast_to(starts, ends.params.shape)
             escaped[stuck] |= _has_faded(problem, origins[stuck], ends.params[stuck])
     if not rose.any():
         return escaped
@@ -108,6 +115,16 @@ def has_escaped(plan: Plan, starts: Matrix, rates: Vector, ends: Outcomes) -> Fl
         for every, some in zip(later, made, strict=True):
             every[suspects] = some
         escaped |= suspects & is_lost(later)
+        if (
+            method.optimizer.uses_curvature
+        ):  # Or it is still climbing, ever further and on ever flatter ground.
+            further = np.abs(later.params - starts).max(axis=1) > 1.5 * np.abs(ends.params - starts).max(
+                axis=1
+            )
+            climbing = suspects & further & (later.loss >= ends.loss) & (later.reason != CONVERGED)
+            escaped[climbing] |= _slopes(problem, later.params[climbing]) < _slopes(
+                problem, ends.params[climbing]
+            )
     return escaped
 
 
@@ -116,7 +133,9 @@ def loss_at_edge(problem: Problem, inside: Vector, outside: Vector) -> float | N
     sample, loss = problem.sample(SAMPLE_ROWS), problem.at(inside)[0]
     if not np.abs(outside).max() < _OVERFLOWING:
         return loss
-    if np.isinf(short := sample.at(outside + 0.01 * (inside - outside))[0]):  # Unlike a pole, it has a width.
+    # Beyond the domain the loss is NaN, and a pole has no width.
+    short, gradient = sample.at(outside + 0.01 * (inside - outside))
+    if not (np.isnan(short) or np.isfinite([short, *gradient]).all()):
         return short
     for _ in range(5):  # Each round narrows the edge down sixteenfold.
         points = inside + np.linspace(0, 1, 17)[:, None] * (outside - inside)

@@ -13,6 +13,7 @@ from descentlab.engine.grid import LANE_SAVING, Outcomes, run_starts
 from descentlab.engine.plan import Plan, curvature_cost, makes_trials, step_cost
 from descentlab.engine.stopping import CONVERGED, Stop
 from descentlab.methods.method import Method
+from descentlab.methods.schedules import Constant
 from descentlab.outcome.arrival import Arrival, arrival, unit_of
 from descentlab.outcome.point import Point
 from descentlab.problems.problem import Problem
@@ -74,7 +75,7 @@ class Experiments:
 
     def affordable_steps(self, plan: Plan, runs: float = 1.0) -> int:
         problem = plan.problem
-        ends = runs * (4 * problem.gradient_cost + min(3 * curvature_cost(problem), self.left * _SHARE / 2))
+        ends = runs * 4 * problem.gradient_cost + min(3 * curvature_cost(problem), self.left * _SHARE / 2)
         steps = (self.left * _SHARE - ends) / (runs * step_cost(problem, plan.method))
         if makes_trials(plan.method):
             steps = min(steps, _MOST_SEARCHES if problem.smooth else _MOST_SEARCHES_AT_KINKS)
@@ -101,9 +102,9 @@ class Experiments:
         has_lanes = self.plan.problem.lanes > 1 and not makes_trials(self.plan.method)
         return _RUNGS if has_lanes else _RUNGS_WITHOUT_LANES
 
-    def ladder(self, rates: Vector) -> Outcomes | None:
+    def ladder(self, plan: Plan, rates: Vector) -> Outcomes | None:
         """The run again at each of `rates`, which in lanes costs little more than one run."""
-        plan, runs = self.plan, len(rates) / (LANE_SAVING if self.rungs == _RUNGS else 1)
+        runs = len(rates) / (LANE_SAVING if self.rungs == _RUNGS else 1)
         steps = min(_LADDER_STEPS, self.affordable_steps(plan, runs))
         if not steps:
             return None
@@ -112,32 +113,43 @@ class Experiments:
         self.left -= _OVERHEAD_NANOSECONDS + runs * ends.steps.mean() * step_cost(plan.problem, plan.method)
         return ends
 
-    def better_rates(self, low: float, high: float, loss: float) -> list[float]:
-        """Round rates that end below `loss`: the best that was tried, and then a safer one."""
-        spread = np.geomspace(low, high, self.rungs).tolist()
-        rates = np.unique([rounded(rate, 1, math.floor) for rate in spread])
-        ends = self.ladder(rates)
-        if ends is None or not (better := (ends.loss < loss) | (ends.reason == CONVERGED)).any():
+    def better_rates(self, low: float, high: float, first_loss: float) -> list[float]:
+        """Round rates that descend, and further than the plan's own: the best, and then a safer one."""
+        spread = np.geomspace(low, high, self.rungs - 1).tolist()
+        rates = np.append(np.unique([rounded(rate, 1, math.floor) for rate in spread]), self.plan.rate)
+        ends = self.ladder(self.plan, rates)
+        if ends is None:
+            return []
+        better = (ends.loss < np.fmin(first_loss, ends.loss[-1])) | (ends.reason == CONVERGED)
+        if not better.any():
             return []
         if len(converged := np.flatnonzero(ends.reason == CONVERGED)):
             # The smallest rate keeps closest to the slope. The best is the quickest to get where it does.
             goal = ends.params[converged[0]]
             alike = (np.abs(ends.params - goal) <= 0.01 * unit_of(self.plan.start, goal)).all(axis=1)
-            return [rates.item(converged[np.where(alike, ends.steps, np.inf)[converged].argmin()])]
+            quickest = rates.item(converged[np.where(alike, ends.steps, np.inf)[converged].argmin()])
+            return [quickest] if quickest < self.plan.rate else []
         best = int(np.where(better, ends.loss, np.inf).argmin())
         return rates[[best, best - 1] if best and better[best - 1] else [best]].tolist()
 
-    def measured_limit(self, goal: Vector, highest: float) -> float | None:
-        """The rate up to which every one that was tried, from this start, closes in on `goal`."""
-        unit = unit_of(self.plan.start, goal)
+    def measured_limit(self, goal: Point, limit: float) -> float | None:
+        """The rate up to which every one that was tried, from this start, closes in on `goal`.
+
+        `limit` is theory's at the goal, which stands if no rate up to the plan's own fails.
+        """
+        plan = replace(self.plan, method=self.plan.method.model_copy(update={"schedule": Constant()}))
+        unit, highest = unit_of(plan.start, goal.w), min(limit, plan.rate)
         for _ in range(3):
             rates = highest * np.arange(1, self.rungs + 1) / self.rungs
-            if (ends := self.ladder(rates)) is None:
+            if (ends := self.ladder(plan, rates)) is None:
                 return None
-            left = np.abs((ends.params - goal) / unit).max(axis=1)
-            # A larger rate gets at least as close as the smallest does, unless it is too large.
-            failed = np.flatnonzero(~(left <= max(left[0], 1e-3)) | np.isnan(ends.loss) | (left[0] >= 1))
-            first = failed[0] if len(failed) else len(rates)
+            # Unless it is too large, a rate gets at least as close as the smallest does, or as low.
+            left = np.abs((ends.params - goal.w) / unit).max(axis=1)
+            closes_in = (left <= max(left[0], 1e-3)) | ((goal.loss <= ends.loss) & (ends.loss < ends.loss[0]))
+            closes_in &= np.isfinite(ends.loss) & (ends.loss[0] < plan.problem.at(plan.start)[0])
+            if closes_in.all() and highest == plan.rate:
+                return limit if limit < math.inf else None
+            first = len(rates) if closes_in.all() else closes_in.argmin()
             if first >= self.rungs / 2:
                 return rounded(rates[first - 1], 3, math.floor)
             highest = rates[first]

@@ -18,6 +18,8 @@ from descentlab.outcome.models import Code
 from descentlab.outcome.point import batch_share, length
 
 _ILL_CONDITIONED = 100.0  # From here on, plain descent needs a thousand steps at any rate.
+_ROUNDING = 1e-13
+_FLOOR_HEIGHT = 10  # Times its jitter. A loss that lies higher, and hardly moves, was thrown there.
 _CLOSE_FIT = 0.01  # Of the loss. Nobody would call a fit that close a failure.
 _LEFT_WITHOUT_NOISE = 0.25  # Of the loss to gain. The rest is then the noise's doing.
 
@@ -47,13 +49,13 @@ def _overshot(case: Case, code: Code, sentence: str, **figures: Any) -> Finding:
     return Finding(code, sentence, first_cure(case, _FOR_TOO_LARGE_STEPS, loss), figures, overshot=True)
 
 
-def _floorless(case: Case) -> Finding:
+def _floorless(case: Case, sentence: str) -> Finding:
     """The way that it took has no minimum. Whether it passed one shows at smaller rates."""
     has_goal = case.goal_of_start or not case.problem.smooth
     cured = first_cure(case, [cures.safeguard, cures.smaller_rate], case.first_loss) if has_goal else None
     if cured and cured.reaches_minimum:
-        return Finding("unbounded", "unbounded", cured, overshot=True)
-    return Finding("unbounded", "unbounded")
+        return Finding("unbounded", sentence, cured, overshot=True)
+    return Finding("unbounded", sentence)
 
 
 def _arrived(case: Case, found: Arrival) -> Finding:
@@ -78,8 +80,9 @@ def _escaped(case: Case) -> Finding:
     limit = case.end.stability_limit(case.method) if case.problem.quadratic else None
     is_stable = limit is None or case.plan.rate <= limit
     if loss is not None and loss < case.first_loss and is_stable and not (case.rose or case.problem.rows):
-        return _floorless(case)
-    return _overshot(case, "diverged", "diverged" if case.rose else "diverging")
+        return _floorless(case, "running_away")
+    so_far = "overflowed" if case.ending.stopped_by == "non_finite" else "diverging"
+    return _overshot(case, "diverged", "diverged" if case.rose else so_far)
 
 
 def _is_at_noise_floor(case: Case) -> bool:
@@ -89,16 +92,18 @@ def _is_at_noise_floor(case: Case) -> bool:
     exact = {"variant": "batch", "noise": 0.0, "schedule": Constant(), "learning_rate": rate}
     plan = replace(case.plan, method=case.method.model_copy(update=exact), rate=rate)
     steps = min(case.ending.steps // 2, case.experiments.affordable_steps(plan))
-    twin = case.experiments.run(replace(plan, stop=Stop(max_steps=steps, converged=True)))
+    settles = case.optimizer.stability() is not None  # The others may pass through the minimum, and go on.
+    twin = case.experiments.run(replace(plan, stop=Stop(max_steps=steps, converged=settles)))
     if not twin:
         return False
-    earlier, later = case.late_quarters
+    earlier, later = case.late.halves
     if case.lead and case.lead.arrived:
         left, left_without = np.median(later) - case.lead.loss, abs(twin.ending.loss - case.lead.loss)
-        if left_without <= _LEFT_WITHOUT_NOISE * left:
+        if left_without <= _LEFT_WITHOUT_NOISE * left <= _FLOOR_HEIGHT * np.ptp(case.late.loss):
             return True
     is_level = len(later) > 3 and abs(earlier.mean() - later.mean()) <= later.std()
-    return is_level and (twin.has_settled or twin.ending.loss < later.min() - later.std())
+    gets_lower = twin.has_settled or twin.ending.loss < later.min() - later.std()
+    return is_level and gets_lower and not case.rose
 
 
 def _on_its_way(case: Case, cured: Cured | None) -> Finding:
@@ -119,10 +124,8 @@ def _unfinished(case: Case) -> Finding:
     end, start, late = case.end, case.plan.start, case.late
     may_be_floorless = not (case.rose or case.problem.bounded_below)
     if may_be_floorless and case.lead and is_floorless(end, start, case.lead, case.allowance):
-        return _floorless(case)
-    is_level = end.newton(start)[0] <= 1 and end.gradient_norm <= 1e-4 * case.first_gradient_norm
-    is_level = is_level and not end.is_stationary(start)
-    if is_level:
+        return _floorless(case, "unbounded")
+    if end.gradient_norm <= _ROUNDING * case.first_gradient_norm and end.newton(start)[0] <= 1:
         return _overshot(case, "flat", "plateau") if case.ending.steps else Finding("flat", "plateau")
     if case.ending.stopped_by == "no_progress":
         sentence = "stalled_search" if case.descent.evaluations()[0] else "stalled_singular"
@@ -144,7 +147,8 @@ def _unfinished(case: Case) -> Finding:
                 "stalled", "stalled_close", cured, {"first_rate": case.plan.rate, "excess_loss": excess}
             )
         return Finding("stalled", "stalled_schedule", cured, {"first_rate": case.plan.rate})
-    is_swinging = case.doubles_back and (case.rose or not (gets_there or case.noisy or case.is_calming))
+    narrows = case.method.schedule.rate and 0 < 2 * np.ptp(late.halves[1]) < np.ptp(late.halves[0])
+    is_swinging = late.doubles_back and (case.rose or not (gets_there or case.noisy or late.falls or narrows))
     if is_swinging and case.method.line_search == "none":
         is_steady = f"{swing['low']:.4g}" == f"{swing['high']:.4g}"
         return _overshot(case, "oscillating", "oscillating_level" if is_steady else "oscillating", **swing)
@@ -153,7 +157,7 @@ def _unfinished(case: Case) -> Finding:
     if len(late.step) > 1 and (late.params == end.w).all() and not gets_there:
         return Finding("stalled", "stalled_still", onward or _cure(case, *_FOR_SLOW_PROGRESS), swing)
     pull = case.optimizer.pull_to_zero() * np.abs(end.w).max()
-    if pull > 0.5 and length(late.params[0] - end.w) < 0.01 * np.ptp(late.step) * late.rate[-1]:
+    if pull > 0.5 and length(late.params[0] - end.w) < 0.01 * np.ptp(late.step) * case.path.rate[-1]:
         return Finding("stalled", "stalled_decay", _cure(case, cures.no_weight_decay, cures.switch))
     return _on_its_way(case, onward or _cure(case, *_FOR_SLOW_PROGRESS))
 

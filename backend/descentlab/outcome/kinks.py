@@ -51,6 +51,10 @@ def judge_kink(point: Point, radius: Vector) -> tuple[Code, Vector] | None:
     # Along the crease the kink adds nothing, so even the gentle fall of |x| − y² shows there.
     along = drawn - drawn @ np.linalg.pinv(gradients, 1e-3) @ gradients
     directions = np.vstack([directions, along[np.linalg.norm(along, axis=1) > 1e-3]])
+    if point.hessian is not None:  # A narrow way down would slip between directions drawn by chance.
+        directions = np.vstack(
+            [directions, np.linalg.eigh(point.hessian * radius * radius[:, None])[1][:, 0]]
+        )
     directions /= np.linalg.norm(directions, axis=1)[:, None]
     moves = _RING * radius * np.stack([directions, -directions])
     rises = problem.losses(point.w + moves).reshape(2, -1) - point.loss

@@ -95,7 +95,7 @@ class Point:
 
     def is_stationary(self, start: Vector) -> bool:
         """Once `newton` has found the step short: whether that is more than underflow or rounding."""
-        if self.problem.quadratic or self.hessian is None:
+        if self.problem.has_no_asymptote or self.hessian is None:
             return True
         around = surroundings_of(self.problem, self.problem.probe())
         return confirm_stationary(around, self._system, self._probe(), start[:, None].copy())

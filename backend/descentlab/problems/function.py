@@ -108,7 +108,7 @@ class FunctionProblem(Problem):
         self.formula = prepared.formula
         self.parameters = prepared.formula.parameters
         self.lanes = prepared.lanes
-        self.quadratic = prepared.quadratic
+        self.quadratic = self.has_no_asymptote = prepared.quadratic
         self.smooth = prepared.smooth
         self.gradient_cost = prepared.gradient_cost
         self.hessian_cost = prepared.hessian_cost

@@ -26,6 +26,7 @@ class Problem(ABC):
     lanes = 1  # The most points that a probe takes at once.
     quadratic = False  # The Hessian is the same everywhere.
     convex = False  # Proved, not sampled.
+    has_no_asymptote = False  # Proved, so a short Newton step needs no second look.
     smooth = True  # No kinks.
     least_squares = False  # The objective answers FACTOR.
     summed = False  # The loss is a sum over rows, not a mean.

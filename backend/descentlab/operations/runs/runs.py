@@ -27,6 +27,7 @@ from descentlab.operations.runs.models import (
 from descentlab.operations.runs.plans import filled_request, plan_request
 from descentlab.outcome.diagnosis import diagnose
 from descentlab.outcome.experiments import Laboratory
+from descentlab.outcome.stretch import run_to_end
 from descentlab.problems.building import build_problem
 from descentlab.problems.problem import Problem
 from descentlab.problems.regression.regression import Regression
@@ -89,13 +90,13 @@ def _replanned(
     return plan_run(problem, method, start, stop, plan.seed)
 
 
-def _answer(descent: Descent, max_points: int, laboratory: Laboratory) -> RunAnswer:
+def _answer(descent: Descent, tail: list[Vector], max_points: int, laboratory: Laboratory) -> RunAnswer:
     plan, ending = descent.plan, descent.ending()
     function, gradient, hessian = descent.evaluations()
     path = descent.path(_affordable_points(descent))
     if path.step[-1] < ending.steps:
         ending = ending._replace(stopped_by="non_finite", steps=int(path.step[-1]), params=path.params[-1])
-    diagnosis = diagnose(descent, ending, path, laboratory)
+    diagnosis = diagnose(descent, ending, path, tail, laboratory)
     return RunAnswer(
         parameters=list(plan.problem.parameters),
         request=filled_request(plan, max_points),
@@ -126,12 +127,13 @@ def _execute(plans: list[Plan], max_points: int, context: Context) -> list[RunAn
         def proceed(steps: int, index: int = index, length: int = max(plan.most_steps, 1)) -> bool:
             return watch.proceed((index + steps / length) / len(plans))
 
-        descent = Descent(plan, min(max(max_points, _VERDICT_POINTS), plan.most_steps + 2))
+        points = min(max(max_points, _VERDICT_POINTS), plan.most_steps + 2)
+        descent = Descent(plan, points)
         now = time.monotonic()
         with watch.until(now + (watch.deadline - now) / (len(plans) - index)):
-            descent.advance(proceed=proceed)
+            tail = run_to_end(descent, points, proceed)
         with watch.until(math.inf), np.errstate(all="ignore"):
-            answers.append(_answer(descent, max_points, laboratory))
+            answers.append(_answer(descent, tail, max_points, laboratory))
     return answers
 
 

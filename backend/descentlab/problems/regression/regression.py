@@ -68,6 +68,7 @@ class Regression(Problem):
         self.classifies = self.loss.kind == CROSS_ENTROPY
         self.least_squares = self.loss.kind == SQUARED
         self.convex = predictor.affine
+        self.has_no_asymptote = self.convex and (not self.classifies or request.l2 > 0)
         self.quadratic = predictor.affine and self.least_squares
         self.smooth = predictor.smooth and self.loss.kind != ABSOLUTE
         self.weight = self.loss.factor * (self.selection.training.size if self.summed else 1) / self.rows

@@ -31,7 +31,6 @@ from descentlab.runtime.watch import Watch
 _BUCKET = 1e-3  # Unfinished ends this close together are followed downhill as one.
 _NEAR = 0.05
 _FAR = 5.0  # A descent from an end that goes further than this has left the place that the run was in.
-_SPURIOUS = -2  # In place of an attractor, for a point that only seemed stationary.
 _FOLLOWING_NANOSECONDS = 5e8
 _USUAL_NEWTON_STEPS = 15
 _GRACE_SECONDS = 0.3
@@ -172,16 +171,12 @@ def _named(problem: Problem, goals: Matrix, unit: Vector) -> tuple[list[Root], I
     most = _most_attractors(problem)
     points = goals[chosen[:most]]
     sharp = _sharpened(problem, points, unit)
-    real = ~np.isnan(sharp[:, 0])
-    points[real] = sharp[real]
-    # Far out along an asymptote a run passes for converged, but Newton's steps there don't shrink.
-    real |= problem.quadratic or not problem.smooth
-    described = np.full(len(points), _SPURIOUS)
-    roots, described[real] = describe(problem, points[real], unit)
+    points = np.where(np.isnan(sharp), points, sharp)
+    roots, described = describe(problem, points, unit)
     if problem.convex and len(roots) > 1:  # Its minima are one set, however far rounding scatters them.
-        wide = (np.ptp(points[real], axis=0) > _NEAR * unit).any()
-        roots, described[real] = [replace(roots[0], members=points[real] if wide else None)], 0
-    rest = np.full(len(chosen[most:]), -1 if real[len(real) // 2 :].all() else _SPURIOUS)
+        wide = (np.ptp(points, axis=0) > _NEAR * unit).any()
+        roots, described[:] = [replace(roots[0], members=points if wide else None)], 0
+    rest = np.full(len(chosen[most:]), -1)
     lines = [index for index, root in enumerate(roots) if root.members is not None]
     if lines and len(rest):
         losses = problem.losses(goals[chosen[most:]])
@@ -255,7 +250,6 @@ def sort_ends(plan: Plan, starts: Matrix, ends: Outcomes) -> Sorting:
         watch.proceed()
         placed, owner = ~np.isnan(goals[:, 0]), np.full(len(starts), -1)
         roots, owner[placed] = _named(problem, goals[placed], unit)
-        goals[owner == _SPURIOUS], owner[owner == _SPURIOUS] = np.nan, -1
         astray = live & ~placed
         if astray.any() and not problem.smooth and len(unit) <= _MOST_KINK_PARAMETERS:
             owner[astray] = _kinks(problem, ends.params[astray], unit, roots)

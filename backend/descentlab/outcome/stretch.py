@@ -1,0 +1,62 @@
+"""The late stretch of a run, which shows how it was moving when it ended."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from descentlab.compiled.arrays import Integers, Matrix, Vector
+from descentlab.engine.descent import Descent, Path
+from descentlab.outcome.point import length
+
+_TAIL_STEPS = 8
+
+
+def run_to_end(descent: Descent, points: int, proceed: Callable[[int], bool] | None = None) -> list[Vector]:
+    """Gives the last few points, since a path that is thinned to `points` can fall in step with a cycle."""
+    plan, tail = descent.plan, []
+    if plan.most_steps >= points and not descent.stochastic:
+        descent.advance(plan.most_steps - _TAIL_STEPS, proceed)
+        while not descent.finished:
+            tail.append(descent.point)
+            descent.advance(descent.steps + 1, proceed)
+    descent.advance(proceed=proceed)
+    return tail if descent.ending().steps == plan.most_steps else []
+
+
+class Stretch(NamedTuple):
+    step: Integers
+    params: Matrix
+    loss: Vector
+
+    @property
+    def halves(self) -> tuple[Vector, Vector]:
+        """Of the losses."""
+        half = max(1, len(self.loss) // 2)
+        return self.loss[:half], self.loss[-half:]
+
+    @property
+    def doubles_back(self) -> bool:
+        """Whether the steps get much less far than they travel."""
+        moves = np.diff(self.params, axis=0)
+        return len(moves) > 1 and length(moves.sum(axis=0)) < 0.6 * np.linalg.norm(moves, axis=1).sum()
+
+    @property
+    def falls(self) -> bool:
+        """At every step, or on the whole."""
+        (earlier, later), changes = self.halves, np.diff(self.loss)
+        return bool((changes.max() <= 0 and changes[-1] < 0) or later.max() < earlier.min())
+
+
+def late_stretch(descent: Descent, path: Path, tail: list[Vector], share: float = 0.5) -> Stretch:
+    """That share of the run, and at least its last two steps."""
+    steps = path.step[-1]
+    first = max(0, min(int(path.step.searchsorted(int(steps * (1 - share)))), len(path.step) - 3))
+    late = Stretch(path.step[first:], path.params[first:], path.loss[first:])
+    if not tail:
+        return late
+    added = np.arange(steps - len(tail), steps), np.array(tail), descent.plan.problem.losses(tail)
+    before = late.step < steps - len(tail)
+    return Stretch._make(
+        np.concatenate([kept[before], more, kept[-1:]]) for kept, more in zip(late, added, strict=True)
+    )
