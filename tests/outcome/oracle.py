@@ -57,7 +57,12 @@ class Landscape:
     def bottom_near(self, u, radius):
         """The strict local minimum that a search from `u` finds, if it lies within `radius`."""
         simplex = u + np.vstack([np.zeros(len(u)), np.eye(len(u))]) * min(radius / 3, 1e-3)
-        options = {"initial_simplex": simplex, "xatol": 1e-9, "fatol": np.inf, "maxiter": 600}
+        options = {
+            "initial_simplex": simplex,
+            "xatol": min(1e-9, radius / 100),
+            "fatol": np.inf,
+            "maxiter": 600,
+        }
         found = minimize(self.f, u, method="Nelder-Mead", options=options).x
         is_near = np.abs(found - u).max() <= radius
         return found if is_near and self.rises(found, 0.01).min() > 0 else None

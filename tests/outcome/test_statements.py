@@ -73,6 +73,9 @@ def test_a_swing_is_given_by_its_ends():
             "still_descending",
             request("(x-2020)^4 - 3(x-2020)^2 + x", [2021.3], 100, rate=0.01, optimizer="momentum"),
         ),
+        ("still_descending", request("x y + 1/x + 4/y", [2.43, 2.9], 5, optimizer="adam", rate=0.1)),
+        ("minimum", request("x y + 0.5/x + 4/y", [2.99, 2.33])),
+        ("minimum", request("abs(x - 7) + (x - 8)^2/2", [7.95], 100, rate=0.5)),
         ("stalled", request("-x exp(-x^2/3)", [0], optimizer="newton")),
     ],
 )

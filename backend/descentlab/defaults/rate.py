@@ -29,6 +29,7 @@ _SHORT_RUN_STEPS = 300
 _TRIAL_POINTS = 100
 _MOST_TRIALS = 14
 _RELAXATIONS = 10  # At a falling rate, the slowest error then still shrinks tenfold.
+_FEWEST_RELAXATIONS = 4  # Of an average direction, which leave 2% of its error.
 _RAY_POINTS = 200
 _SAFE_SHARE = 0.7  # Of the stability limit. Closer to it, the zigzag across a valley dies down slowly.
 
@@ -83,8 +84,13 @@ def _noise_ceiling(point: Point, method: Method, steps: int) -> float:
     mean_rows = batches / ((batches - 1) / rows + 1 / (problem.rows - (batches - 1) * rows))
     quiet = ceiling(mean_rows, max(0.002, noise_share / 2))
     # A run of a set length would rather arrive with more noise than not at all.
-    needed = time_to_cross_valley(point, method) / steps if steps else 0.0
-    return max(quiet, min(needed, ceiling(rows, noise_share)))
+    if not steps:
+        return quiet
+    across_valley = min(time_to_cross_valley(point, method) / steps, ceiling(rows, noise_share))
+    curvature = mean_row / size * (rows if problem.summed else 1)
+    useful_steps = steps / 3 if method.schedule.rate else steps
+    across_bowl = min(_FEWEST_RELAXATIONS / (curvature * gain * useful_steps), ceiling(mean_rows, 0.25))
+    return max(quiet, across_valley, across_bowl)
 
 
 def _first_guess(point: Point, method: Method, steps: int) -> float:
@@ -146,6 +152,10 @@ def _try_rates(plan: Plan, budget: int) -> float:
         if not trial and not (goal := goal_from(problem, plan.start, _TRIAL_NANOSECONDS)) and problem.smooth:
             # With nowhere to arrive, longer trials would only follow the slope further out.
             plan = replace(plan, stop=Stop(max_steps=min(plan.most_steps, _TRIAL_STEPS), converged=True))
+        # A start on a plateau says nothing of how sharp the minimum beyond it is.
+        limit = (
+            goal and not (problem.convex and problem.rows) and goal.stability_limit(plan.method)
+        ) or math.inf
         # A trial that ran away from a minimum jumped over it. Where there is none, any rate runs away.
         may_miss = goal and descended and not (problem.convex or problem.bounded_below)
         is_beyond = may_miss and goal and length(end.w - goal.w) > length(plan.start - goal.w)
@@ -155,7 +165,7 @@ def _try_rates(plan: Plan, budget: int) -> float:
         if descended and not has_missed:
             late = late_stretch(descent, descent.path(), tail, 0.1)
             short_of_kink = not problem.smooth and end.loss > best_loss
-            if not short_of_kink and _is_steady(plan, end, late):
+            if not short_of_kink and plan.rate < limit and _is_steady(plan, end, late):
                 return plan.rate
             # Where a bouncing run happens to end is luck. How high it bounces is not.
             loss = late.loss.max()
@@ -164,9 +174,7 @@ def _try_rates(plan: Plan, budget: int) -> float:
             if worse == 2:
                 break
         rate = plan.rate / (2 if plan.method.optimizer.stability() and problem.smooth and trial < 6 else 3)
-        # A start on a plateau says nothing of how sharp the minimum beyond it is.
-        limit = goal and not (problem.convex and problem.rows) and goal.stability_limit(plan.method)
-        plan = replace(plan, rate=rounded(min(rate, 0.6 * (limit or math.inf))))
+        plan = replace(plan, rate=rounded(min(rate, 0.6 * limit)))
         problem.watch.proceed()
     if best_loss == math.inf:
         return plan.rate

@@ -62,9 +62,12 @@ def _off_the_plateau(sample: Regression, start: Vector) -> Vector:
 
 def default_start(problem: Problem) -> Vector | None:
     """None where the default is a random start."""
-    if not isinstance(problem, Regression) or problem.convex or not problem.least_squares:
+    if not isinstance(problem, Regression) or problem.convex or problem.classifies:
         return problem.default_start()
     starts, sample = problem.promising_starts(), problem.sample(_FIT_ROWS)
+    if len(starts) > 1 and not sample.least_squares:  # The quick fits need squares, and only show the way.
+        squared = sample.request.model_copy(update={"loss": "mse"})
+        sample = Regression(squared, sample.seed, sample.table, sample.predictor, sample.watch, sample.part)
     if len(starts) > 1 and _FIT_STEPS * step_cost(sample, _FITTER) < _ALLOWANCE:
         best = _off_the_plateau(sample, _leading_lowest(sample, list(starts)))
         if all(np.isfinite(values).all() for values in problem.gradients(best)):

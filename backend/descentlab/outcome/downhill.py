@@ -15,6 +15,8 @@ from descentlab.problems.problem import Problem
 
 _NEWTON = Method(optimizer=Newton(safeguard="shift"), line_search="backtracking")
 _USUAL_STEPS, _MOST_STEPS = 10, 100  # A hundred reach the bottom of x⁴, where each gains only a third.
+_PLAIN = Method(line_search="none")
+_CAREFUL_SHARE, _CAREFUL_STEPS = 0.05, 400  # Of the inverse curvature.
 _SLOW_STEPS = 20  # More are needed only where the curvature fades.
 _VALLEY_STEPS = 3_000
 _VALLEY_DEPTH = 100  # Times what the first steps from the start gained.
@@ -33,6 +35,17 @@ def downhill_plan(problem: Problem, w: Vector, steps: int = _MOST_STEPS) -> Plan
     return Plan(problem, _NEWTON, 1.0, w.copy(), Stop(max_steps=steps, converged=True))
 
 
+def _walk(problem: Problem, w: Vector, steps: int, walkers: dict[int, Descent]) -> Lead:
+    if descent := walkers.get(steps):
+        descent.restart(w)
+    else:
+        descent = walkers[steps] = Descent(downhill_plan(problem, w, steps))
+    descent.advance()
+    ending = descent.ending()
+    loss = problem.at(ending.params)[0] if ending.stopped_by == "non_finite" else ending.loss
+    return Lead(ending.params, loss, ending.steps, ending.stopped_by == "converged")
+
+
 def follow_downhill(
     problem: Problem,
     w: Vector,
@@ -47,15 +60,24 @@ def follow_downhill(
     affordable = int(allowance / step_cost(problem, _NEWTON))
     if affordable < _USUAL_STEPS:
         return None
-    steps, walkers = min(steps, 3 * affordable), {} if walkers is None else walkers
-    if descent := walkers.get(steps):
-        descent.restart(w)
-    else:
-        descent = walkers[steps] = Descent(downhill_plan(problem, w, steps))
-    descent.advance()
-    ending = descent.ending()
-    loss = problem.at(ending.params)[0] if ending.stopped_by == "non_finite" else ending.loss
-    return Lead(ending.params, loss, ending.steps, ending.stopped_by == "converged")
+    is_usual, steps, walkers = (
+        steps == _MOST_STEPS,
+        min(steps, 3 * affordable),
+        {} if walkers is None else walkers,
+    )
+    lead = _walk(problem, w, steps, walkers)
+    if lead.arrived or not is_usual or not problem.smooth or problem.bounded_below or problem.convex:
+        return lead
+    # Newton's first steps can leap a pole or a ridge, which short plain ones don't.
+    eigenvalues = Point(problem, w, allowance).eigenvalues
+    if not (sharpest := max(eigenvalues[-1], -eigenvalues[0])):
+        return lead
+    careful = Descent(
+        Plan(problem, _PLAIN, _CAREFUL_SHARE / sharpest, w.copy(), Stop(max_steps=_CAREFUL_STEPS))
+    )
+    careful.advance()
+    second = _walk(problem, careful.ending().params, steps, walkers)
+    return second if second.arrived and Point(problem, second.w, allowance).eigenvalues[0] > 0 else lead
 
 
 def goal_from(problem: Problem, w: Vector, allowance: float) -> Point | None:

@@ -26,13 +26,14 @@ def _shortest_mean(gradients: Matrix) -> tuple[Vector, Matrix]:
 def _cancelling_gradients(point: Point, radius: Vector, most: int) -> Matrix | None:
     """Gradients from within `radius` that average to zero, if `most` tries find them (gradient sampling)."""
     mean = point.gradient * radius
-    gradients, enough = mean[None], _CANCELLED * length(mean)
+    gradients, steepest = mean[None], length(mean)
     for _ in range(most):
-        if length(mean) <= enough:
+        if length(mean) <= _CANCELLED * steepest:
             return gradients
         beyond = point.problem.at(point.w - radius * mean / length(mean))[1] * radius
         if not beyond @ mean < 0.5 * (mean @ mean):  # Still downhill there, and nearly as steep.
             return None
+        steepest = max(steepest, length(beyond))
         mean, gradients = _shortest_mean(np.vstack([gradients, beyond]))
     return None
 
