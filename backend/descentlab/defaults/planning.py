@@ -17,7 +17,7 @@ from descentlab.outcome.point import Point
 from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
 from descentlab.problems.regression.models.formula import FormulaModel
 from descentlab.problems.regression.regression import Regression
-from descentlab.runtime.limits import limits
+from descentlab.runtime.limits import limits, round_size
 
 Start = dict[str, float] | list[float] | Literal["random"]
 
@@ -99,7 +99,7 @@ def default_method(problem: Problem) -> Method:
 
 
 def _budget(problem: Problem, method: Method) -> int:
-    steps = min(BUDGET_STEPS, max(100, int(float(f"{_BUDGET_NANOSECONDS / step_cost(problem, method):.1g}"))))
+    steps = round_size(_BUDGET_NANOSECONDS / step_cost(problem, method), 100, BUDGET_STEPS)
     if method.variant == "batch" and not method.noise:
         return steps
     # A noisy run doesn't converge: it gets time to reach its floor, in whole epochs.
