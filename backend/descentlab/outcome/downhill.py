@@ -1,6 +1,7 @@
 """Where the slope leads from a point, found by safeguarded Newton steps and not by the run's own method."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -31,6 +32,10 @@ class Lead(NamedTuple):
     arrived: bool
 
 
+# The runs of a comparison all ask where their one start leads.
+_LEADS: WeakKeyDictionary[Problem, dict[tuple[bytes, int], Lead]] = WeakKeyDictionary()
+
+
 def downhill_plan(problem: Problem, w: Vector, steps: int = _MOST_STEPS) -> Plan:
     return Plan(problem, _NEWTON, 1.0, w.copy(), Stop(max_steps=steps, converged=True))
 
@@ -44,6 +49,17 @@ def _walk(problem: Problem, w: Vector, steps: int, walkers: dict[int, Descent]) 
     ending = descent.ending()
     loss = problem.at(ending.params)[0] if ending.stopped_by == "non_finite" else ending.loss
     return Lead(ending.params, loss, ending.steps, ending.stopped_by == "converged")
+
+
+def _after_short_steps(problem: Problem, w: Vector, walkers: dict[int, Descent]) -> Lead | None:
+    """Newton's first steps can leap a pole or a ridge, which short plain ones don't."""
+    eigenvalues = Point(problem, w, np.inf).eigenvalues
+    if not (sharpest := max(eigenvalues[-1], -eigenvalues[0])):
+        return None
+    careful = Descent(Plan(problem, _PLAIN, _CAREFUL_SHARE / sharpest, w, Stop(max_steps=_CAREFUL_STEPS)))
+    careful.advance()
+    lead = _walk(problem, careful.ending().params, _MOST_STEPS, walkers)
+    return lead if lead.arrived and Point(problem, lead.w, np.inf).eigenvalues[0] > 0 else None
 
 
 def follow_downhill(
@@ -60,24 +76,17 @@ def follow_downhill(
     affordable = int(allowance / step_cost(problem, _NEWTON))
     if affordable < _USUAL_STEPS:
         return None
-    is_usual, steps, walkers = (
-        steps == _MOST_STEPS,
-        min(steps, 3 * affordable),
-        {} if walkers is None else walkers,
-    )
-    lead = _walk(problem, w, steps, walkers)
-    if lead.arrived or not is_usual or not problem.smooth or problem.bounded_below or problem.convex:
-        return lead
-    # Newton's first steps can leap a pole or a ridge, which short plain ones don't.
-    eigenvalues = Point(problem, w, allowance).eigenvalues
-    if not (sharpest := max(eigenvalues[-1], -eigenvalues[0])):
-        return lead
-    careful = Descent(
-        Plan(problem, _PLAIN, _CAREFUL_SHARE / sharpest, w.copy(), Stop(max_steps=_CAREFUL_STEPS))
-    )
-    careful.advance()
-    second = _walk(problem, careful.ending().params, steps, walkers)
-    return second if second.arrived and Point(problem, second.w, allowance).eigenvalues[0] > 0 else lead
+    is_cheap, walkers = affordable >= _MOST_STEPS, {} if walkers is None else walkers
+    steps = min(steps, affordable * (3 if is_cheap else 1))
+    known = _LEADS.setdefault(problem, {})
+    if (key := (w.tobytes(), steps)) not in known:
+        lead = _walk(problem, w, steps, walkers)
+        may_have_leapt = problem.smooth and not (lead.arrived or problem.bounded_below or problem.convex)
+        second = (
+            may_have_leapt and is_cheap and steps == _MOST_STEPS and _after_short_steps(problem, w, walkers)
+        )
+        known[key] = second or lead
+    return known[key]
 
 
 def goal_from(problem: Problem, w: Vector, allowance: float) -> Point | None:
@@ -121,7 +130,8 @@ def is_floorless(end: Point, start: Vector, lead: Lead, allowance: float) -> boo
     problem = end.problem
     if _has_arrived(lead, end.w):  # Perhaps only at a shelf, as that of x³.
         return lead.steps > _SLOW_STEPS and _never_rises(problem, lead.w, lead.w - end.w)
-    further = follow_downhill(problem, lead.w, allowance, _VALLEY_STEPS if problem.smooth else _USUAL_STEPS)
+    is_cheap = problem.smooth and _MOST_STEPS * step_cost(problem, _NEWTON) <= allowance
+    further = follow_downhill(problem, lead.w, allowance, _VALLEY_STEPS if is_cheap else _USUAL_STEPS)
     if not further or _has_arrived(further, lead.w):
         return False
     far = Point(problem, further.w, 0)
