@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -25,7 +26,8 @@ def answer_to(work, headers=None, client=("127.0.0.1", 1)):
         async with httpx.AsyncClient(transport=transport) as asking:
             return await asking.post("http://localhost/", headers=headers)
 
-    return asyncio.run(ask())
+    with ThreadPoolExecutor(1) as thread:  # Playwright keeps an event loop running in this one.
+        return thread.submit(asyncio.run, ask()).result()
 
 
 def failing(error, after_seconds=0):

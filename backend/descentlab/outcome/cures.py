@@ -20,12 +20,11 @@ from descentlab.outcome.experiments import Trial, rounded
 from descentlab.outcome.models import Cure
 from descentlab.problems.problem import Problem
 
-_PLANNING_NANOSECONDS = 1e6
+_PLANNING_NANOSECONDS = 1e6  # For the trial runs that choose a default rate.
 _ANNEALING_STEPS = 20_000
 _RUN_ON_STEPS = 4_000
 _SLOWING = 10  # Steps shrink with the distance, so four more digits take about ten times as long.
 _FEWEST_STEPS = 200
-_ROUND = 10  # A condition number that scaling can hardly improve.
 _TIMID = 0.01  # Of the stability limit. A default rate is about 0.4 of it.
 _MOST_FITTED_PARAMETERS = 50  # Beyond these, a Jacobian costs more than it saves.
 _CONSTANT = {"schedule": {"name": "constant"}}
@@ -111,11 +110,7 @@ def exact_gradient(case: Case) -> Iterator[Change]:
 
 
 def scale(case: Case) -> Iterator[Change]:
-    eigenvalues = (
-        case.end.eigenvalues if case.problem.scaling_cure() and case.end.hessian is not None else [0]
-    )
-    is_round = eigenvalues[-1] < _ROUND * eigenvalues[0]
-    if (scaling := case.problem.scaling_cure()) and (case.rose or not is_round):
+    if scaling := case.problem.scaling_cure():
         yield Change("scale", {"learning_rate": None}, scaling)
         if not case.noisy:
             yield Change(
@@ -183,9 +178,11 @@ def _planned(case: Case, change: Change) -> Plan | None:
     method = Method.model_validate(vars(case.method) | change.method) if change.method else case.method
     if method.learning_rate is None and method.optimizer.rate_unit is not RateUnit.SHARE:
         rebuilding = problem.rows * len(problem.parameters) * (5 + len(problem.parameters) / 10)
-        if not experiments.spend(
-            _PLANNING_NANOSECONDS + 20 * curvature_cost(problem) + rebuilding * bool(change.problem)
-        ):
+        is_by_theory = problem.quadratic and method.optimizer.stability()
+        trials = (
+            curvature_cost(problem) if is_by_theory else _PLANNING_NANOSECONDS + 20 * curvature_cost(problem)
+        )
+        if not experiments.spend(trials + rebuilding * bool(change.problem)):
             return None
     steps = experiments.affordable_steps(replace(case.plan, method=method.with_line_search()))
     wanted = change.steps or (case.plan.most_steps if is_noisy(replace(case.plan, method=method)) else None)

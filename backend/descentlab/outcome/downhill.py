@@ -78,6 +78,8 @@ def follow_downhill(
         return None
     is_cheap, walkers = affordable >= _MOST_STEPS, {} if walkers is None else walkers
     steps = min(steps, affordable * (3 if is_cheap else 1))
+    if not problem.smooth:  # At a kink, each step backtracks dozens of times.
+        steps = min(steps, _SLOW_STEPS)
     known = _LEADS.setdefault(problem, {})
     if (key := (w.tobytes(), steps)) not in known:
         lead = _walk(problem, w, steps, walkers)

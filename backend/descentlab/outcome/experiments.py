@@ -1,7 +1,8 @@
 """The runs that a verdict makes for itself. Whatever it says about another run, it has made that run."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ from descentlab.problems.problem import Problem
 Planner = Callable[[dict[str, Any], Method, Vector | None, Stop], Plan]
 
 _SHARE = 0.3  # Of what is left, for one experiment, so that later ones get their turn.
+_BRIEF_NANOSECONDS = 7e5
 _OVERHEAD_NANOSECONDS = 1.5e5  # Of setting a run up and judging its end.
 _HESSIAN_NANOSECONDS = 1e7
 _FEWEST_STEPS = 10
@@ -72,18 +74,32 @@ class Experiments:
 
     def __init__(self, plan: Plan, allowance: float, laboratory: Laboratory) -> None:
         self.plan, self.left, self._made = plan, allowance, laboratory.trials
+        self._most = math.inf
+
+    @property
+    def _each(self) -> float:
+        return min(self._most, _SHARE * self.left)
+
+    @contextmanager
+    def briefly(self, nanoseconds: float = _BRIEF_NANOSECONDS) -> Iterator[None]:
+        """For a run in no trouble, whose user shouldn't wait for advice that they didn't ask for."""
+        self._most = nanoseconds
+        try:
+            yield
+        finally:
+            self._most = math.inf
 
     def affordable_steps(self, plan: Plan, runs: float = 1.0) -> int:
         problem = plan.problem
-        ends = runs * 4 * problem.gradient_cost + min(3 * curvature_cost(problem), self.left * _SHARE / 2)
-        steps = (self.left * _SHARE - ends) / (runs * step_cost(problem, plan.method))
+        ends = runs * 4 * problem.gradient_cost + min(3 * curvature_cost(problem), self._each / 2)
+        steps = (self._each - ends) / (runs * step_cost(problem, plan.method))
         if makes_trials(plan.method):
             steps = min(steps, _MOST_SEARCHES if problem.smooth else _MOST_SEARCHES_AT_KINKS)
         return int(rounded(steps, 1, math.floor)) if steps >= _FEWEST_STEPS else 0
 
     def spend(self, nanoseconds: float) -> bool:
         """False, and nothing is spent, if that is more than one experiment's share."""
-        affordable = nanoseconds <= _SHARE * self.left
+        affordable = nanoseconds <= self._each
         self.left -= nanoseconds * affordable
         return affordable
 

@@ -20,6 +20,7 @@ from descentlab.outcome.point import batch_share, length
 _ILL_CONDITIONED = 100.0  # From here on, plain descent needs a thousand steps at any rate.
 _ROUNDING = 1e-13
 _FLOOR_HEIGHT = 10  # Times its jitter. A loss that lies higher, and hardly moves, was thrown there.
+_ANNEALING_NANOSECONDS = 2.5e6  # Enough to repeat a noisy run of the default length on a small table.
 _CLOSE_FIT = 0.01  # Of the loss. Nobody would call a fit that close a failure.
 _LEFT_WITHOUT_NOISE = 0.25  # Of the loss to gain. The rest is then the noise's doing.
 
@@ -42,6 +43,11 @@ class Finding(NamedTuple):
 
 def _cure(case: Case, *remedies: Remedy) -> Cured | None:
     return first_cure(case, remedies, min(case.first_loss, case.end.loss))
+
+
+def _brief_cure(case: Case, *remedies: Remedy) -> Cured | None:
+    with case.experiments.briefly():
+        return _cure(case, *remedies)
 
 
 def _overshot(case: Case, code: Code, sentence: str, **figures: Any) -> Finding:
@@ -132,13 +138,16 @@ def _unfinished(case: Case) -> Finding:
         return Finding("stalled", sentence, _cure(case, cures.safeguard, cures.scale, cures.switch))
 
     overshot = case.rose and not case.optimizer.second_order  # Newton's method may climb on purpose.
-    onward = None if overshot else _cure(case, cures.smaller_eps, cures.scale, cures.run_on)
+    onward = (
+        None if overshot else _cure(case, cures.smaller_eps, cures.scale) or _brief_cure(case, cures.run_on)
+    )
     gets_there = onward and onward.key == "run_on"
     swing = {"since": int(late.step[0]), "low": late.loss.min().item(), "high": late.loss.max().item()}
     if case.noisy and _is_at_noise_floor(case):
         remedies = [cures.exact_gradient] if case.has_schedule_died else [cures.anneal, cures.exact_gradient]
         sentence = "noise_floor_falling" if case.method.schedule.rate else "noise_floor"
-        return Finding("noise_floor", sentence, first_cure(case, remedies, end.loss), swing)
+        with case.experiments.briefly(_ANNEALING_NANOSECONDS):
+            return Finding("noise_floor", sentence, first_cure(case, remedies, end.loss), swing)
     if case.has_schedule_died and not gets_there and not case.rose:
         cured = onward or _cure(case, cures.constant_rate, cures.suitable_rate, cures.switch)
         excess = end.loss - case.lead.loss if case.lead and case.lead.arrived else math.inf
@@ -159,7 +168,7 @@ def _unfinished(case: Case) -> Finding:
     pull = case.optimizer.pull_to_zero() * np.abs(end.w).max()
     if pull > 0.5 and length(late.params[0] - end.w) < 0.01 * np.ptp(late.step) * case.path.rate[-1]:
         return Finding("stalled", "stalled_decay", _cure(case, cures.no_weight_decay, cures.switch))
-    return _on_its_way(case, onward or _cure(case, *_FOR_SLOW_PROGRESS))
+    return _on_its_way(case, onward or _brief_cure(case, *_FOR_SLOW_PROGRESS))
 
 
 def finding_of(case: Case) -> Finding:

@@ -75,7 +75,7 @@ class Problem(ABC):
         return False
 
     def scaling_cure(self) -> dict[str, Any] | None:
-        """A change to the `problem` of the request that scales its features, if they aren't yet."""
+        """A change to the request's `problem` that scales its features, if they are far from standard."""
         return None
 
     def losses(self, points: ArrayLike) -> Vector:

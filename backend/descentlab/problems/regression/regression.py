@@ -259,6 +259,10 @@ class Regression(Problem):
 
     def scaling_cure(self) -> dict[str, Any] | None:
         scaled = self.request.model.layout(STANDARD, self.request.intercept)
-        return (
-            {"scaling": STANDARD} if self.request.scaling == "none" and scaled != self.design.layout else None
+        if self.request.scaling != "none" or scaled == self.design.layout:
+            return None
+        spreads = [term.source.spread for term in self.design.terms if term.source]
+        is_standard = all(
+            0.5 < spread.deviation < 2 and abs(spread.mean) < spread.deviation for spread in spreads
         )
+        return None if is_standard else {"scaling": STANDARD}
