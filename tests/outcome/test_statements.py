@@ -76,6 +76,7 @@ def test_a_swing_is_given_by_its_ends():
         ("still_descending", request("x y + 1/x + 4/y", [2.43, 2.9], 5, optimizer="adam", rate=0.1)),
         ("minimum", request("x y + 0.5/x + 4/y", [2.99, 2.33])),
         ("minimum", request("abs(x - 7) + (x - 8)^2/2", [7.95], 100, rate=0.5)),
+        ("maximum", request("0.001 abs((x/100)^2 - 2) - 300", [0], optimizer="newton")),
         ("stalled", request("-x exp(-x^2/3)", [0], optimizer="newton")),
     ],
 )

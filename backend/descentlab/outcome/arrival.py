@@ -103,4 +103,8 @@ def arrival(point: Point, start: Vector, first_loss: float, converged: bool) -> 
         return smooth
     # At a kink the slope counts as zero, and the Hessian knows only of the smooth terms.
     kink = _at_kink(point, start)
-    return smooth if not kink or (smooth and smooth.code == kink.code) else kink
+    # Under a large constant the losses around can all look alike, while the Hessian still shows a way down.
+    is_clearer = (
+        smooth and kink and (smooth.code == kink.code or (kink.code == "flat" and not smooth.is_restful))
+    )
+    return smooth if is_clearer or not kink else kink
