@@ -51,6 +51,16 @@ class Notes:
         """The sentence gets `columns`: all those with the same key and arguments."""
         self._columns.setdefault((key, tuple(arguments.items())), []).append(f"“{excerpt(name)}”")
 
+    def include(self, later: "Notes") -> None:
+        """Takes in those of another column, as if they had been made here."""
+        self._single += later._single
+        for key, names in later._columns.items():
+            self._columns.setdefault(key, []).extend(names)
+
+    def withdraw(self, key: str) -> None:
+        """Undoes `on_column`, for all columns."""
+        self._columns.pop((key, ()), None)
+
     def all(self) -> list[Note]:
         by_line = [
             Note(f"reading.{key}", {"lines": line_ranges(sorted(lines)), "text": text})

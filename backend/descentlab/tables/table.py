@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -14,6 +13,7 @@ from xxhash import xxh3_128
 from descentlab.messages import say
 from descentlab.runtime.byte_cache import remembered
 from descentlab.runtime.lazy import cached_property
+from descentlab.tables.side_by_side import column_map
 
 Kind = Literal["number", "category", "date", "text"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
@@ -140,9 +140,8 @@ def content_id(columns: Sequence[Column]) -> str:
     """A hash of the names, kinds and cells, and of nothing else."""
     digest = hashlib.sha256(_outline(columns))
     contents = [column.content() for column in columns]
-    with ThreadPoolExecutor(2) as pool:
-        large = columns[0].rows * len(columns) > 200_000
-        for part in (pool.map if large else map)(_digest, contents):
+    with column_map(columns[0].rows) as each:
+        for part in each(_digest, contents):
             digest.update(part)
     return digest.hexdigest()[:ID_LENGTH]
 

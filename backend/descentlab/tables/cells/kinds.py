@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -14,7 +16,8 @@ from descentlab.tables.cells.dates import compact_dates, parse_dates, parse_time
 from descentlab.tables.cells.numbers import Parsed, parse_numbers
 from descentlab.tables.cells.spellings import ALWAYS_MISSING, CLOCK, date_format, folded, spelling_of
 from descentlab.tables.cells.text_column import Conventions, Floats, Raw, TextColumn, UndecidedError, joined
-from descentlab.tables.notes import excerpt
+from descentlab.tables.notes import Notes, excerpt
+from descentlab.tables.side_by_side import column_map
 from descentlab.tables.table import Column, DateOrder, Kind, Note, make_column
 
 MOST_LEVELS = 1_000
@@ -29,26 +32,37 @@ def typed_columns(
     """Empties `raws` as it goes, so that no column is in memory twice."""
     columns: dict[str, Column] = {}
     undecided: list[TextColumn] = []
-    for name in names:
-        pause()
-        raw = raws.pop(0)
-        if isinstance(raw, np.ndarray):
-            columns[name] = _number_column(name, raw, conventions)
-            continue
-        cells = TextColumn(name, raw)
-        try:
-            columns[name] = _from_text(cells, conventions)
-        except UndecidedError:
-            undecided.append(cells)
+    with column_map(len(raws[0]) if raws else 0) as each:
+        for column, notes in each(partial(_by_itself, conventions), names, (raws.pop(0) for _ in names)):
+            pause()
+            conventions.notes.include(notes)
+            if isinstance(column, Column):
+                columns[column.name] = column
+            else:
+                undecided.append(column)
     conventions.settled = True
     while undecided:
         pause()
         cells = undecided.pop(0)
         columns[cells.name] = _from_text(cells, conventions)
+    if conventions.marks == {","}:  # Then it is said of the whole file.
+        conventions.notes.withdraw("decimal_comma_in")
     for name in names:
         if columns[name].missing:
             conventions.notes.on_column("missing", name)
     return [columns[name] for name in names]
+
+
+def _by_itself(shared: Conventions, name: str, raw: Raw) -> tuple[Column | TextColumn, Notes]:
+    """Still text, if it must wait for the others' evidence. It only adds to theirs, so any may go first."""
+    conventions = replace(shared, notes=Notes())
+    if isinstance(raw, np.ndarray):
+        return _number_column(name, raw, conventions), conventions.notes
+    cells = TextColumn(name, raw)
+    try:
+        return _from_text(cells, conventions), conventions.notes
+    except UndecidedError:
+        return cells, conventions.notes
 
 
 def columns_from_texts(texts: Mapping[str, list[str | None]]) -> tuple[list[Column], list[Note]]:
@@ -209,7 +223,8 @@ def _natural_order(label: str) -> tuple[list[str | tuple[int, str]], str]:
 
 
 def _text_column(cells: TextColumn, present: np.ndarray) -> Column:
-    texts = cells.texts.set(pl.Series(~present), None).gather(cells.index)
+    texts = cells.texts if present.all() else cells.texts.set(pl.Series(~present), None)
+    texts = texts if len(texts) == len(cells.index) else texts.gather(cells.index)  # No text repeats.
     lengths = texts.str.len_bytes().cast(pl.Float64).to_numpy()
     content = io.BytesIO()
     content.writelines(joined(texts))

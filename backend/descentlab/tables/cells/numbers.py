@@ -77,7 +77,7 @@ def parse_numbers(cells: TextColumn, conventions: Conventions) -> Parsed:
     values *= each(-1.0 if number.negative else 1.0 for number in found)
     values[each(bool(n.marks and _ACCOUNTING_ZERO.match(s)) for s, n in zip(shapes, found, strict=True))] = 0
 
-    if "," in proven_marks(found) and conventions.marks != {","}:
+    if "," in proven_marks(found):
         notes.append(("decimal_comma_in", {}))
     if any(number.grouped for number in found) or _OTHER[mark] in lone:
         notes.append(("thousands", {}))

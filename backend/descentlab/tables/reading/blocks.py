@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from descentlab.tables.cells.text_column import Mask, Raw, TextColumn
+from descentlab.tables.reading.lines import count
 from descentlab.tables.reading.row_format import RowFormat
 from descentlab.tables.reading.rows import ALIGNED, SPACES, split_rows
 
@@ -22,10 +23,6 @@ class Block(NamedTuple):
     columns: list[Raw]
     lines: Lines  # Of each row, counted from 0 within the block.
     end: int = 0  # Of a regular block, the line after its last row.
-
-
-def count(data: bytes, mark: str) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(mark)))
 
 
 def regular_block(data: bytes, lines: int, row_format: RowFormat) -> Block | None:
@@ -109,13 +106,15 @@ def _has_loose_quotes(data: bytes, separator: str) -> bool:
     """Whether some quote is neither at the edge of a cell nor doubled inside one."""
     characters = np.frombuffer(data, np.uint8)
     quotes = np.flatnonzero(characters == _QUOTE)
-    neighbours = np.concatenate([characters[quotes[::2] - 1], characters[quotes[1::2] + 1]])
+    quotes[::2] -= 1
+    quotes[1::2] += 1
+    neighbours = characters.take(quotes)
     edges = (neighbours == ord(separator)) | (neighbours == _NEWLINE) | (neighbours == _QUOTE)
     return len(quotes) % 2 == 1 or not edges.all()
 
 
 def _texts(frame: pl.DataFrame, mark: str) -> list[NDArray[np.int64]]:
-    texts = (series.cast(pl.String) for series in frame if series.dtype != pl.Float64)
+    texts = (series for series in frame if series.dtype == pl.String)
     return [series.str.count_matches(mark, literal=True).fill_null(0).to_numpy() for series in texts]
 
 

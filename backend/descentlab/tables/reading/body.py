@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import fmean
-from typing import TextIO
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
@@ -16,8 +16,9 @@ from numpy.typing import NDArray
 from descentlab.runtime.limits import MEGABYTE, limits
 from descentlab.tables.cells.text_column import Floats, Raw
 from descentlab.tables.notes import Notes
-from descentlab.tables.reading.blocks import Block, count, regular_block
-from descentlab.tables.reading.lines import read_lines
+from descentlab.tables.reading.blocks import Block, regular_block
+from descentlab.tables.reading.decoding import opened_text
+from descentlab.tables.reading.lines import count, read_lines
 from descentlab.tables.reading.row_format import RowFormat
 from descentlab.tables.reading.sorting import Sorter
 from descentlab.tables.size import check_size
@@ -53,21 +54,20 @@ class _Numbers:
 
 
 def read_body(
-    text: TextIO, size: int, row_format: RowFormat, notes: Notes, pause: Callable[[], None]
+    file: BinaryIO, encoding: str, row_format: RowFormat, notes: Notes, pause: Callable[[], None]
 ) -> Body:
-    """`size` is the file's, in bytes."""
+    size = file.seek(0, io.SEEK_END)
     lengths = [len(",".join(row.cells)) + 1 for row in row_format.layout.data]
     expected = min(
         int(1.1 * size / max(fmean(lengths or [size]), 2 * len(row_format.types))), limits().max_rows
     )
     while True:
-        text.seek(0)
         bare = [index for index, kind in enumerate(row_format.types) if kind == pl.Float64]
         # One allocation gets large pages from the system, which are far quicker to touch.
         numbers = dict(zip(bare, map(_Numbers, np.empty((len(bare), expected))), strict=True))
         texts: dict[int, list[pl.Series]] = {i: [] for i in range(len(row_format.types)) if i not in numbers}
         lines, rows, misjudged = [], 0, set()
-        for first_line, block in _blocks(text, row_format, notes):
+        for first_line, block in _blocks(file, encoding, row_format, notes):
             pause()
             rows += len(block.lines)
             check_size(rows=rows)
@@ -93,17 +93,19 @@ def read_body(
     return Body(columns, np.concatenate(lines))
 
 
-def _blocks(text: TextIO, row_format: RowFormat, notes: Notes) -> Iterator[tuple[int, Block]]:
+def _blocks(
+    file: BinaryIO, encoding: str, row_format: RowFormat, notes: Notes
+) -> Iterator[tuple[int, Block]]:
     layout, sorter = row_format.layout, Sorter(row_format, notes)
     if layout.misfit:
         raise sorter.ragged([layout.misfit])
     if layout.start >= len(layout.rows):
         return
     line = layout.rows[layout.start].line
-    for _ in range(line - 1):
-        text.readline()
-    with ThreadPoolExecutor(_AHEAD) as pool:
-        pieces = iter(lambda: read_lines(text, BLOCK_SIZE), "")
+    with opened_text(file, encoding) as text, ThreadPoolExecutor(_AHEAD) as pool:
+        for _ in range(line - 1):
+            text.readline()
+        pieces = iter(lambda: read_lines(text, BLOCK_SIZE), b"")
         splits = (pool.submit(_split, piece, row_format) for piece in pieces)
         ahead = deque(islice(splits, _AHEAD))
         while ahead and not sorter.ended:
@@ -113,7 +115,7 @@ def _blocks(text: TextIO, row_format: RowFormat, notes: Notes) -> Iterator[tuple
                 if sorter.ended:
                     return
                 if block is None or sorter.in_quotes:
-                    block = sorter.block(part, line)
+                    block = sorter.block(part.decode(), line)
                 elif len(block.lines):
                     sorter.passed(line + block.end)
                 yield line, block
@@ -122,17 +124,16 @@ def _blocks(text: TextIO, row_format: RowFormat, notes: Notes) -> Iterator[tuple
     sorter.finish()
 
 
-def _split(piece: str, row_format: RowFormat, whole: bool = True) -> list[tuple[str, int, Block | None]]:
-    """Parts of the piece, each with its number of lines and, if it is regular, its columns."""
-    data = piece.encode()
+def _split(data: bytes, row_format: RowFormat, whole: bool = True) -> list[tuple[bytes, int, Block | None]]:
+    """Parts of the text, each with its number of lines and, if it is regular, its columns."""
     lines = count(data, "\n")
     # Spreadsheets export up to a million empty rows below the data.
     if not data.lstrip(b" \t\n" + row_format.layout.separator.encode()):
-        return [(piece, lines, Block([], np.arange(0)))]
+        return [(data, lines, Block([], np.arange(0)))]
     block = regular_block(data, lines, row_format)
     if block or not whole or (lines < 1_000 and len(data) > MEGABYTE):
-        return [(piece, lines, block)]
+        return [(data, lines, block)]
     # One odd line shouldn't send all its neighbours the slow way.
-    text = io.StringIO(piece)
-    parts = iter(lambda: read_lines(text, BLOCK_SIZE // 16), "")
+    text = io.BytesIO(data)
+    parts = iter(lambda: read_lines(text, BLOCK_SIZE // 16), b"")
     return [split for part in parts for split in _split(part, row_format, whole=False)]

@@ -4,8 +4,9 @@ import codecs
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO
 
+import numpy as np
 from charset_normalizer import from_bytes
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -16,6 +17,8 @@ from descentlab.runtime.limits import MEGABYTE
 # Bytes that are valid in both are Korean. EUC-KR is the everyday part of CP949, in which "°C" is no syllable.
 _CANDIDATES = {"en": "utf-8,utf-16,euc_kr,cp1252", "ko": "utf-8,utf-16,cp949,cp1252"}
 _EXAMINED = 8 * MEGABYTE
+_PIECE = 1 << 18  # Stays in the cache.
+_RETURN, _LINE_FEED = b"\r\n"
 _SUPERSETS = {"ascii": "utf-8", "euc_kr": "cp949"}  # The rest of the file may use more characters.
 
 
@@ -58,13 +61,48 @@ def text_encoding(name: str) -> str:
 
 
 @contextmanager
-def opened_text(file: BinaryIO, encoding: str) -> Iterator[TextIO]:
-    """The text from its beginning, with \\n for any line end."""
+def opened_text(file: BinaryIO, encoding: str) -> Iterator[BinaryIO]:
+    """The text from its beginning as UTF-8, with \\n for any line end.
+
+    polars takes UTF-8, so a file that is in it already is checked only as its lines are split.
+    """
     file.seek(0)
-    text = io.TextIOWrapper(file, encoding)
+    pieces: Iterator[bytes] = iter(lambda: file.read(_PIECE), b"")
+    if encoding not in ("utf-8", "utf-8-sig"):
+        pieces = map(str.encode, codecs.iterdecode(pieces, encoding))
     try:
-        yield text
+        yield io.BufferedReader(_Stream(_with_line_feeds(pieces)))
     except UnicodeError:
         raise InputError("reading.wrong_encoding", ("encoding",), name=encoding) from None
-    finally:
-        text.detach()  # Or it would close the caller's file.
+
+
+def _with_line_feeds(pieces: Iterator[bytes]) -> Iterator[bytes | bytearray]:
+    """Deleting one byte is fifteen times as quick as replacing two."""
+    after_return = False
+    for whole in pieces:
+        piece = whole.removeprefix(b"\n") if after_return else whole
+        after_return = whole.endswith(b"\r")
+        if b"\r" in piece:
+            changed = bytearray(piece)
+            characters = np.frombuffer(changed, np.uint8)
+            returns = np.flatnonzero(characters == _RETURN)
+            characters[returns[characters.take(returns + 1, mode="clip") != _LINE_FEED]] = _LINE_FEED
+            yield changed.replace(b"\r", b"")
+        elif piece:
+            yield piece
+
+
+class _Stream(io.RawIOBase):
+    """Pieces, none of them empty, as a file."""
+
+    def __init__(self, pieces: Iterator[bytes | bytearray]) -> None:
+        self._pieces, self._left = pieces, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        left = self._left or memoryview(next(self._pieces, b""))
+        size = min(len(buffer), len(left))
+        buffer[:size], self._left = left[:size], left[size:]
+        return size

@@ -107,17 +107,17 @@ def _read_workbook(file: BinaryIO, overrides: Reading, pause: Callable[..., None
 
 
 def _read_text(file: BinaryIO, reading: Reading, notes: Notes, pause: Callable[[], None]) -> Table:
-    size = file.seek(0, io.SEEK_END)
-    with opened_text(file, reading.encoding or "utf-8") as text:
+    encoding = reading.encoding or "utf-8"
+    with opened_text(file, encoding) as text:
         layout = layout_of(text, reading)
-        _note_layout(layout, reading, notes)
-        conventions = Conventions(
-            layout.separator, reading.decimal, reading.date_order, notes=notes, from_file=True
-        )
-        conventions.writes_na = any(
-            row.cells[i : i + 1] == ["NA"] for row in layout.data for i in layout.profile.typed
-        )
-        body = read_body(text, size, row_format_of(layout, conventions), conventions.notes, pause)
+    _note_layout(layout, reading, notes)
+    conventions = Conventions(
+        layout.separator, reading.decimal, reading.date_order, notes=notes, from_file=True
+    )
+    conventions.writes_na = any(
+        row.cells[i : i + 1] == ["NA"] for row in layout.data for i in layout.profile.typed
+    )
+    body = read_body(file, encoding, row_format_of(layout, conventions), notes, pause)
     if not len(body.lines):
         raise InputError("reading.no_rows", ("file",))
     body = without_summaries(body, notes)

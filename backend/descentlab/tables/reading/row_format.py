@@ -37,15 +37,16 @@ class RowFormat:
 
     @cached_property
     def schema(self) -> dict[str, pl.DataType]:
-        return {str(index): kind for index, kind in enumerate(self.types)}
+        """For splitting. Labels are numbered afterwards, which is quicker than while they are split."""
+        return {str(i): kind if kind == pl.Float64 else pl.String() for i, kind in enumerate(self.types)}
 
     @cached_property
     def as_text(self) -> dict[str, pl.DataType]:
-        return {name: pl.String() if kind == pl.Float64 else kind for name, kind in self.schema.items()}
+        return dict.fromkeys(self.schema, pl.String())
 
     def converted(self, series: pl.Series) -> Raw:
         """In the expected type, but still text if bare numbers were expected and some cell is none."""
-        kind = self.schema[series.name]
+        kind = self.types[int(series.name)]
         if kind != pl.Float64:
             return series if series.dtype == kind else series.cast(kind)
         numbers = series.to_numpy() if series.dtype == kind else bare_numbers(series, self.mark)

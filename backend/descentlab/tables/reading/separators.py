@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TextIO
+from typing import BinaryIO
 
 from descentlab.messages.errors import InputError
 from descentlab.runtime.limits import MEGABYTE, limits
@@ -34,7 +34,7 @@ _SAMPLE_SIZE = 1 << 16
 _MOST_COMMENTS = 10_000
 
 
-def layout_of(text: TextIO, overrides: Reading) -> FileLayout:
+def layout_of(text: BinaryIO, overrides: Reading) -> FileLayout:
     sample = _sample(text, overrides.header_row or 0)
     separator = overrides.separator
     if declared := _DECLARED.match(sample):
@@ -61,11 +61,11 @@ def layout_of(text: TextIO, overrides: Reading) -> FileLayout:
     return best
 
 
-def _sample(text: TextIO, header_row: int) -> str:
+def _sample(text: BinaryIO, header_row: int) -> str:
     """The first few hundred lines that aren't comments, and fewer where they are long."""
     pieces: list[str] = []
     lines = useful = size = total = 0
-    while total < 8 * MEGABYTE and (piece := read_lines(text, 2048)):
+    while total < 8 * MEGABYTE and (piece := read_lines(text, 2048).decode()):
         pieces.append(piece)
         total += len(piece)
         if lines > header_row:
