@@ -6,6 +6,7 @@ from starlette.responses import Response
 from descentlab.api.operations import expose
 from descentlab.api.startup import startup
 from descentlab.operations.formulas.echo import echo_formula
+from descentlab.operations.previews.previews import preview
 from descentlab.operations.surfaces.models import ThumbnailsAnswer
 from descentlab.operations.surfaces.surface import surface
 from descentlab.operations.surfaces.thumbnails import thumbnails
@@ -14,6 +15,17 @@ from descentlab.schema.modelling import to_json
 router = APIRouter(tags=["Pictures"])
 
 expose(router, "/surfaces", surface, "Evaluate the loss on a grid")
+expose(
+    router,
+    "/previews",
+    preview,
+    "Draw a comparison during a drag",
+    example={
+        "problem": {"kind": "function", "preset": "himmelblau"},
+        "methods": [{"learning_rate": 0.01}],
+        "axes": [{"direction": [1, 0], "low": -5, "high": 5, "pixels": 600}],
+    },
+)
 expose(router, "/formulas", echo_formula, "Typeset a formula and its gradient")
 
 

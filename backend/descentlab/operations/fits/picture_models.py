@@ -7,15 +7,12 @@ from pydantic import Field, NonNegativeInt
 from descentlab.operations.fits.prediction_models import FittedRequest
 from descentlab.operations.surfaces.models import View
 from descentlab.problems.regression.fit import Description, Scores
-from descentlab.schema.modelling import Answer, Counts, NumberRowsWithGaps, Numbers, NumbersWithGaps
+from descentlab.schema.modelling import Answer, Counts, NumberRowsWithGaps, Numbers, NumbersWithGaps, Request
 
 Kind = Literal["curve", "boundary", "residuals"]
 
 
-class FitPictureRequest(FittedRequest):
-    points: list[Annotated[list[float], Field(fail_fast=True)]] = Field(
-        [], max_length=32, description="Parameter vectors, such as each run's at one step."
-    )
+class PictureOptions(Request):
     residuals: bool = Field(False, description="Asks for the `residuals` kind, whatever the features.")
     view: View | None = Field(None, description="What a curve or a boundary spans. By default, the data.")
     resolution: int | None = Field(
@@ -27,6 +24,12 @@ class FitPictureRequest(FittedRequest):
         max_length=2000,
         fail_fast=True,
         description="Training rows, counted from 0, to draw even if the sample lacks them: a batch, say.",
+    )
+
+
+class FitPictureRequest(PictureOptions, FittedRequest):
+    points: list[Annotated[list[float], Field(fail_fast=True)]] = Field(
+        [], max_length=32, description="Parameter vectors, such as each run's at one step."
     )
 
 

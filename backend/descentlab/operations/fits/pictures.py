@@ -14,6 +14,7 @@ from descentlab.operations.fits.picture_models import (
     FitPictureAnswer,
     FitPictureRequest,
     Kind,
+    PictureOptions,
     Variable,
 )
 from descentlab.operations.fits.predictions import checked_point, fitted_problem
@@ -37,7 +38,16 @@ class _Sample(NamedTuple):
     nbytes: int
 
 
-def _drawn_rows(problem: Regression, request: FitPictureRequest) -> tuple[Integers, Integers]:
+class _Canvas(NamedTuple):
+    kind: Kind
+    places: Integers
+    training_row: Integers
+    values: dict[str, Vector]  # Of the drawn rows, by feature.
+    actual: Vector
+    axes: dict[str, Vector]
+
+
+def _drawn_rows(problem: Regression, request: PictureOptions) -> tuple[Integers, Integers]:
     """Their places in the table and among the training rows. Held-out rows come last."""
     selection = problem.selection
     training, holdout = selection.training, selection.holdout or Part("none", 0)
@@ -57,7 +67,7 @@ def _drawn_rows(problem: Regression, request: FitPictureRequest) -> tuple[Intege
     return places, np.concatenate([chosen, np.full(len(held), -1)])
 
 
-def _kind(problem: Regression, request: FitPictureRequest, actual: Vector) -> Kind:
+def _kind(problem: Regression, request: PictureOptions, actual: Vector) -> Kind:
     features, target = problem.selection.features.values(), problem.selection.target.spread
     if request.residuals or any(sources[0].code is not None for sources in features):
         return "residuals"
@@ -94,6 +104,29 @@ def _check_size(problem: Regression, points: int, places: int) -> None:
         raise InputError("regression.picture_too_large", ("points",))
 
 
+def _canvas(problem: Regression, request: PictureOptions, fits: int) -> _Canvas:
+    selection = problem.selection
+    places, training_row = _drawn_rows(problem, request)
+    values = {name: problem.table.columns[name].values[places] for name in selection.features}
+    actual = selection.target.read(problem.table.columns[selection.target.column].values[places])
+    kind = _kind(problem, request, actual)
+    spans = (request.view.x, request.view.y) if request.view else (None, None)
+    axes = {
+        name: _axis(problem, name, values[name], span, request.resolution or _RESOLUTION[kind])
+        for name, span in zip(values, spans if kind in _RESOLUTION else (), strict=False)
+    }
+    _check_size(problem, fits, len(places) + int(np.prod([len(axis) for axis in axes.values()])))
+    return _Canvas(kind, places, training_row, values, actual, axes)
+
+
+def drawn_values(problem: Regression, options: PictureOptions, points: Matrix) -> tuple[Kind, Matrix]:
+    """For each point, all that moves in its picture: the curve, the grid, or the rows' predictions."""
+    canvas = _canvas(problem, options, len(points))
+    if canvas.axes:
+        return canvas.kind, _on_grid(problem, points, canvas.axes)
+    return canvas.kind, predict_values(problem, points, canvas.values, len(canvas.places))
+
+
 def fit_picture(request: FitPictureRequest, context: Context) -> FitPictureAnswer:
     """The data, sampled if large, and the model at each of `points`: a curve, a boundary, or residuals."""
     problem = fitted_problem(request, context)
@@ -105,16 +138,7 @@ def fit_picture(request: FitPictureRequest, context: Context) -> FitPictureAnswe
         descriptions.append({name: getattr(closed, name) for name in Description.model_fields})
     points = np.array(vectors).reshape(-1, len(problem.parameters))
 
-    places, training_row = _drawn_rows(problem, request)
-    values = {name: problem.table.columns[name].values[places] for name in selection.features}
-    actual = selection.target.read(problem.table.columns[selection.target.column].values[places])
-    kind = _kind(problem, request, actual)
-    spans = (request.view.x, request.view.y) if request.view else (None, None)
-    axes = {
-        name: _axis(problem, name, values[name], span, request.resolution or _RESOLUTION[kind])
-        for name, span in zip(values, spans if kind in _RESOLUTION else (), strict=False)
-    }
-    _check_size(problem, len(points), len(places) + int(np.prod([len(axis) for axis in axes.values()])))
+    kind, places, training_row, values, actual, axes = _canvas(problem, request, len(points))
 
     predicted = predict_values(problem, points, values, len(places))
     trained = np.count_nonzero(training_row >= 0)

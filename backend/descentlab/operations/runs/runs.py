@@ -2,14 +2,15 @@
 
 import math
 import time
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from descentlab.compiled.arrays import Vector
 from descentlab.defaults.planning import choose_start, plan_run
-from descentlab.engine.descent import Descent, Path
+from descentlab.engine.descent import Descent, Ending, Path
 from descentlab.engine.plan import Plan
 from descentlab.engine.stopping import Stop
 from descentlab.messages.errors import InputError
@@ -39,6 +40,15 @@ _FREE_RECORDING = 3e7  # Nanoseconds of full-data losses that any stochastic run
 _MOST_RECORDING = 2e9
 _FEWEST_POINTS = 12
 
+T = TypeVar("T")
+
+
+class Finished(NamedTuple):
+    descent: Descent
+    ending: Ending
+    path: Path
+    tail: list[Vector]  # See `run_to_end`.
+
 
 def _check_points(problem: Problem, plans: list[Plan], max_points: int) -> None:
     if max_points > limits().max_points:
@@ -57,7 +67,7 @@ def _affordable_points(descent: Descent) -> int:
     return max(_FEWEST_POINTS, int(spend / descent.plan.problem.gradient_cost))
 
 
-def _trajectory(plan: Plan, path: Path) -> Trajectory:
+def trajectory_of(plan: Plan, path: Path) -> Trajectory:
     problem, per_epoch = plan.problem, plan.steps_per_epoch
     epoch = path.step // per_epoch if per_epoch > 1 else path.step
     rows_seen = None
@@ -90,12 +100,17 @@ def _replanned(
     return plan_run(problem, method, start, stop, plan.seed)
 
 
-def _answer(descent: Descent, tail: list[Vector], max_points: int, laboratory: Laboratory) -> RunAnswer:
-    plan, ending = descent.plan, descent.ending()
-    function, gradient, hessian = descent.evaluations()
-    path = descent.path(_affordable_points(descent))
+def _finished(descent: Descent, tail: list[Vector]) -> Finished:
+    ending, path = descent.ending(), descent.path(_affordable_points(descent))
     if path.step[-1] < ending.steps:
         ending = ending._replace(stopped_by="non_finite", steps=int(path.step[-1]), params=path.params[-1])
+    return Finished(descent, ending, path, tail)
+
+
+def _answer(max_points: int, laboratory: Laboratory, finished: Finished) -> RunAnswer:
+    descent, ending, path, tail = finished
+    plan = descent.plan
+    function, gradient, hessian = descent.evaluations()
     diagnosis = diagnose(descent, ending, path, tail, laboratory)
     return RunAnswer(
         parameters=list(plan.problem.parameters),
@@ -107,7 +122,7 @@ def _answer(descent: Descent, tail: list[Vector], max_points: int, laboratory: L
         final=Final(
             params=ending.params, loss=path.loss.item(-1), grad_norm=_finite(path.grad_norm.item(-1))
         ),
-        trajectory=_trajectory(plan, path.thinned(max_points)),
+        trajectory=trajectory_of(plan, path.thinned(max_points)),
         diagnosis=diagnosis,
         fit=report(plan.problem, ending.params) if isinstance(plan.problem, Regression) else None,
     )
@@ -117,11 +132,11 @@ def _finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _execute(plans: list[Plan], max_points: int, context: Context) -> list[RunAnswer]:
+def carry_out(plans: list[Plan], max_points: int, conclude: Callable[[Finished], T]) -> list[T]:
     """Each run may take an equal share of the time that is left."""
     problem = plans[0].problem
     _check_points(problem, plans, max_points)
-    watch, laboratory, answers = problem.watch, Laboratory(partial(_replanned, context, plans[0])), []
+    watch, answers = problem.watch, []
     for index, plan in enumerate(plans):
 
         def proceed(steps: int, index: int = index, length: int = max(plan.most_steps, 1)) -> bool:
@@ -133,8 +148,13 @@ def _execute(plans: list[Plan], max_points: int, context: Context) -> list[RunAn
         with watch.until(now + (watch.deadline - now) / (len(plans) - index)):
             tail = run_to_end(descent, points, proceed)
         with watch.until(math.inf), np.errstate(all="ignore"):
-            answers.append(_answer(descent, tail, max_points, laboratory))
+            answers.append(conclude(_finished(descent, tail)))
     return answers
+
+
+def _execute(plans: list[Plan], max_points: int, context: Context) -> list[RunAnswer]:
+    laboratory = Laboratory(partial(_replanned, context, plans[0]))
+    return carry_out(plans, max_points, partial(_answer, max_points, laboratory))
 
 
 def run(request: RunRequest, context: Context) -> RunAnswer:
@@ -142,14 +162,17 @@ def run(request: RunRequest, context: Context) -> RunAnswer:
     return _execute([plan_request(context.problem(request), request)], request.max_points, context)[0]
 
 
-def compare(request: ComparisonRequest, context: Context) -> ComparisonAnswer:
-    """Several methods on one problem, from the same start and with the same seed."""
+def plan_comparison(request: ComparisonRequest, context: Context) -> list[Plan]:
     if len(request.methods) > limits().max_runs:
         raise InputError("run.too_many_runs", ("methods",), limit=limits().max_runs)
     problem = context.problem(request)
     start = choose_start(problem, request.start, request.seed)
-    plans = [
+    return [
         plan_run(problem, method, start, request.stop, request.seed, ("methods", index))
         for index, method in enumerate(request.methods)
     ]
-    return ComparisonAnswer(runs=_execute(plans, request.max_points, context))
+
+
+def compare(request: ComparisonRequest, context: Context) -> ComparisonAnswer:
+    """Several methods on one problem, from the same start and with the same seed."""
+    return ComparisonAnswer(runs=_execute(plan_comparison(request, context), request.max_points, context))

@@ -1,0 +1,1 @@
+"""What a drag draws of a comparison, in few bytes and without a verdict."""
