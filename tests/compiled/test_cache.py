@@ -25,6 +25,22 @@ from descentlab.compiled.numba_internals import is_cached
 from descentlab.outer import kernel
 print(is_cached(kernel.function), kernel(10.0), "loaded" if kernel.compiled.stats.cache_hits else "compiled")
 """
+# Windows tells of a folder's permissions only by refusing a file, which `tempfile` takes for a name in use.
+READ_ONLY = """\
+import itertools, os, sys, tempfile, types
+tempfile._os = types.SimpleNamespace(**vars(os) | {"name": "nt"})
+attempts = itertools.count()
+
+def refuse(event, args):
+    if event == "open" and os.environ["DESCENTLAB_CACHE_DIR"] in str(args[0]) and args[2] & os.O_CREAT:
+        if next(attempts) > 10:
+            sys.exit("It keeps trying.")
+        raise PermissionError(13, "Permission denied")
+
+sys.addaudithook(refuse)
+from descentlab.runtime.warmup import _cache_is_writable
+assert not _cache_is_writable()
+"""
 
 
 @pytest.fixture
@@ -33,7 +49,8 @@ def run(scratch):
     (scratch.package / "outer.py").write_text(KERNEL)
     (scratch.package / "inner.py").write_text("FACTOR = 2.0\n")
     use(scratch, "from descentlab.inner import FACTOR", "FACTOR")
-    return lambda **more: scratch.output(RUN, DESCENTLAB_CACHE_DIR=scratch.folder / "cache", **more).strip()
+    cache = scratch.folder / "cache"
+    return lambda first="", **more: scratch.output(first + RUN, DESCENTLAB_CACHE_DIR=cache, **more).strip()
 
 
 def use(scratch, importing, factor):
@@ -62,11 +79,20 @@ def test_an_edit_elsewhere_costs_nothing_but_bounds_checks_have_their_own_code(s
     assert run(NUMBA_BOUNDSCHECK=1) == "False 20.0 compiled"
 
 
+def with_a_hole(content):
+    """A block that never reached the disk. In a kernel's file, it is in the machine code."""
+    return content[:150] + bytes(400) + content[550:]
+
+
 @pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
 def test_a_damaged_file_is_compiled_again_and_mended(scratch, run, pattern):
     run()
-    for damage in (lambda content: b"", lambda content: content[:-20], lambda content: bytes(len(content))):
+    for damage in (lambda content: b"", lambda content: content[:-20], with_a_hole, lambda _: b"\x80\xff"):
         (file,) = (scratch.folder / "cache").rglob(pattern)
         file.write_bytes(damage(file.read_bytes()))
         assert run().endswith(" 20.0 compiled")
     assert run() == "True 20.0 loaded"
+
+
+def test_a_read_only_folder_costs_only_the_time_to_compile(run):
+    assert [run(READ_ONLY), run()] == ["False 20.0 compiled"] * 2

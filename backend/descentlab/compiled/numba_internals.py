@@ -13,11 +13,13 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba import types
-from numba.core import caching, callconv, codegen, compiler, registry
+from numba.core import caching, callconv, codegen, compiler, registry, serialize
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr
+from xxhash import xxh3_64_intdigest as checksum
 
 from descentlab.compiled.cache import cache_folder
+from descentlab.runtime.folders import make_writable_folder
 
 WORD = ir.IntType(64)
 
@@ -126,7 +128,7 @@ def routine_dispatcher(function: Callable[..., Any], **options: Any) -> Any:
 
 # The cache on disk. Numba's public settings for it would also move the caches of a user's own Numba code.
 
-_DAMAGED = (OSError, EOFError, pickle.UnpicklingError)
+_DAMAGED = Exception  # Unpickling what a power cut has left can raise anything.
 
 
 class _Locator(caching._CacheLocator):
@@ -141,6 +143,9 @@ class _Locator(caching._CacheLocator):
     def get_cache_path(self) -> str:
         return str(cache_folder(Path(self._py_file)))
 
+    def ensure_cache_path(self) -> None:
+        make_writable_folder(Path(self.get_cache_path()))
+
     def get_source_stamp(self) -> str:
         return cache_folder(Path(self._py_file)).name
 
@@ -154,6 +159,17 @@ class _Cache(caching.FunctionCache):
     class _impl_class(caching.CompileResultCacheImpl):
         _locator_classes = (_Locator,)
 
+        def reduce(self, compiled: Any) -> tuple[int, bytes]:
+            """With a checksum: machine code with a hole in it would unpickle, and then crash the process."""
+            content = serialize.dumps(super().reduce(compiled))
+            return checksum(content), content
+
+        def rebuild(self, context: Any, saved: tuple[int, bytes]) -> Any:
+            expected, content = saved
+            if checksum(content) != expected:
+                raise pickle.UnpicklingError("The kernel's checksum is wrong")
+            return super().rebuild(context, pickle.loads(content))
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Unlike Numba's, doesn't set up the compiler, which takes longer than loading every kernel."""
         try:
@@ -164,14 +180,14 @@ class _Cache(caching.FunctionCache):
             return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(*_DAMAGED):
+        with suppress(_DAMAGED):
             self._save_overload(signature, compiled)
 
 
 def is_cached(function: Callable[..., Any]) -> bool:
     """For this kind of processor: an image may have been built on another."""
     processor = registry.cpu_target.target_context.codegen().magic_tuple()
-    with suppress(*_DAMAGED):
+    with suppress(_DAMAGED):
         return any(processor in key for key in _Cache(function)._cache_file._load_index())
     return False
 

@@ -10,12 +10,11 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
-from tempfile import TemporaryFile
 from typing import Any
 
 from descentlab.compiled.kernels import DECLARED, PLAIN_PYTHON
 from descentlab.compiled.numba_internals import is_cached
-from descentlab.runtime.folders import kernel_folder
+from descentlab.runtime.folders import kernel_folder, make_writable_folder
 
 MAX_PROCESSES = 4  # Each compiles the shared routines again, so more gain little.
 
@@ -36,8 +35,7 @@ def _source_name(kernel: Any) -> str:
 
 def _cache_is_writable() -> bool:
     try:
-        kernel_folder().mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=kernel_folder()).close()
+        make_writable_folder(kernel_folder())
     except OSError:
         return False
     return True
