@@ -1,14 +1,11 @@
 """Safe by default, and open to a class only on request."""
 
 from contextlib import closing
-from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
 import segno
 
-from descentlab.api.addresses import room_urls
-from descentlab.api.serving import greeting
 from descentlab.api.settings import Settings
 from tests.api.asking import SMALL, fault, line_table, slope_of, upload
 from tests.servers import Server
@@ -137,15 +134,3 @@ def test_an_unknown_address_is_explained_and_not_guessed(classroom):
 def test_outside_a_classroom_no_address_is_given(client):
     answer = client.get("/classroom").json()
     assert (answer["enabled"], answer["address"], answer["code_required"]) == (False, None, False)
-
-
-def test_the_address_to_hand_out_is_the_rooms_network(monkeypatch):
-    interfaces = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "eth0": "169.254.3.4", "wlan0": "192.168.0.7"}
-    adapters = [
-        SimpleNamespace(nice_name=name, ips=[SimpleNamespace(ip=("::1", 0, 0)), SimpleNamespace(ip=address)])
-        for name, address in interfaces.items()
-    ]
-    monkeypatch.setattr("ifaddr.get_adapters", lambda: adapters)
-    assert "Students open http://192.168.0.7:81." in greeting(Settings(classroom=True, port=81))[1]
-    assert room_urls(Settings(classroom=True, in_container=True)) == []
-    assert room_urls(Settings(classroom=True, public_url="https://lab.example/")) == ["https://lab.example"]

@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import sys
 
 import uvicorn
 from pydantic import ValidationError
@@ -17,6 +18,10 @@ from descentlab.runtime.limits import limits
 
 _KEEP_ALIVE_SECONDS = 75  # Longer than a proxy's 60, so that the proxy is the one to close.
 _LAST_ANSWER_SECONDS = 3  # After the drain, for the answers to be written and sent.
+_OPEN_FILES = 10_240  # The most that every macOS allows. Its default of 256 is used up by 40 pages.
+# On Windows, asyncio's own loop stops listening for good once a client resets a connection that wasn't yet
+# accepted (CPython issue 93821), and its selector loop takes only 512 sockets.
+_LOOP = "winloop:new_event_loop" if sys.platform == "win32" else "uvloop"
 
 
 def _checked_settings() -> Settings:
@@ -27,6 +32,14 @@ def _checked_settings() -> Settings:
         fault = error.errors()[0]
         name = f"DESCENTLAB_{str(fault['loc'][0]).upper()}"
         raise InputError("server.bad_setting", name=name, reason=fault["msg"]) from None
+
+
+def allow_many_connections() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -55,6 +68,7 @@ def greeting(chosen: Settings) -> list[str]:
 
 def serve() -> int:
     wanted = _checked_settings()
+    allow_many_connections()
     listener = _listen(wanted.listen_host, wanted.port)
     os.environ["DESCENTLAB_PORT"] = str(listener.getsockname()[1])
     print(*greeting(settings()), sep="\n", flush=True)
@@ -63,6 +77,7 @@ def serve() -> int:
         "descentlab.api.app:create_app",
         factory=True,
         workers=wanted.workers,
+        loop=_LOOP,
         ws="none",
         lifespan="on",
         log_config=CONFIGURATION,
