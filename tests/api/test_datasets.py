@@ -1,6 +1,5 @@
 """Uploads through a real server: whatever goes wrong, nothing that was acknowledged is lost."""
 
-import resource
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -134,6 +133,8 @@ def test_a_full_quota_or_disk_refuses_the_new_upload_and_keeps_the_old(start_ser
     assert fault(upload(client, line_table(4, 300_000)), 413)["type"] == "server.upload_too_large"
     assert fault(upload(client, line_table(4, 150_000)), 507)["type"] == "tables.quota"
     if sys.platform == "linux":
+        import resource
+
         # To the server, a cap on the size of its files is a disk that fills up in mid-write.
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (100_000, 100_000))
         assert fault(upload(client, line_table(4, 20_000)), 507)["type"] == "tables.disk_full"

@@ -21,7 +21,7 @@ def run_with(client, language="en", **fields):
         b'{"seed": 1e999}',
         b'{"problem": "\\ud800"}',
         b'{"problem": "\xff\xfe"}',
-        '{"seed": 1}'.encode("utf-16"),
+        '{"seed": 1}'.encode("utf-16")[:-1],
         b"[" * 200_000,
         b'{"a":' * 5_000 + b"1" + b"}" * 5_000,
     ],
@@ -36,8 +36,9 @@ def test_json_that_is_not_an_object(client, body):
     assert fault(client.post("/runs", content=json.dumps(body)))["loc"] == ["body"]
 
 
-def test_a_byte_order_mark_and_any_content_type_are_taken(client):
-    answer = client.post("/runs", content=json.dumps(SMALL).encode("utf-8-sig"))
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_byte_order_mark_and_any_content_type_are_taken(client, encoding):
+    answer = client.post("/runs", content=json.dumps(SMALL).encode(encoding))
     assert answer.json()["final"]["params"] == pytest.approx(SMALL_END)
 
 

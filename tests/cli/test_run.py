@@ -2,7 +2,6 @@ import csv
 import io
 import json
 import os
-import pty
 import signal
 import subprocess
 
@@ -97,8 +96,9 @@ def test_exit_codes(command, arguments, code, words):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="This system has no pseudo-terminals.")
 def test_a_terminal_gets_a_progress_bar_and_ctrl_c_ends_the_run():
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     arguments = ["run", "x^2+sin(y)^2", "--set", "noise=1", "--max-steps", "100000000"]
     with subprocess.Popen([*COMMAND, *arguments], env=environment(), stderr=terminal) as process:
         os.close(terminal)

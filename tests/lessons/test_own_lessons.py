@@ -97,11 +97,12 @@ def test_a_broken_file_spoils_only_itself(tmp_path, old, new, error):
 
 def test_files_as_editors_save_them(tmp_path):
     (tmp_path / "a.toml").write_bytes(EXAMPLE.replace("\n", "\r\n").encode("utf-8-sig"))
+    (tmp_path / "a2.toml").write_bytes(EXAMPLE.encode("utf-16"))
     (tmp_path / "b.toml").write_bytes(EXAMPLE.encode("cp949"))
     (tmp_path / "c.toml").mkdir()
     (tmp_path / "._a.toml").write_bytes(b"\0\5\26\7")
-    windows, legacy, folder = [entry.error for entry in list_lessons(tmp_path).lessons]
-    assert windows is None and "isn't UTF-8" in legacy and "can't be read" in folder
+    notepad, powershell, legacy, folder = [entry.error for entry in list_lessons(tmp_path).lessons]
+    assert notepad is powershell is None and "isn't UTF-8" in legacy and "can't be read" in folder
     assert "DESCENTLAB_LESSONS_DIR" in list_lessons(tmp_path / "absent").note
 
 

@@ -7,6 +7,7 @@ from starlette.requests import Request
 from starlette.types import Message
 
 from descentlab.messages.errors import InputError, TooLargeError
+from descentlab.runtime.encodings import as_utf8
 from descentlab.runtime.limits import MEGABYTE, limits
 
 _MOST_OBJECTS = 20_000  # Three bytes of `{},` can become a model of 700. No real request has a hundred.
@@ -34,6 +35,7 @@ def limited(request: Request, limit: int, key: str, allowance: int = 0) -> Reque
 
 def parse_json(body: bytes) -> Any:
     """orjson refuses NaN, 1e999, lone surrogates, bytes that aren't UTF-8 and very deep nesting."""
+    body = as_utf8(body)
     if body.count(b"{") > _MOST_OBJECTS:
         raise InputError("validation.too_many_objects", limit=_MOST_OBJECTS)
     # Millions of lists keep the garbage collector, and so the GIL, for seconds. Paths have one a point.
@@ -41,6 +43,6 @@ def parse_json(body: bytes) -> Any:
     if body.count(b"[") > most_lists:
         raise InputError("validation.too_many_lists", limit=most_lists)
     try:
-        return orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
+        return orjson.loads(body)
     except orjson.JSONDecodeError as error:
         raise InputError("validation.json_invalid", line=error.lineno, column=error.colno) from None

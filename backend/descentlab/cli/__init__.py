@@ -6,11 +6,13 @@ It imports what it needs inside `execute`, so that `--help` and `--version` answ
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
 
 from descentlab.messages.errors import InputError
+from descentlab.runtime.encodings import SPELLED
 from descentlab.runtime.version import VERSION
 
 COMMANDS = ("serve", "run", "datasets", "lessons", "compile")
@@ -33,6 +35,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=SPELLED)
     arguments = _parser().parse_args(argv)
     try:
         code = arguments.execute(arguments)

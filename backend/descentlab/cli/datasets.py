@@ -1,9 +1,12 @@
-"""List or remove the datasets that were uploaded."""
+"""List or remove the datasets that were uploaded, or restore them from a backup."""
 
+import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from descentlab.messages import say
+from descentlab.messages.errors import InputError, StorageFullError
 
 if TYPE_CHECKING:
     from descentlab.tables.storing.store import DatasetStore, StoredDataset
@@ -16,7 +19,9 @@ def declare(parser: ArgumentParser) -> None:
     listing = actions.add_parser("list", help="show each dataset's id, date, size and columns")
     removing = actions.add_parser("remove", help="delete datasets, also while the server runs")
     removing.add_argument("ids", nargs="+", metavar="ID")
-    for action in (listing, removing):
+    restoring = actions.add_parser("restore", help="add the datasets in a copy of the data folder")
+    restoring.add_argument("backup", type=Path, metavar="BACKUP")
+    for action in (listing, removing, restoring):
         action.add_argument("--data-dir", metavar="FOLDER", help="where datasets are kept")
 
 
@@ -40,11 +45,36 @@ def _list(store: "DatasetStore") -> None:
     print(say("server.datasets_total", count=len(datasets), megabytes=megabytes, folder=store.folder))
 
 
+def _restore(store: "DatasetStore", backup: Path) -> int:
+    from descentlab.tables.storing.store import dataset_files
+    from descentlab.tables.storing.stored_file import open_table
+
+    paths = dataset_files(backup)
+    if not paths:
+        raise InputError("server.backup_empty", folder=backup)
+    restored = set()
+    for path in paths:
+        try:
+            restored.add(store.add(open_table(path)))
+        except StorageFullError:
+            raise
+        except (InputError, OSError):
+            continue  # Another folder of the backup may have an intact copy.
+    lost = [path for path in paths if path.stem not in restored]
+    for path in lost:
+        print(say("server.dataset_not_restored", path=path), file=sys.stderr)
+    total = len({path.stem for path in paths})
+    print(say("server.datasets_restored", count=len(restored), total=total, folder=store.folder))
+    return int(bool(lost))
+
+
 def execute(arguments: Namespace) -> int:
     from descentlab.api.settings import settings
     from descentlab.tables.storing.store import DatasetStore
 
     store = DatasetStore(arguments.data_dir or settings().data_dir)
+    if arguments.action == "restore":
+        return _restore(store, arguments.backup)
     if arguments.action == "list":
         _list(store)
     else:

@@ -12,6 +12,7 @@ from typing import Any
 import descentlab
 from descentlab.messages import LANGUAGES, say
 from descentlab.messages.errors import InputError
+from descentlab.runtime.encodings import as_utf8
 
 NOT_WRITTEN, BAD_INPUT, RAN_AWAY, OUT_OF_TIME = 1, 2, 3, 4
 
@@ -157,7 +158,7 @@ def _problem(text: str | None, settings: dict[str, Any]) -> Any:
     if text is None or not (text == "-" or os.path.isfile(text) or is_file_name(text)):
         return text
     content = file_bytes(sys.stdin.buffer if text == "-" else text)
-    if text.lower().endswith(".json") or re.match(rb"(\xef\xbb\xbf)?\s*\{", content):
+    if text.lower().endswith(".json") or re.match(rb"\s*\{", as_utf8(content)):
         return saved_request(content)
     if settings["data"] is not None:
         raise InputError("library.two_tables")
@@ -233,9 +234,8 @@ def execute(arguments: Namespace) -> int:
             result = _perform(arguments)
             piped = "-" in outputs.values()
             lines = [repr(result)] * (not piped) + ([result.link()] if arguments.link else [])
-            stream = sys.stderr if piped else sys.stdout
             for line in lines:
-                print(line.encode(stream.encoding, "replace").decode(stream.encoding), file=stream)
+                print(line, file=sys.stderr if piped else sys.stdout)
             return _exit_code(result) if _write(result, outputs) else NOT_WRITTEN
         except InputError as error:
             for line in str(error).split("\n"):

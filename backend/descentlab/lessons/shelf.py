@@ -10,6 +10,7 @@ from descentlab.lessons.presenting import present_step
 from descentlab.lessons.source import LessonSource
 from descentlab.messages import current_language, say
 from descentlab.messages.errors import InputError, Location, NotFoundError
+from descentlab.runtime.encodings import as_utf8
 from descentlab.schema.validation import printable, validated
 
 BUILT_IN = Path(__file__).parent / "files"
@@ -39,7 +40,7 @@ def _broken(path: Path, reason: object, loc: Location = ()) -> InputError:
 
 def read_source(path: Path) -> LessonSource:
     try:
-        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        content = tomllib.loads(as_utf8(path.read_bytes()).decode())
     except OSError as error:
         raise _broken(path, say("lessons.unreadable", reason=error.strerror)) from None
     except UnicodeDecodeError:

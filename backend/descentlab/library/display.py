@@ -1,9 +1,12 @@
 """A short summary, laid out for a terminal or a notebook."""
 
+import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import NamedTuple
+
+from descentlab.runtime.encodings import printable
 
 _MOST_VALUES = 12
 
@@ -64,7 +67,7 @@ class Shown:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return as_text(self._shown())
+        return printable(as_text(self._shown()), sys.stdout)
 
     def _repr_html_(self) -> str:
         return as_html(self._shown())

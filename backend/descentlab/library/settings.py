@@ -23,6 +23,7 @@ from descentlab.operations.sweeps.models import SweepRequest
 from descentlab.problems.presets import presets
 from descentlab.problems.regression.models import MODELS
 from descentlab.problems.regression.spec import RegressionSpec
+from descentlab.runtime.encodings import as_utf8
 
 Body = dict[str, Any]
 Problem = str | Mapping[str, Any] | BaseModel | os.PathLike[str]
@@ -90,7 +91,7 @@ def _put(body: Body, settings: Mapping[str, Any]) -> None:
 def saved_request(content: bytes) -> Body:
     """The request in a JSON file, which may also hold the answer to one."""
     try:
-        saved = orjson.loads(content.removeprefix(b"\xef\xbb\xbf"))
+        saved = orjson.loads(as_utf8(content))
         if "runs" in saved:
             requests = [run["request"] for run in saved["runs"]]
             methods = [request.pop("method") for request in requests]

@@ -148,7 +148,7 @@ def test_a_process_killed_while_writing_leaves_nothing_lasting(store):
         "os.fsync = lambda _: os.kill(os.getpid(), 9)\nstore.add(table_from_columns({'x': [2]}))",
         store.folder,
     )
-    assert killed.wait() == -9
+    assert killed.wait() in (-9, 9)  # Windows has no signals, and exits with the number.
     assert [dataset.id for dataset in store.list()] == [kept]
     assert files(DatasetStore(store.folder)) == [f"{kept}.table"]
     assert store.get(store.add(numbered(3))).rows == 100
@@ -198,6 +198,28 @@ def test_damage_spoils_one_dataset_until_it_is_uploaded_again(store, damage):
     assert len(store.list()) == 2
     store.add(numbered(1))
     assert cells(store.get(damaged)) == {"x": [1] * 100}
+
+
+def test_a_dataset_in_use_is_removed_by_another_process(store):
+    dataset = store.add(numbered(1))
+    in_use = store.get(dataset).columns["x"].values
+    assert python(f"store.remove({dataset!r})", store.folder).wait() == 0
+    with pytest.raises(NotFoundError):
+        store.get(dataset)
+    assert (store.list(), in_use.sum()) == ([], 100)
+    assert store.get(store.add(numbered(1))).rows == 100
+    del in_use
+    assert files(DatasetStore(store.folder)) == [f"{dataset}.table"]
+
+
+def test_a_damaged_dataset_in_use_is_repaired_by_another_process(store):
+    columns = {"x": [1] * 100, "y": [2] * 100}
+    dataset = store.add(table_from_columns(columns))
+    path = store.folder / f"{dataset}.table"
+    path.write_bytes(path.read_bytes()[:-200] + bytes(200))
+    in_use = store.get(dataset).columns["x"].values
+    assert python(f"store.add(table_from_columns({columns}))", store.folder).wait() == 0
+    assert (cells(store.get(dataset)), in_use.sum()) == (columns, 100)
 
 
 def test_a_file_under_another_name_is_not_served(store):

@@ -13,6 +13,7 @@ from descentlab.messages.errors import InputError, Location, NotFoundError, Stor
 from descentlab.runtime.byte_cache import remembered
 from descentlab.runtime.limits import MEGABYTE, limits
 from descentlab.tables.storing.samples import SAMPLES, sample_table
+from descentlab.tables.storing.shared_files import delete_discarded, discard
 from descentlab.tables.storing.stored_file import file_pieces, open_table
 from descentlab.tables.table import ID_LENGTH, Table
 
@@ -40,6 +41,8 @@ class DatasetStore:
     def __init__(self, folder: Path | str | None = None) -> None:
         self.folder = None if folder is None else Path(folder)
         self._held: dict[str, Table] = {}
+        if self.folder:
+            delete_discarded(self.folder)
         if self.folder and os.path.exists(self.folder / _UNFINISHED):
             with suppress(OSError), _writing(self.folder, wait=0):  # Unless it is being written just now.
                 pass
@@ -96,9 +99,11 @@ class DatasetStore:
     def remove(self, dataset: str) -> None:
         if self._held.pop(dataset, None) is None:
             try:
-                self._path(dataset).unlink()
+                discard(self._path(dataset))
             except FileNotFoundError:
                 raise _unknown(dataset) from None
+            except OSError as error:
+                raise InputError("tables.not_removed", id=dataset, reason=error.strerror) from None
 
     def _path(self, dataset: str) -> Path:
         if self.folder is None or not _ID.fullmatch(dataset):
@@ -117,6 +122,11 @@ class DatasetStore:
         quota = limits().max_stored_bytes
         if size + sum(status.st_size for other, status in self._files() if other != path) > quota:
             raise StorageFullError("tables.quota", ("file",), megabytes=quota / MEGABYTE)
+
+
+def dataset_files(folder: Path) -> list[Path]:
+    """In a backup: that folder and those inside it."""
+    return sorted(path for path in folder.rglob("*" + _SUFFIX) if _ID.fullmatch(path.stem))
 
 
 def _unknown(dataset: str, loc: Location = ("dataset",)) -> NotFoundError:
@@ -152,6 +162,7 @@ def _writing(folder: Path, wait: float = -1) -> Iterator[None]:
 
     with FileLock(folder / ".lock", timeout=wait):
         (folder / _UNFINISHED).unlink(missing_ok=True)
+        delete_discarded(folder)
         yield
 
 
@@ -162,6 +173,8 @@ def _write_atomically(path: Path, pieces: Sequence[bytes | memoryview]) -> None:
             file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            discard(path)  # A damaged copy, which Windows wouldn't replace while it is mapped.
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)

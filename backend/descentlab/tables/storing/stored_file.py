@@ -18,6 +18,7 @@ import orjson
 from xxhash import xxh3_64_intdigest as checksum
 
 from descentlab.messages.errors import InputError, NotFoundError
+from descentlab.tables.storing.shared_files import open_shared
 from descentlab.tables.table import Bytes, Column, Table
 
 VERSION = 1
@@ -66,7 +67,7 @@ def file_pieces(table: Table) -> Iterator[bytes | memoryview]:
 
 def open_table(path: Path) -> Table:
     """Reads the header alone. A column is mapped when it is used, and checked the first time."""
-    with path.open("rb") as file:
+    with open_shared(path) as file:
         size = os.fstat(file.fileno()).st_size
         magic, version, length, expected = _PREFIX.unpack(file.read(_PREFIX.size).ljust(_PREFIX.size))
         if magic != _MAGIC or length > size:
@@ -114,7 +115,7 @@ class _Body:
     def _mapped(self) -> mmap.mmap:
         mapped = self.mapping() if self.mapping else None
         if mapped is None:
-            with self.path.open("rb") as file:
+            with open_shared(self.path) as file:
                 mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             self.mapping = weakref.ref(mapped)
         return mapped
