@@ -1,6 +1,7 @@
 # docker compose up                            serves the room on port 8000
 # docker compose --profile replicas up proxy   two replicas behind nginx, on port 8080
 # Settings go in a file named .env beside this one, such as DESCENTLAB_CLASS_CODE=gradient.
+# Needs Compose 2.24 or later.
 name: descentlab
 
 x-server: &server
@@ -14,12 +15,11 @@ x-server: &server
     DESCENTLAB_CLASSROOM: "true"
     DESCENTLAB_CLASS_CODE:
     DESCENTLAB_PUBLIC_URL:
-    # These win over .env: the ports, the health check and the volume depend on them.
+    # These win over .env: the ports, the health check and the volumes depend on them.
     DESCENTLAB_HOST: 0.0.0.0
     DESCENTLAB_PORT: "8000"
     DESCENTLAB_DATA_DIR: /data
-  volumes:
-    - datasets:/data
+    DESCENTLAB_CACHE_DIR: /var/cache/descentlab
   init: true
   restart: unless-stopped
   stop_grace_period: 15s
@@ -31,19 +31,22 @@ x-server: &server
 services:
   server:
     <<: *server
+    volumes: ["datasets:/data", "kernels:/var/cache/descentlab"]
     ports:
       - "${PUBLISH:-8000}:8000"
 
   replica1:
     <<: *server
+    volumes: ["datasets:/data", "kernels1:/var/cache/descentlab"]
     profiles: [replicas]
 
   replica2:
     <<: *server
+    volumes: ["datasets:/data", "kernels2:/var/cache/descentlab"]
     profiles: [replicas]
 
   proxy:
-    image: nginx:stable-alpine
+    image: nginx:1.30-alpine
     profiles: [replicas]
     depends_on:
       replica1: { condition: service_healthy }
@@ -57,3 +60,7 @@ services:
 
 volumes:
   datasets:
+  # One for each container, since two that start together would compile into the same files.
+  kernels:
+  kernels1:
+  kernels2:

@@ -1,11 +1,15 @@
 """The replica profile's own nginx configuration, with the real proxy and two real servers."""
 
 import os
+import re
 import shutil
 import socket
+import socketserver
+import struct
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from types import SimpleNamespace
 
 import httpx
@@ -28,7 +32,9 @@ from tests.servers import ROOT, Server
 
 pytestmark = pytest.mark.slow
 
-NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+NGINX = shutil.which(
+    os.environ.get("DESCENTLAB_NGINX", "nginx"), path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
+)
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 
 
@@ -37,18 +43,17 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def nginx_configuration(folder, port, replicas):
+def nginx_configuration(folder, changes):
     """The file that Compose mounts, with only its addresses changed."""
     site = (ROOT / SERVICES["proxy"]["volumes"][0].partition(":")[0]).read_text()
-    changes = {"listen 8080;": f"listen 127.0.0.1:{port};"}
-    for name, replica in zip(SERVICES["proxy"]["depends_on"], replicas, strict=True):
-        changes[f"server {name}:8000"] = f"server 127.0.0.1:{replica.port}"
     for shipped, here in changes.items():
         assert site.count(shipped) == 1
         site = site.replace(shipped, here)
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     folders = "".join(f"{kind}_temp_path {folder / kind};\n" for kind in kinds)
-    return f"daemon off; master_process off; pid {folder}/pid; events {{}}\nhttp {{\n{folders}{site}}}\n"
+    # Only root heeds `user`, and some builds default to a group that Debian lacks.
+    main = f"user root; daemon off; master_process off; pid {folder}/pid;"
+    return f"{main} events {{}}\nhttp {{\n{folders}{site}}}\n"
 
 
 def answers(client):
@@ -56,25 +61,71 @@ def answers(client):
         return client.get("/health").status_code == 200
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
+def nginx_version():
     if not NGINX:
         pytest.skip("nginx isn't installed")
-    folder, port = tmp_path_factory.mktemp("proxy"), free_port()
+    printed = subprocess.run([NGINX, "-v"], capture_output=True, text=True).stderr
+    return tuple(map(int, re.search(r"(\d+)\.(\d+)\.(\d+)", printed).groups()))
+
+
+@contextmanager
+def proxy(folder, changes):
+    """Gives its address, and a client."""
+    address = f"127.0.0.1:{free_port()}"
+    configuration = nginx_configuration(folder, changes | {"listen 8080;": f"listen {address};"})
+    (folder / "nginx.conf").write_text(configuration)
+    with (
+        subprocess.Popen([NGINX, "-e", "stderr", "-c", folder / "nginx.conf"]) as process,
+        httpx.Client(base_url=f"http://{address}/api/v1", timeout=120, trust_env=False) as client,
+    ):
+        try:
+            eventually(lambda: answers(client))
+            yield f"http://{address}", client
+        finally:
+            process.terminate()
+
+
+class Names(socketserver.BaseRequestHandler):
+    """Stands in for Docker's DNS, and answers every question with its server's `answer`."""
+
+    def handle(self):
+        query, sender = self.request
+        header = query[:2] + struct.pack(">5H", 0x8180, 1, 1, 0, 0)
+        record = struct.pack(">3HIH", 0xC00C, 1, 1, 600, 4) + socket.inet_aton(self.server.answer)
+        sender.sendto(header + query[12:] + record, self.client_address)
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """With fixed addresses, which any nginx takes."""
+    nginx_version()
+    folder = tmp_path_factory.mktemp("proxy")
     with ExitStack() as stack:
         replicas = [
             stack.enter_context(closing(Server(tmp_path_factory.mktemp("replica"), data_dir=folder / "data")))
             for _ in range(2)
         ]
-        for replica in replicas:
-            replica.wait_until_ready()
-        (folder / "nginx.conf").write_text(nginx_configuration(folder, port, replicas))
-        proxy = stack.enter_context(subprocess.Popen([NGINX, "-e", "stderr", "-c", folder / "nginx.conf"]))
-        stack.callback(proxy.terminate)
-        url = f"http://127.0.0.1:{port}"
-        client = stack.enter_context(httpx.Client(base_url=f"{url}/api/v1", timeout=120, trust_env=False))
-        eventually(lambda: answers(client))
+        changes = {"resolver 127.0.0.11": "#"}
+        for name, replica in zip(SERVICES["proxy"]["depends_on"], replicas, strict=True):
+            changes[f"server {name}:8000 resolve"] = f"server 127.0.0.1:{replica.wait_until_ready().port}"
+        url, client = stack.enter_context(proxy(folder, changes))
         yield SimpleNamespace(url=url, client=client, replicas=replicas)
+
+
+def test_a_replica_is_found_again_at_a_new_address(tmp_path, server):
+    if nginx_version() < (1, 27, 3):
+        pytest.skip("nginx looks names up again only from 1.27.3")
+    with socketserver.UDPServer(("127.0.0.1", 0), Names) as names:
+        names.answer = "127.0.0.1"
+        threading.Thread(target=names.serve_forever, daemon=True).start()
+        changes = {f"{name}:8000": f"{name}:{server.port}" for name in SERVICES["proxy"]["depends_on"]}
+        changes["127.0.0.11"] = f"127.0.0.1:{names.server_address[1]}"
+        with proxy(tmp_path, changes) as (_, client):
+            names.answer = "127.0.0.2"  # The server doesn't listen there.
+            eventually(lambda: not answers(client))
+            names.answer = "127.0.0.1"
+            eventually(lambda: answers(client))
+        names.shutdown()
 
 
 def test_an_upload_through_one_replica_runs_through_the_other(cluster):
@@ -86,9 +137,14 @@ def test_an_upload_through_one_replica_runs_through_the_other(cluster):
 
 
 @pytest.mark.parametrize("name", ["server", "replica1", "replica2"])
-def test_no_env_file_can_move_a_container_off_its_port_or_its_volume(name):
-    fixed, (volume,) = SERVICES[name]["environment"], SERVICES[name]["volumes"]
-    assert fixed["DESCENTLAB_DATA_DIR"] == volume.partition(":")[2]
+def test_no_env_file_can_move_a_container_off_its_port_or_its_volumes(name):
+    fixed, (datasets, kernels) = SERVICES[name]["environment"], SERVICES[name]["volumes"]
+    assert datasets == f"datasets:{fixed['DESCENTLAB_DATA_DIR']}"
+    assert kernels.partition(":")[2] == fixed["DESCENTLAB_CACHE_DIR"]
+    # A new volume takes over the image's kernels, and their owner, only at the image's own path.
+    assert (
+        f"DESCENTLAB_CACHE_DIR={fixed['DESCENTLAB_CACHE_DIR']}\n" in (ROOT / "backend/Dockerfile").read_text()
+    )
     assert fixed["DESCENTLAB_PORT"] == SERVICES["server"]["ports"][0].rpartition(":")[2]
     assert fixed["DESCENTLAB_HOST"] == "0.0.0.0"
 
