@@ -35,6 +35,10 @@ class _Mark(NamedTuple):
     slip: Slip | None = None
 
 
+def _largest(vector: Vector) -> Vector:
+    return abs(vector).max(axis=-1, keepdims=True)
+
+
 class _Attempt:
     def __init__(self, entries: list[Entry], work: Reworking, quantity: Quantity) -> None:
         self.values, self._rounding, self._digits = np.array(entries, float).T.copy()
@@ -54,17 +58,15 @@ class _Attempt:
         return self.within(vector, np.minimum(self.leeway.machine, _SLIGHTEST * self.slight))
 
     def rounds(self, vector: Vector, margin: Vector | float = 0.0) -> Flags:
-        near = max(self.near, _NEAR * abs(vector).max())
+        near = np.fmax(self.near, _NEAR * _largest(vector))
         return self.within(vector, np.minimum(self._rounding, near) + margin)
 
     def telling(self, vector: Vector, margin: Vector | float = 0.0) -> Flags:
-        """Agrees, and with enough digits for that to be no accident."""
-        enough = (self._digits >= 2) | (self._rounding <= min(_FINE_ROUNDING, 0.01 * abs(vector).max()))
+        """Agrees, and with enough digits for that to be no accident. Several vectors may be stacked."""
+        enough = (self._digits >= 2) | (self._rounding <= np.fmin(_FINE_ROUNDING, 0.01 * _largest(vector)))
         # The 0.5 of (0.5, 1.23) is 0.50, with its zero left off.
-        finest = self._rounding[enough & (self._rounding > 0)].min(initial=np.inf)
-        shortened = self.within(
-            vector, np.where(self.values != 0, np.nan_to_num(finest, posinf=0), 0) + margin
-        )
+        finest = np.where(enough & (self._rounding > 0), self._rounding, np.inf).min(axis=-1, keepdims=True)
+        shortened = self.within(vector, np.where((self.values != 0) & (finest < np.inf), finest, 0) + margin)
         return self.rounds(vector, margin) & (enough | shortened)
 
     def explained_by(self, slip: Slip, vector: Vector, exactly: bool) -> bool:
@@ -91,11 +93,10 @@ def _judge(attempt: _Attempt, work: Reworking, quantity: Quantity, unscaled: Pro
     if attempt.telling(expected).all():
         return _Mark("imprecise" if is_unclear else "rounded", everything)
 
-    reached, close = attempt.telling(expected), attempt.rounds(expected)
-    for vector in rounded_workings(work, quantity):
-        off = abs(vector - expected)
-        reached |= attempt.telling(vector) & (off <= min(attempt.slight, attempt.near))
-        close |= attempt.telling(vector) & (off <= min(10 * attempt.slight, attempt.near))
+    workings = rounded_workings(work, quantity)
+    typed, off = attempt.telling(workings), abs(workings - expected)
+    reached = attempt.telling(expected) | (typed & (off <= min(attempt.slight, attempt.near))).any(axis=0)
+    close = attempt.rounds(expected) | (typed & (off <= min(10 * attempt.slight, attempt.near))).any(axis=0)
     agrees = reached | attempt.telling(expected, np.minimum(careful, attempt.slight))
     rounds = attempt.rounds(expected).all()
     for exactly in (True,) if rounds else (True, False):

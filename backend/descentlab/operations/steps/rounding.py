@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from descentlab.compiled.arrays import Vector
+from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.operations.steps.models import Quantity
 from descentlab.operations.steps.reworking import MOST_BY_HAND, Reworking
 
@@ -54,25 +54,34 @@ _MANNERS = [
 ]
 
 
+def _is_unchanged(values: Vector, rounded: Vector) -> bool:
+    return bool((abs(rounded - values) <= _ENGINE_ERROR * abs(values)).all())
+
+
 def _ends_within(values: Vector, digits: int) -> bool:
     """Whether that many significant digits hold every one of them in full."""
-    return np.allclose(_to_decimals(values, _places_for(values, digits)), values, _ENGINE_ERROR, 0)
+    return _is_unchanged(values, _to_decimals(values, _places_for(values, digits)))
 
 
-def rounded_workings(work: Reworking, quantity: Quantity) -> Iterator[Vector]:
-    """What the step comes to if the point, the gradient, the rate or the update is rounded on the way."""
+def _workings(work: Reworking, quantity: Quantity) -> Iterator[Vector]:
     update = work.update
     w, rate, exact = update.point, np.array([update.learning_rate]), work.gradient_at(update.point)
     for rounded in _MANNERS if len(w) <= MOST_BY_HAND else ():
-        for point in (w,) if np.allclose(rounded(w), w, _ENGINE_ERROR, 0) else (w, rounded(w)):
+        short_w, short_rate = rounded(w), rounded(rate)
+        for point in (w,) if _is_unchanged(w, short_w) else (w, short_w):
             gradient = exact if point is w else work.gradient_at(point)
             if quantity == "gradient":
                 yield rounded(gradient + (update.gradient - exact))
                 continue
             carried = work.move_with(rounded(gradient)) if work.takes_gradient else update.update
             direction = rounded(carried / rate)
-            for move in (carried, rate * direction, rounded(rate) * direction):
-                yield from (point + move, point + rounded(move), rounded(point + move))
+            moves = np.array([carried, rate * direction, short_rate * direction])
+            yield from (*(point + moves), *(point + rounded(moves)), *rounded(point + moves))
+
+
+def rounded_workings(work: Reworking, quantity: Quantity) -> Matrix:
+    """What the step comes to if the point, the gradient, the rate or the update is rounded on the way."""
+    return np.array(list(_workings(work, quantity))).reshape(-1, len(work.update.point))
 
 
 def leeway(work: Reworking, quantity: Quantity) -> Leeway:
