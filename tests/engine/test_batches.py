@@ -1,4 +1,3 @@
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -132,15 +131,3 @@ def test_a_run_from_a_checkpoint_equals_the_run_that_left_it(method):
     second.advance()
     np.testing.assert_equal(state_of(second), state_of(first))
     np.testing.assert_equal(tuple(second.ending()), tuple(ending))
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_a_restart_equals_a_new_run_and_leaves_the_first_plan_alone(method):
-    plan = descent_of(TABLE, [5, 5], {"max_steps": 30, "converged": True}, rate=0.1, **method).plan
-    again, new = Descent(plan), Descent(replace(plan, start=np.array([-1.0, 2.0])))
-    again.advance()
-    again.restart(new.plan.start)
-    again.advance()
-    new.advance()
-    np.testing.assert_equal(state_of(again), state_of(new))
-    assert plan.start.tolist() == [5, 5]

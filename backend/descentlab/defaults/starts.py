@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from descentlab.compiled.arrays import Vector
-from descentlab.engine.descent import Descent
+from descentlab.engine.descent import Descent, ending_of
 from descentlab.engine.plan import Plan, step_cost
 from descentlab.engine.stopping import Stop
 from descentlab.methods.method import Method
@@ -25,12 +25,9 @@ def _leading_lowest(sample: Problem, starts: list[Vector]) -> Vector:
     """The first of the starts from which a quick fit ends lowest."""
     best, lowest, agreeing = starts[0], math.inf, 0
     steps_left = _ALLOWANCE / step_cost(sample, _FITTER)
-    descent = Descent(Plan(sample, _FITTER, 1.0, best, _FIT_STOP))
     exact = 1e-20 * sample.at(best)[0]
     for w in starts:
-        descent.restart(w)
-        descent.advance()
-        ending = descent.ending()
+        ending = ending_of(Plan(sample, _FITTER, 1.0, w, _FIT_STOP))
         loss = max(ending.loss, exact)
         if loss < (1 - 1e-6) * lowest:
             best, lowest, agreeing = w, loss, 0
@@ -55,9 +52,8 @@ def _off_the_plateau(sample: Regression, start: Vector) -> Vector:
         return start
     between = np.linspace(path.params[beyond - 1], path.params[beyond], 33)
     nearer = between[(sample.losses(between) <= halfway).argmax()]
-    again = Descent(Plan(sample, _FITTER, 1.0, nearer, _FIT_STOP))
-    again.advance()
-    return nearer if again.ending().loss <= (1 + 1e-6) * path.loss[-1] + 1e-20 * flat else start
+    again = ending_of(Plan(sample, _FITTER, 1.0, nearer, _FIT_STOP))
+    return nearer if again.loss <= (1 + 1e-6) * path.loss[-1] + 1e-20 * flat else start
 
 
 def default_start(problem: Problem) -> Vector | None:

@@ -1,4 +1,10 @@
-"""Lays a plan out in the arrays that the loop works on."""
+"""Lays a plan out in the arrays that the loop works on.
+
+Making those arrays takes longer than a short run does, so a loop that is dropped leaves them for the next.
+"""
+
+import weakref
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,62 +24,65 @@ from descentlab.engine.state import (
     Screen,
     Stopping,
 )
-from descentlab.methods.declared import settings_of
+from descentlab.methods.declared import setting_fields, settings_of
 from descentlab.methods.line_search import line_search
-from descentlab.methods.method import Method
 from descentlab.methods.newton_system import new_newton_system
+from descentlab.methods.optimizer import Optimizer
 from descentlab.methods.sampling import SAMPLINGS
 from descentlab.methods.schedules import Schedule
 from descentlab.methods.step import Step
 from descentlab.problems.objective import Probe
+from descentlab.problems.problem import Problem
 
 # A search can't be interrupted, so on much data it may only halve a step so often. Sixty halvings pass
 # through all the digits of a float.
 _FEWEST_TRIALS, _SEARCH_NANOSECONDS = 60, 3e9
+_SMALL_CURVATURE = (
+    1e6  # Nanoseconds. A larger problem's arrays are too large to keep, and gain nothing by it.
+)
 
 
-def _rule(method: Method, length: int) -> Rule:
-    optimizer = method.optimizer
-    settings, state = settings_of(optimizer), aligned(len(optimizer.state), length)
-    scalars = dict.fromkeys(optimizer.scalars, 0.0)
-    own = optimizer.own(**settings, **scalars, **dict(zip(optimizer.state, state, strict=True)))
-    numbers = own.numbers(len(settings) + len(scalars))
-    search, wolfe_c2 = line_search(method.line_search or "none", optimizer.wolfe_c2)
+class _Layout(NamedTuple):
+    """All that a problem's arrays depend on."""
+
+    optimizer: type[Optimizer]
+    schedule: type[Schedule]
+    width: int
+    memory_rows: int
+    stochastic: bool
+    looks_around: bool  # Trials and the test of convergence evaluate other points than w.
+    keeps_ends: bool
+
+
+def _new_rule(optimizer: type[Optimizer], length: int) -> Rule:
+    settings, state = setting_fields(optimizer), aligned(len(optimizer.state), length)
+    zeros = dict.fromkeys([*settings, *optimizer.scalars], 0.0)
+    own = optimizer.own(**zeros, **dict(zip(optimizer.state, state, strict=True)))
+    numbers = own.numbers(len(zeros))
     return Rule(
         function=optimizer.rule.address,
         own=own.address,
         settings=numbers[: len(settings)],  # These views also keep the memory of `own` alive.
         scalars=numbers[len(settings) :],
         state=state,
-        line_search=search,
-        wolfe_c2=wolfe_c2,
     )
 
 
-def _rates(schedule: Schedule, width: int) -> Rates:
-    settings = settings_of(schedule)
-    own = schedule.own(**settings) if schedule.rate else None
+def _new_rates(schedule: type[Schedule], width: int) -> Rates:
+    zeros = dict.fromkeys(setting_fields(schedule), 0.0)
+    own = schedule.own(**zeros) if schedule.rate else None
     return Rates(
         first=np.zeros(width),
         schedule=schedule.rate.address if schedule.rate else 0,
         own=own.address if own else 0,
-        settings=own.numbers(len(settings)) if own else np.zeros(0),
-        per_epoch=int(schedule.per == "epoch"),
-        warmup=float(schedule.warmup),
+        settings=own.numbers(len(zeros)) if own else np.zeros(len(zeros)),
     )
 
 
-def _stopping(plan: Plan, width: int, converged: bool, spare: Probe) -> Stopping:
-    stop = plan.stop
-    start, tested_w, moved = aligned(3, len(plan.start), width)
+def _new_stopping(problem: Problem, width: int, spare: Probe) -> Stopping:
+    start, tested_w, moved = aligned(3, len(problem.parameters), width)
     return Stopping(
-        max_steps=NEVER if stop.max_steps is None else min(stop.max_steps, NEVER),
-        max_epochs=NEVER if stop.max_epochs is None else min(stop.max_epochs, NEVER),
-        step_tol=stop.step_tol or 0.0,
-        loss_tol=stop.loss_tol or 0.0,
-        grad_tol=stop.grad_tol or 0.0,
-        converged=int(converged),
-        around=surroundings_of(plan.problem, spare),
+        around=surroundings_of(problem, spare),
         start=start,
         tested_w=tested_w,
         tested_loss=aligned(width),
@@ -82,52 +91,82 @@ def _stopping(plan: Plan, width: int, converged: bool, spare: Probe) -> Stopping
     )
 
 
+def _new_parts(problem: Problem, layout: _Layout) -> dict[str, Any]:
+    """The fields of a `Loop` that can serve one plan after another."""
+    size, width = len(problem.parameters), layout.width
+    probe = problem.batch_probe() if layout.stochastic else problem.probe(width)
+    spare = problem.probe() if layout.looks_around else probe
+    # With `update` just after `rate`, the compiler's test for overlap would give short vectors a scalar loop.
+    update, added_noise, rate, previous = aligned(4, size * width)
+    return {
+        "probe": probe,
+        "step": Step(
+            w=probe.w.reshape(-1, copy=False),
+            gradient=probe.gradient.reshape(-1, copy=False),
+            rate=rate,
+            update=update,
+            memory=np.empty((layout.memory_rows, size)),
+            probe=probe,
+            trial=spare,
+            system=new_newton_system(size),
+            curvature_form=curvature_form(problem),
+            most_trials=0,
+        ),
+        "previous": previous if layout.keeps_ends else np.zeros(0),
+        "rule": _new_rule(layout.optimizer, size * width),
+        "rates": _new_rates(layout.schedule, width),
+        "sampler": Sampler(seed=np.zeros(width, np.int64), stochastic=layout.stochastic, added=added_noise),
+        "stopping": _new_stopping(problem, width, spare),
+        "screen": Screen(
+            threshold=aligned(width), squares=aligned(width), flagged=aligned(width).view(np.int64)
+        ),
+    }
+
+
+def _set_numbers(loop: Loop, plan: Plan, converged: bool) -> None:
+    """Those that hold for a whole run. `driver.begin_block` sets the ones that change as it goes."""
+    method, stop = plan.method, plan.stop
+    rule, rates, sampler, rules = loop.rule, loop.rates, loop.sampler, loop.stopping
+    rule.settings[:] = list(settings_of(method.optimizer).values())
+    rule.line_search, rule.wolfe_c2 = line_search(method.line_search or "none", method.optimizer.wolfe_c2)
+    loop.step.most_trials = max(_FEWEST_TRIALS, int(_SEARCH_NANOSECONDS / plan.problem.gradient_cost))
+    rates.settings[:] = list(settings_of(method.schedule).values())
+    rates.per_epoch, rates.warmup = method.schedule.per == "epoch", method.schedule.warmup
+    sampler.sampling, sampler.noise = SAMPLINGS.index(method.sampling), method.noise
+    sampler.batch_size = method.batch_rows(plan.problem.rows)
+    rules.max_steps = NEVER if stop.max_steps is None else min(stop.max_steps, NEVER)
+    rules.max_epochs = NEVER if stop.max_epochs is None else min(stop.max_epochs, NEVER)
+    rules.step_tol, rules.loss_tol = stop.step_tol or 0.0, stop.loss_tol or 0.0
+    rules.grad_tol, rules.converged = stop.grad_tol or 0.0, converged
+
+
 def new_lanes(width: int, steps: Integers, reason: Integers, loss: Vector, params: Matrix) -> Lanes:
     cell, running = np.zeros(width, np.int64), aligned(width).view(np.int64)
     return Lanes(cell=cell, running=running, steps=steps, reason=reason, loss=loss, params=params)
 
 
 def assemble(plan: Plan, queue: Queue, lanes: Lanes, recorder: Recorder, memory_rows: int = 0) -> Loop:
-    """`memory_rows` is for a sweep whose cells need more of `Step.memory` than the plan itself does."""
-    problem, method = plan.problem, plan.method
-    size, width = len(problem.parameters), len(lanes.cell)
-    stochastic = method.variant != "batch"
-    probe = problem.batch_probe() if stochastic else problem.probe(width)
-    converged = plan.stop.converged and curvature_cost(problem) <= AFFORDABLE_CURVATURE
-    # Trials and the test of convergence evaluate other points than w. A run with neither never uses this.
-    spare = problem.probe() if converged or makes_trials(method) else probe
-    # With `update` just after `rate`, the compiler's test for overlap would give short vectors a scalar loop.
-    update, added_noise, rate, previous = aligned(4, size * width)
-    return Loop(
-        probe=probe,
-        step=Step(
-            w=probe.w.reshape(-1, copy=False),
-            gradient=probe.gradient.reshape(-1, copy=False),
-            rate=rate,
-            update=update,
-            memory=np.empty((max(memory_rows, method.optimizer.memory_rows(size)), size)),
-            probe=probe,
-            trial=spare,
-            system=new_newton_system(size),
-            curvature_form=curvature_form(problem),
-            most_trials=max(_FEWEST_TRIALS, int(_SEARCH_NANOSECONDS / problem.gradient_cost)),
-        ),
-        previous=previous if lanes.params.size else np.zeros(0),
-        rule=_rule(method, size * width),
-        rates=_rates(method.schedule, width),
-        sampler=Sampler(
-            seed=np.zeros(width, np.int64),
-            stochastic=int(stochastic),
-            sampling=SAMPLINGS.index(method.sampling),
-            batch_size=method.batch_rows(problem.rows),
-            noise=method.noise,
-            added=added_noise,
-        ),
-        stopping=_stopping(plan, width, converged, spare),
-        screen=Screen(
-            threshold=aligned(width), squares=aligned(width), flagged=aligned(width).view(np.int64)
-        ),
-        queue=queue,
-        lanes=lanes,
-        recorder=recorder,
+    """`memory_rows` is for a sweep whose cells need more of `Step.memory` than the plan itself does.
+
+    Copy whatever must outlive the loop, unless it is in `lanes` or `recorder`.
+    """
+    problem, method, curvature = plan.problem, plan.method, curvature_cost(plan.problem)
+    converged = plan.stop.converged and curvature <= AFFORDABLE_CURVATURE
+    layout = _Layout(
+        optimizer=type(method.optimizer),
+        schedule=type(method.schedule),
+        width=len(lanes.cell),
+        memory_rows=max(memory_rows, method.optimizer.memory_rows(len(plan.start))),
+        stochastic=method.variant != "batch",
+        looks_around=converged or makes_trials(method),
+        keeps_ends=lanes.params.size > 0,
     )
+    idle = problem.idle(layout) if curvature <= _SMALL_CURVATURE else []
+    try:
+        parts = idle.pop()
+    except IndexError:
+        parts = _new_parts(problem, layout)
+    loop = Loop(**parts, queue=queue, lanes=lanes, recorder=recorder)
+    _set_numbers(loop, plan, converged)
+    weakref.finalize(loop, idle.append, parts)
+    return loop

@@ -94,9 +94,8 @@ def remember_tested(loop: Loop, width: int) -> None:
 def _test_convergence_below(loop: Loop, lane: int, grad_norm: float) -> None:
     rules = loop.stopping
     rules.convergence_norm[lane] = grad_norm
-    if rules.converged or rules.grad_tol:
-        norm = max(grad_norm if rules.converged else 0.0, rules.grad_tol)
-        loop.screen.threshold[lane] = norm**2 * SCREEN_MARGIN + _TINY
+    norm = max(grad_norm if rules.converged else 0.0, rules.grad_tol)
+    loop.screen.threshold[lane] = norm**2 * SCREEN_MARGIN + (_TINY if rules.converged or norm else 0.0)
 
 
 @routine

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +13,12 @@ from descentlab.engine.assembly import assemble, new_lanes
 from descentlab.engine.checkpoint import Checkpoint
 from descentlab.engine.plan import Plan, pass_work, step_cost
 from descentlab.engine.rates import rates_at
-from descentlab.engine.recorder import head_of, new_recorder
+from descentlab.engine.recorder import head_of, new_recorder, no_recorder
 from descentlab.engine.state import NEVER, Queue
 from descentlab.engine.stopping import REASONS, StoppedBy
 from descentlab.problems.problem import CHUNK_NANOSECONDS
+
+_NO_TARGETS, _NO_VALUES, _ONE_BLOCK = np.zeros((0, 2), np.int64), np.zeros((0, 1)), np.zeros((1, 1), np.int64)
 
 
 class Path(NamedTuple):
@@ -62,14 +63,14 @@ class Descent:
             start=plan.start.copy(),
             rate=plan.rate,
             seed=plan.seed,
-            targets=np.zeros((0, 2), np.int64),
-            values=np.zeros((0, 1)),
-            blocks=np.zeros((1, 1), np.int64),
+            targets=_NO_TARGETS,
+            values=_NO_VALUES,
+            blocks=_ONE_BLOCK,
             next_block=0,
             block_stride=1,
         )
         lanes = new_lanes(1, np.zeros(1, np.int64), np.zeros(1, np.int64), np.zeros(1), np.zeros((1, size)))
-        self.loop = assemble(plan, queue, lanes, new_recorder(size, points))
+        self.loop = assemble(plan, queue, lanes, new_recorder(size, points) if points else no_recorder())
         if checkpoint:
             checkpoint.fill(self.loop)
         else:
@@ -99,12 +100,6 @@ class Descent:
         while not watch.droppable(driver.advance, loop, until, chunk, self._pass_work) and loop.steps < until:
             if not (proceed(loop.steps) if proceed else watch.proceed()):
                 watch.droppable(driver.stop_for_time, loop)
-
-    def restart(self, start: Vector) -> None:
-        """Begins a new run from another point, in the same memory. For a descent that keeps no path."""
-        self.plan = replace(self.plan, start=start.copy())
-        self.loop.queue.start[:] = start
-        self.plan.problem.watch.droppable(driver.begin_block, self.loop, 0)
 
     def ending(self) -> Ending:
         lanes = self.loop.lanes
@@ -160,3 +155,10 @@ class Descent:
         # Batches can miss the rows on which a model is undefined.
         undefined = np.flatnonzero(~np.isfinite(path.loss))
         return path.chosen(slice(undefined[0])) if len(undefined) else path
+
+
+def ending_of(plan: Plan) -> Ending:
+    """Makes the whole run."""
+    descent = Descent(plan)
+    descent.advance()
+    return descent.ending()

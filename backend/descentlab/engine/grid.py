@@ -14,7 +14,7 @@ from descentlab.compiled.threads import call_each
 from descentlab.engine import driver, state
 from descentlab.engine.assembly import assemble, new_lanes
 from descentlab.engine.plan import Plan, makes_trials, pass_work, step_cost
-from descentlab.engine.recorder import new_recorder
+from descentlab.engine.recorder import no_recorder
 from descentlab.engine.state import NEVER, Loop, Queue
 from descentlab.methods.declared import setting_fields
 from descentlab.problems.problem import CHUNK_NANOSECONDS
@@ -127,7 +127,7 @@ def _run_cells(
             block_stride=workers,
         )
         lanes = new_lanes(blocks.shape[1], *outcomes)
-        loops.append(assemble(plan, queue, lanes, new_recorder(size, 0), memory_rows))
+        loops.append(assemble(plan, queue, lanes, no_recorder(), memory_rows))
     _advance_on_threads(plan, loops, max(1, int(_CHUNKS_AT_ONCE * CHUNK_NANOSECONDS / cost)))
     return outcomes
 

@@ -5,6 +5,7 @@ points of a zigzag still alternate.
 """
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -21,18 +22,23 @@ def head_of(capacity: int) -> int:
 
 
 def new_recorder(size: int, capacity: int) -> Recorder:
-    loss, grad_norm, rate, step_size = np.empty((4, capacity))
     return Recorder(
         step=np.empty(capacity, np.int64),
         params=np.empty((capacity, size)),
-        loss=loss,
-        grad_norm=grad_norm,
-        rate=rate,
-        step_size=step_size,
+        loss=np.empty(capacity),
+        grad_norm=np.empty(capacity),
+        rate=np.empty(capacity),
+        step_size=np.empty(capacity),
         capacity=capacity,
         head=head_of(capacity),
         next_step=0 if capacity else NEVER,
     )
+
+
+@cache
+def no_recorder() -> Recorder:
+    """Nothing is ever written to it, so all runs that keep no path share one."""
+    return new_recorder(0, 0)
 
 
 @routine

@@ -23,8 +23,8 @@ class Rule(Struct):
     settings: Vector
     scalars: Vector
     state: Matrix
-    line_search: int  # 0 for none.
-    wolfe_c2: float
+    line_search: int = 0  # 0 for none.
+    wolfe_c2: float = 0.0
 
 
 class Rates(Struct):
@@ -34,8 +34,8 @@ class Rates(Struct):
     schedule: int  # The address of its `Callback`, or 0 for a constant rate.
     own: int  # The address of its `Own`, which gives names to `settings`.
     settings: Vector
-    per_epoch: int  # The schedule's time counts epochs, not steps.
-    warmup: float
+    per_epoch: int = 0  # The schedule's time counts epochs, not steps.
+    warmup: float = 0.0
     time: int = 0  # For which `Step.rate` was last set.
 
 
@@ -44,9 +44,9 @@ class Sampler(Struct):
 
     seed: Integers  # For each lane.
     stochastic: int
-    sampling: int
-    batch_size: int
-    noise: float  # Its standard deviation.
+    sampling: int = 0
+    batch_size: int = 0
+    noise: float = 0.0  # Its standard deviation.
     added: Vector  # The noise in the last update's gradient, flat.
     overflow_passes: int = 0  # Over all the rows, to see whether a huge gradient has overflowed the loss.
 
@@ -54,12 +54,12 @@ class Sampler(Struct):
 class Stopping(Struct):
     """The stopping rules, and what they compare a point with. A tolerance of 0 is off."""
 
-    max_steps: int
-    max_epochs: int
-    step_tol: float
-    loss_tol: float
-    grad_tol: float
-    converged: int
+    max_steps: int = NEVER
+    max_epochs: int = NEVER
+    step_tol: float = 0.0
+    loss_tol: float = 0.0
+    grad_tol: float = 0.0
+    converged: int = 0
     around: Surroundings
     start: Matrix  # parameters × lanes
     tested_w: Matrix  # The point at the last test, which is a step or an epoch ago.

@@ -6,11 +6,13 @@ import numpy as np
 
 from descentlab.compiled.arrays import Vector
 from descentlab.engine.descent import Descent, Ending, Path
-from descentlab.engine.plan import AFFORDABLE_CURVATURE, Plan
+from descentlab.engine.plan import AFFORDABLE_CURVATURE
+from descentlab.methods.method import Method
 from descentlab.outcome.downhill import Lead, follow_downhill, goal_from
 from descentlab.outcome.experiments import Experiments, Laboratory
 from descentlab.outcome.point import Point, length
 from descentlab.outcome.stretch import Stretch, late_stretch
+from descentlab.problems.problem import Problem
 from descentlab.runtime.lazy import cached_property
 
 _LOOKING_NANOSECONDS = 2e6  # For a Hessian or a walk downhill, or a twentieth of the run if that is more.
@@ -22,8 +24,8 @@ _SPENT = 0.1  # A schedule has died once all the rate to come is this share of t
 _HORIZON = np.concatenate([np.linspace(0, 1, 30, endpoint=False), np.geomspace(1, 1e3, 120)])
 
 
-def is_noisy(plan: Plan) -> bool:
-    return plan.method.noise > 0 or plan.steps_per_epoch > 1
+def is_noisy(problem: Problem, method: Method) -> bool:
+    return method.noise > 0 or method.steps_per_epoch(problem.rows) > 1
 
 
 class Case:
@@ -34,7 +36,7 @@ class Case:
         self._tail = tail
         plan = self.plan = descent.plan
         self.problem, self.method, self.optimizer = plan.problem, plan.method, plan.method.optimizer
-        self.noisy = is_noisy(plan)
+        self.noisy = is_noisy(plan.problem, plan.method)
         self.first_loss: float = path.loss.item(0)
         self.first_gradient_norm: float = path.grad_norm.item(0)
         self.allowance = max(_LOOKING_NANOSECONDS, 0.05 * ending.steps * descent.step_cost)
@@ -57,7 +59,7 @@ class Case:
             step = self.end.newton(self.plan.start)[1]
             if self.end.eigenvalues[0] > 0:
                 return Lead(self.end.w + step, self.end.loss + 0.5 * float(self.end.gradient @ step), 1, True)
-        return follow_downhill(self.problem, self.end.w, self.allowance, walkers=self.laboratory.walkers)
+        return follow_downhill(self.problem, self.end.w, self.allowance)
 
     @cached_property
     def goal_of_start(self) -> Point | None:

@@ -27,6 +27,7 @@ _SLOWING = 10  # Steps shrink with the distance, so four more digits take about 
 _FEWEST_STEPS = 200
 _TIMID = 0.01  # Of the stability limit. A default rate is about 0.4 of it.
 _MOST_FITTED_PARAMETERS = 50  # Beyond these, a Jacobian costs more than it saves.
+_PLAIN_METHOD = vars(Method())
 _CONSTANT = {"schedule": {"name": "constant"}}
 
 
@@ -57,7 +58,7 @@ Remedy = Callable[[Case], Iterator[Change]]
 
 def run_on(case: Case) -> Iterator[Change]:
     """Tried on every unfinished run, so it is kept short."""
-    steps = min(max(_RUN_ON_STEPS, 4 * case.ending.steps), case.experiments.affordable_steps(case.plan))
+    steps = min(max(_RUN_ON_STEPS, 4 * case.ending.steps), case.experiments.affordable_steps(case.method))
     needed = 0.0 if case.late.doubles_back else _SLOWING * case.steps_to_go
     if not case.noisy and steps > 2 * case.ending.steps + needed:
         yield Change("run_on", steps=steps)
@@ -100,7 +101,7 @@ def anneal(case: Case) -> Iterator[Change]:
     if needs_it and case.method.line_search == "none" and not case.optimizer.second_order:
         rate = case.smaller_rates[0] if case.rose and case.smaller_rates else case.plan.rate
         steps = max(case.plan.most_steps, _FEWEST_STEPS) if case.noisy else _ANNEALING_STEPS
-        if not case.noisy or steps <= case.experiments.affordable_steps(case.plan):
+        if not case.noisy or steps <= case.experiments.affordable_steps(case.method):
             yield Change("anneal", {"learning_rate": rate, "schedule": {"name": "cosine"}}, steps=steps)
 
 
@@ -148,7 +149,7 @@ def sturdiest_optimizer(problem: Problem) -> str:
 
 
 def _switch_to(name: str, **fields: Any) -> dict[str, Any]:
-    return vars(Method()) | {"optimizer": {"name": name}, **fields}
+    return _PLAIN_METHOD | {"optimizer": {"name": name}, **fields}
 
 
 def switch(case: Case) -> Iterator[Change]:
@@ -175,7 +176,9 @@ def nudge(way_down: Vector) -> Remedy:
 
 def _planned(case: Case, change: Change) -> Plan | None:
     experiments, problem = case.experiments, case.problem
-    method = Method.model_validate(vars(case.method) | change.method) if change.method else case.method
+    method = case.method
+    if change.method:
+        method = Method.model_validate(vars(method) | change.method).with_line_search()
     if method.learning_rate is None and method.optimizer.rate_unit is not RateUnit.SHARE:
         rebuilding = problem.rows * len(problem.parameters) * (5 + len(problem.parameters) / 10)
         is_by_theory = problem.quadratic and method.optimizer.stability()
@@ -184,8 +187,8 @@ def _planned(case: Case, change: Change) -> Plan | None:
         )
         if not experiments.spend(trials + rebuilding * bool(change.problem)):
             return None
-    steps = experiments.affordable_steps(replace(case.plan, method=method.with_line_search()))
-    wanted = change.steps or (case.plan.most_steps if is_noisy(replace(case.plan, method=method)) else None)
+    steps = experiments.affordable_steps(method)
+    wanted = change.steps or (case.plan.most_steps if is_noisy(problem, method) else None)
     is_same_length = wanted == case.plan.most_steps and wanted <= steps
     stop = (
         case.plan.stop
@@ -202,13 +205,16 @@ def _difference(old: Any, new: Any) -> Any:
     """The JSON merge patch that turns one dictionary into the other."""
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return new
-    changed = (key for key in old | new if old.get(key) != new.get(key))
-    return {key: _difference(old.get(key), new.get(key)) for key in changed}
+    return {key: _difference(old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
 
 
 def _fields(plan: Plan) -> dict[str, Any]:
     start = dict(zip(plan.problem.parameters, plan.start.tolist(), strict=True))
-    return {"method": plan.method.model_dump(), "stop": plan.stop.model_dump(), "start": start}
+    method = vars(plan.method) | {
+        "optimizer": vars(plan.method.optimizer),
+        "schedule": vars(plan.method.schedule),
+    }
+    return {"method": method, "stop": vars(plan.stop), "start": start}
 
 
 def _cure(case: Case, change: Change, trial: Trial) -> Cure:
@@ -236,7 +242,7 @@ def first_cure(case: Case, remedies: Sequence[Remedy], loss: float) -> Cured | N
             if change.key == "run_on" and trial.ending.steps <= case.ending.steps:
                 continue  # The run itself has been there, and moved on.
             is_lower = trial.ending.loss < min(loss, case.end.loss) and (
-                not change.must_settle or is_noisy(plan)
+                not change.must_settle or is_noisy(plan.problem, plan.method)
             )
             if is_lower or (trial.has_settled and (trial.ending.loss <= loss or "l2" in change.problem)):
                 return Cured(change.key, trial, _cure(case, change, trial))

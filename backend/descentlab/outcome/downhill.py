@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from descentlab.compiled.arrays import Vector
-from descentlab.engine.descent import Descent
+from descentlab.engine.descent import ending_of
 from descentlab.engine.plan import Plan, step_cost
 from descentlab.engine.stopping import Stop
 from descentlab.methods.method import Method
@@ -40,53 +40,36 @@ def downhill_plan(problem: Problem, w: Vector, steps: int = _MOST_STEPS) -> Plan
     return Plan(problem, _NEWTON, 1.0, w.copy(), Stop(max_steps=steps, converged=True))
 
 
-def _walk(problem: Problem, w: Vector, steps: int, walkers: dict[int, Descent]) -> Lead:
-    if descent := walkers.get(steps):
-        descent.restart(w)
-    else:
-        descent = walkers[steps] = Descent(downhill_plan(problem, w, steps))
-    descent.advance()
-    ending = descent.ending()
+def _walk(problem: Problem, w: Vector, steps: int) -> Lead:
+    ending = ending_of(downhill_plan(problem, w, steps))
     loss = problem.at(ending.params)[0] if ending.stopped_by == "non_finite" else ending.loss
     return Lead(ending.params, loss, ending.steps, ending.stopped_by == "converged")
 
 
-def _after_short_steps(problem: Problem, w: Vector, walkers: dict[int, Descent]) -> Lead | None:
+def _after_short_steps(problem: Problem, w: Vector) -> Lead | None:
     """Newton's first steps can leap a pole or a ridge, which short plain ones don't."""
     eigenvalues = Point(problem, w, np.inf).eigenvalues
     if not (sharpest := max(eigenvalues[-1], -eigenvalues[0])):
         return None
-    careful = Descent(Plan(problem, _PLAIN, _CAREFUL_SHARE / sharpest, w, Stop(max_steps=_CAREFUL_STEPS)))
-    careful.advance()
-    lead = _walk(problem, careful.ending().params, _MOST_STEPS, walkers)
+    careful = ending_of(Plan(problem, _PLAIN, _CAREFUL_SHARE / sharpest, w, Stop(max_steps=_CAREFUL_STEPS)))
+    lead = _walk(problem, careful.params, _MOST_STEPS)
     return lead if lead.arrived and Point(problem, lead.w, np.inf).eigenvalues[0] > 0 else None
 
 
-def follow_downhill(
-    problem: Problem,
-    w: Vector,
-    allowance: float,
-    steps: int = _MOST_STEPS,
-    walkers: dict[int, Descent] | None = None,
-) -> Lead | None:
-    """None if it would take more than `allowance` nanoseconds.
-
-    Setting a descent up costs more than these steps do, so `walkers` keeps this problem's for next time.
-    """
+def follow_downhill(problem: Problem, w: Vector, allowance: float, steps: int = _MOST_STEPS) -> Lead | None:
+    """None if it would take more than `allowance` nanoseconds."""
     affordable = int(allowance / step_cost(problem, _NEWTON))
     if affordable < _USUAL_STEPS:
         return None
-    is_cheap, walkers = affordable >= _MOST_STEPS, {} if walkers is None else walkers
+    is_cheap = affordable >= _MOST_STEPS
     steps = min(steps, affordable * (3 if is_cheap else 1))
     if not problem.smooth:  # At a kink, each step backtracks dozens of times.
         steps = min(steps, _SLOW_STEPS)
     known = _LEADS.setdefault(problem, {})
     if (key := (w.tobytes(), steps)) not in known:
-        lead = _walk(problem, w, steps, walkers)
+        lead = _walk(problem, w, steps)
         may_have_leapt = problem.smooth and not (lead.arrived or problem.bounded_below or problem.convex)
-        second = (
-            may_have_leapt and is_cheap and steps == _MOST_STEPS and _after_short_steps(problem, w, walkers)
-        )
+        second = may_have_leapt and is_cheap and steps == _MOST_STEPS and _after_short_steps(problem, w)
         known[key] = second or lead
     return known[key]
 

@@ -38,10 +38,7 @@ def gathered(endings: list[Ending]) -> Outcomes:
 
 def _is_over_limit(plan: Plan, rates: Vector, gradients: Matrix, rose: Flags) -> Flags:
     """On a quadratic, theory settles it, unless the start has no part along the sharpest axis."""
-    problem, method = plan.problem, plan.method
-    if not (problem.quadratic and method.optimizer.stability() and method.line_search == "none"):
-        return np.zeros(len(rose), bool)
-    point = Point(problem, plan.start, AFFORDABLE_CURVATURE)
+    method, point = plan.method, Point(plan.problem, plan.start, AFFORDABLE_CURVATURE)
     limit = point.stability_limit(method)
     if limit is None or point.hessian is None or not (rates > limit).any():
         return np.zeros(len(rose), bool)
@@ -55,15 +52,12 @@ def _slopes(problem: Problem, points: Matrix) -> Vector:
     return np.abs(problem.gradients(points)[1]).max(axis=1)
 
 
-def _has_sunk(problem: Problem, starts: Matrix, slopes: Vector, ends: Matrix) -> Flags:
-    """For runs that fell: whether the ground got ever steeper, and Newton's steps find no bottom either."""
-    sunk = _slopes(problem, ends) > _EXPLODED * slopes
-    if sunk.any():
-        later = run_starts(downhill_plan(problem, ends[0], _DOWNHILL_STEPS), ends[sunk]).params
-        losses, gradients = problem.gradients(later)
-        climb = np.abs(gradients * (later - starts[sunk])).sum(axis=1)
-        sunk[sunk] = ~(climb <= _STILL_STEEP * (problem.losses(starts[sunk]) - losses))
-    return sunk
+def _has_sunk(problem: Problem, starts: Matrix, ends: Matrix) -> Flags:
+    """For runs that fell onto ever steeper ground: whether Newton's steps find no bottom either."""
+    later = run_starts(downhill_plan(problem, ends[0], _DOWNHILL_STEPS), ends).params
+    losses, gradients = problem.gradients(later)
+    climb = np.abs(gradients * (later - starts)).sum(axis=1)
+    return ~(climb <= _STILL_STEEP * (problem.losses(starts) - losses))
 
 
 def _has_faded(problem: Problem, starts: Matrix, ends: Matrix) -> Flags:
@@ -83,16 +77,16 @@ def has_escaped(plan: Plan, starts: Matrix, rates: Vector, ends: Outcomes) -> Fl
     first_losses, gradients = problem.gradients(starts)
     moving = (ends.reason != CONVERGED) & (ends.steps > 0)
     rose, fell = moving & (ends.loss > first_losses), moving & (ends.loss < first_losses)
-    escaped = (ends.reason == NON_FINITE) | (moving & _is_over_limit(plan, rates, gradients, rose))
-    slopes = np.abs(gradients) + method.noise
-    if problem.smooth and not problem.bounded_below:
-        origins = np.broadcast_to(starts, ends.params.shape)
-        if fell.any() and not (problem.quadratic and problem.convex):
-            steepest = np.broadcast_to(slopes.max(axis=1), count)
-            escaped[fell] |= _has_sunk(problem, origins[fell], steepest[fell], ends.params[fell])
-        if (stuck := fell & (ends.reason == NO_PROGRESS)).any():
-            escaped[stuck] |= _has_faded(problem, origins[stuck], ends.params[stuck])
-    if not rose.any():
+    escaped, slopes = ends.reason == NON_FINITE, np.abs(gradients) + method.noise
+    if problem.quadratic and method.optimizer.stability() and method.line_search == "none":
+        escaped |= moving & _is_over_limit(plan, rates, gradients, rose)
+    if problem.smooth and not (problem.bounded_below or (problem.quadratic and problem.convex)):
+        steep = fell & (_slopes(problem, ends.params) > _EXPLODED * slopes.max(axis=1))
+        for asked, is_gone in ((steep, _has_sunk), (fell & (ends.reason == NO_PROGRESS), _has_faded)):
+            if np.count_nonzero(asked):
+                origins = starts[asked] if len(starts) == count else starts
+                escaped[asked] |= is_gone(problem, origins, ends.params[asked])
+    if not np.count_nonzero(rose):
         return escaped
 
     def is_lost(runs: Outcomes) -> Flags:
@@ -115,16 +109,12 @@ def has_escaped(plan: Plan, starts: Matrix, rates: Vector, ends: Outcomes) -> Fl
         for every, some in zip(later, made, strict=True):
             every[suspects] = some
         escaped |= suspects & is_lost(later)
-        if (
-            method.optimizer.uses_curvature
-        ):  # Or it is still climbing, ever further and on ever flatter ground.
-            further = np.abs(later.params - starts).max(axis=1) > 1.5 * np.abs(ends.params - starts).max(
-                axis=1
-            )
-            climbing = suspects & further & (later.loss >= ends.loss) & (later.reason != CONVERGED)
-            escaped[climbing] |= _slopes(problem, later.params[climbing]) < _slopes(
-                problem, ends.params[climbing]
-            )
+        if method.optimizer.uses_curvature:  # Or it still climbs, ever further and on ever flatter ground.
+            before, after = (np.abs(runs.params - starts).max(axis=1) for runs in (ends, later))
+            climbing = (after > 1.5 * before) & (later.loss >= ends.loss) & (later.reason != CONVERGED)
+            climbing &= suspects
+            here, there = (_slopes(problem, runs.params[climbing]) for runs in (ends, later))
+            escaped[climbing] |= there < here
     return escaped
 
 

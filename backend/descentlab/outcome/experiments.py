@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from descentlab.compiled.arrays import Vector
-from descentlab.engine.descent import Descent, Ending
+from descentlab.engine.descent import Ending, ending_of
 from descentlab.engine.grid import LANE_SAVING, Outcomes, run_starts
 from descentlab.engine.plan import Plan, curvature_cost, makes_trials, step_cost
 from descentlab.engine.stopping import CONVERGED, Stop
@@ -49,13 +49,10 @@ class Laboratory:
 
     planner: Planner
     trials: dict[tuple[Problem, Method, bytes, Stop], Trial] = field(default_factory=dict)
-    walkers: dict[int, Descent] = field(default_factory=dict)
 
 
 def _trial(plan: Plan) -> Trial:
-    descent = Descent(plan)
-    descent.advance()
-    ending, problem = descent.ending(), plan.problem
+    ending, problem = ending_of(plan), plan.problem
     if ending.stopped_by == "non_finite":
         return Trial(plan, ending, None)
     end, converged = Point(problem, ending.params, _HESSIAN_NANOSECONDS), ending.stopped_by == "converged"
@@ -64,7 +61,7 @@ def _trial(plan: Plan) -> Trial:
 
 def rounded(number: float, digits: int = 2, whole: Callable[[float], float] = round) -> float:
     """To so few digits that it can be read off and typed in."""
-    number = min(max(number, 1e-300), 1e300)
+    number = min(max(float(number), 1e-300), 1e300)
     place = math.floor(math.log10(number)) - digits + 1
     return float(f"{whole(round(number / 10.0**place, 9))}e{place}")
 
@@ -89,11 +86,11 @@ class Experiments:
         finally:
             self._most = math.inf
 
-    def affordable_steps(self, plan: Plan, runs: float = 1.0) -> int:
-        problem = plan.problem
+    def affordable_steps(self, method: Method, runs: float = 1.0) -> int:
+        problem = self.plan.problem
         ends = runs * 4 * problem.gradient_cost + min(3 * curvature_cost(problem), self._each / 2)
-        steps = (self._each - ends) / (runs * step_cost(problem, plan.method))
-        if makes_trials(plan.method):
+        steps = (self._each - ends) / (runs * step_cost(problem, method))
+        if makes_trials(method):
             steps = min(steps, _MOST_SEARCHES if problem.smooth else _MOST_SEARCHES_AT_KINKS)
         return int(rounded(steps, 1, math.floor)) if steps >= _FEWEST_STEPS else 0
 
@@ -105,10 +102,10 @@ class Experiments:
 
     def run(self, plan: Plan) -> Trial | None:
         """None if the plan's length is more than can be afforded."""
-        if not 0 < plan.most_steps <= self.affordable_steps(plan):
+        if not 0 < plan.most_steps <= self.affordable_steps(plan.method):
             return None
         key = plan.problem, plan.method, plan.start.tobytes(), plan.stop
-        trial = self._made[key] = self._made.get(key) or _trial(plan)
+        trial = self._made.get(key) or self._made.setdefault(key, _trial(plan))
         self.left -= _OVERHEAD_NANOSECONDS + 4 * plan.problem.gradient_cost
         self.left -= trial.ending.steps * step_cost(plan.problem, plan.method)
         return trial
@@ -121,7 +118,7 @@ class Experiments:
     def ladder(self, plan: Plan, rates: Vector) -> Outcomes | None:
         """The run again at each of `rates`, which in lanes costs little more than one run."""
         runs = len(rates) / (LANE_SAVING if self.rungs == _RUNGS else 1)
-        steps = min(_LADDER_STEPS, self.affordable_steps(plan, runs))
+        steps = min(_LADDER_STEPS, self.affordable_steps(plan.method, runs))
         if not steps:
             return None
         plan = replace(plan, stop=Stop(max_steps=steps, converged=True))

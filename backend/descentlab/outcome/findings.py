@@ -97,7 +97,7 @@ def _is_at_noise_floor(case: Case) -> bool:
     rate = mean_rate * batch_share(case.problem, case.method)
     exact = {"variant": "batch", "noise": 0.0, "schedule": Constant(), "learning_rate": rate}
     plan = replace(case.plan, method=case.method.model_copy(update=exact), rate=rate)
-    steps = min(case.ending.steps // 2, case.experiments.affordable_steps(plan))
+    steps = min(case.ending.steps // 2, case.experiments.affordable_steps(plan.method))
     settles = case.optimizer.stability() is not None  # The others may pass through the minimum, and go on.
     twin = case.experiments.run(replace(plan, stop=Stop(max_steps=steps, converged=settles)))
     if not twin:

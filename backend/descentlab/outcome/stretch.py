@@ -1,13 +1,14 @@
 """The late stretch of a run, which shows how it was moving when it ended."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from descentlab.compiled.arrays import Integers, Matrix, Vector
 from descentlab.engine.descent import Descent, Path
 from descentlab.outcome.point import length
+from descentlab.runtime.lazy import cached_property
 
 _TAIL_STEPS = 8
 
@@ -24,7 +25,8 @@ def run_to_end(descent: Descent, points: int, proceed: Callable[[int], bool] | N
     return tail if descent.ending().steps == plan.most_steps else []
 
 
-class Stretch(NamedTuple):
+@dataclass(frozen=True)
+class Stretch:
     step: Integers
     params: Matrix
     loss: Vector
@@ -35,11 +37,12 @@ class Stretch(NamedTuple):
         half = max(1, len(self.loss) // 2)
         return self.loss[:half], self.loss[-half:]
 
-    @property
+    @cached_property
     def doubles_back(self) -> bool:
         """Whether the steps get much less far than they travel."""
-        moves = np.diff(self.params, axis=0)
-        return len(moves) > 1 and length(moves.sum(axis=0)) < 0.6 * np.linalg.norm(moves, axis=1).sum()
+        moves = self.params[1:] - self.params[:-1]
+        travelled = np.sqrt(np.einsum("ni,ni->n", moves, moves)).sum()
+        return len(moves) > 1 and length(self.params[-1] - self.params[0]) < 0.6 * travelled
 
     @property
     def falls(self) -> bool:
@@ -52,11 +55,11 @@ def late_stretch(descent: Descent, path: Path, tail: list[Vector], share: float 
     """That share of the run, and at least its last two steps."""
     steps = path.step[-1]
     first = max(0, min(int(path.step.searchsorted(int(steps * (1 - share)))), len(path.step) - 3))
-    late = Stretch(path.step[first:], path.params[first:], path.loss[first:])
+    late = path.step[first:], path.params[first:], path.loss[first:]
     if not tail:
-        return late
+        return Stretch(*late)
     added = np.arange(steps - len(tail), steps), np.array(tail), descent.plan.problem.losses(tail)
-    before = late.step < steps - len(tail)
-    return Stretch._make(
-        np.concatenate([kept[before], more, kept[-1:]]) for kept, more in zip(late, added, strict=True)
+    before = path.step[first:].searchsorted(steps - len(tail))
+    return Stretch(
+        *(np.concatenate([kept[:before], more, kept[-1:]]) for kept, more in zip(late, added, strict=True))
     )

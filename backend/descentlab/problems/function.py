@@ -1,6 +1,8 @@
 """A typed function or a preset, as something to minimise."""
 
-from typing import Literal
+from collections.abc import Hashable
+from functools import lru_cache
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,6 +98,11 @@ class _Prepared:
         return is_convex_by_rules(self.formula.graph, self.formula.value)
 
 
+@lru_cache(maxsize=64)
+def _idle(formula: str, kind: Hashable) -> list[Any]:
+    return []
+
+
 class FunctionProblem(Problem):
     def __init__(self, spec: FunctionSpec, watch: Watch) -> None:
         if (spec.formula is None) == (spec.preset is None):
@@ -103,7 +110,7 @@ class FunctionProblem(Problem):
         self.request = spec
         self.watch = watch
         self.preset = None if spec.preset is None else find_preset(spec.preset)
-        text = self.preset.formula if self.preset else spec.formula or ""
+        text = self._text = self.preset.formula if self.preset else spec.formula or ""
         prepared = self._prepared = remembered(("function", text), lambda: _Prepared(parse_function(text)))
         self.formula = prepared.formula
         self.parameters = prepared.formula.parameters
@@ -139,6 +146,10 @@ class FunctionProblem(Problem):
         )
         vars(probe)["owner"] = context  # The probe holds only its address.
         return probe
+
+    def idle(self, kind: Hashable) -> list[Any]:
+        """A formula's probes hold nothing of the request, so they serve later ones too."""
+        return _idle(self._text, kind)
 
     def default_start(self) -> Vector | None:
         return np.array(self.preset.start, np.float64) if self.preset else None

@@ -1,6 +1,7 @@
 """What the engine and the analyses may ask of any problem."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from descentlab.runtime.watch import Watch
 from descentlab.schema.modelling import Request
 
 CHUNK_NANOSECONDS = 4e6  # Kernels return to Python about this often, for deadlines and cancelling.
+_FEWEST_FOR_LANES, _WIDE_PROBE_NANOSECONDS = 48, 2e4  # Less work is done before a wide probe is made.
 
 
 class Problem(ABC):
@@ -51,6 +53,10 @@ class Problem(ABC):
     def batch_probe(self) -> Probe:
         """A new probe that also answers BATCH."""
         return self.probe()
+
+    def idle(self, kind: Hashable) -> list[Any]:
+        """Where things of one kind that hold this problem's probes wait to be used again."""
+        return self._idle.setdefault(kind, [])
 
     def default_start(self) -> Vector | None:
         """None where the default is a random start."""
@@ -110,6 +116,14 @@ class Problem(ABC):
         return self.probe()
 
     @cached_property
+    def _wide_probe(self) -> Probe:
+        return self.probe(self.lanes)
+
+    @cached_property
+    def _idle(self) -> dict[Hashable, list[Any]]:
+        return {}
+
+    @cached_property
     def _batch_probe(self) -> Probe:
         return self.batch_probe()
 
@@ -125,12 +139,13 @@ class Problem(ABC):
     def _evaluate(self, given: ArrayLike, want: int) -> tuple[Vector, Matrix]:
         points = np.ascontiguousarray(given, np.float64).reshape(-1, len(self.parameters))
         count = len(points)
-        probe = self.probe(self.lanes) if self.lanes > 1 and count > self.lanes else self._probe
-        losses = np.full(count, np.nan)
-        gradients = np.full((count if want == GRADIENT else 0, points.shape[1]), np.nan)
+        is_long = count > _FEWEST_FOR_LANES and count * self.gradient_cost > _WIDE_PROBE_NANOSECONDS
+        probe = self._wide_probe if self.lanes > 1 and is_long else self._probe
+        losses, gradients = np.empty(count), np.empty((count if want == GRADIENT else 0, points.shape[1]))
         chunk = max(len(probe.loss), int(CHUNK_NANOSECONDS / self.gradient_cost))
         for first in range(0, count, chunk):
             if first and not self.watch.proceed():
+                losses[first:] = gradients[first:] = np.nan
                 break
             part = slice(first, first + chunk)
             self.watch.droppable(evaluate_points, probe, want, points[part], losses[part], gradients[part])

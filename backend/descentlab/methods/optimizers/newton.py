@@ -52,7 +52,8 @@ def _shift_hessian(step: Step) -> float:
     # Where there is no curvature at all, this much makes the step about as long as the parameters.
     curvature = column_norm(step.probe.gradient, 0) / max(column_norm(step.probe.w, 0), 1.0)
     shift = max(_FIRST_SHIFT * largest, curvature / 2.0)
-    while 0.0 < shift < math.inf and not _is_positive_definite(step, shift):
+    # No eigenvalue is below −size·largest, so this ends within some 40 doublings, even if an entry is NaN.
+    while 0.0 < shift < 2.0 * size * largest and not _is_positive_definite(step, shift):
         shift *= 2.0
     for i in range(size):
         hessian[i, i] += 2.0 * shift

@@ -8,7 +8,7 @@ import numpy as np
 
 from descentlab.compiled.arrays import Integers, Vector
 from descentlab.defaults.planning import choose_start, plan_run
-from descentlab.engine.descent import Descent
+from descentlab.engine.descent import Descent, ending_of
 from descentlab.engine.grid import Axis, Outcomes, run_grid, run_starts
 from descentlab.engine.plan import Plan, makes_trials
 from descentlab.engine.stopping import CONVERGED, Stop
@@ -102,9 +102,7 @@ def _tried(plan: Plan, rates: Vector, budget: int, first_loss: float) -> _Result
     endings, spent = [], []
     for rate in rates.tolist():
         cut, costs = _within_budget(plan, rate, budget)
-        descent = Descent(cut)
-        descent.advance()
-        endings.append(descent.ending())
+        endings.append(ending_of(cut))
         spent.append(0.0 if costs is None else costs[endings[-1].steps])
         if not watch.proceed(len(endings) / len(rates)):
             break

@@ -22,7 +22,7 @@ def usual_rate(plan: Plan) -> float:
 def rates_between(low: float, high: float, count: int) -> Vector:
     """To three digits, so that a rate can be read off and typed in."""
     low, high = np.clip([low, high], _LEAST_RATE, _GREATEST_RATE)
-    return np.array([rounded(rate, 3) for rate in np.geomspace(low, high, count)])
+    return np.array([rounded(rate, 3) for rate in np.geomspace(low, high, count).tolist()])
 
 
 def outcomes_of(plan: Plan, rates: Vector, ends: Outcomes) -> Integers:
