@@ -9,7 +9,7 @@ from descentlab.problems.objective import FACTOR, HESSIAN
 from descentlab.problems.problem import Problem
 
 # Nanoseconds. Curvature that costs more than this is left out of stopping rules and verdicts.
-AFFORDABLE_CURVATURE = 3e8
+AFFORDABLE_CURVATURE = 6e8
 # Rough nanoseconds. They set budgets and slices of time, so only their order of size matters.
 _LOOP_COST = 15  # Of one turn of the loop, apart from its gradient and its rule.
 _NOISE_COST = 30  # Of one normal random number, where a rule takes about 1 for each parameter.

@@ -131,7 +131,11 @@ def _unfinished(case: Case) -> Finding:
     may_be_floorless = not (case.rose or case.problem.bounded_below)
     if may_be_floorless and case.lead and is_floorless(end, start, case.lead, case.allowance):
         return _floorless(case, "unbounded")
-    if end.gradient_norm <= _ROUNDING * case.first_gradient_norm and end.newton(start)[0] <= 1:
+    is_level = end.gradient_norm <= _ROUNDING * case.first_gradient_norm
+    is_bowl = case.problem.convex and case.problem.has_no_asymptote
+    if is_level and is_bowl and end.hessian is None and not case.problem.scaling_cure():
+        return Finding("minimum", "flat_convex")  # It is too large for a Hessian, and needs none.
+    if is_level and end.newton(start)[0] <= 1:
         return _overshot(case, "flat", "plateau") if case.ending.steps else Finding("flat", "plateau")
     if case.ending.stopped_by == "no_progress":
         sentence = "stalled_search" if case.descent.evaluations()[0] else "stalled_singular"

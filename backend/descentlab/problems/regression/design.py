@@ -1,6 +1,7 @@
 """The columns that a model sees, and how each is made from the table."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,8 +12,9 @@ from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.memory import aligned
 from descentlab.messages.errors import InputError
 from descentlab.problems.regression.kernels.preparing import Recipe, address
+from descentlab.problems.regression.labels import FEWEST_LABELS, SIZE, Labels
 from descentlab.problems.regression.scaling import SCALINGS
-from descentlab.problems.regression.selection import ColumnSource, Selection, check_size
+from descentlab.problems.regression.selection import ColumnSource, Selection, check_columns
 from descentlab.runtime.byte_cache import remembered
 from descentlab.runtime.lazy import cached_property
 from descentlab.runtime.limits import limits
@@ -30,6 +32,7 @@ class DesignLayout(NamedTuple):
     ones: bool = False  # That term is a first column of ones.
     degree: int = 1
     squared: bool = True  # The model's derivatives are as large as the columns, and get squared.
+    labelled: bool = False  # The model can take a row's label in place of a wide category's indicators.
 
 
 class Term(NamedTuple):
@@ -66,6 +69,26 @@ class Design:
     def nbytes(self) -> int:
         return self.selection.nbytes + 500 * len(self.terms)
 
+    @cached_property
+    def labels(self) -> Labels | None:
+        """Of the widest category, if rows hold its label."""
+        terms = self.terms
+        indicators = {i: t.source for i, t in enumerate(terms) if t.source and t.source.code is not None}
+        counts = Counter(source.column for source in indicators.values())
+        if not self.layout.labelled or max(counts.values(), default=0) < FEWEST_LABELS:
+            return None
+        widest = counts.most_common(1)[0][0]
+        places = [i for i, source in indicators.items() if source.column == widest]
+        heights, centres = np.array([1 / terms[i].scale for i in places]), np.zeros(len(terms))
+        centres[places] = heights * [terms[i].shift for i in places]
+        codes = np.array([indicators[i].code for i in places])
+        return Labels(places[0], codes, heights, centres, np.delete(np.arange(len(terms)), places))
+
+    @property
+    def width(self) -> int:
+        """The numbers in a row, with its target."""
+        return len(self.labels.others) - SIZE if self.labels else len(self.terms) + 1
+
     def scaled_by(self, scaling: str) -> "Design":
         if scaling == self.layout.scaling:
             return self
@@ -73,20 +96,24 @@ class Design:
 
     def recipe(self, values_of: Callable[[str], Vector], target: Vector) -> Recipe:
         """For the rows that have these targets, given each table column's values on them."""
-        terms, width = self.terms, len(self.terms) + 1
+        labels = self.labels
+        terms = [self.terms[place] for place in labels.others] if labels else self.terms
         read = [
             t.source.read(values_of(t.source.column)) if t.source and t.power == 1 else target for t in terms
         ]
+        if labels and (source := self.terms[labels.first].source):
+            read += labels.columns(values_of(source.column))
         columns = [np.ascontiguousarray(column, np.float64) for column in (*read, target)]
+        terms = [*terms, *[Term("as it is", power=1)] * (len(columns) - len(terms))]
         assert all(len(column) == len(target) for column in columns)
         recipe = Recipe(
             rows=len(target),
             addresses=np.array(list(map(address.compiled, columns)), np.int64),
-            shifts=np.array([*(term.shift for term in terms), 0.0]),
-            scales=np.array([*(term.scale for term in terms), 1.0]),
-            powers=np.array([*(term.power for term in terms), 1], np.int64),
+            shifts=np.array([term.shift for term in terms]),
+            scales=np.array([term.scale for term in terms]),
+            powers=np.array([term.power for term in terms], np.int64),
             # Not a power of two apart, where the columns would evict each other.
-            block=aligned(width, 288 if width <= 16 else 160, make=np.empty),
+            block=aligned(len(terms), 288 if len(terms) <= 16 else 160, make=np.empty),
         )
         vars(recipe)["addressed"] = columns
         return recipe
@@ -121,10 +148,14 @@ def _design(selection: Selection, layout: DesignLayout) -> Design:
             sources, covered = sources[covered:], True
         for source in sources:
             terms += _powers(source, layout)
-    check_size(selection.size, len(terms))
+    check_columns(len(terms))
     _check_magnitudes(selection, terms if layout.squared else [], layout)
     named = [Term(name, *term[1:]) for term, name in zip(terms, _distinct(terms), strict=True)]
-    return Design(selection, layout, tuple(named), tuple(notes))
+    design = Design(selection, layout, tuple(named), tuple(notes))
+    if selection.size * (design.width - 1) > (limit := limits().max_design_numbers):
+        sizes = {"rows": selection.size, "columns": len(terms), "limit": limit}
+        raise InputError("regression.too_large", ("problem", "features"), **sizes)
+    return design
 
 
 def _powers(source: ColumnSource, layout: DesignLayout) -> Iterator[Term]:

@@ -20,7 +20,7 @@ _LEAST_CHUNK = 640  # Rows. With fewer, NumPy's calls would cost more than their
 def _chunks(table: Table, design: Design, part: Part, watch: Watch) -> Iterator[tuple[slice, Recipe]]:
     target = design.selection.target
     values = {name: table.columns[name].values for name in (*design.selection.features, target.column)}
-    step = max(_LEAST_CHUNK, _CHUNK_NUMBERS // (len(design.terms) + 1))
+    step = max(_LEAST_CHUNK, _CHUNK_NUMBERS // design.width)
     for first in range(0, part.size, step):
         watch.proceed()
         chunk = {name: part.of(column, first, first + step) for name, column in values.items()}
@@ -31,7 +31,7 @@ def design_rows(table: Table, design: Design, part: Part, watch: Watch) -> Matri
     """Each row holds the terms and then the target, side by side, as shuffled batches need them."""
 
     def prepare() -> Matrix:
-        rows = working_array(part.size, len(design.terms) + 1)
+        rows = working_array(part.size, design.width)
         for chunk, recipe in _chunks(table, design, part, watch):
             write_rows(recipe, rows[chunk])
         return rows
@@ -39,7 +39,7 @@ def design_rows(table: Table, design: Design, part: Part, watch: Watch) -> Matri
     return remembered_once(("rows", design.key, part.name), prepare, watch)
 
 
-def standard_triangle(table: Table, design: Design, part: Part, watch: Watch) -> Matrix:
+def _standard_triangle(table: Table, design: Design, part: Part, watch: Watch) -> Matrix:
     """R of the QR of the rows, with the features standardized, since that loses the fewest digits."""
     standard = design.scaled_by(STANDARD)
 
@@ -53,13 +53,23 @@ def standard_triangle(table: Table, design: Design, part: Part, watch: Watch) ->
     return remembered_once(("triangle", standard.key, part.name), prepare, watch)
 
 
-def design_triangle(table: Table, design: Design, part: Part, watch: Watch) -> Matrix:
+def rows_to_solve(table: Table, design: Design, part: Part, watch: Watch) -> Matrix:
+    """The standardized design's triangle, or its own rows if they are fewer than the terms."""
+    standard = design.scaled_by(STANDARD)
+    rows = (design_rows if part.size < len(design.terms) else compressed_rows)(table, standard, part, watch)
+    return np.asarray(np.linalg.qr(standard.labels.spelt_out(rows), "r")) if standard.labels else rows
+
+
+def compressed_rows(table: Table, design: Design, part: Part, watch: Watch) -> Matrix:
     """A few rows with the same sum of squared errors as all of them, whatever the parameters."""
+    if labels := design.labels:
+        rows = design_rows(table, design, part, watch)
+        return remembered_once(("means", design.key, part.name), lambda: labels.compressed(rows), watch)
     if design.layout.scaling == STANDARD:
-        return standard_triangle(table, design, part, watch)
+        return _standard_triangle(table, design, part, watch)
 
     def prepare() -> Matrix:
-        triangle = standard_triangle(table, design, part, watch).copy()
+        triangle = _standard_triangle(table, design, part, watch).copy()
         with np.errstate(over="ignore", invalid="ignore"):
             triangle[:, :-1] = triangle[:, :-1] @ change_of_scaling(design, STANDARD)
         return triangle

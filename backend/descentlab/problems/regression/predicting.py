@@ -21,7 +21,7 @@ def predict_values(
     problem: Regression, points: Matrix, values: Mapping[str, Vector], count: int, timed: bool = False
 ) -> Matrix:
     """Points × rows, from features coded as in the problem's table. A classifier gives probabilities."""
-    width = len(problem.design.terms) + 1
+    width = problem.design.width
     step, results = max(1, _CHUNK_NUMBERS // width), np.empty((len(points), count))
     with np.errstate(over="ignore", invalid="ignore"):
         for first in range(0, count, step):

@@ -20,7 +20,7 @@ from descentlab.problems.regression.kernels.row_losses import (
     SQUARED,
 )
 from descentlab.problems.regression.losses import LOSSES
-from descentlab.problems.regression.matrices import STANDARD, design_rows, design_triangle
+from descentlab.problems.regression.matrices import STANDARD, compressed_rows, design_rows
 from descentlab.problems.regression.models.model import Predictor
 from descentlab.problems.regression.probes import probe_for
 from descentlab.problems.regression.selection import Part
@@ -35,7 +35,7 @@ from descentlab.tables.table import Table
 # So few rows cost no more than their triangle would, and round numbers stay round.
 _FEW_ROWS = 24
 _SAMPLE_ROWS = 1_000
-_TRIANGLE_SECONDS = 1e-10  # For each row and each parameter squared.
+_TRIANGLE_SECONDS = 1e-10  # For each row and each of its numbers squared.
 
 
 class Regression(Problem):
@@ -75,7 +75,7 @@ class Regression(Problem):
         size = len(self.parameters)
         self.has_closed_form = predictor.linear and self.least_squares
         self._compressed = self.has_closed_form and self.rows > max(_FEW_ROWS, size + 1)
-        if self._compressed and self.rows * size**2 * _TRIANGLE_SECONDS > limits().max_seconds:
+        if self._compressed and self.rows * self.design.width**2 * _TRIANGLE_SECONDS > limits().max_seconds:
             raise InputError("regression.too_slow", ("problem", "features"), rows=self.rows, columns=size)
         passed = size + 1 if self._compressed else self.rows
         self.row_cost = predictor.row_cost + 2 * self.classifies
@@ -84,14 +84,14 @@ class Regression(Problem):
 
     @cached_property
     def design_rows(self) -> Matrix:
-        """For each row in use, its terms and then its target."""
+        """For each row in use, its terms and then its target. See `labels.py` for a wide category."""
         return design_rows(self.table, self.design, self.part, self.watch)
 
     @cached_property
     def full_rows(self) -> Matrix:
         """The fewest rows that give the same loss."""
         if self._compressed:
-            return design_triangle(self.table, self.design, self.part, self.watch)
+            return compressed_rows(self.table, self.design, self.part, self.watch)
         return self.design_rows
 
     @cached_property

@@ -9,7 +9,7 @@ from descentlab.compiled.arrays import Vector
 from descentlab.messages import say
 from descentlab.problems.regression.closed_form import solve
 from descentlab.problems.regression.fit import Exact, Fit, Holdout
-from descentlab.problems.regression.matrices import STANDARD, design_rows, standard_triangle
+from descentlab.problems.regression.matrices import rows_to_solve
 from descentlab.problems.regression.models.linear import LinearPredictor
 from descentlab.problems.regression.regression import Regression
 from descentlab.problems.regression.scaling import Spread
@@ -98,8 +98,7 @@ def exact(problem: Regression) -> Exact | None:
         return None
 
     def prepare() -> _Solved:
-        numbers = design_rows if problem.rows < len(design.terms) else standard_triangle
-        rows = numbers(problem.table, design.scaled_by(STANDARD), problem.part, problem.watch)
+        rows = rows_to_solve(problem.table, design, problem.part, problem.watch)
         found = solve(design, rows, np.where(predictor.penalised, l2 / problem.weight, 0.0), problem.watch)
         if found is None:
             return _Solved(None, 0)

@@ -40,6 +40,12 @@ def spread_of(values: Vector) -> Spread:
     return Spread(len(values), *summary.tolist())
 
 
+def indicator_spread(ones: int, rows: int) -> Spread:
+    return Spread(
+        rows, float(ones == rows), float(ones > 0), ones / rows, math.sqrt(ones * (rows - ones)) / rows
+    )
+
+
 class Scaling(NamedTuple):
     label: Text
     summary: Text

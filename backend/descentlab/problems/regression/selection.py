@@ -9,7 +9,7 @@ import numpy as np
 from descentlab.compiled.arrays import Indices, Vector
 from descentlab.formula.formula import Formula
 from descentlab.messages.errors import InputError
-from descentlab.problems.regression.scaling import Spread, spread_of
+from descentlab.problems.regression.scaling import Spread, indicator_spread, spread_of
 from descentlab.runtime.byte_cache import remembered
 from descentlab.runtime.limits import limits
 from descentlab.runtime.watch import Watch
@@ -106,13 +106,26 @@ def _select(table: Table, choice: SelectionKey, watch: Watch) -> Selection:
     complete = _complete_rows([target, *features])
     training, holdout = _split(complete, choice)
     codes = {c.name: _codes_in_use(complete.of(c.values)) for c in features if c.kind == "category"}
-    check_size(complete.size, len(features) + sum(len(used) - 2 for used in codes.values()))
+    check_columns(len(features) + sum(len(used) - 2 for used in codes.values()))
 
     def source(column: Column, code: float | None, transform: Formula | None = None) -> ColumnSource:
         watch.proceed()
         level = None if code is None else _label(column, code)
         spread = spread_of(_read(training.of(column.values), code, transform))
         return ColumnSource(column.name, level, code, spread, transform)
+
+    def sources(column: Column) -> tuple[ColumnSource, ...]:
+        if column.name not in codes:
+            return (source(column, None),)
+        counts = np.bincount(
+            training.of(column.values).astype(np.intp), minlength=len(column.levels)
+        ).tolist()
+        return tuple(
+            ColumnSource(
+                column.name, column.levels[code], float(code), indicator_spread(counts[code], training.size)
+            )
+            for code in codes[column.name]
+        )
 
     classes = _classes(target, complete) if choice.classifies or target.kind == "category" else None
     code = classes[1] if classes else None
@@ -131,7 +144,7 @@ def _select(table: Table, choice: SelectionKey, watch: Watch) -> Selection:
         training,
         holdout,
         dropped,
-        {c.name: tuple(source(c, code) for code in codes.get(c.name, [None])) for c in features},
+        {c.name: sources(c) for c in features},
         predicted,
         tuple(_label(target, code) for code in classes) if classes else None,
         spread_of(predicted.read(holdout.of(target.values))) if holdout else None,
@@ -139,14 +152,9 @@ def _select(table: Table, choice: SelectionKey, watch: Watch) -> Selection:
     )
 
 
-def check_size(rows: int, columns: int) -> None:
-    loc = ("problem", "features")
-    if columns > limits().max_parameters:
-        raise InputError("regression.too_many_columns", loc, count=columns, limit=limits().max_parameters)
-    if rows * columns > limits().max_design_numbers:
-        raise InputError(
-            "regression.too_large", loc, rows=rows, columns=columns, limit=limits().max_design_numbers
-        )
+def check_columns(count: int) -> None:
+    if count > (limit := limits().max_parameters):
+        raise InputError("regression.too_many_columns", ("problem", "features"), count=count, limit=limit)
 
 
 def _complete_rows(columns: list[Column]) -> Part:
@@ -178,8 +186,8 @@ def _split(complete: Part, choice: SelectionKey) -> tuple[Part, Part | None]:
     return complete.within("training", kept), complete.within("holdout", aside)
 
 
-def _codes_in_use(values: Vector) -> list[float | None]:
-    return np.flatnonzero(np.bincount(values.astype(np.intp))).astype(float).tolist()
+def _codes_in_use(values: Vector) -> list[int]:
+    return np.flatnonzero(np.bincount(values.astype(np.intp))).tolist()
 
 
 def _label(column: Column, code: float) -> str | float:

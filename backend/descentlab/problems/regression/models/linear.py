@@ -10,12 +10,14 @@ from descentlab.compiled.structs import Struct
 from descentlab.messages import Text
 from descentlab.problems.regression.design import Design, DesignLayout, change_of_scaling
 from descentlab.problems.regression.equation import SumWriter
+from descentlab.problems.regression.kernels.labelled_sum import LabelledSum, labelled_sum_objective
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.kernels.weighted_sum import (
     WeightedSum,
     weighted_sum_objective,
     weighted_sum_pass,
 )
+from descentlab.problems.regression.labels import Labels
 from descentlab.problems.regression.models.model import Model, Predictor
 from descentlab.runtime.lazy import cached_property
 from descentlab.tables.table import Table
@@ -68,12 +70,36 @@ class LinearPredictor(Predictor):
         return SumWriter(self.design)
 
 
+class LabelledPredictor(LinearPredictor):
+    """The same sum, on rows that hold a wide category's label."""
+
+    objective = labelled_sum_objective
+
+    def __init__(self, design: Design, labels: Labels) -> None:
+        super().__init__(design)
+        self.labels, self.block = labels, 248
+        others = len(labels.others)
+        self.row_cost = 4 + 0.2 * others + 0.3 * len(self.parameters) / self.block
+        self.hessian_row_cost = 8 + 3 * others + 0.5 * others**2
+
+    def context(self, task: Task) -> Struct:
+        places, centres = self.labels.others, self.labels.centres
+        return LabelledSum(
+            task=task,
+            places=places,
+            centres=centres,
+            others=aligned(len(places)),
+            shared=aligned(1),
+            crossed=aligned(len(centres)),
+        )
+
+
 class WeightedSumModel(Model):
     def layout(self, scaling: str, intercept: bool) -> DesignLayout:
-        return DesignLayout(scaling, intercept, ones=intercept)
+        return DesignLayout(scaling, intercept, ones=intercept, labelled=True)
 
     def predictor(self, design: Design, table: Table) -> Predictor:
-        return LinearPredictor(design)
+        return LabelledPredictor(design, design.labels) if design.labels else LinearPredictor(design)
 
 
 class Linear(WeightedSumModel):
