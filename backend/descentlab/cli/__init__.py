@@ -11,6 +11,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from descentlab.cli.pipes import reader_has_left
 from descentlab.messages.errors import InputError
 from descentlab.runtime.encodings import SPELLED
 from descentlab.runtime.version import VERSION
@@ -43,7 +44,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         code = arguments.execute(arguments)
         sys.stdout.flush()
         return code
-    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+    except OSError as error:
+        if not reader_has_left(error):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again on its way out.
         return PIPE_CLOSED
     except InputError as error:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import descentlab
+from descentlab.cli.pipes import reader_has_left
 from descentlab.messages import LANGUAGES, say
 from descentlab.messages.errors import InputError
 from descentlab.runtime.encodings import as_utf8
@@ -211,9 +212,9 @@ def _write(result: Any, outputs: dict[str, str]) -> bool:
         content = getattr(result, f"to_{kind}")().encode() + b"\n" * (kind == "json")
         try:
             (sys.stdout.buffer.write if file == "-" else Path(file).write_bytes)(content)
-        except BrokenPipeError:
-            raise
         except OSError as error:
+            if reader_has_left(error):
+                raise
             print(
                 f"descentlab: {say('library.unwritable', path=file, reason=error.strerror)}", file=sys.stderr
             )
