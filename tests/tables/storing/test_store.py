@@ -139,7 +139,8 @@ def test_data_is_flushed_before_its_name_and_the_name_before_the_answer(store, m
     seen = []
     monkeypatch.setattr(os, "fsync", lambda descriptor: seen.append(files(store)))
     dataset = store.add(numbered(1))
-    assert (seen[0], seen[-1]) == ([".unfinished"], [f"{dataset}.table"])
+    folder_flushes = [[f"{dataset}.table"]] if os.name == "posix" else []  # Windows offers none.
+    assert seen == [[".unfinished"], *folder_flushes]
 
 
 def test_a_process_killed_while_writing_leaves_nothing_lasting(store):
