@@ -25,6 +25,7 @@ import { followHistory, stateInLink } from "./shell/history.js";
 import { mountMasthead } from "./shell/masthead.js";
 import { watchServer } from "./shell/notices.js";
 import { keepPrefs, loadPrefs } from "./shell/prefs.js";
+import { createPreviews } from "./shell/previews.js";
 
 const FEATURES = ["data", "step", "explore", "lessons"];
 /** Features leave the processor to the first picture, but not for longer than this. */
@@ -66,11 +67,13 @@ async function createApp() {
 
   const store = createStore({ ...(await stateInLink(catalog)), results: { catalog }, prefs });
   const actions = createActions(store);
-  const { landscape, landscapeNote } = mountLandscape(store, actions);
+  const previews = createPreviews();
+  const { landscape, landscapeNote } = mountLandscape(store, actions, previews);
   return {
     store,
     actions,
     embedded,
+    previews,
     landscape,
     drawer: mountDrawer(store, actions),
     exportMenu: createMenu(t("page.export"), store),

@@ -40,6 +40,8 @@ interface Results {
   catalog: Api["Catalog"];
   /** The last good answer, beside the request that it answers. */
   comparison?: { request: Json; runs: RunAnswer[] };
+  /** During a drag: the lines of a later request than `comparison` answers. */
+  preview?: { request: Json; runs: RoughAnswer[] };
   /** Why the current request was refused. */
   error?: import("./core/http.js").ApiError;
   /** The share done of a long comparison. */
@@ -72,7 +74,7 @@ interface Results {
 /** With the request that it answers, and the runs and the window that it was asked for. */
 type Surface = Api["SurfaceAnswer"] & { request: Json; runs: RunAnswer[]; window: View["window"] };
 
-/** A run as it is drawn. */
+/** A run of the last full answer. */
 interface ShownRun {
   index: number;
   label: string;
@@ -80,6 +82,17 @@ interface ShownRun {
   /** As POST /runs answers. `answer.request` repeats the run. */
   answer: RunAnswer;
 }
+
+/** What a preview has of a run: only what is drawn, to half a pixel. Its `request` is exact. */
+type RoughAnswer = Pick<RunAnswer, "parameters" | "request" | "steps" | "steps_per_epoch"> &
+  Pick<Api["RunPreview"], "escaped" | "slope"> & {
+    /** Its `params` are those that are charted, if any. `places` are on the landscape's axes. */
+    trajectory: Omit<Api["Trajectory"], "epoch"> & { places: Values[] };
+    /** The fit's curve, grid or predictions, as one list. */
+    fitted: Values | null;
+  };
+type DrawnAnswer = RunAnswer | RoughAnswer;
+type DrawnRun = Omit<ShownRun, "answer"> & { answer: DrawnAnswer };
 
 /** The landscape's geometry. A point is [x, y] in the picture's units. On a curve, y is the loss. */
 interface Frame {
@@ -158,6 +171,7 @@ interface App {
   slots: Record<"dataPane" | "lessonsPane" | "fit" | "step" | "landscapeNote", HTMLElement>;
   drawer: { add(page: DrawerPage): void };
   exportMenu: { element: HTMLElement; add(entry: MenuEntry): void };
+  previews: ReturnType<typeof import("./shell/previews.js").createPreviews>;
   landscape: {
     addLayer(layer: Layer): void;
     addHandle(handle: Handle): void;

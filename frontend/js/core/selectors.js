@@ -24,21 +24,22 @@ export function runColour(state, index) {
   return runs[palettePlaces(state, index + 1)[index] % runs.length];
 }
 
+/** @template {DrawnAnswer} Answer @param {State} state @param {Answer[]} answers */
+function runsOf(state, answers) {
+  const methods = answers.map((answer) => answer.request.method);
+  const labels = nameRuns(methods, state.results.catalog);
+  return answers.map((answer, index) => ({
+    index,
+    answer,
+    label: labels[index],
+    colour: runColour(state, index),
+  }));
+}
+
 /** @type {(state: State) => ShownRun[]} The runs of the last good answer. */
 export const shownRuns = derived(
   (state) => [state.results.comparison, state.prefs.theme, state.view.colours],
-  (state) => {
-    const { results } = state;
-    const answers = results.comparison?.runs ?? [];
-    const methods = answers.map((answer) => answer.request.method);
-    const labels = nameRuns(methods, results.catalog);
-    return answers.map((answer, index) => ({
-      index,
-      answer,
-      label: labels[index],
-      colour: runColour(state, index),
-    }));
-  },
+  (state) => runsOf(state, state.results.comparison?.runs ?? []),
 );
 
 /** @param {State} state @returns {ShownRun | undefined} */
@@ -47,15 +48,34 @@ export function selectedRun(state) {
   return runs[state.view.selected ?? 0] ?? runs[0];
 }
 
+/** @type {(state: State) => DrawnRun[]} The runs for the figures, which follow a drag. */
+export const drawnRuns = derived(
+  (state) => [shownRuns(state), state.results.preview],
+  (state) => {
+    const answers = state.results.preview?.runs;
+    return answers ? runsOf(state, answers) : shownRuns(state);
+  },
+);
+
+/** @param {State} state @returns {DrawnRun | undefined} */
+export function selectedDrawn(state) {
+  return drawnRuns(state)[selectedRun(state)?.index ?? 0];
+}
+
 /** The order of drawing: where runs coincide, the selected one is the one seen. @param {State} state */
 export function selectedLast(state) {
-  const selected = selectedRun(state);
-  return shownRuns(state).toSorted((a, b) => Number(a === selected) - Number(b === selected));
+  const selected = selectedDrawn(state);
+  return drawnRuns(state).toSorted((a, b) => Number(a === selected) - Number(b === selected));
+}
+
+/** Whether a run is leaving for good, upwards or downwards. @param {DrawnAnswer} answer */
+export function hasEscaped(answer) {
+  return "escaped" in answer ? answer.escaped : ["diverged", "unbounded"].includes(answer.diagnosis.code);
 }
 
 /** The number of steps of the longest run. @param {State} state */
 export function lastStep(state) {
-  return Math.max(0, ...shownRuns(state).map((run) => run.answer.steps));
+  return Math.max(0, ...drawnRuns(state).map((run) => run.answer.steps));
 }
 
 /**
@@ -74,8 +94,8 @@ export function pointAt(trajectory, step) {
 
 /**
  * A run's points in order, with those around the cursor that its thinned trajectory lacks.
- * @param {State} state @param {RunAnswer} answer
- * @returns {{step: number[], params: number[][], loss: Values}}
+ * @param {State} state @param {DrawnAnswer} answer
+ * @returns {{step: number[], params: number[][], loss: Values, places?: Values[]}}
  */
 export function pointsOf({ results }, answer) {
   const { step, params, loss } = answer.trajectory;

@@ -9,15 +9,15 @@ import { t } from "../core/i18n.js";
 import { createLiveFigure } from "../core/live.js";
 import {
   comparableGhosts,
+  drawnRuns,
   hasData,
   pointAt,
-  selectedRun,
+  selectedDrawn,
   shownGhosts,
-  shownRuns,
 } from "../core/selectors.js";
 import { derived } from "../core/store.js";
 import { faded, theme } from "../core/theme.js";
-import { CLOCKS, extent, lastInSight, linesOf, QUANTITIES, verticalRange } from "./series.js";
+import { CLOCKS, drawnFor, extent, lastInSight, linesOf, QUANTITIES, verticalRange } from "./series.js";
 
 const TAG_PIXELS = 14;
 /** The length of the piece of its line that stands before a tag. */
@@ -36,7 +36,7 @@ export function clockOf(state) {
   const offered = Object.hasOwn(CLOCKS, clock) && (hasData(state) || clock.endsWith("steps"));
   if (offered) return clock;
   // A step of SGD and a step of batch descent are very different amounts of work.
-  return shownRuns(state).some((run) => run.answer.steps_per_epoch > 1) ? "epochs" : "steps";
+  return drawnRuns(state).some((run) => run.answer.steps_per_epoch > 1) ? "epochs" : "steps";
 }
 
 /** The lowest known loss, if the surface in hand is this problem's. @param {State} state @returns {number | undefined} */
@@ -47,7 +47,7 @@ function bestLoss({ results }) {
 /** @param {State} state @param {string} quantity @param {unknown} scale The user's choice, if any. */
 function describeChart(state, quantity, scale) {
   const runs =
-    quantity === "params" ? shownRuns(state).filter((run) => run === selectedRun(state)) : shownRuns(state);
+    quantity === "params" ? drawnRuns(state).filter((run) => run === selectedDrawn(state)) : drawnRuns(state);
   const best = bestLoss(state) ?? 0;
   const ghosts = ["params", "excess"].includes(quantity) ? [] : comparableGhosts(state);
   const lines = [
@@ -132,7 +132,7 @@ function chartFigure({ lines, log, clock }, theme) {
  * @param {(state: State) => string} usualQuantity
  * @param {HTMLElement} [tool] Goes in its header.
  */
-export function mountChart({ store, actions }, panel, name, usualQuantity, tool) {
+export function mountChart({ store, actions, previews }, panel, name, usualQuantity, tool) {
   const choose = (/** @type {Json} */ patch) => actions.patchView({ curves: { [name]: patch } });
   /** @param {State} state */
   function quantityOf(state) {
@@ -142,10 +142,10 @@ export function mountChart({ store, actions }, panel, name, usualQuantity, tool)
   }
   const chartOf = derived(
     (state) => [
-      shownRuns(state),
+      drawnRuns(state),
       shownGhosts(state),
       state.view.curves,
-      quantityOf(state) === "params" && selectedRun(state),
+      quantityOf(state) === "params" && selectedDrawn(state),
       quantityOf(state) === "excess" && bestLoss(state),
     ],
     (state) => describeChart(state, quantityOf(state), state.view.curves?.[name]?.scale),
@@ -250,6 +250,15 @@ export function mountChart({ store, actions }, panel, name, usualQuantity, tool)
     setText(readout, `${point.name}\n${time}: ${formatNumber(point.values[point.at], 5)}`);
   });
   plot.addEventListener("pointerleave", () => setText(readout, ""));
+  previews.add((state) => {
+    const drawn = drawnFor(
+      quantityOf(state),
+      clockOf(state),
+      selectedDrawn(state)?.index ?? 0,
+      bestLoss(state) ?? 0,
+    );
+    return panel.hidden ? undefined : { ...drawn, pixels: figure.geometry()?.box.height };
+  });
   store.watch((state) => state.view.cursor, drawCursor);
   store.watch(
     (state) => [chartOf(state), bestLoss(state) === undefined],

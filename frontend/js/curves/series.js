@@ -2,10 +2,11 @@
 
 import { formatName } from "../core/format.js";
 import { t } from "../core/i18n.js";
+import { hasEscaped } from "../core/selectors.js";
 
 /**
  * @typedef {object} Line
- * @property {ShownRun} run
+ * @property {DrawnRun} run
  * @property {string} name
  * @property {(number | null)[]} values One for each point of the run's trajectory.
  * @property {"run" | "holdout" | "parameter" | "ghost"} role
@@ -16,7 +17,7 @@ const MOST_PARAMETER_LINES = 12;
 /** A run that blows up leaves the chart this many decades above its start, so that the others stay readable. */
 const DECADES_ABOVE_START = 6;
 
-/** @type {Record<string, (answer: RunAnswer) => number[]>} */
+/** @type {Record<string, (answer: DrawnAnswer) => number[]>} */
 export const CLOCKS = {
   steps: ({ trajectory }) => trajectory.step,
   log_steps: ({ trajectory }) => trajectory.step,
@@ -30,7 +31,7 @@ export const QUANTITIES = ["loss", "excess", "grad_norm", "learning_rate", "para
 /** Equal steps differ in their last digits, and the axis would zoom in on those. @param {number | null} size */
 const rounded = (size) => size && Number(size.toPrecision(6));
 
-/** @param {string} quantity @param {ShownRun} run @param {number} best The lowest known loss. @returns {Line[]} */
+/** @param {string} quantity @param {DrawnRun} run @param {number} best The lowest known loss. @returns {Line[]} */
 export function linesOf(quantity, run, best) {
   const { trajectory, parameters } = run.answer;
   if (quantity === "params") {
@@ -55,6 +56,20 @@ export function linesOf(quantity, run, best) {
   ];
 }
 
+/** What a preview must hold for such a chart. @param {string} quantity @param {string} clock @param {number} run The selected one. @param {number} best */
+export function drawnFor(quantity, clock, run, best) {
+  const lines = {
+    loss: ["holdout_loss"],
+    grad_norm: ["grad_norm"],
+    learning_rate: ["learning_rate", "step_size"],
+  }[quantity];
+  return {
+    quantities: [...(lines ?? []), ...(clock === "rows" ? ["rows_seen"] : [])],
+    ...(quantity === "params" && { parameters: { run, count: MOST_PARAMETER_LINES } }),
+    ...(quantity === "excess" && { loss_origin: best }),
+  };
+}
+
 /** @param {Line[]} lines @param {(value: number) => boolean} [counts] */
 export function extent(lines, counts = () => true) {
   let [low, high] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
@@ -70,7 +85,7 @@ export function extent(lines, counts = () => true) {
 
 /** @param {Line} line */
 function isWild({ run }) {
-  return ["diverged", "unbounded"].includes(run.answer.diagnosis.code);
+  return hasEscaped(run.answer);
 }
 
 /** The index at which a line ends, or runs off the chart for good. @param {Line} line @param {number[]} range */

@@ -9,7 +9,7 @@ import { createFigure } from "../core/plot.js";
 import { hasData, selectedRun, shownRuns, showsMinima } from "../core/selectors.js";
 import { derived } from "../core/store.js";
 import { dataFigure, fitsFigure, scatterFigure, sketchFigure } from "./figures.js";
-import { followPicture } from "./picture.js";
+import { followPicture, withPreview } from "./picture.js";
 import { coefficientTable, equationLine, keyLine, scoreText, termsOf } from "./readings.js";
 import { createSketchPad, sketchOf } from "./sketch.js";
 
@@ -17,9 +17,10 @@ const VIEWS = ["fit", "residuals", "coefficients"];
 
 /** @type {(state: State) => Json | undefined} */
 const shownPicture = derived(
-  (state) => [state.results.picture, showsMinima(state)],
+  (state) => [state.results.picture, state.results.preview, showsMinima(state)],
   (state) => {
-    const { picture } = state.results;
+    const { picture: full, preview } = state.results;
+    const picture = full && preview ? withPreview(full, preview.runs) : full;
     return showsMinima(state) ? picture : picture && { ...picture, exact: null };
   },
 );

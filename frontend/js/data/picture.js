@@ -1,6 +1,7 @@
 // Keeps `results.picture`: the data, and each run's fit at the playback cursor.
 
 import { createChannel } from "../core/channel.js";
+import { byId } from "../core/dom.js";
 import { sameJson } from "../core/merge.js";
 import { hasData, pointAt, pointsOf, selectedRun, shownRuns } from "../core/selectors.js";
 import { SKETCH_RANGE, sketchOf } from "./sketch.js";
@@ -16,8 +17,32 @@ function batchRows(state) {
   return (current && state.view.cursor !== undefined && step?.answer?.batch?.rows) || NO_ROWS;
 }
 
+/** The picture with the fits of a preview. Its equations and scores remain the last full answer's. @param {Json} picture @param {RoughAnswer[]} runs */
+export function withPreview(picture, runs) {
+  const { kind, x, y, rows } = picture;
+  /** @param {any[]} values */
+  function drawn(values) {
+    if (kind === "curve") return { curve: values };
+    if (kind === "boundary")
+      return {
+        grid: y.map((/** @type {number} */ _, /** @type {number} */ row) =>
+          values.slice(row * x.length, (row + 1) * x.length),
+        ),
+      };
+    return { predicted: values, residuals: values.map((value, row) => rows.target.values[row] - value) };
+  }
+  const fits = runs.map(({ fitted }, at) => ({ ...picture.fits[at], ...(fitted && drawn(fitted)) }));
+  return { ...picture, fits };
+}
+
 /** @param {App} app */
-export function followPicture({ store, actions }) {
+export function followPicture({ store, actions, previews }) {
+  previews.add((state) => {
+    if (!hasData(state) || state.view.drawer || !state.results.picture) return undefined;
+    const { residuals, view, rows } = state.results.picture.request;
+    const pixels = byId("fit").clientHeight;
+    return { picture: { residuals, view, rows }, selected: selectedRun(state)?.index, pixels };
+  });
   const channel = createChannel("fit-pictures", {
     onAnswer(answer, request) {
       const subject = JSON.stringify([request.problem, request.seed, request.view, answer.kind]);

@@ -2,7 +2,7 @@
 
 import { createChannel } from "../core/channel.js";
 import { mergePatch, sameJson } from "../core/merge.js";
-import { isLeavingProblem, selectedRun } from "../core/selectors.js";
+import { isLeavingProblem, selectedDrawn, selectedRun } from "../core/selectors.js";
 
 const ENDPOINTS = /** @type {const} */ ({
   basins: "basins",
@@ -87,8 +87,8 @@ export function isDragging(state) {
  * @param {State} state
  */
 export function selectedRequest(state) {
-  const run = selectedRun(state);
-  const asked = state.results.comparison?.request;
+  const run = selectedDrawn(state);
+  const asked = (state.results.preview ?? state.results.comparison)?.request;
   if (!run || !asked) return undefined;
   const { problem, seed, start } = run.answer.request;
   return { problem, seed, start, stop: asked.stop, method: asked.methods[run.index] };

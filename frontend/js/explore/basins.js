@@ -5,7 +5,7 @@ import { h, replace } from "../core/dom.js";
 import { formatCount, formatVector } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { sameJson } from "../core/merge.js";
-import { isLeavingProblem, selectedRun } from "../core/selectors.js";
+import { isLeavingProblem, selectedDrawn, selectedRun } from "../core/selectors.js";
 import { inquiry, isDragging, keep, regionInView, selectedRequest } from "./asking.js";
 import { basinTrace } from "./basin-image.js";
 import { attractorMarks } from "./glyphs.js";
@@ -34,7 +34,7 @@ function mapOf(state) {
 /** @param {State} state @returns {Json | undefined} */
 function bodyOf(state) {
   if (!isShown(state)) return undefined;
-  const [run, request, region] = [selectedRun(state), selectedRequest(state), regionInView(state)];
+  const [run, request, region] = [selectedDrawn(state), selectedRequest(state), regionInView(state)];
   if (!run || !request || !region || !("axes" in region)) return undefined;
   const { axes, view } = region;
   // The map ignores where the start lies within the plane, and so must the request, or a click would redraw it.
@@ -90,7 +90,7 @@ function followMaps(app) {
 
   store.watch(
     (state) => [
-      state.results.comparison,
+      selectedDrawn(state),
       state.results.frame,
       state.view,
       isDragging(state),

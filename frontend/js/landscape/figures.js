@@ -3,7 +3,15 @@
 import { formatName } from "../core/format.js";
 import { within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
-import { isHere, pointAt, pointsOf, selectedLast, selectedRun, shownGhosts } from "../core/selectors.js";
+import {
+  hasEscaped,
+  isHere,
+  pointAt,
+  pointsOf,
+  selectedDrawn,
+  selectedLast,
+  shownGhosts,
+} from "../core/selectors.js";
 import { faded } from "../core/theme.js";
 import { margins } from "./frame.js";
 
@@ -76,21 +84,19 @@ export function groundFigure(surface, frame, underlay, theme) {
 }
 
 /** A run's points in the picture's units. @param {ReturnType<typeof pointsOf>} trajectory @param {Frame} frame @returns {Point[]} */
-export function pathPoints(trajectory, frame) {
-  return trajectory.params.map((params, at) => frame.project(params, trajectory.loss[at]));
+export function pathPoints({ params, loss, places }, frame) {
+  if (places) return places.map(([x, y], at) => [x ?? Number.NaN, y ?? loss[at] ?? Number.NaN]);
+  return params.map((point, at) => frame.project(point, loss[at]));
 }
 
 /**
  * The index of the last point worth drawing. A divergence ends where it leaves the frame for good: its later
  * swings would only paint stripes across the picture.
- * @param {RunAnswer} answer @param {Point[]} points @param {Frame} frame
+ * @param {DrawnAnswer} answer @param {Point[]} points @param {Frame} frame
  */
-function lastDrawn({ diagnosis }, points, frame) {
+function lastDrawn(answer, points, frame) {
   const lastInside = points.findLastIndex((point) => within(frame.toPixel(point), frame.box));
-  return Math.min(
-    points.length - 1,
-    diagnosis.code === "diverged" && lastInside >= 0 ? lastInside + 1 : points.length,
-  );
+  return Math.min(points.length - 1, hasEscaped(answer) && lastInside >= 0 ? lastInside + 1 : points.length);
 }
 
 /** The ghosts that ran on the problem now shown. @param {State} state */
@@ -118,7 +124,7 @@ export function pathsFigure(state, frame, theme) {
   );
   const runs = selectedLast(state).flatMap((run) => {
     const { answer, label, colour } = run;
-    const width = run === selectedRun(state) ? 1.7 * thin : thin;
+    const width = run === selectedDrawn(state) ? 1.7 * thin : thin;
     const trajectory = pointsOf(state, answer);
     const all = pathPoints(trajectory, frame);
     const points = all.slice(0, lastDrawn(answer, all, frame) + 1);

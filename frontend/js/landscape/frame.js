@@ -58,6 +58,16 @@ export function createFrame(surface, window, box) {
   };
 }
 
+/** What a preview must hold for this frame. On a curve, the height is the loss. @param {Frame} frame */
+export function drawnIn({ kind, plane, x, y, box }) {
+  const offsets = coordinatesIn(plane, Array(plane.origin.length).fill(0));
+  const axes = plane.directions.map((direction, axis) => {
+    const [low, high] = axis ? y : x;
+    return { direction, offset: offsets[axis], low, high, pixels: axis ? box.height : box.width };
+  });
+  return { axes, pixels: kind === "curve" ? box.height : 0 };
+}
+
 /** The frame, unless the runs have moved on to other parameters than its surface has. @param {State} state */
 export function matchingFrame({ results: { frame, comparison } }) {
   return frame && sameJson(frame.parameters, comparison?.runs[0].parameters) ? frame : undefined;

@@ -8,10 +8,10 @@ import { t } from "../core/i18n.js";
 import { createLiveFigure } from "../core/live.js";
 import { sameJson } from "../core/merge.js";
 import { createMenu } from "../core/popups.js";
-import { isPractising, shownGhosts, shownRuns, showsMinima, startPoint } from "../core/selectors.js";
+import { drawnRuns, isPractising, shownGhosts, showsMinima, startPoint } from "../core/selectors.js";
 import { onThemeChange, theme } from "../core/theme.js";
 import { groundFigure, pathsFigure } from "./figures.js";
-import { createFrame, margins, matchingFrame } from "./frame.js";
+import { createFrame, drawnIn, margins, matchingFrame } from "./frame.js";
 import { listenForGestures, moveWindow } from "./gestures.js";
 import { MARKS, startPosition } from "./marks.js";
 import { createOverlay } from "./overlay.js";
@@ -43,8 +43,8 @@ function isBehind({ results: { surface, comparison } }) {
   return Boolean(surface) && !sameJson(surface?.request.problem, comparison?.runs[0].request.problem);
 }
 
-/** @param {Store} store @param {Actions} actions */
-export function mountLandscape(store, actions) {
+/** @param {Store} store @param {Actions} actions @param {App["previews"]} previews */
+export function mountLandscape(store, actions, previews) {
   /** @type {Mode[]} */
   const modes = [];
   const [ground, paths, solid] = ["ground", "paths", "solid"].map((name) =>
@@ -80,6 +80,7 @@ export function mountLandscape(store, actions) {
 
   followGeometry(stage, store, actions);
   followSurface(store, actions);
+  previews.add(({ results: { frame } }) => frame && drawnIn(frame));
   store.watch(
     (state) => [modeId(state), state.results.frame?.kind, ...modes.map((mode) => mode.available(state))],
     (state) => {
@@ -105,7 +106,7 @@ export function mountLandscape(store, actions) {
   store.watch(
     (state) => [
       matchingFrame(state),
-      shownRuns(state),
+      drawnRuns(state),
       shownGhosts(state),
       state.view.cursor,
       state.results.between,
@@ -122,7 +123,7 @@ export function mountLandscape(store, actions) {
   overlay.addHandle({
     label: t("page.start_point"),
     className: "start-handle",
-    select: (state) => [state.request.start, state.results.comparison, isPractising(state)],
+    select: (state) => [state.request.start, drawnRuns(state), isPractising(state)],
     position: (state, frame) => (isPractising(state) ? null : startPosition(state, frame)),
     move: moveStart,
   });

@@ -5,12 +5,12 @@ import { formatNumber } from "../core/format.js";
 import { within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
 import {
+  drawnRuns,
   isPractising,
   pointAt,
   pointsOf,
+  selectedDrawn,
   selectedLast,
-  selectedRun,
-  shownRuns,
   showsMinima,
   startPoint,
 } from "../core/selectors.js";
@@ -122,8 +122,8 @@ function isClear([x, y], taken) {
 /** @type {Layer} */
 const steps = {
   select: (state) => [
-    shownRuns(state),
-    selectedRun(state),
+    drawnRuns(state),
+    selectedDrawn(state),
     state.view.cursor,
     state.results.surface,
     state.results.between,
@@ -155,22 +155,35 @@ const steps = {
   },
 };
 
+/** The point of a curve that the selected run is at, and the slope there. @param {State} state @param {Frame} frame */
+function touching(state, frame) {
+  const { surface, step } = state.results;
+  const { cursor } = state.view;
+  const run = selectedDrawn(state);
+  if (run && "slope" in run.answer) {
+    const { trajectory, slope } = run.answer;
+    return { point: pathPoints(trajectory, frame)[pointAt(trajectory, cursor ?? 0)], slope };
+  }
+  // The slopes belong to the runs that the surface was asked for, which may be one answer behind.
+  const answer = run && surface?.runs[run.index];
+  if (!run || !answer) return undefined;
+  const at = pointAt(answer.trajectory, cursor ?? 0);
+  // Between the recorded points of a long run, the step's own arithmetic has them.
+  const exact = step?.answer;
+  if (exact && exact.step === cursor && exact.step !== answer.trajectory.step[at])
+    return { point: frame.project(exact.point, exact.loss), slope: exact.full_gradient[0] };
+  const path = surface.paths[run.index];
+  return { point: [path.x[at], path.loss[at]], slope: path.slope?.[at] };
+}
+
 /** @type {Layer} */
 const tangent = {
-  select: (state) => [selectedRun(state), state.view.cursor, state.results.surface, state.results.step],
+  select: (state) => [selectedDrawn(state), state.view.cursor, state.results.surface, state.results.step],
   draw(state, frame) {
-    const { surface } = state.results;
-    const run = selectedRun(state);
-    // The slopes belong to the runs that the surface was asked for, which may be one answer behind.
-    const answer = run && surface?.runs[run.index];
-    if (frame.kind !== "curve" || !run || !answer) return [];
-    const at = pointAt(answer.trajectory, state.view.cursor ?? 0);
-    const path = surface.paths[run.index];
-    // Between the recorded points of a long run, the step's own arithmetic has them.
-    const step = state.results.step?.answer;
-    const exact = step && step.step === state.view.cursor && step.step !== answer.trajectory.step[at];
-    const slope = exact ? step.full_gradient[0] : path.slope?.[at];
-    const [x, y] = frame.toPixel(exact ? frame.project(step.point, step.loss) : [path.x[at], path.loss[at]]);
+    const touched = frame.kind === "curve" && touching(state, frame);
+    if (!touched) return [];
+    const { slope } = touched;
+    const [x, y] = frame.toPixel(touched.point);
     if (typeof slope !== "number" || !within([x, y], frame.box)) return [];
     const rise = (slope * frame.box.height) / (frame.y[1] - frame.y[0]);
     const angle = Math.atan2(-rise, frame.box.width / (frame.x[1] - frame.x[0]));
@@ -186,23 +199,18 @@ const tangent = {
 /** @param {State} state @param {Frame} frame */
 export function startPosition(state, frame) {
   const start = startPoint(state);
-  return start ? frame.project(start, state.results.comparison?.runs[0].trajectory.loss[0]) : null;
+  return start ? frame.project(start, drawnRuns(state)[0].answer.trajectory.loss[0]) : null;
 }
 
 /** @type {Layer} */
 const start = {
-  select: (state) => [
-    state.request.start,
-    state.results.comparison,
-    state.results.startMoved,
-    isPractising(state),
-  ],
+  select: (state) => [state.request.start, drawnRuns(state), state.results.startMoved, isPractising(state)],
   draw(state, frame) {
     const point = startPosition(state, frame);
     const pixel = point && frame.toPixel(point);
     if (!pixel || !within(pixel, frame.box)) return [];
     const ring = svg("circle", { class: "start", cx: pixel[0], cy: pixel[1], r: 6.5 * theme().scale });
-    const path = pathPoints(shownRuns(state)[0].answer.trajectory, frame).map(frame.toPixel);
+    const path = pathPoints(drawnRuns(state)[0].answer.trajectory, frame).map(frame.toPixel);
     const side = frame.kind === "curve" ? [-awayFrom(path)[0], -1] : awayFrom(path);
     const [name, hint] = [
       t("page.start_mark"),

@@ -1,7 +1,7 @@
 // The paths in three dimensions, as the camera sees them. What the surface hides is drawn faintly.
 
 import { heightAt } from "../core/geometry.js";
-import { pointAt, pointsOf, shownRuns } from "../core/selectors.js";
+import { drawnRuns, pointAt, pointsOf } from "../core/selectors.js";
 import { cameraOf, eyeOf, perspective } from "./camera.js";
 import { ghostsHere, pathPoints } from "./figures.js";
 
@@ -106,7 +106,7 @@ export function solidPathsFigure(state, frame, room, size, { scale, paper }) {
     ];
   }
 
-  /** @param {ShownRun} run @param {number | undefined} step */
+  /** @param {DrawnRun} run @param {number | undefined} step */
   function travelled({ answer }, step) {
     const trajectory = pointsOf(state, answer);
     return pathPoints(trajectory, frame)
@@ -117,7 +117,7 @@ export function solidPathsFigure(state, frame, room, size, { scale, paper }) {
   const ghosts = ghostsHere(state).flatMap((ghost) =>
     line(travelled(ghost, undefined), ghost.colour, 2, "ghost"),
   );
-  const runs = shownRuns(state).flatMap((run) => {
+  const runs = drawnRuns(state).flatMap((run) => {
     const points = travelled(run, state.view.cursor);
     // A path of more than two parameters leaves the plane, and casts a shadow on the surface.
     const shadow = frame.parameters.length > 2 && points.map(([x, y]) => [x, y, scene.ground(x, y)]);

@@ -4,7 +4,7 @@ import { h } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { createLiveFigure } from "../core/live.js";
 import { createFigure } from "../core/plot.js";
-import { shownGhosts, shownRuns } from "../core/selectors.js";
+import { drawnRuns, shownGhosts } from "../core/selectors.js";
 import { mixed } from "../core/theme.js";
 import { cameraOf, movedCamera, sceneCamera } from "./camera.js";
 import { axisTitle } from "./figures.js";
@@ -118,7 +118,7 @@ export function mountSolid(element, store, actions) {
   store.watch(
     (state) => [
       matchingFrame(state),
-      shownRuns(state),
+      drawnRuns(state),
       shownGhosts(state),
       state.view.cursor,
       state.results.between,

@@ -6,7 +6,7 @@ import { t } from "../core/i18n.js";
 import { iconButton } from "../core/icons.js";
 import { mergePatch } from "../core/merge.js";
 import { parameterControls } from "../core/parameters.js";
-import { named, palettePlaces, runColour, shownRuns } from "../core/selectors.js";
+import { drawnRuns, named, palettePlaces, runColour, shownRuns } from "../core/selectors.js";
 import { pinRun } from "./ghosts.js";
 import { createRate } from "./rate.js";
 
@@ -188,7 +188,7 @@ export function createCard(app, index) {
       })),
     );
     optimizer.set(name);
-    rate.set(method.learning_rate, answer);
+    rate.set(method.learning_rate, answer, drawnRuns(state)[index]?.answer);
     const usualMomentum = named(entry?.parameters ?? [], MOMENTUM);
     momentumRow.hidden = !usualMomentum;
     if (usualMomentum) momentum.set(method.optimizer?.[MOMENTUM], Number(usualMomentum.default));

@@ -33,6 +33,7 @@ export function mountRuns(app) {
       request.methods,
       request.problem.kind,
       results.comparison,
+      results.preview,
       results.error,
       view.selected,
       prefs,

@@ -47,10 +47,10 @@ export function createRate(onChange) {
       control.element,
       auto,
     ),
-    /** @param {unknown} chosen @param {RunAnswer | undefined} answer */
-    set(chosen, answer) {
+    /** @param {unknown} chosen @param {RunAnswer | undefined} answer @param {DrawnAnswer | undefined} drawn */
+    set(chosen, answer, drawn) {
       const asked = typeof chosen === "number" ? chosen : null;
-      used = answer?.request.method.learning_rate;
+      used = drawn?.request.method.learning_rate;
       const rate = asked && asked > 0 ? asked : used;
       const limit = answer?.diagnosis.stability_limit ?? null;
       // The ends stay put for as long as they can: a scale that slid under the thumb would be unusable.

@@ -112,6 +112,14 @@ export function mountVerdicts(app) {
     ({ results }) =>
       panel.style.setProperty("height", results.dragging ? getComputedStyle(panel).height : null),
   );
+  // A preview has no verdict, and the last one is of another run than is drawn.
+  store.watch(
+    ({ results }) => Boolean(results.preview),
+    ({ results }) => {
+      list.inert = Boolean(results.preview);
+      byId("playground").toggleAttribute("data-previewing", list.inert);
+    },
+  );
   store.watch(
     ({ results }) => [results.error, results.progress === undefined, results.cancelled],
     ({ results: { error, progress, cancelled } }) => {

@@ -1,9 +1,21 @@
-// There is no Run button: every change of the request is sent as it happens.
+// There is no Run button: every change of the request is sent as it happens. While something is dragged, only
+// the lines are asked for. The full answer, with its verdict, follows once the pointer rests or lets go.
 
 import { createChannel } from "../core/channel.js";
+import { sameJson } from "../core/merge.js";
+import { createPipeline } from "../core/pipeline.js";
+import { roughAnswers } from "./previews.js";
+
+const RESTING_MILLISECONDS = 300;
+
+/** Another problem needs another landscape, which only a full answer brings. @param {State} state */
+function canPreview({ request, results: { dragging, comparison, frame } }) {
+  const sameRuns = comparison?.runs.length === request.methods.length;
+  return Boolean(dragging && frame && sameRuns) && sameJson(request.problem, comparison?.request.problem);
+}
 
 /** @param {App} app */
-export function followRequest({ store, actions }) {
+export function followRequest({ store, actions, previews }) {
   /** The server may suit an empty method to the problem. Any edit would undo that, unless the request names it. @param {Json[]} methods @param {RunAnswer[]} runs */
   function nameChosenOptimizers(methods, runs) {
     for (const [index, { request }] of runs.entries()) {
@@ -14,14 +26,42 @@ export function followRequest({ store, actions }) {
     }
   }
 
+  const settled = { error: undefined, progress: undefined };
+  const pipeline = createPipeline("previews", {
+    onAnswer(answer, /** @type {State} */ { request, results: { comparison } }) {
+      const runs = comparison && roughAnswers(answer, request, comparison.runs[0]);
+      actions.setResults({ preview: runs && { request, runs }, ...settled });
+    },
+    onError: (error) => actions.setResults({ ...settled, error }),
+  });
   const channel = createChannel("comparisons", {
     onAnswer({ runs }, request) {
-      actions.setResults({ comparison: { request, runs }, error: undefined, progress: undefined });
+      pipeline.outdate();
+      actions.setResults({ comparison: { request, runs }, preview: undefined, ...settled });
       if (request === store.get().request) nameChosenOptimizers(request.methods, runs);
     },
-    onError: (error) => actions.setResults({ error, progress: undefined }),
+    onError(error) {
+      pipeline.outdate();
+      actions.setResults({ ...settled, preview: undefined, error });
+    },
     onProgress: (progress) => actions.setResults({ progress }),
   });
+  let resting = 0;
+
+  function askInFull() {
+    clearTimeout(resting);
+    resting = 0;
+    pipeline.end();
+    channel.send(store.get().request);
+  }
+
+  /** @param {State} state */
+  function askRoughly(state) {
+    clearTimeout(resting);
+    resting = setTimeout(askInFull, RESTING_MILLISECONDS);
+    channel.cancel();
+    pipeline.send(previews.body(state), state);
+  }
 
   store.watch(
     (state) => state.request,
@@ -29,10 +69,14 @@ export function followRequest({ store, actions }) {
   );
   store.watch(
     (state) => [state.request, Boolean(state.results.cancelled)],
-    ({ request, results }) => {
-      if (!results.cancelled) return void channel.send(request);
+    (state) => {
+      if (!state.results.cancelled) return canPreview(state) ? askRoughly(state) : askInFull();
       channel.cancel();
       actions.setResults({ progress: undefined });
     },
+  );
+  store.watch(
+    (state) => state.results.dragging,
+    ({ results }) => resting && !results.dragging && askInFull(),
   );
 }

@@ -1,11 +1,12 @@
 // Which step the panel is about, and the requests that follow it.
 
 import { createChannel } from "../core/channel.js";
-import { selectedRun } from "../core/selectors.js";
+import { selectedDrawn, selectedRun } from "../core/selectors.js";
 import { derived } from "../core/store.js";
 
-/** While the user drags, the pictures come first, and the arithmetic follows this often. */
-const DRAGGING_MILLISECONDS = 150;
+/** While the user drags, the pictures come first, and the arithmetic follows once for so many of them. */
+const PICTURES_PER_STEP = 10;
+const RESTING_MILLISECONDS = 400;
 
 /** Whether `actual` has everything that `wanted` sets. @param {any} wanted @param {any} actual @returns {boolean} */
 function covers(wanted, actual) {
@@ -31,16 +32,16 @@ export function isChecking(state) {
 
 /** The update that leaves the cursor: the first if there is none, and the last if the run ended before it. @param {State} state */
 function cursorStep(state) {
-  const last = (selectedRun(state)?.answer.steps ?? 0) - 1;
+  const last = (selectedDrawn(state)?.answer.steps ?? 0) - 1;
   return Math.max(0, Math.min(Math.floor(state.view.cursor ?? 0) || 0, last));
 }
 
 /** The body of POST /steps for one of the selected run's steps. @param {(state: State) => number} stepOf */
 function requestFor(stepOf) {
   return derived(
-    (state) => [selectedRun(state)?.answer, stepOf(state)],
+    (state) => [selectedDrawn(state)?.answer, stepOf(state)],
     (state) => {
-      const run = selectedRun(state);
+      const run = selectedDrawn(state);
       return run && { ...run.answer.request, step: stepOf(state) };
     },
   );
@@ -78,11 +79,10 @@ export function followStep({ store, actions, embedded }) {
     onAnswer: (answer, request) => actions.setResults({ step: { request, answer } }),
     onError: (error, request) => actions.setResults({ step: { request, error } }),
   });
-  let timer = 0;
+  let [skipped, timer] = [0, 0];
 
   function ask() {
-    clearTimeout(timer);
-    timer = 0;
+    skipped = 0;
     const request = stepRequest(store.get());
     if (request) channel.send(request);
   }
@@ -90,9 +90,11 @@ export function followStep({ store, actions, embedded }) {
   store.watch(
     (state) => [stepRequest(state), state.results.dragging, state.view.cursor === undefined],
     ({ results, view }) => {
+      clearTimeout(timer);
+      const waits = (results.dragging || results.preview) && ++skipped < PICTURES_PER_STEP;
       if (view.cursor !== undefined) ask();
       else if (embedded) return;
-      else if (results.dragging) timer ||= setTimeout(ask, DRAGGING_MILLISECONDS);
+      else if (waits) timer = setTimeout(ask, RESTING_MILLISECONDS);
       else ask();
     },
   );
