@@ -10,6 +10,10 @@ import { createMenu } from "./core/popups.js";
 import { createStore } from "./core/store.js";
 import { loadPalette } from "./core/theme.js";
 import { mountCurves } from "./curves/index.js";
+import { mountData } from "./data/index.js";
+import { mountStep } from "./step/index.js";
+import { mountExplore } from "./explore/index.js";
+import { mountLessons } from "./lessons/index.js";
 import { mountLandscape } from "./landscape/index.js";
 import { mountPlayback } from "./playback/index.js";
 import { mountFunctionPane } from "./problem/index.js";
@@ -27,7 +31,8 @@ import { watchServer } from "./shell/notices.js";
 import { keepPrefs, loadPrefs } from "./shell/prefs.js";
 import { createPreviews } from "./shell/previews.js";
 
-const FEATURES = ["data", "step", "explore", "lessons"];
+/** In the order of their menu entries. */
+const FEATURES = [mountData, mountStep, mountExplore, mountLessons];
 /** Features leave the processor to the first picture, but not for longer than this. */
 const FEATURES_WAIT_MILLISECONDS = 1500;
 
@@ -95,8 +100,5 @@ for (const mount of [mountMasthead, mountFunctionPane, mountRuns, mountVerdicts,
 for (const mount of [mountCurves, mountPlayback, mountPictures]) mount(app);
 
 await Promise.race([firstPicture(app.store), pause(FEATURES_WAIT_MILLISECONDS)]);
-// Features load side by side, and mount in order so that their menu entries keep their places.
-for (const loading of FEATURES.map((name) => import(`./${name}/index.js`))) {
-  await loading.then((feature) => void feature.mount(app)).catch(reportError);
-}
+for (const mount of FEATURES) await Promise.resolve(app).then(mount).catch(reportError);
 document.documentElement.toggleAttribute("data-ready", true);

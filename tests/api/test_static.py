@@ -7,13 +7,13 @@ import plotly
 import pytest
 
 from tests.api.asking import eventually, line_table, upload
-from tests.servers import ROOT
 
 
 def test_the_page_and_its_embed_view_are_one_file(server):
     for path in ("/", "/embed"):
         answer = server.client.get(server.url + path)
-        assert answer.content == (ROOT / "frontend" / "index.html").read_bytes()
+        assert '<main id="playground">' in answer.text
+        assert answer.content == server.client.get(f"{server.url}/index.html").content
         assert answer.headers["cache-control"] == "no-cache"
         again = server.client.get(server.url + path, headers={"If-None-Match": answer.headers["etag"]})
         assert again.status_code == 304
@@ -34,13 +34,12 @@ def test_nothing_outside_the_page_is_served(server, path):
 
 
 def test_plotly_comes_from_its_package_compressed_and_cacheable(server):
-    url = f"{server.url}/vendor/plotly.min.js"
+    url = f"{server.url}/" + re.search(r'src="(.*plotly.*)"', server.client.get(server.url).text)[1]
     script = (Path(plotly.__file__).parent / "package_data" / "plotly.min.js").read_bytes()
-    eventually(lambda: server.client.head(url).headers.get("content-encoding") == "gzip")
     answer = server.client.get(url)
     assert answer.content == script
     assert answer.num_bytes_downloaded < len(script) / 3
-    assert "max-age" in answer.headers["cache-control"]
+    assert "immutable" in answer.headers["cache-control"]
     assert server.client.get(url, headers={"If-None-Match": answer.headers["etag"]}).status_code == 304
     assert server.client.get(url, headers={"Accept-Encoding": "identity"}).num_bytes_downloaded == len(script)
 
@@ -60,6 +59,25 @@ def test_the_pages_words_come_in_each_language(client):
     assert english.keys() == korean.keys()
     assert english != korean
     assert all(key.startswith("page") for key in english)
+
+
+@pytest.mark.parametrize("path", ["/catalog", "/messages", "/thumbnails", "/lessons", "/lessons/03-learning-rate"])
+def test_what_is_the_same_for_everyone_is_compressed_and_sent_once(client, path):
+    answer = client.get(path)
+    assert answer.num_bytes_downloaded < 0.6 * len(answer.content)
+    assert answer.headers["cache-control"] == "no-cache"
+    held = {"If-None-Match": answer.headers["etag"]}
+    assert client.get(path, headers=held).status_code == 304
+    in_korean = client.get(path, headers=held | {"Accept-Language": "ko"})
+    assert in_korean.status_code == (304 if path == "/thumbnails" else 200)
+
+
+def test_an_asset_of_another_release_is_never_answered_with_this_ones(server):
+    script = re.search(r'src="assets/(\w+)(.main.js)"', server.client.get(server.url).text)
+    assert server.client.get(f"{server.url}/assets/{script[1]}{script[2]}").status_code == 200
+    other = server.client.get(f"{server.url}/assets/{'0' * len(script[1])}{script[2]}")
+    assert other.status_code == 404
+    assert "immutable" not in other.headers.get("cache-control", "")
 
 
 def test_the_log_has_a_line_a_request_and_nothing_of_the_users(server):

@@ -8,7 +8,7 @@ import { followTable } from "./table.js";
 import { createTableCard } from "./table-card.js";
 
 /** @param {App} app */
-export function mount(app) {
+export function mountData(app) {
   if (app.embedded) return;
   followTable(app);
   const intake = createIntake(app);

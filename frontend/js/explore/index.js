@@ -8,7 +8,7 @@ import { mountSeeds } from "./seeds.js";
 import { mountStationary } from "./stationary.js";
 
 /** @param {App} app */
-export function mount(app) {
+export function mountExplore(app) {
   for (const part of [mountBasins, mountRates, mountRace, mountSeeds, mountStationary, mountConvexity])
     part(app);
 }

@@ -30,10 +30,10 @@ function awayFrom(pixels) {
   return [x - towards[0], y - towards[1]];
 }
 
-/** Pixels along the paths, and between their points. @param {Api["DrawnPath"][]} paths @param {Frame} frame */
-function pixelsAlong(paths, frame) {
-  return paths.flatMap(({ x, y, loss }) => {
-    const pixels = x.map((across, at) => frame.toPixel([across, (y ?? loss)[at]]));
+/** Pixels along the paths, and between their points. @param {RunAnswer[]} runs @param {Frame} frame */
+function pixelsAlong(runs, frame) {
+  return runs.flatMap(({ trajectory }) => {
+    const pixels = pathPoints(trajectory, frame).map(frame.toPixel);
     return pixels.slice(1).flatMap((to, at) => {
       const from = pixels[at];
       const parts = Math.min(50, Math.round(Math.hypot(to[0] - from[0], to[1] - from[1]) / 3));
@@ -71,9 +71,9 @@ const field = {
 const minima = {
   select: (state) => [state.results.surface, showsMinima(state)],
   draw(state, frame) {
-    const { minima = [], paths = [] } = state.results.surface ?? {};
+    const { minima = [], runs = [] } = state.results.surface ?? {};
     const known = showsMinima(state) ? minima : [];
-    const crowd = known.length ? pixelsAlong(paths, frame) : [];
+    const crowd = known.length ? pixelsAlong(runs, frame) : [];
     const arm = 5 * theme().scale;
     return known.flatMap((minimum, rank) => {
       const [x, y] = frame.toPixel([minimum.x, minimum.y ?? minimum.loss]);

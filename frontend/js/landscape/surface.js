@@ -4,6 +4,7 @@ import { createChannel } from "../core/channel.js";
 import { within } from "../core/geometry.js";
 import { sameJson } from "../core/merge.js";
 import { matchingFrame } from "./frame.js";
+import { unpacked } from "./unpacking.js";
 
 const PIXELS_PER_CELL = 4;
 const MOST_CELLS_ACROSS = 180;
@@ -68,6 +69,7 @@ function surfaceRequest(view, box, runs, window) {
     ...resolution(box, curve),
     arrows: view.arrows && !curve ? Math.min(64, Math.round(box.width / ARROW_PIXELS)) : 0,
     paths: runs.map((run) => thinned(run.trajectory.params)),
+    packed: true,
   };
 }
 
@@ -84,10 +86,11 @@ export function followSurface(store, actions) {
 
   const channel = createChannel("surfaces", {
     onAnswer(answer, request) {
+      const grid = answer.packed_grid && unpacked(answer.packed_grid);
       // Only the server's own framing says that the scales are unequal, and a zoom doesn't make them equal.
-      const kept = answer.grid && !request.aspect && store.get().results.surface?.notes;
+      const kept = grid && !request.aspect && store.get().results.surface?.notes;
       const { runs = [], window } = occasions.get(request) ?? {};
-      const surface = { ...answer, runs, window, request, notes: kept || answer.notes };
+      const surface = { ...answer, grid, runs, window, request, notes: kept || answer.notes };
       actions.setResults({ surface, surfaceError: undefined });
     },
     onError: (error) => actions.setResults({ surface: undefined, surfaceError: error }),

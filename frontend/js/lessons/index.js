@@ -116,7 +116,7 @@ function followDetours({ store, actions }, moves) {
 }
 
 /** @param {App} app */
-export function mount(app) {
+export function mountLessons(app) {
   const { store, actions, slots, embedded } = app;
   if (embedded) return;
   const moves = createMoves(app);

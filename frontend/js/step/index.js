@@ -48,7 +48,7 @@ function mountPanel(app) {
 }
 
 /** @param {App} app */
-export function mount(app) {
+export function mountStep(app) {
   for (const part of [followPractice, followStep, mountPanel, mountTable, mountArrows, mountExports])
     part(app);
 }

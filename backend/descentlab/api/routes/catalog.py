@@ -3,8 +3,10 @@
 from functools import cache
 
 from fastapi import APIRouter
+from starlette.requests import Request
 from starlette.responses import Response
 
+from descentlab.api.cached import json_content
 from descentlab.api.settings import settings
 from descentlab.messages import current_language
 from descentlab.operations.catalog.catalog import catalog
@@ -23,6 +25,6 @@ def _catalog_json(_language: str) -> bytes:
 
 
 @router.get("/catalog", response_model=Catalog, name="catalog", summary="List what can be chosen")
-def get_catalog() -> Response:
+def get_catalog(request: Request) -> Response:
     """Functions, sample datasets, models, optimizers and schedules with their parameters, and the limits."""
-    return Response(_catalog_json(current_language()), media_type="application/json")
+    return json_content(_catalog_json(current_language())).respond(request)

@@ -1,8 +1,12 @@
 """The loss as a picture, and a formula as it was read."""
 
+from functools import cache
+
 from fastapi import APIRouter
+from starlette.requests import Request
 from starlette.responses import Response
 
+from descentlab.api.cached import Content, json_content
 from descentlab.api.operations import expose
 from descentlab.api.startup import startup
 from descentlab.operations.formulas.echo import echo_formula
@@ -29,8 +33,13 @@ expose(
 expose(router, "/formulas", echo_formula, "Typeset a formula and its gradient")
 
 
+@cache
+def _thumbnails() -> Content:
+    return json_content(to_json(thumbnails()))
+
+
 @router.get("/thumbnails", response_model=ThumbnailsAnswer, name="thumbnails", summary="Picture each preset")
-async def get_thumbnails() -> Response:
+async def get_thumbnails(request: Request) -> Response:
     """A coarse grid of heights for each function in the catalog."""
     await startup.finished()
-    return Response(to_json(thumbnails()), media_type="application/json")
+    return _thumbnails().respond(request)

@@ -11,11 +11,12 @@ from starlette.responses import Response
 
 from descentlab.api.access import CODE_HEADER, has_class_code
 from descentlab.api.addresses import host_name, is_this_machine, room_urls
+from descentlab.api.cached import Content, json_content
 from descentlab.api.errors import json_response
 from descentlab.api.settings import settings
 from descentlab.api.startup import startup
 from descentlab.messages import FOLDER, area, current_language, say
-from descentlab.schema.modelling import Answer
+from descentlab.schema.modelling import Answer, to_json
 
 router = APIRouter(tags=["Server"])
 
@@ -42,18 +43,21 @@ async def health() -> Response:
 
 
 @cache
-def _page_messages(language: str) -> dict[str, str]:
-    return {
+def _page_messages(language: str) -> Content:
+    words = {
         f"{file.stem}.{key}": getattr(text, language)
         for file in sorted(FOLDER.glob("page*.toml"))
         for key, text in area(file.stem).items()
     }
+    return json_content(to_json(words))
 
 
 @router.get("/messages", response_model=dict[str, str], summary="Get the page's words")
-async def messages() -> Response:
+async def messages(request: Request) -> Response:
     """Every string of the page by its key, in the language of `Accept-Language`."""
-    return json_response(_page_messages(current_language()), headers={"Content-Language": current_language()})
+    response = _page_messages(current_language()).respond(request)
+    response.headers["Content-Language"] = current_language()
+    return response
 
 
 def _address(request: Request) -> str | None:

@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field
 from descentlab.operations.runs.models import ProblemRequest
 from descentlab.schema.modelling import (
     Answer,
+    Counts,
     NumberRows,
     NumberRowsWithGaps,
     Numbers,
@@ -55,6 +56,7 @@ class SurfaceRequest(ProblemRequest):
     columns: int = Field(160, ge=2, description="Grid points along x.")
     rows: int = Field(160, ge=2, description="Grid points along y. A curve has none.")
     arrows: int = Field(0, ge=0, le=64, description="Gradient arrows along the view's width; 0 for none.")
+    packed: bool = Field(False, description="For the page: `packed_grid` in place of `grid` and its `paths`.")
 
 
 class Grid(Answer):
@@ -67,6 +69,21 @@ class Grid(Answer):
         description="The loss, rescaled from 0 to 1 so that evenly spaced contours show the valleys."
     )
     levels: Numbers = Field(description="The loss at heights evenly spaced from 0 to 1, ends included.")
+
+
+class PackedGrid(Answer):
+    """A grid's losses to five digits. Its form follows the page from release to release."""
+
+    x: Numbers
+    y: Numbers
+    levels: Numbers
+    rungs: Numbers = Field(description="As `levels`, but so close that the height is linear between them.")
+    scale: float
+    unit: float
+    differences: Counts = Field(
+        description="Row by row. Summed twice along each axis they are n, and the loss is scale·sinh(unit·n)."
+    )
+    undefined: Counts = Field(description="The running sums are the places where there is no loss.")
 
 
 class Curve(Answer):
@@ -122,6 +139,7 @@ class SurfaceAnswer(Answer):
         description="False without `aspect`, or where equal scale would hide the shape."
     )
     grid: Grid | None = Field(description="Null for one axis.")
+    packed_grid: PackedGrid | None
     curve: Curve | None = Field(description="Null for two axes.")
     paths: list[DrawnPath]
     arrows: Arrows | None

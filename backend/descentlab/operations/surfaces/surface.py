@@ -11,6 +11,7 @@ from descentlab.operations.surfaces import framing, planes
 from descentlab.operations.surfaces.heights import Heights
 from descentlab.operations.surfaces.minima import KnownMinimum, known_minima
 from descentlab.operations.surfaces.models import DrawnPath, Minimum, Plane, SurfaceAnswer, SurfaceRequest
+from descentlab.operations.surfaces.packing import packed
 from descentlab.operations.surfaces.painting import paint_arrows, paint_curve, paint_grid, values_at
 from descentlab.outcome.point import Point, length
 from descentlab.problems.function import FunctionProblem
@@ -140,7 +141,8 @@ def surface(request: SurfaceRequest, context: Context) -> SurfaceAnswer:
             if request.arrows:
                 aspect = request.aspect or request.columns / request.rows
                 arrows = paint_arrows(drawn, plane, box, request.arrows, aspect)
-        drawn_paths = [_drawn_path(drawn, plane, path, heights) for path in paths]
+        packed_grid = packed(grid, heights) if request.packed and grid and heights else None
+        drawn_paths = [] if packed_grid else [_drawn_path(drawn, plane, path, heights) for path in paths]
     notes = [say(f"surface.{plane.kind}", count=len(problem.parameters))] if plane.kind != "whole" else []
     if request.aspect and not equal_scale and not is_curve:
         notes.append(say("surface.stretched"))
@@ -151,7 +153,8 @@ def surface(request: SurfaceRequest, context: Context) -> SurfaceAnswer:
         plane=plane,
         view=framing.as_view(box),
         equal_scale=equal_scale,
-        grid=grid,
+        grid=None if packed_grid else grid,
+        packed_grid=packed_grid,
         curve=curve,
         paths=drawn_paths,
         arrows=arrows,
