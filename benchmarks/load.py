@@ -1,16 +1,15 @@
-"""A class at work on a server that this script starts on loopback, and stops again. Linux only.
+"""A class at work on a server that this script starts on loopback, and stops again.
 
-    python -m benchmarks.load                 200 students: alone, and beside 8 heavy clients of three kinds
-    python -m benchmarks.load --soak 600      the same, with ten minutes beside the heavy clients
+    python -m benchmarks.load room                what students wait for over one Wi-Fi: loads and drags
+    python -m benchmarks.load heavy               200 students: alone, and beside three kinds of heavy work
+    python -m benchmarks.load heavy --soak 600    the same, with ten minutes beside the heavy clients
 
-The exit code is 1 if a target is missed. The clients share the machine's cores with the server, so they
-speak HTTP over bare streams: a client library would cost more than the requests that it measures.
+Without a name, both parts are run. The exit code is 1 if a target is missed.
 """
 
 import argparse
 import asyncio
 import json
-import os
 import random
 import tempfile
 import time
@@ -21,6 +20,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from benchmarks.classroom_requests import (
     Request,
@@ -30,26 +30,16 @@ from benchmarks.classroom_requests import (
     student_request,
     upload_table,
 )
+from benchmarks.clients import on_the_wire, process_status, read_answer
+from benchmarks.room import measure_room
 from tests.servers import Server
 
 POLL_SECONDS = 0.03
 
 
 def encoded(request: Request, accept: str = "application/json") -> bytes:
-    path, body = request[0], json.dumps(request[1])
-    head = (
-        f"POST /api/v1{path} HTTP/1.1\r\nHost: localhost\r\nAccept: {accept}\r\nContent-Length: {len(body)}"
-    )
-    return f"{head}\r\n\r\n{body}".encode()
-
-
-async def read_answer(reader: asyncio.StreamReader) -> tuple[int, dict[str, str]]:
-    status_line, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().lower().split("\r\n")
-    headers = dict(line.split(": ", 1) for line in lines)
-    left = int(headers["content-length"])
-    while left:  # In pieces, so that a huge answer doesn't hold up the students' clocks.
-        left -= len(await reader.readexactly(min(left, 1 << 16)))
-    return int(status_line.split()[1]), headers
+    headers = {"Host": "localhost", "Accept": accept}
+    return on_the_wire("POST", f"/api/v1{request[0]}", headers, json.dumps(request[1]))
 
 
 @dataclass
@@ -89,13 +79,6 @@ async def heavy_client(port: int, until: float, request: bytes, tally: Tally) ->
                 await asyncio.sleep(float(headers.get("retry-after", 1)))
 
 
-def process_status(server: Server) -> tuple[float, float]:
-    """Processor seconds so far, and resident megabytes."""
-    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
-    seconds = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-    return seconds, int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 2**20
-
-
 async def sample_memory(server: Server, until: float, samples: list[float]) -> None:
     while time.monotonic() < until:
         await asyncio.sleep(0.2)
@@ -119,7 +102,7 @@ async def lecture(
     if heavy:
         print(f"  heavy clients: median {np.median(heavy_tally.seconds):.1f} s; {dict(heavy_tally.statuses)}")
     cores = (process_status(server)[0] - used) / (time.monotonic() - began)
-    print(f"  the server used {cores:.2f} cores; the machine's load is {os.getloadavg()[0]:.1f}")
+    print(f"  the server used {cores:.2f} cores; the machine's load is {psutil.getloadavg()[0]:.1f}")
     print("  memory by fifths, MB:", *(f"{np.median(part):.0f}" for part in np.array_split(memory, 5)))
     heavy_done = not heavy or (heavy_tally.statuses[200] > 0 and set(heavy_tally.statuses) <= {200, 503})
     return light_tally.milliseconds(95) < target and set(light_tally.statuses) == {200} and heavy_done
@@ -169,6 +152,7 @@ async def measure(server: Server, arguments: argparse.Namespace) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("part", nargs="?", choices=["room", "heavy"])
     parser.add_argument("--students", type=int, default=200)
     parser.add_argument("--heavy", type=int, default=8, help="clients that send the heaviest work")
     parser.add_argument("--seconds", type=float, default=30, help="of each phase")
@@ -179,8 +163,11 @@ def main() -> int:
         tempfile.TemporaryDirectory() as folder,
         closing(Server(Path(folder), "--classroom", max_seconds=arguments.time_limit)) as server,
     ):
+        server.wait_until_ready()
+        met = arguments.part == "heavy" or measure_room(server)
         longest = 4 * arguments.seconds + arguments.soak + 5 * arguments.time_limit + 120
-        met = asyncio.run(asyncio.wait_for(measure(server.wait_until_ready(), arguments), longest))
+        if arguments.part != "room":
+            met &= asyncio.run(asyncio.wait_for(measure(server, arguments), longest))
     print("Every target is met." if met else "A target is missed.")
     return 0 if met else 1
 

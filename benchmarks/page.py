@@ -15,7 +15,14 @@ from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 from benchmarks.features import CHAIN, METHODS
 from benchmarks.harness import as_csv, linear_table, serving
-from tests.browser.playground import LAPTOP, SPARE_PLOTLYS_ERROR, fragment, launch_chromium, middle
+from tests.browser.playground import (
+    FROM_THE_ROOM,
+    LAPTOP,
+    SPARE_PLOTLYS_ERROR,
+    fragment,
+    launch_chromium,
+    middle,
+)
 
 PROBE = Path(__file__).with_name("page_probe.js")
 LOADS = 3
@@ -28,6 +35,7 @@ FOUR_RUNS = {
     "stop": {"max_steps": 500},
 }
 FOUR_FITS = FOUR_RUNS | {"problem": {"kind": "regression", "dataset": "line"}}
+FIFTY_VARIABLES = FOUR_RUNS | {"problem": {"kind": "function", "formula": CHAIN}}
 FUNCTIONS = {"2 variables": "(1 - x)^2 + 20(y - x^2)^2", "50 variables": CHAIN}
 TABLES = {"60 × 2": (60, 1), "100,000 × 9": (100_000, 8)}
 TOOLS = ["Iterations", "Rate finder", "Fair race", "Seeds", "Stationary", "Convexity"]
@@ -40,6 +48,27 @@ class Tab:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.times: dict[str, list[float]] = {}
+
+    def open(self, url: str, request: dict[str, Any] | None = None) -> None:
+        self.page.goto(f"{url}/{fragment({'request': request}) if request else ''}", wait_until="commit")
+        self._await_page()
+
+    def reload(self) -> None:
+        self.page.reload(wait_until="commit")
+        self._await_page()
+
+    def _await_page(self) -> None:
+        self.first_picture()
+        self.page.wait_for_selector("html[data-ready]")
+        self.page.wait_for_timeout(400)
+
+    def first_picture(self) -> float:
+        return float(self.page.evaluate("probe.firstPicture")[1])
+
+    def slider(self, name: str) -> list[float]:
+        control = self.page.get_by_role("slider", name=name, exact=True).first
+        control.scroll_into_view_if_needed()
+        return middle(control)
 
     def button(self, name: str, within: str = "body") -> Locator:
         return self.page.locator(within).get_by_role("button", name=name, exact=True).first
@@ -63,7 +92,9 @@ class Tab:
         self.time(name, save if downloads else entry.click)
         self.page.keyboard.press("Escape")
 
-    def drag(self, grip: list[float], paces: tuple[float, float], parts: list[str]) -> float:
+    def drag(
+        self, grip: list[float], paces: tuple[float, float], parts: list[str], seconds: float = DRAG_SECONDS
+    ) -> float:
         """Fresh frames a second, to and fro. The mouse moves by `paces` whenever the page is ready."""
         browser_input = self.page.context.new_cdp_session(self.page)
         gesture: dict[str, Any] = {"type": "mouseMoved", "button": "left", "buttons": 1}
@@ -73,7 +104,7 @@ class Tab:
         self.page.evaluate("probe.read()")
         self.page.evaluate("parts => probe.countFresh(parts)", parts)
         began, moves = time.monotonic(), 0
-        while (elapsed := time.monotonic() - began) < DRAG_SECONDS:
+        while (elapsed := time.monotonic() - began) < seconds:
             moves += 1
             x, y = (
                 pace * abs((moves + turn) % (2 * turn) - turn)
@@ -85,20 +116,32 @@ class Tab:
         self.page.wait_for_timeout(250)
         return float(frames / elapsed)
 
+    def drag_start(self, seconds: float = DRAG_SECONDS) -> float:
+        return self.drag(middle(self.button("Start point")), (5, -6), LINES, seconds)
+
+    def scrub_in_3d(self, seconds: float = DRAG_SECONDS) -> float:
+        self.click("3D")
+        return self.drag(
+            self.slider("Step"), (-5, 0), ["#solid-paths .trace-line", "#curves .cursor"], seconds
+        )
+
 
 @contextmanager
-def new_tab(browser: Browser, url: str, request: dict[str, Any] | None = None) -> Iterator[Tab]:
-    with browser.new_context(viewport=LAPTOP) as context:
+def blank_tab(browser: Browser) -> Iterator[Tab]:
+    with browser.new_context(viewport=LAPTOP, extra_http_headers=FROM_THE_ROOM) as context:
         page = context.new_page()
         page.add_init_script(SPARE_PLOTLYS_ERROR)
         page.add_init_script(path=PROBE)
-        page.set_default_timeout(10_000)
+        page.set_default_timeout(30_000)
         page.wait_for_timeout(150)  # A new profile is still starting up.
-        page.goto(f"{url}/{fragment({'request': request}) if request else ''}", wait_until="commit")
-        page.evaluate("probe.firstPicture")
-        page.wait_for_selector("html[data-ready]")
-        page.wait_for_timeout(300)
         yield Tab(page)
+
+
+@contextmanager
+def new_tab(browser: Browser, url: str, request: dict[str, Any] | None = None) -> Iterator[Tab]:
+    with blank_tab(browser) as tab:
+        tab.open(url, request)
+        yield tab
 
 
 def show(columns: dict[str, dict[str, str]], title: str) -> None:
@@ -119,7 +162,7 @@ def load(browser: Browser, url: str) -> None:
     cold, warm = [], []
     for _ in range(LOADS):
         with new_tab(browser, url) as tab:
-            cold.append(tab.page.evaluate("probe.firstPicture")[1])
+            cold.append(tab.first_picture())
             with tab.page.expect_navigation(url=lambda _: True, wait_until="load"):
                 tab.page.evaluate(
                     "addEventListener('click', () => sessionStorage.clicked = Date.now(), true)"
@@ -136,28 +179,21 @@ def load(browser: Browser, url: str) -> None:
 
 
 def drag_rates(tab: Tab, solid: bool) -> Iterator[tuple[str, float]]:
-    def slider(name: str) -> list[float]:
-        control = tab.page.get_by_role("slider", name=name, exact=True).first
-        control.scroll_into_view_if_needed()
-        return middle(control)
-
-    yield "The start", tab.drag(middle(tab.button("Start point")), (5, -6), LINES)
-    yield "A rate", tab.drag(slider("Learning rate"), (-2, 0), LINES)
-    yield "Playback's slider", tab.drag(slider("Step"), (-5, 0), [LINES[0], "#curves .cursor"])
+    yield "The start", tab.drag_start()
+    yield "A rate", tab.drag(tab.slider("Learning rate"), (-2, 0), LINES)
+    yield "Playback's slider", tab.drag(tab.slider("Step"), (-5, 0), [LINES[0], "#curves .cursor"])
     x, y = middle(tab.page.locator("#landscape .stage"))
     yield "Panning", tab.drag([x + 200, y - 150], (-3, 4), [LINES[0]])
     if solid:
-        tab.click("3D")
-        yield "Playback's slider in 3D", tab.drag(slider("Step"), (-5, 0), ["#curves .cursor"])
+        yield "Playback's slider in 3D", tab.scrub_in_3d()
 
 
 def drags(browser: Browser, url: str) -> None:
     columns = {}
-    large = FOUR_RUNS | {"problem": {"kind": "function", "formula": CHAIN}}
     for size, request in {
         "2 variables": FOUR_RUNS,
         "Line, 60 rows": FOUR_FITS,
-        "50 variables": large,
+        "50 variables": FIFTY_VARIABLES,
     }.items():
         with new_tab(browser, url, request) as tab:
             columns[size] = {work: f"{rate:.0f}" for work, rate in drag_rates(tab, request is FOUR_RUNS)}

@@ -61,7 +61,9 @@ def test_the_pages_words_come_in_each_language(client):
     assert all(key.startswith("page") for key in english)
 
 
-@pytest.mark.parametrize("path", ["/catalog", "/messages", "/thumbnails", "/lessons", "/lessons/03-learning-rate"])
+@pytest.mark.parametrize(
+    "path", ["/catalog", "/messages", "/thumbnails", "/lessons", "/lessons/03-learning-rate"]
+)
 def test_what_is_the_same_for_everyone_is_compressed_and_sent_once(client, path):
     answer = client.get(path)
     assert answer.num_bytes_downloaded < 0.6 * len(answer.content)

@@ -7,6 +7,7 @@ import shutil
 import time
 import zlib
 from contextlib import contextmanager
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from playwright.sync_api import ViewportSize
@@ -21,6 +22,8 @@ QUIET_FLAGS = [
 ]
 LAPTOP: ViewportSize = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
+# The server compresses its answers for other machines only. It believes this of a proxy on its own.
+FROM_THE_ROOM = {"X-Forwarded-For": "192.0.2.1"}
 PATIENCE_SECONDS = 60
 QUIET_MILLISECONDS = 200  # Longer than any of the page's own pauses before a request or a redraw.
 # Plotly makes one Error as it loads. With a debugger attached, and only then, Chromium parses the whole
@@ -169,6 +172,46 @@ class Playground:
         # A figure is redrawn just after the frame that follows a change.
         self.page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
         return self.page.locator(f"{within} .plot").first
+
+
+@dataclass
+class Exchange:
+    method: str = ""
+    path: str = ""
+    headers: dict | None = None  # None if the browser's cache answered.
+    body: str = ""
+    received: int = 0  # Bytes, with the headers.
+
+
+class Traffic:
+    """What a tab sends over the network, as Chromium itself reports it."""
+
+    def __init__(self, page):
+        self._exchanges = {}
+        session = page.context.new_cdp_session(page)
+        session.on("Network.requestWillBeSent", self._on_request)
+        session.on("Network.requestWillBeSentExtraInfo", self._on_headers)
+        session.on("Network.loadingFinished", self._on_finished)
+        session.send("Network.enable")
+
+    def _of(self, event):
+        return self._exchanges.setdefault(event["requestId"], Exchange())
+
+    def _on_request(self, event):
+        exchange, request = self._of(event), event["request"]
+        exchange.method, exchange.path = request["method"], urlsplit(request["url"]).path
+        exchange.body = request.get("postData", "")
+
+    def _on_headers(self, event):
+        self._of(event).headers = event["headers"]
+
+    def _on_finished(self, event):
+        self._of(event).received = int(event["encodedDataLength"])
+
+    def take(self):
+        """The exchanges since the last call, in order."""
+        taken, self._exchanges = self._exchanges.values(), {}
+        return [exchange for exchange in taken if exchange.headers and exchange.received]
 
 
 def middle(locator):

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.playground import fragment, function, read_fragment
+from tests.servers import ROOT
 
 # Links that people have handed out must open in every later release. Never regenerate this one.
 VERSION_ONE = (
@@ -91,6 +92,10 @@ def test_a_damaged_or_newer_link_says_so_and_shows_the_opening_example(playgroun
 
 
 def test_the_decoder_gives_a_sound_state_or_its_own_error(playground):
+    playground.page.route(
+        "**/js/**",
+        lambda route: route.fulfill(path=ROOT / "frontend/js" / route.request.url.split("/js/")[1]),
+    )
     generator = random.Random(0)
     state = read_fragment(VERSION_ONE)
     cut = [

@@ -67,7 +67,9 @@ def _read(folder: Path, name: str) -> Module:
     for node in imports:
         relative = _text(node.child_by_field_name("source"))[1:-1]
         needs.append(posixpath.normpath(posixpath.join(posixpath.dirname(name), relative)))
-        names = ", ".join(_text(each) for each in imported if node.start_byte < each.start_byte < node.end_byte)
+        names = ", ".join(
+            _text(each) for each in imported if node.start_byte < each.start_byte < node.end_byte
+        )
         changes[node] = f"const {{ {names} }} = $modules[{json.dumps(needs[-1])}];"
     pieces, done = [], 0
     for node in sorted(changes, key=lambda node: node.start_byte):
@@ -90,7 +92,7 @@ def _in_order(folder: Path, name: str, modules: dict[str, Module], importers: tu
 
 
 def link(folder: Path, entry: str) -> Script:
-    """`entry` is a path within `folder`. The source map lets a debugger show the files as they are written."""
+    """`entry` is a path within `folder`. With the source map, a debugger shows the files as written."""
     modules: dict[str, Module] = {}
     _in_order(folder, entry, modules)
     lines = ["const $modules = {};"]
