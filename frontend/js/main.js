@@ -11,10 +11,9 @@ import { createStore } from "./core/store.js";
 import { loadPalette } from "./core/theme.js";
 import { mountCurves } from "./curves/index.js";
 import { mountData } from "./data/index.js";
-import { mountStep } from "./step/index.js";
 import { mountExplore } from "./explore/index.js";
-import { mountLessons } from "./lessons/index.js";
 import { mountLandscape } from "./landscape/index.js";
+import { mountLessons } from "./lessons/index.js";
 import { mountPlayback } from "./playback/index.js";
 import { mountFunctionPane } from "./problem/index.js";
 import { followGhosts } from "./runs/ghosts.js";
@@ -30,6 +29,7 @@ import { mountMasthead } from "./shell/masthead.js";
 import { watchServer } from "./shell/notices.js";
 import { keepPrefs, loadPrefs } from "./shell/prefs.js";
 import { createPreviews } from "./shell/previews.js";
+import { mountStep } from "./step/index.js";
 
 /** In the order of their menu entries. */
 const FEATURES = [mountData, mountStep, mountExplore, mountLessons];

@@ -8,7 +8,9 @@ let contours;
 
 /** Before anything is shown. */
 export async function loadPalette() {
-  const palette = await (await fetch(/** @type {HTMLLinkElement} */ (document.getElementById("palette")).href)).json();
+  const palette = await (
+    await fetch(/** @type {HTMLLinkElement} */ (document.getElementById("palette")).href)
+  ).json();
   contours = palette.contours;
   const sheet = new CSSStyleSheet();
   for (const name of ["light", "dark"]) {
