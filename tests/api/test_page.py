@@ -24,7 +24,7 @@ def test_replicas_agree_until_a_file_is_edited_which_changes_its_address(tmp_pat
     copy = shutil.copytree(ROOT / "frontend", tmp_path / "frontend", copy_function=shutil.copy)
     page = Page(copy)
     before = page.current()
-    assert Page(ROOT / "frontend").current().index.body == before.index.body
+    assert Page(ROOT / "frontend").current().html.body == before.html.body
     assert page.current() is before
 
     changed = (copy / edited).stat().st_mtime + 1
@@ -34,8 +34,8 @@ def test_replicas_agree_until_a_file_is_edited_which_changes_its_address(tmp_pat
     after = page.current()
     [name] = [name for name in after.assets.keys() - before.assets.keys() if name.endswith(asset)]
     assert b"an_edit" in after.assets[name].body
-    assert name.encode() in after.index.body
-    assert after.index.hash != before.index.hash
+    assert name.encode() in after.html.body
+    assert after.html.hash != before.html.hash
 
 
 def test_each_line_of_the_script_is_mapped_to_its_own(tmp_path):

@@ -46,7 +46,7 @@ def _style(path: Path) -> str:
 
 
 class Build(NamedTuple):
-    index: Content
+    html: Content
     assets: dict[str, Content]  # By their names within ASSETS.
 
 

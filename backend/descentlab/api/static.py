@@ -33,7 +33,7 @@ def _serve_page(app: FastAPI) -> None:
     threading.Thread(target=page.current, name="page", daemon=True).start()
 
     def index(request: Request) -> Response:
-        return page.current().index.respond(request)
+        return page.current().html.respond(request)
 
     async def asset(request: Request) -> Response:
         name, build = request.path_params["name"], page.last
