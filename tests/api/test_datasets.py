@@ -3,9 +3,10 @@
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
-from tests.api.asking import eventually, fault, fit, line_table, posting, slope_of, upload
+from tests.api.asking import ENDLESS, STREAM, eventually, fault, fit, line_table, posting, slope_of, upload
 
 FORM = "multipart/form-data; boundary=cut"
 FORM_START = b'--cut\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n'
@@ -94,6 +95,24 @@ def test_the_same_file_twice_at_once(server):
     assert slope_of(server.client, dataset) == pytest.approx(7)
 
 
+def test_equal_uploads_are_read_once_and_again_only_if_the_dataset_is_gone(start_server):
+    """With room for one long job, a second reading would be refused."""
+    server, content = start_server(max_heavy_jobs=1), line_table(3, 1_500_000)
+    with ThreadPoolExecutor(6) as pool:
+        answers = list(pool.map(lambda _: upload(server.client, content), range(6)))
+    assert {(answer.status_code, answer.content) for answer in answers} == {(201, answers[0].content)}
+
+    def late_answer():
+        with server.client.stream("POST", "/runs", json=ENDLESS, headers=STREAM) as holding:
+            return holding.status_code == 200 and upload(server.client, content)
+
+    assert eventually(late_answer).content == answers[0].content
+    assert upload(server.client, content, header_row="2").json()["rows"] == 1_499_999
+    (file,) = server.data_dir.glob(answers[0].json()["id"] + "*")
+    file.unlink()
+    assert slope_of(server.client, upload(server.client, content).json()["id"]) == pytest.approx(3)
+
+
 @pytest.mark.parametrize(
     "damage",
     [lambda content: content[: len(content) // 2], lambda content: b"", lambda content: content.swapcase()],
@@ -133,10 +152,11 @@ def test_a_full_quota_or_disk_refuses_the_new_upload_and_keeps_the_old(start_ser
     assert fault(upload(client, line_table(4, 300_000)), 413)["type"] == "server.upload_too_large"
     assert fault(upload(client, line_table(4, 150_000)), 507)["type"] == "tables.quota"
     if sys.platform == "linux":
-        import resource
 
         # To the server, a cap on the size of its files is a disk that fills up in mid-write.
-        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (100_000, 100_000))
+        main = psutil.Process(server.process.pid)
+        for process in (main, *main.children(recursive=True)):
+            process.rlimit(psutil.RLIMIT_FSIZE, (100_000, 100_000))
         assert fault(upload(client, line_table(4, 20_000)), 507)["type"] == "tables.disk_full"
         assert fault(upload(client, line_table(4, 150_000)), 507)["type"] == "server.upload_no_room"
 

@@ -1,9 +1,8 @@
-"""No kernel call does much more work than was estimated for it, and one that nobody waits for ends early."""
+"""No kernel call does much more work than was estimated for it."""
 
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 from descentlab.engine.descent import Descent
 from descentlab.engine.grid import Axis, run_grid
@@ -64,17 +63,3 @@ def test_a_search_on_much_data_gives_up_after_sixty_halvings():
         descent = Descent(replace(plan, rate=rate))
         descent.advance()
         assert (descent.ending().stopped_by, descent.loop.step.trials) == (stopped_by, trials)
-
-
-def test_an_abandoned_pass_is_skipped_and_never_returned():
-    plan, _ = planned(request(regression(DATA, model="network"), stop=5, rate=0.1))
-    problem, descent = plan.problem, Descent(plan)
-    before = problem.at(plan.start)[0]
-    problem.watch.abandon(TimeoutError)
-    for work in (descent.advance, lambda: problem.at(plan.start + 1), lambda: problem.losses(plan.start)):
-        with pytest.raises(TimeoutError):
-            work()
-    # Had its rows been read, the loss would be that of another point.
-    honest = planned(request(regression(DATA, model="network"), stop=5, rate=0.1))[0].problem
-    assert honest.at(plan.start)[0] == before
-    assert descent.loop.probe.loss[0] != honest.at(descent.point)[0]

@@ -1,11 +1,8 @@
 """Puts the server together."""
 
-import ctypes
 import importlib
 import pkgutil
-import platform
 import signal
-import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -23,13 +20,7 @@ from descentlab.api.openapi import DESCRIPTION, DocumentedApp
 from descentlab.api.settings import PREFIX, settings
 from descentlab.api.startup import startup
 from descentlab.api.static import serve_static_files
-from descentlab.api.turns import turns
 from descentlab.runtime.version import VERSION
-
-# A small request gives up the GIL at every kernel call. Beside a thread that is busy in Python, it would
-# wait the default 5 ms to get it back each time.
-_SWITCH_SECONDS = 0.0005
-_M_ARENA_MAX = -8  # From malloc.h.
 
 
 def _drain_on(number: signal.Signals) -> None:
@@ -37,28 +28,20 @@ def _drain_on(number: signal.Signals) -> None:
     shut_down = signal.getsignal(number)
 
     def handler(number: int, frame: FrameType | None) -> None:
-        turns().close_within(settings().drain_seconds)
+        startup.pool.close_within(settings().drain_seconds)
         if callable(shut_down):
             shut_down(number, frame)
 
     signal.signal(number, handler)
 
 
-def _share_one_heap() -> None:
-    """glibc gives threads heaps of their own, and each would keep the memory of the largest job it ran."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
-
-
 @asynccontextmanager
 async def _lifespan(_app: FastAPI) -> AsyncIterator[None]:
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    _share_one_heap()
-    if threading.current_thread() is threading.main_thread():
-        _drain_on(signal.SIGTERM)
-        _drain_on(signal.SIGINT)
-    startup.begin()
-    yield
+    with startup.running():
+        if threading.current_thread() is threading.main_thread():
+            _drain_on(signal.SIGTERM)
+            _drain_on(signal.SIGINT)
+        yield
 
 
 async def _answer_error(_request: Request, error: Exception) -> Response:

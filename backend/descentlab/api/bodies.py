@@ -1,11 +1,14 @@
 """Reads a request's body, within its limit."""
 
+import asyncio
 from typing import Any
 
 import orjson
 from starlette.requests import Request
 from starlette.types import Message
 
+from descentlab.api.errors import Refusal
+from descentlab.api.settings import settings
 from descentlab.messages.errors import InputError, TooLargeError
 from descentlab.runtime.encodings import as_utf8
 from descentlab.runtime.limits import MEGABYTE, limits
@@ -24,7 +27,11 @@ def limited(request: Request, limit: int, key: str, allowance: int = 0) -> Reque
 
     async def receive() -> Message:
         nonlocal received
-        message = await request.receive()
+        try:
+            async with asyncio.timeout(settings().stall_seconds):
+                message = await request.receive()
+        except TimeoutError:
+            raise Refusal(408, "server.body_stalled") from None
         received += len(message.get("body", b""))
         check(received)
         return message
@@ -33,12 +40,20 @@ def limited(request: Request, limit: int, key: str, allowance: int = 0) -> Reque
     return Request(request.scope, receive)
 
 
+async def json_body(request: Request) -> bytes:
+    pieces = []
+    async for piece in limited(request, limits().max_body_bytes, "server.body_too_large").stream():
+        request.scope["claim"].grow(len(piece))
+        pieces.append(piece)
+    return b"".join(pieces)
+
+
 def parse_json(body: bytes) -> Any:
     """orjson refuses NaN, 1e999, lone surrogates, bytes that aren't UTF-8 and very deep nesting."""
     body = as_utf8(body)
     if body.count(b"{") > _MOST_OBJECTS:
         raise InputError("validation.too_many_objects", limit=_MOST_OBJECTS)
-    # Millions of lists keep the garbage collector, and so the GIL, for seconds. Paths have one a point.
+    # Millions of lists keep the garbage collector busy for seconds. Paths have one a point.
     most_lists = limits().max_runs * limits().max_points + _MOST_OBJECTS
     if body.count(b"[") > most_lists:
         raise InputError("validation.too_many_lists", limit=most_lists)

@@ -1,4 +1,4 @@
-"""What every request passes through: language, access, security headers and a line in the log."""
+"""What every request passes through: language, access, memory, security headers and a line in the log."""
 
 import time
 from functools import lru_cache
@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from descentlab.api.access import check_access
 from descentlab.api.errors import CLIENT_LEFT, EXPECTED, error_response
 from descentlab.api.log import log, log_crash
+from descentlab.api.memory import Claim
 from descentlab.api.settings import PREFIX, settings
 from descentlab.messages import LANGUAGES, speaking
 
@@ -62,6 +63,7 @@ class Envelope:
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
         added = _FRAMEABLE if scope["path"] == EMBED_PATH else _UNFRAMEABLE
         status = None
+        claim = scope["claim"] = Claim()
 
         async def send_with_headers(message: Message) -> None:
             nonlocal status
@@ -79,6 +81,8 @@ class Envelope:
                     log_crash(error)
                 if status is None:
                     await error_response(error)(scope, receive, send_with_headers)
+            finally:
+                claim.close()
 
         if self.settings.log_requests:
             milliseconds = (time.perf_counter() - began) * 1000

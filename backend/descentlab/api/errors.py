@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
 from descentlab.messages import say
-from descentlab.messages.errors import BusyError, InputError, Location
+from descentlab.messages.errors import InputError, Location
 from descentlab.schema.modelling import Answer, to_json
 from descentlab.schema.validation import InvalidRequestError, printable
 
@@ -55,6 +55,23 @@ class Refusal(Exception):
             self.headers["WWW-Authenticate"] = "ClassCode"
 
 
+class Described(Exception):
+    """A failure in a worker, as `describe` gave it there."""
+
+    def __init__(self, status: int, detail: list[dict[str, Any]]) -> None:
+        super().__init__(status)
+        self.status = status
+        self.detail = detail
+
+
+def busy() -> Refusal:
+    return Refusal(503, "server.busy", retry_after=RETRY_SECONDS)
+
+
+def client_left() -> Refusal:
+    return Refusal(CLIENT_LEFT, "server.client_left")
+
+
 def _fault(key: str, loc: Location, arguments: dict[str, Any]) -> dict[str, Any]:
     fault: dict[str, Any] = {
         "loc": [printable(part) if isinstance(part, str) else part for part in loc],
@@ -71,8 +88,6 @@ def _fault(key: str, loc: Location, arguments: dict[str, Any]) -> dict[str, Any]
 def _as_refusal(error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
-    if isinstance(error, BusyError):
-        return Refusal(error.status, error.key, retry_after=RETRY_SECONDS)
     if isinstance(error, HTTPException):
         refusal = Refusal(error.status_code, _HTTP_SENTENCES.get(error.status_code, "server.bad_request"))
         refusal.headers.update(error.headers or {})
@@ -80,7 +95,7 @@ def _as_refusal(error: Exception) -> Refusal:
     if isinstance(error, RequestValidationError):
         return Refusal(422, "server.bad_request", tuple(error.errors()[0]["loc"]))
     if isinstance(error, ClientDisconnect):
-        return Refusal(CLIENT_LEFT, "server.client_left")
+        return client_left()
     if isinstance(error, MemoryError):
         return Refusal(413, "server.out_of_memory")
     return Refusal(500, "server.internal")
@@ -88,6 +103,8 @@ def _as_refusal(error: Exception) -> Refusal:
 
 def describe(error: Exception) -> tuple[int, list[dict[str, Any]]]:
     """The status, and the entries of `detail`."""
+    if isinstance(error, Described):
+        return error.status, error.detail
     if isinstance(error, InputError):
         errors = error.errors if isinstance(error, InvalidRequestError) else [error]
         return error.status, [_fault(each.key, ("body", *each.loc), each.arguments) for each in errors]
@@ -104,4 +121,4 @@ def error_response(error: Exception) -> Response:
     return json_response({"detail": detail}, status, _as_refusal(error).headers)
 
 
-EXPECTED = (InputError, Refusal, HTTPException, RequestValidationError, ClientDisconnect)
+EXPECTED = (InputError, Refusal, Described, HTTPException, RequestValidationError, ClientDisconnect)

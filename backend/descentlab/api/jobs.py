@@ -1,48 +1,37 @@
-"""Runs a request's work on a thread, streams its progress, and ends it when the client leaves."""
+"""Waits for a job: streams its progress, sends its answer, and ends it when the client leaves."""
 
 import asyncio
 import gzip
-from collections.abc import AsyncIterator, Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
-from functools import cache
-from typing import Any
+import zlib
+from collections.abc import AsyncIterator, Iterable
 
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive
 
 from descentlab.api.addresses import is_loopback
-from descentlab.api.encoding import encoded
-from descentlab.api.errors import EXPECTED, describe
+from descentlab.api.errors import EXPECTED, client_left, describe
 from descentlab.api.log import log_crash
-from descentlab.api.settings import settings
-from descentlab.api.turns import Job, busy, turns
-from descentlab.runtime.watch import Watch
+from descentlab.api.memory import PIECE_BYTES
+from descentlab.api.startup import startup
+from descentlab.api.workers.job import Job
 from descentlab.schema.modelling import to_json
 
 EVENT_STREAM = "text/event-stream"
 
 _QUICK_SECONDS = 0.02  # Most work is over by then, and pays for no watching.
 _PROGRESS_SECONDS = 0.1
-_LIGHT_THREADS = 8
-_WORTH_COMPRESSING = range(2_000, 4_000_000)  # Bytes. Beyond that, it would hold up a cancellation.
+_WORTH_COMPRESSING = 2_000  # Bytes.
 _STREAM_HEADERS = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-
-_pending: set["asyncio.Future[Any]"] = set()
-
-
-@cache
-def _threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(settings().max_heavy_jobs + _LIGHT_THREADS, "job")
+_GZIP_HEADERS = {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"}
 
 
-def _event(name: bytes, data: bytes, before: bytes = b"") -> bytes:
-    return b"".join([before, b"event: ", name, b"\ndata: ", data, b"\n\n"])  # Only joining releases the GIL.
+def _event(name: bytes, *data: bytes) -> list[bytes]:
+    return [b"event: %b\ndata: " % name, *data, b"\n\n"]
 
 
 def _progress(done: float) -> bytes:
-    return _event(b"progress", to_json({"done": round(min(max(float(done), 0.0), 1.0), 4)}))
+    return b"".join(_event(b"progress", to_json({"done": round(min(max(done, 0.0), 1.0), 4)})))
 
 
 def _wants_gzip(request: Request) -> bool:
@@ -51,74 +40,63 @@ def _wants_gzip(request: Request) -> bool:
     return remote and "gzip" in request.headers.get("accept-encoding", "")
 
 
-def _whole_response(answer: bytes, status: int, streamed: bool, compress: bool) -> Response:
-    body = _event(b"result", answer, _progress(1)) if streamed else answer
-    headers = dict(_STREAM_HEADERS) if streamed else {}
-    if compress and len(body) in _WORTH_COMPRESSING:
-        body = gzip.compress(body, 1)
-        headers |= {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"}
-    return Response(body, status, headers, EVENT_STREAM if streamed else "application/json")
+async def _in_turn(pieces: Iterable[bytes], compress: bool) -> AsyncIterator[bytes]:
+    packer = zlib.compressobj(1, wbits=31)  # 31 asks for gzip's framing.
+    for piece in pieces:
+        yield packer.compress(piece) if compress else piece
+        await asyncio.sleep(0)  # A fast reader would otherwise keep the loop to itself.
+    if compress:
+        yield packer.flush()
 
 
-async def _cancel_once_gone(receive: Receive, job: Job) -> None:
+def _whole_response(request: Request, answer: list[bytes], status: int, streamed: bool) -> Response:
+    pieces = [_progress(1), *_event(b"result", *answer)] if streamed else answer
+    size, kind = sum(map(len, pieces)), EVENT_STREAM if streamed else "application/json"
+    compress = size > _WORTH_COMPRESSING and _wants_gzip(request)
+    headers = (_STREAM_HEADERS if streamed else {}) | (_GZIP_HEADERS if compress else {})
+    if size > PIECE_BYTES:
+        length = {} if compress else {"Content-Length": str(size)}
+        return StreamingResponse(_in_turn(pieces, compress), status, headers | length, kind)
+    body = b"".join(pieces)
+    return Response(gzip.compress(body, 1) if compress else body, status, headers, kind)
+
+
+async def _leave_once_gone(receive: Receive, job: Job) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass
-    job.cancel()
+    job.clients -= 1
+    if not job.clients:
+        startup.pool.finish(job, client_left())
 
 
-async def _events(job: Job, outcome: "asyncio.Future[tuple[bytes, Response]]") -> AsyncIterator[bytes]:
+async def _events(job: Job) -> AsyncIterator[bytes]:
+    done = 0.0
+    while True:
+        done = max(done, job.done)  # A job that begins again has nothing new to report until it catches up.
+        yield _progress(done)
+        if (await asyncio.wait([job.outcome], timeout=_PROGRESS_SECONDS))[0]:
+            break
     try:
-        while True:
-            yield _progress(job.watch.done)
-            if (await asyncio.wait([outcome], timeout=_PROGRESS_SECONDS))[0]:
-                break
-        yield _event(b"result", outcome.result()[0])
+        last = _event(b"result", *job.outcome.result())
     except Exception as error:
         if not isinstance(error, EXPECTED):
             log_crash(error)
         status, detail = describe(error)
-        yield _event(b"error", to_json({"status": status, "detail": detail}))
-    finally:
-        job.cancel()
+        last = _event(b"error", to_json({"status": status, "detail": detail}))
+    async for piece in _in_turn(last, compress=False):
+        yield piece
 
 
-def _settle(outcome: "asyncio.Future[Any]") -> None:
-    _pending.discard(outcome)
-    if not outcome.cancelled():
-        outcome.exception()  # Counts as retrieved, in case the client is gone.
-
-
-async def perform(
-    request: Request,
-    work: Callable[[Watch], Any],
-    status: int = 200,
-    bulky: bool = False,
-    identity: Hashable = None,
-    light: bool = True,
-) -> Response:
-    """Answers with what `work` returns. The request's body must have been read."""
-    if len(_pending) >= settings().max_pending_jobs:
-        raise busy()
+async def answer_of(request: Request, job: Job, status: int = 200) -> Response:
+    """The job must have been submitted, and the request's body read. Several requests may share a job."""
     streamed = EVENT_STREAM in request.headers.get("accept", "")
-    compress = _wants_gzip(request)
-
-    def respond(watch: Watch) -> tuple[bytes, Response]:
-        answer = work(watch)
-        watch.proceed()  # Work that was long without saying so waits its turn now, which slows its client.
-        answer = encoded(answer, watch)
-        return answer, _whole_response(answer, status, streamed, compress)
-
-    job = Job(turns(), bulky, identity, light)
-    outcome = asyncio.get_running_loop().run_in_executor(_threads(), copy_context().run, job.run, respond)
-    _pending.add(outcome)
-    outcome.add_done_callback(_settle)
-
-    await asyncio.wait([outcome], timeout=_QUICK_SECONDS)
-    if not outcome.done():
-        watching = asyncio.create_task(_cancel_once_gone(request.receive, job))
-        outcome.add_done_callback(lambda _: watching.cancel())
-    while streamed and not outcome.done():
-        if job.heavy:  # Until the queue has taken it, the status could still be 503.
-            return StreamingResponse(_events(job, outcome), status, _STREAM_HEADERS, EVENT_STREAM)
-        await asyncio.wait([outcome], timeout=_QUICK_SECONDS)
-    return (await outcome)[1]
+    job.clients += 1
+    await asyncio.wait([job.outcome], timeout=_QUICK_SECONDS)
+    if not job.outcome.done():
+        watching = asyncio.create_task(_leave_once_gone(request.receive, job))
+        job.outcome.add_done_callback(lambda _: watching.cancel())
+    while streamed and not job.outcome.done():
+        if job.stage:  # Until it has been taken as long work, the status could still be 503.
+            return StreamingResponse(_events(job), status, _STREAM_HEADERS, EVENT_STREAM)
+        await asyncio.wait([job.outcome], timeout=_QUICK_SECONDS)
+    return _whole_response(request, await asyncio.shield(job.outcome), status, streamed)

@@ -21,8 +21,12 @@ CONFIGURATION = {
 }
 
 
-def log_crash(error: BaseException) -> None:
+def crash_report(error: BaseException) -> str:
     """An exception's own text may quote the request, so a server for other people leaves it out."""
     private = is_loopback(settings().listen_host) and not settings().classroom
     frames = "".join(traceback.format_tb(error.__traceback__))
-    log.error("Unexpected error\n%s%s", frames, repr(error) if private else type(error).__name__)
+    return f"Unexpected error\n{frames}{repr(error) if private else type(error).__name__}"
+
+
+def log_crash(error: BaseException) -> None:
+    log.error(crash_report(error))

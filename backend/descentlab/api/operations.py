@@ -2,7 +2,8 @@
 
 import inspect
 from collections.abc import Awaitable, Callable
-from functools import cache
+from functools import cache, partial
+from io import BytesIO
 from typing import Annotated, Any, get_type_hints
 
 from fastapi import APIRouter, Body
@@ -10,24 +11,32 @@ from fastapi.routing import APIRoute
 from starlette.requests import Request
 from starlette.responses import Response
 
-from descentlab.api.bodies import limited, parse_json
-from descentlab.api.jobs import perform
-from descentlab.api.settings import settings
+from descentlab.api.bodies import json_body, parse_json
+from descentlab.api.jobs import answer_of
 from descentlab.api.startup import startup
+from descentlab.api.workers.job import Job
+from descentlab.api.workers.protocol import Work
 from descentlab.operations.context import Context
-from descentlab.runtime.limits import limits
-from descentlab.runtime.watch import Watch
 from descentlab.schema.validation import validated
-from descentlab.tables.storing.store import DatasetStore
 
 Handler = Callable[[Request], Awaitable[Response]]
 
-_LIGHT_BYTES = 1 << 19  # Reading more takes a light job's time in one piece.
+
+def answer(operation: Callable[[Any, Context], Any], body: BytesIO, context: Context) -> Any:
+    """In a worker."""
+    return operation(validated(_request_type(operation), parse_json(body.getvalue())), context)
 
 
 @cache
-def dataset_store() -> DatasetStore:
-    return DatasetStore(settings().data_dir)
+def _request_type(operation: Callable[[Any, Context], Any]) -> Any:
+    return get_type_hints(operation)[next(iter(inspect.signature(operation).parameters))]
+
+
+async def perform(request: Request, work: Work, body: bytes) -> Response:
+    await startup.finished()
+    job = Job(work, BytesIO(body), request.scope["claim"], identity=(work, body))
+    startup.pool.submit(job)
+    return await answer_of(request, job)
 
 
 def add_post(router: APIRouter, path: str, handler: Handler, body: Any, **description: Any) -> None:
@@ -51,30 +60,18 @@ def expose(
     example: dict[str, Any] | None = None,
 ) -> None:
     """The operation's annotations, name and docstring describe the route. `example` must run."""
-    types = get_type_hints(operation)
-    request_type = types[next(iter(inspect.signature(operation).parameters))]
+    work = partial(answer, operation)
 
     async def handler(request: Request) -> Response:
-        body = await limited(request, limits().max_body_bytes, "server.body_too_large").body()
-
-        def work(watch: Watch) -> Any:
-            given = parse_json(body)
-            watch.proceed()
-            asked = validated(request_type, given)
-            del given  # Inline data would be held twice for the whole run.
-            watch.proceed()
-            return operation(asked, Context(dataset_store(), watch))
-
-        await startup.finished()
-        return await perform(request, work, identity=(path, body), light=len(body) <= _LIGHT_BYTES)
+        return await perform(request, work, await json_body(request))
 
     examples: Any = {"example": {"value": example}} if example else None
     add_post(
         router,
         path,
         handler,
-        Annotated[request_type, Body(openapi_examples=examples)],
-        response_model=types["return"],
+        Annotated[_request_type(operation), Body(openapi_examples=examples)],
+        response_model=get_type_hints(operation)["return"],
         name=operation.__name__,
         summary=summary,
         description=inspect.getdoc(operation),

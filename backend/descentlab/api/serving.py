@@ -7,7 +7,6 @@ import sys
 
 import uvicorn
 from pydantic import ValidationError
-from uvicorn.supervisors import Multiprocess
 
 from descentlab.api.addresses import own_url, room_urls
 from descentlab.api.log import CONFIGURATION
@@ -76,8 +75,9 @@ def serve() -> int:
     config = uvicorn.Config(
         "descentlab.api.app:create_app",
         factory=True,
-        workers=wanted.workers,
+        workers=1,  # Of its own. Ours are in `api/workers`.
         loop=_LOOP,
+        http="descentlab.api.connections:ImpatientProtocol",
         ws="none",
         lifespan="on",
         log_config=CONFIGURATION,
@@ -87,12 +87,6 @@ def serve() -> int:
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=int(wanted.drain_seconds) + _LAST_ANSWER_SECONDS,
     )
-    if wanted.workers > 1:
-        from descentlab.runtime.warmup import warm_up
-
-        warm_up(lambda done, total: None if done else print(say("server.compiling", done=0, total=total)))
-        Multiprocess(config, [listener]).run()
-        return 0
     # Uvicorn raises the signal again once it has drained, which would count as a failure.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: os._exit(0))

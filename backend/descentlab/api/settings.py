@@ -11,6 +11,7 @@ from descentlab.runtime.folders import data_folder
 from descentlab.runtime.watch import PROCESSORS
 
 PREFIX = "/api/v1"
+_MOST_WORKERS = 4  # By default. They keep the one server process busy, and each takes memory.
 
 Words = Annotated[
     frozenset[str],
@@ -27,8 +28,8 @@ class Settings(BaseSettings):
     host: str | None = None
     port: int = Field(8000, ge=0, le=65535)
     data_dir: Path = Field(default_factory=data_folder)
-    workers: PositiveInt = 1
     cores: PositiveInt = PROCESSORS
+    workers: PositiveInt = Field(default_factory=lambda chosen: min(chosen["cores"], _MOST_WORKERS))
 
     classroom: bool = False
     class_code: str = ""
@@ -40,6 +41,7 @@ class Settings(BaseSettings):
 
     max_heavy_jobs: PositiveInt = 32
     max_pending_jobs: PositiveInt = 1_000
+    stall_seconds: PositiveFloat = 15
     drain_seconds: PositiveFloat = 5
     log_requests: bool = True
 

@@ -1,29 +1,42 @@
-"""Gets the kernels ready in the background, while the page is already served."""
+"""Gets the kernels and the workers ready in the background, while the page is already served."""
 
 import asyncio
 import gc
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from descentlab.api.errors import Refusal
 from descentlab.api.log import log, log_crash
+from descentlab.api.workers.pool import Pool
 from descentlab.messages import say
 from descentlab.runtime.limits import limits
 from descentlab.runtime.warmup import warm_up
 
 
 class Startup:
+    pool: Pool
+
     def __init__(self) -> None:
         self.ready = False
         self._failed = False
         self._compiled: tuple[int, int] | None = None
 
-    def begin(self) -> None:
-        threading.Thread(target=self._prepare, name="warm-up", daemon=True).start()
-
-    def _prepare(self) -> None:
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self.pool = Pool()
+        loop = asyncio.get_running_loop()
+        threading.Thread(target=self._prepare, args=(loop,), name="warm-up", daemon=True).start()
         try:
-            warm_up(self._report)
+            yield
+        finally:
+            self.pool.stop()
+
+    def _prepare(self, loop: asyncio.AbstractEventLoop) -> None:
+        try:
+            warm_up(self._report)  # First, or each worker would compile for itself.
+            asyncio.run_coroutine_threadsafe(self.pool.start(), loop).result()
         except Exception as error:
             log_crash(error)
             self._failed = True
@@ -38,7 +51,7 @@ class Startup:
         self._compiled = done, total
 
     def refusal(self) -> Refusal:
-        if self._failed:
+        if self._failed or self.pool.is_failing:
             return Refusal(503, "server.failed_to_start", retry_after=60)
         if self._compiled is None:
             return Refusal(503, "server.loading", retry_after=1)

@@ -14,7 +14,9 @@ def declare(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--class-code", metavar="CODE", help="a word that students must give")
     parser.add_argument("--public-url", metavar="URL", help="the address to hand out, if it is another")
-    parser.add_argument("--workers", type=int, metavar="N", help="the number of server processes (1)")
+    parser.add_argument(
+        "--workers", type=int, metavar="N", help="small requests at once (the cores, up to 4)"
+    )
     parser.add_argument("--data-dir", metavar="FOLDER", help="where uploaded datasets are kept")
     parser.epilog = "Each option is also a variable, such as DESCENTLAB_CLASS_CODE for --class-code."
 

@@ -74,7 +74,7 @@ class Descent:
         if checkpoint:
             checkpoint.fill(self.loop)
         else:
-            plan.problem.watch.droppable(driver.begin_block, self.loop, 0)
+            driver.begin_block(self.loop, 0)
 
     @property
     def finished(self) -> bool:
@@ -97,9 +97,9 @@ class Descent:
         """Goes on to step `until`, or to the end. Between chunks `proceed(steps)` says if there is time."""
         loop, watch = self.loop, self.plan.problem.watch
         chunk = max(1, int(CHUNK_NANOSECONDS / self.step_cost))
-        while not watch.droppable(driver.advance, loop, until, chunk, self._pass_work) and loop.steps < until:
+        while not driver.advance(loop, until, chunk, self._pass_work) and loop.steps < until:
             if not (proceed(loop.steps) if proceed else watch.proceed()):
-                watch.droppable(driver.stop_for_time, loop)
+                driver.stop_for_time(loop)
 
     def ending(self) -> Ending:
         lanes = self.loop.lanes

@@ -155,7 +155,7 @@ def _advance_on_threads(plan: Plan, loops: list[Loop], chunk: int) -> None:
     while jobs:
         now, waiting = jobs[: watch.threads], jobs[watch.threads :]
         with watch.shared_by(len(now)):
-            watch.droppable(call_each, _advance, now)
+            call_each(_advance, now)
         jobs = waiting + [job for job in now if not job.finished]
         if jobs and not watch.proceed(
             max(0, min(job.loop.queue.next_block for job in jobs) - workers) / blocks

@@ -32,9 +32,3 @@ class TooLargeError(InputError):
 
 class StorageFullError(InputError):
     status = 507
-
-
-class BusyError(InputError):
-    """The same request may succeed a little later."""
-
-    status = 503

@@ -81,7 +81,7 @@ def newton_steps(problem: Problem, points: Matrix) -> Matrix:
         if part.start and not problem.watch.proceed():
             break
         probe = problem.probe_at(points[0])
-        problem.watch.droppable(_solve_each, system, probe, form, points[part], steps[part])
+        _solve_each(system, probe, form, points[part], steps[part])
     return steps
 
 

@@ -133,7 +133,7 @@ class Problem(ABC):
         return self._probe
 
     def _at(self, w: Vector, want: int) -> Probe:
-        self.watch.droppable(evaluate_once, self.probe_at(w), want)
+        evaluate_once(self.probe_at(w), want)
         return self._probe
 
     def _evaluate(self, given: ArrayLike, want: int) -> tuple[Vector, Matrix]:
@@ -148,5 +148,5 @@ class Problem(ABC):
                 losses[first:] = gradients[first:] = np.nan
                 break
             part = slice(first, first + chunk)
-            self.watch.droppable(evaluate_points, probe, want, points[part], losses[part], gradients[part])
+            evaluate_points(probe, want, points[part], losses[part], gradients[part])
         return losses, gradients

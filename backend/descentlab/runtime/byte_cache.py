@@ -4,20 +4,13 @@ import threading
 from collections.abc import Callable, Hashable
 from functools import cache
 from typing import Any, Protocol, TypeVar
-from weakref import WeakValueDictionary
 
-import numpy as np
 from cachetools import LRUCache
 
-from descentlab.compiled.arrays import Matrix
-from descentlab.compiled.memory import aligned
-from descentlab.messages.errors import BusyError
 from descentlab.runtime.limits import limits
-from descentlab.runtime.watch import Watch
 
 # Bounds the number of small entries too: their many objects would lengthen every garbage collection.
 _ENTRY_OVERHEAD = 1 << 20
-_WAITING_SECONDS = 0.005
 
 
 class Sized(Protocol):
@@ -28,8 +21,6 @@ class Sized(Protocol):
 T = TypeVar("T", bound=Sized)
 
 _lock = threading.Lock()
-_preparing: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
-_working: WeakValueDictionary[int, Matrix] = WeakValueDictionary()
 
 
 def _size(value: Sized) -> int:
@@ -52,26 +43,3 @@ def remembered(key: Hashable, prepare: Callable[[], T]) -> T:
             with _lock:
                 entries[key] = value
     return value
-
-
-def remembered_once(key: Hashable, prepare: Callable[[], T], watch: Watch) -> T:
-    """For what is slow or large: a room that opens one link waits for a single preparation."""
-    with _lock:
-        turn = _preparing.setdefault(key, threading.Lock())
-    while not turn.acquire(timeout=_WAITING_SECONDS):
-        watch.proceed()  # Gives the preparing job its share of the processor, and notices a cancelling.
-    try:
-        return remembered(key, prepare)
-    finally:
-        turn.release()
-
-
-def working_array(rows: int, columns: int) -> Matrix:
-    """An empty array that counts against `max_working_bytes` while the cache or any job holds it."""
-    with _lock:
-        held = sum(array.nbytes for array in _working.values())
-        if held and held + 8 * rows * columns > limits().max_working_bytes:
-            raise BusyError("server.busy")
-        array = aligned(rows, columns, make=np.empty)
-        _working[id(array)] = array
-    return array

@@ -2,10 +2,17 @@
 
 from functools import cache
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from descentlab.runtime.memory import total_memory
+
 MEGABYTE = 1 << 20
+
+
+def _working_memory() -> int:
+    """The other half is for the programs themselves, and the lecturer's browser."""
+    return min(total_memory() // 2, 4_096 * MEGABYTE)
 
 
 class Limits(BaseSettings):
@@ -13,10 +20,9 @@ class Limits(BaseSettings):
 
     max_body_bytes: PositiveInt = 16 * MEGABYTE
     max_seconds: PositiveFloat = 60
-    max_step_seconds: PositiveFloat = 3  # by estimate, for one update, which can't be interrupted
+    max_step_seconds: PositiveFloat = 3  # by estimate, for one update
     max_cache_bytes: PositiveInt = 1_024 * MEGABYTE  # of prepared data, kept between requests
-
-    max_working_bytes: PositiveInt = 4_096 * MEGABYTE  # of prepared rows, cached or in use
+    max_working_bytes: PositiveInt = Field(default_factory=_working_memory)  # all that requests hold
 
     max_formula_length: PositiveInt = 5_000
     max_formula_depth: PositiveInt = 100

@@ -147,7 +147,10 @@ async function attempt(path, body, options) {
     return { answer: await response.json() };
   } catch (error) {
     if (error instanceof TypeError) return lost; // How fetch reports a network failure.
-    if (!(error instanceof ApiError) || error.status !== 401) throw error;
+    if (!(error instanceof ApiError)) throw error;
+    const busy = busyOutcome(error.status, null); // As the last event of a stream.
+    if (busy) return busy;
+    if (error.status !== 401) throw error;
     await unlock(error);
     return attempt(path, body, options);
   }

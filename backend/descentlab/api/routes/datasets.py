@@ -12,21 +12,20 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from descentlab.api.bodies import limited
-from descentlab.api.jobs import perform
-from descentlab.api.operations import add_post, dataset_store
+from descentlab.api.jobs import answer_of
+from descentlab.api.operations import add_post, perform
 from descentlab.api.startup import startup
+from descentlab.api.uploads import job_for
 from descentlab.messages.errors import InputError, StorageFullError
 from descentlab.operations.context import Context
-from descentlab.operations.datasets.datasets import summary, upload
+from descentlab.operations.datasets.datasets import summary
 from descentlab.operations.datasets.models import DatasetSummary, Overrides
 from descentlab.runtime.limits import MEGABYTE, limits
-from descentlab.runtime.watch import Watch
 from descentlab.schema.validation import validated_form
 
 router = APIRouter(tags=["Datasets"])
 
 _FORM_OVERHEAD = 16_384  # Boundaries and the other fields, which the limit on a file doesn't count.
-_BULKY_BYTES = 4 * MEGABYTE
 
 
 class Upload(Overrides):
@@ -69,12 +68,8 @@ async def _upload(request: Request) -> Response:
         raise InputError("server.upload_needs_file", ("file",))
     overrides = validated_form(Overrides, fields)
     await startup.finished()
-    content, size = (BytesIO(file.encode()), len(file)) if isinstance(file, str) else (file.file, file.size)
-
-    def work(watch: Watch) -> DatasetSummary:
-        return upload(content, overrides, Context(dataset_store(), watch))
-
-    return await perform(request, work, status=201, bulky=size > _BULKY_BYTES)
+    content = BytesIO(file.encode()) if isinstance(file, str) else file.file
+    return await answer_of(request, await job_for(content, overrides, request.scope["claim"]), 201)
 
 
 add_post(
@@ -91,10 +86,14 @@ add_post(
 )
 
 
+def _summary(dataset: BytesIO, context: Context) -> DatasetSummary:
+    return summary(dataset.getvalue().decode(), context)
+
+
 @router.get("/datasets/{id}", response_model=DatasetSummary, summary="Describe a dataset")
 async def dataset(
     request: Request,
     id: Annotated[str, Path(description="From an upload, or from the catalog.", examples=["three_points"])],
 ) -> Response:
     """The columns, the first rows and the suggestions of an uploaded or a sample dataset."""
-    return await perform(request, lambda watch: summary(id, Context(dataset_store(), watch)))
+    return await perform(request, _summary, id.encode())

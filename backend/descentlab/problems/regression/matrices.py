@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from descentlab.compiled.arrays import Matrix
+from descentlab.compiled.memory import aligned
 from descentlab.problems.regression.design import Design, change_of_scaling
 from descentlab.problems.regression.kernels.preparing import Recipe, absorb, write_rows
 from descentlab.problems.regression.selection import Part
-from descentlab.runtime.byte_cache import remembered, remembered_once, working_array
+from descentlab.runtime.byte_cache import remembered
 from descentlab.runtime.watch import Watch
 from descentlab.tables.table import Table
 
@@ -31,12 +32,12 @@ def design_rows(table: Table, design: Design, part: Part, watch: Watch) -> Matri
     """Each row holds the terms and then the target, side by side, as shuffled batches need them."""
 
     def prepare() -> Matrix:
-        rows = working_array(part.size, design.width)
+        rows = aligned(part.size, design.width, make=np.empty)
         for chunk, recipe in _chunks(table, design, part, watch):
             write_rows(recipe, rows[chunk])
         return rows
 
-    return remembered_once(("rows", design.key, part.name), prepare, watch)
+    return remembered(("rows", design.key, part.name), prepare)
 
 
 def _standard_triangle(table: Table, design: Design, part: Part, watch: Watch) -> Matrix:
@@ -50,7 +51,7 @@ def _standard_triangle(table: Table, design: Design, part: Part, watch: Watch) -
             absorb(recipe, triangle)
         return triangle
 
-    return remembered_once(("triangle", standard.key, part.name), prepare, watch)
+    return remembered(("triangle", standard.key, part.name), prepare)
 
 
 def rows_to_solve(table: Table, design: Design, part: Part, watch: Watch) -> Matrix:
@@ -64,7 +65,7 @@ def compressed_rows(table: Table, design: Design, part: Part, watch: Watch) -> M
     """A few rows with the same sum of squared errors as all of them, whatever the parameters."""
     if labels := design.labels:
         rows = design_rows(table, design, part, watch)
-        return remembered_once(("means", design.key, part.name), lambda: labels.compressed(rows), watch)
+        return remembered(("means", design.key, part.name), lambda: labels.compressed(rows))
     if design.layout.scaling == STANDARD:
         return _standard_triangle(table, design, part, watch)
 

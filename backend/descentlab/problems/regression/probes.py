@@ -43,7 +43,7 @@ def probe_for(predictor: Predictor, new_task: Callable[[], Task], watch: Watch) 
         context=context.address,
         task=task,
         pool=pool_for(threads),
-        signals=watch.signals,
+        allowed_threads=watch.thread_count,
         take=take_segments.address,
         thread_states=np.empty(threads, np.int64),
         claims=np.zeros((count, _PADDING), np.int64),

@@ -3,7 +3,7 @@
 import errno
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -105,6 +105,12 @@ class DatasetStore:
             except OSError as error:
                 raise InputError("tables.not_removed", id=dataset, reason=error.strerror) from None
 
+    def stamp(self, dataset: str) -> Hashable:
+        """Changes when the dataset's file does. None where there is no file."""
+        with suppress(OSError):
+            return _stamp(self._path(dataset))
+        return None
+
     def _path(self, dataset: str) -> Path:
         if self.folder is None or not _ID.fullmatch(dataset):
             raise _unknown(dataset)
@@ -133,10 +139,14 @@ def _unknown(dataset: str, loc: Location = ("dataset",)) -> NotFoundError:
     return NotFoundError("tables.unknown_dataset", loc, id=ascii(dataset[: 2 * ID_LENGTH])[1:-1])
 
 
-def _opened(path: Path) -> Table:
-    # The file's identity is in the key, so that removal, damage and repair by any process are noticed.
+def _stamp(path: Path) -> Hashable:
+    """The file's identity, by which removal, damage and repair by any process are noticed."""
     status = path.stat()
-    key = ("dataset", path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _opened(path: Path) -> Table:
+    key = ("dataset", path, _stamp(path))
 
     def prepare() -> _Opened:
         table = open_table(path)

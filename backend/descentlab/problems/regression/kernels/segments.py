@@ -15,7 +15,6 @@ from descentlab.compiled.structs import Struct
 from descentlab.compiled.threads import Pool, atomic_exchange, atomic_load, invoke_each
 from descentlab.problems.objective import BATCH, FACTOR, GRADIENT, HESSIAN, Probe
 from descentlab.problems.regression.kernels.passes import Task
-from descentlab.runtime.watch import ABANDONED, DROPPABLE, THREADS
 
 
 class Segments(Struct):
@@ -25,7 +24,7 @@ class Segments(Struct):
     context: int  # With `task`, that of the first thread. Between passes it is set for all the rows.
     task: Task
     pool: Pool
-    signals: Integers  # `Watch.signals`
+    allowed_threads: Integers  # `Watch.thread_count`
     take: int  # `take_segments`
     thread_states: Integers  # The address of each `ThreadState`.
     claims: IntegerMatrix  # A row for each segment, which begins with the number of the last pass to take it.
@@ -73,8 +72,6 @@ def take_segments(own: ThreadState) -> None:
         task.loss_kind, task.full_weight, task.out = given.loss_kind, given.full_weight, given.out
     first = (own.index + backwards) * shared.count // shared.threads - backwards
     for turn in range(shared.count):
-        if atomic_load(shared.signals, ABANDONED) and shared.signals[DROPPABLE]:
-            return
         segment = (first - turn if backwards else first + turn) % shared.count
         claim = shared.claims[segment]
         if (
@@ -108,7 +105,7 @@ def _add_up(shared: Segments, probe: Probe, want: int) -> None:
 def _share_out(shared: Segments, probe: Probe, want: int, count: int) -> None:
     shared.number += 1
     shared.want, shared.count, shared.l2 = want, count, shared.task.l2
-    shared.threads = max(1, min(shared.signals[THREADS], len(shared.thread_states), count))
+    shared.threads = max(1, min(shared.allowed_threads[0], len(shared.thread_states), count))
     invoke_each(shared.pool, shared.take, shared.thread_states[: shared.threads])
     shared.task.begin, shared.task.end, shared.task.l2 = 0, len(shared.task.full), shared.l2
     _add_up(shared, probe, want)

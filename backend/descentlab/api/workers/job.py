@@ -1,0 +1,51 @@
+"""One request's work, from its arrival to its answer."""
+
+import asyncio
+import math
+import time
+from collections.abc import Hashable
+from typing import BinaryIO
+
+from descentlab.api.errors import Refusal, busy
+from descentlab.api.memory import Claim
+from descentlab.api.workers.protocol import Task, Work
+from descentlab.api.workers.worker import Worker
+from descentlab.messages import current_language
+from descentlab.runtime.limits import limits
+
+_SHARE_FOR_JUDGING = 0.05  # Of the time limit: the work stops this much earlier, to finish its answer.
+_FAIR_SHARE = 0.75  # A job that could work for less of its time can't be blamed for being late.
+
+
+class Job:
+    """`identity` is equal for equal requests. `outcome` gets the answer's JSON in pieces, or the failure."""
+
+    def __init__(self, work: Work, body: BinaryIO, claim: Claim, identity: Hashable = None) -> None:
+        self.work, self.body, self.claim, self.identity = work, body, claim, identity
+        self.language = current_language()
+        self.arrived = time.monotonic()
+        self.deadline = self.arrived + limits().max_seconds
+        self.stage = 0
+        self.worker: Worker | None = None
+        self.began = math.inf  # Its present try, put off by the time that it has been paused.
+        self.clients = 0
+        self.outcome: asyncio.Future[list[bytes]] = asyncio.get_running_loop().create_future()
+
+    @property
+    def time_to_stop(self) -> float:
+        return self.deadline - _SHARE_FOR_JUDGING * (self.deadline - self.arrived)
+
+    @property
+    def done(self) -> float:
+        return self.worker.control.done if self.worker else 0.0
+
+    def task(self) -> Task:
+        return Task(self.work, self.language, self.time_to_stop - time.monotonic(), self.body.seek(0, 2))
+
+    def blamed(self, error: Exception) -> Exception:
+        """The error, unless it may come of running out of time that others took."""
+        was_held_up = self.deadline - self.began < _FAIR_SHARE * limits().max_seconds
+        return busy() if was_held_up and time.monotonic() >= self.time_to_stop else error
+
+    def too_slow(self) -> Exception:
+        return self.blamed(Refusal(413, "server.too_slow", seconds=limits().max_seconds))

@@ -1,0 +1,285 @@
+"""Gives jobs to workers in their order, with no estimate of what each will cost.
+
+Every job starts in the quick stage. One that outlasts its stage moves on to the next, and leaves its place
+to the jobs behind it. Where the next stage is full, the job is dropped, to begin again when its turn there
+comes. So small requests never wait for long ones, and only a few processes are needed.
+"""
+
+import asyncio
+import math
+import time
+from collections import deque
+from collections.abc import Coroutine
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from cachetools import TTLCache
+
+from descentlab.api.errors import Described, Refusal, busy
+from descentlab.api.log import log, log_crash
+from descentlab.api.memory import PIECE_BYTES, Claim
+from descentlab.api.settings import settings
+from descentlab.api.workers.job import Job
+from descentlab.api.workers.worker import FORKS, Worker
+from descentlab.runtime.limits import MEGABYTE, limits
+
+QUICK_SECONDS, MEDIUM_SECONDS = 0.03, 1.0  # Processor time, so that a crowded machine makes no job long.
+_PATIENCE = 25  # A job that waits for something, such as a disk, moves on after this many times as long.
+_TICK_SECONDS = 0.02
+_IDLE_TICK_SECONDS = 5.0
+_LATEST_SECONDS = 0.8  # Past the time limit, a job is ended whatever it is doing.
+_GRACE_SECONDS = 0.1 if FORKS else 0.8  # To drop a task unforced, which saves starting another worker.
+_IDLE_SECONDS = 120  # Then a worker that is one too many, or holds much memory, is ended.
+_MUCH_MEMORY = 64 * MEGABYTE
+_REMEMBER_SECONDS = 10
+
+
+@dataclass
+class Stage:
+    seconds: float
+    places: int
+    running: deque[Job] = field(default_factory=deque)
+    waiting: deque[Job] = field(default_factory=deque)
+
+    def __len__(self) -> int:
+        return len(self.running) + len(self.waiting)
+
+
+class Pool:
+    def __init__(self) -> None:
+        width = settings().workers
+        self.stages = (
+            Stage(QUICK_SECONDS, width),
+            Stage(MEDIUM_SECONDS, max(3, width)),  # One click on a large table asks for three answers.
+            Stage(math.inf, max(2, width // 2)),
+        )
+        self.is_failing = False  # The last worker couldn't be started.
+        self._most_workers = width + sum(stage.places for stage in self.stages)
+        self._idle: list[Worker] = []  # The last is taken first: its caches are the warmest.
+        self._busy: dict[Worker, Job | None] = {}  # None for one whose job was taken from it.
+        self._starting = 0
+        self._closing_time = math.inf
+        self._quick_jobs_begun = self._turn = 0
+        self._refused: TTLCache[int, bool] = TTLCache(1_024, _REMEMBER_SECONDS)
+        self._has_work = asyncio.Event()
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def start(self) -> None:
+        """Returns once the first workers are ready."""
+        self._idle = list(await asyncio.gather(*(Worker.started() for _ in range(self._wanted()))))
+        self._in_background(self._supervise())
+
+    def stop(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        for worker in (*self._idle, *self._busy):
+            worker.end()
+
+    def close_within(self, seconds: float) -> None:
+        """Brings every job's time limit forward, so that each answers with what it has."""
+        self._closing_time = min(self._closing_time, time.monotonic() + seconds)
+
+    def submit(self, job: Job) -> None:
+        # A room full of retries would otherwise use up the quick stage on being found long again.
+        is_known_long = self._has_no_room_for_long() and hash(job.identity) in self._refused
+        if is_known_long or sum(map(len, self.stages)) >= settings().max_pending_jobs:
+            raise busy()
+        self.stages[0].waiting.append(job)
+        self._has_work.set()
+        self._dispatch()
+
+    def finish(self, job: Job, outcome: list[bytes] | Exception) -> None:
+        """The one way out for a job: answered, refused, or left by its client."""
+        if job.outcome.done():
+            return
+        self._take_out(job)
+        if isinstance(outcome, Exception):
+            job.outcome.set_exception(outcome)
+            job.outcome.exception()  # Counts as retrieved, in case the client is gone.
+        else:
+            job.outcome.set_result(outcome)
+
+    def _in_background(self, coroutine: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(coroutine)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def _has_no_room_for_long(self) -> bool:
+        return sum(map(len, self.stages[1:])) >= settings().max_heavy_jobs
+
+    def _take_out(self, job: Job) -> None:
+        stage, worker = self.stages[job.stage], job.worker
+        (stage.running if worker else stage.waiting).remove(job)
+        if worker:
+            job.worker = self._busy[worker] = None
+            worker.control.abandoned, worker.end_by = True, time.monotonic() + _GRACE_SECONDS
+        job.began = math.inf
+
+    def _dispatch(self) -> None:
+        for stage in self.stages:
+            while stage.waiting and self._idle and len(stage.running) < stage.places:
+                worker = self._idle.pop()
+                if not worker.has_ended:
+                    self._begin(stage, worker)
+
+    def _begin(self, stage: Stage, worker: Worker) -> None:
+        job = self._busy[worker] = stage.waiting.popleft()
+        stage.running.append(job)
+        self._quick_jobs_begun += job.stage == 0
+        job.worker, job.began = worker, time.monotonic()
+        worker.busy_since, worker.end_by, worker.held_before = job.began, math.inf, worker.held_bytes
+        control = worker.control
+        control.threads, control.done = max(1, settings().cores // len(self._busy)), 0.0
+        control.time_is_up = control.abandoned = False
+        self._in_background(self._attend(worker, job))
+
+    async def _attend(self, worker: Worker, job: Job) -> None:
+        outcome: list[bytes] | Exception
+        try:
+            outcome = await self._exchange(worker, job)
+        except Exception as error:  # It has died, or a message was broken off.
+            worker.end()
+            outcome = error
+        if job.worker is worker:
+            self.finish(job, outcome)
+        del self._busy[worker]
+        worker.idle_since = time.monotonic()
+        if not worker.has_ended:
+            self._idle.append(worker)
+        self._dispatch()
+
+    async def _exchange(self, worker: Worker, job: Job) -> list[bytes] | Exception:
+        reply = await worker.ask(job.task(), job.body)
+        if reply.crash_report:
+            log.error(reply.crash_report)
+        if reply.failure:
+            return job.blamed(Described(*reply.failure))
+        sizes = [min(PIECE_BYTES, reply.size - first) for first in range(0, reply.size, PIECE_BYTES)]
+        try:
+            job.claim.grow(reply.size)
+        except Refusal as refusal:
+            for size in sizes:
+                await worker.read(size)
+            return refusal
+        return [await worker.read(size) for size in sizes]
+
+    async def _supervise(self) -> None:
+        while True:
+            if not (self._busy or any(self.stages)):
+                self._has_work.clear()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._has_work.wait(), _IDLE_TICK_SECONDS)
+            began = time.monotonic()
+            await asyncio.sleep(_TICK_SECONDS)
+            try:
+                self._keep_time()
+                self._move_on()
+                self._keep_to_memory()
+                self._keep_workers_ready()
+                self._dispatch()
+                self._share_cores(time.monotonic() - began)
+            except Exception as error:  # Without supervision, no limit would hold.
+                log_crash(error)
+
+    def _keep_time(self) -> None:
+        now = time.monotonic()
+        for job in [job for stage in self.stages for job in (*stage.running, *stage.waiting)]:
+            job.deadline = min(job.deadline, self._closing_time)
+            if now < job.time_to_stop:
+                continue
+            if not job.worker:
+                self.finish(job, busy())
+            elif now > job.deadline + _LATEST_SECONDS:
+                job.worker.end()
+                self.finish(job, job.too_slow())
+            else:
+                job.worker.control.time_is_up = True
+        for worker in self._busy:
+            if now > worker.end_by:
+                worker.end()
+
+    def _move_on(self) -> None:
+        now = time.monotonic()
+        for stage, following in zip(self.stages, self.stages[1:], strict=False):
+            for job in list(stage.running):
+                assert job.worker
+                elapsed = now - job.worker.busy_since
+                if now >= job.time_to_stop or not (
+                    elapsed > stage.seconds
+                    and (elapsed > _PATIENCE * stage.seconds or job.worker.cpu_seconds() > stage.seconds)
+                ):
+                    continue
+                if job.stage == 0 and self._has_no_room_for_long():
+                    if job.identity is not None:
+                        self._refused[hash(job.identity)] = True
+                    self.finish(job, busy())
+                    continue
+                if len(following) < following.places:
+                    stage.running.remove(job)
+                    following.running.append(job)
+                else:
+                    self._take_out(job)
+                    following.waiting.append(job)
+                job.stage += 1
+
+    def _share_cores(self, since_last: float) -> None:
+        """Long jobs take turns on the cores that quick ones leave."""
+        quick, *longer = self.stages
+        wanted_by_quick = min(quick.places, self._quick_jobs_begun + len(quick.waiting))
+        spare = max(1, settings().cores - wanted_by_quick)
+        jobs = [job for stage in longer for job in stage.running]
+        self._quick_jobs_begun, self._turn = 0, self._turn + 1
+        for place, job in enumerate(jobs, self._turn):
+            assert job.worker
+            control = job.worker.control
+            job.began += 0 if control.threads else since_last
+            has_turn = place % len(jobs) < spare or control.time_is_up
+            control.threads = max(1, spare // len(jobs)) if has_turn else 0
+
+    def _keep_to_memory(self) -> None:
+        """Over the budget, idle workers' caches go first, and then the newest of the large jobs."""
+        workers = [worker for worker in (*self._idle, *self._busy) if not worker.has_ended]
+        for worker in workers:
+            worker.measure_memory()
+        budget = limits().max_working_bytes
+        while (held := sum(worker.held_bytes for worker in workers)) + Claim.total > budget:
+            large = [worker for worker in workers if worker.held_bytes * len(workers) >= held]
+            worker = max(large, key=lambda each: (not self._busy.get(each), each.busy_since))
+            workers.remove(worker)
+            worker.end()
+            if job := self._busy.get(worker):
+                is_alone_too_large = worker.held_bytes - worker.held_before > 0.9 * budget
+                self.finish(job, Refusal(413, "server.out_of_memory") if is_alone_too_large else busy())
+
+    def _wanted(self) -> int:
+        """Enough for the long jobs, and one more than the quick stage needs, since starting takes time."""
+        quick, *longer = self.stages
+        for_long = sum(min(len(stage), stage.places) for stage in longer)
+        dropping = sum(job is None for job in self._busy.values())
+        return min(self._most_workers, quick.places + 1 + for_long + dropping)
+
+    def _keep_workers_ready(self) -> None:
+        self._idle = [worker for worker in self._idle if not worker.has_ended]
+        surplus = len(self._idle) + len(self._busy) + self._starting - self._wanted()
+        for worker in list(self._idle):
+            is_forgotten = time.monotonic() - worker.idle_since > _IDLE_SECONDS
+            if is_forgotten and (surplus > 0 or worker.held_bytes > _MUCH_MEMORY):
+                self._idle.remove(worker)
+                worker.end()
+                surplus -= 1
+        for _ in range(-surplus):
+            self._starting += 1
+            self._in_background(self._start_one())
+
+    async def _start_one(self) -> None:
+        try:
+            worker = await Worker.started()
+            self._idle.insert(0, worker)
+            self.is_failing = False
+        except Exception as error:
+            log_crash(error)
+            self.is_failing = True
+            await asyncio.sleep(_IDLE_TICK_SECONDS)
+        self._starting -= 1
+        self._dispatch()

@@ -1,0 +1,99 @@
+"""The server's handle on one worker."""
+
+import asyncio
+import math
+import multiprocessing
+import pickle
+import socket
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import BinaryIO, Self
+
+import psutil
+
+from descentlab.api.memory import PIECE_BYTES
+from descentlab.api.workers import inside
+from descentlab.api.workers.protocol import LENGTH_BYTES, Control, Reply, Task, framed
+
+# Only on Linux is a fork safe once NumPy is loaded. It gives a worker in milliseconds, not in two seconds.
+FORKS = sys.platform == "linux"
+_processes = multiprocessing.get_context("forkserver") if FORKS else multiprocessing.get_context("spawn")
+_processes.set_forkserver_preload(["descentlab.api.workers.preload"])
+_starting = ThreadPoolExecutor(1, "starting")  # Starting blocks, and `multiprocessing` isn't thread-safe.
+
+
+def _start_process(connection: socket.socket, control: Control) -> psutil.Process:
+    with connection:
+        process = _processes.Process(target=inside.work, args=(connection, control), name="worker")
+        process.start()
+    return psutil.Process(process.pid)
+
+
+class Worker:
+    def __init__(
+        self,
+        process: psutil.Process,
+        control: Control,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
+    ) -> None:
+        self.control = control
+        self.busy_since = self.idle_since = time.monotonic()
+        self.end_by = math.inf  # For one that has been told to drop its task.
+        self.held_bytes = self.held_before = 0  # As last measured, and when its task began.
+        self._process, self._reader, self._writer = process, reader, writer
+        self._bytes_at_start = 0
+
+    @classmethod
+    async def started(cls) -> Self:
+        ours, theirs = socket.socketpair()
+        reader, writer = await asyncio.open_connection(sock=ours, limit=PIECE_BYTES)
+        control = _processes.RawValue(Control)
+        process = await asyncio.wrap_future(_starting.submit(_start_process, theirs, control))
+        worker = cls(process, control, reader, writer)
+        await worker._reply()
+        worker.measure_memory()
+        worker._bytes_at_start, worker.held_bytes = worker.held_bytes, 0
+        return worker
+
+    async def _reply(self) -> Reply:
+        length = int.from_bytes(await self._reader.readexactly(LENGTH_BYTES))
+        return pickle.loads(await self._reader.readexactly(length))
+
+    async def ask(self, task: Task, body: BinaryIO) -> Reply:
+        """The answer's bytes are then to be read with `read`."""
+        before = framed(task)
+        for first in range(0, max(task.size, 1), PIECE_BYTES):
+            body.seek(first)  # An earlier try may be reading it too.
+            self._writer.write(before + body.read(PIECE_BYTES))
+            before = b""
+            await self._writer.drain()
+        return await self._reply()
+
+    async def read(self, size: int) -> bytes:
+        return await self._reader.readexactly(size)
+
+    @property
+    def has_ended(self) -> bool:
+        return self._reader.at_eof() or self._writer.is_closing()
+
+    def cpu_seconds(self) -> float:
+        """Spent on its task."""
+        with suppress(psutil.Error):
+            times = self._process.cpu_times()
+            return times.user + times.system - self.control.cpu_seconds_before
+        return 0.0
+
+    def measure_memory(self) -> None:
+        """Beyond what it began with. A mapped dataset is the disk's, where the system tells it apart."""
+        with suppress(psutil.Error):
+            memory = self._process.memory_info()
+            own = getattr(memory, "private", memory.rss - getattr(memory, "shared", 0))
+            self.held_bytes = max(0, own - self._bytes_at_start)
+
+    def end(self) -> None:
+        with suppress(psutil.Error):
+            self._process.kill()
+        self._writer.transport.abort()
