@@ -1,7 +1,7 @@
 """A worksheet as tab-separated text, one line for each of its rows, so that the same rules read both.
 
-openpyxl streams the rows. Readers built on calamine are 15 times as fast, but lay the sheet out as a full
-matrix: one stray cell far away costs them gigabytes, and they can't be stopped.
+The rows are streamed. Readers built on calamine are quicker, but lay the sheet out as a full matrix: one
+stray cell far away costs them gigabytes.
 """
 
 import io
@@ -10,50 +10,27 @@ import warnings
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import datetime, time, timedelta
-from typing import Any, BinaryIO, cast
+from typing import IO, BinaryIO, TypeVar
 
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.numbers import BUILTIN_FORMATS
+from openpyxl.styles.stylesheet import Stylesheet
 from openpyxl.utils.cell import range_boundaries
-from openpyxl.utils.escape import unescape
+from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS
+from openpyxl.xml.functions import fromstring
 
 from descentlab.messages.errors import InputError, TooLargeError
 from descentlab.runtime.limits import MEGABYTE, limits
 from descentlab.tables.notes import Notes, excerpt, listed
+from descentlab.tables.reading.sheet_cells import Sheet, shared_strings
 from descentlab.tables.size import check_size
 
-_LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
-_ONE_LINE = str.maketrans("\r\n\t", "   ")
-_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
-# A formula whose saved value is absent or empty. Only text, which has t="str", may be empty by right.
-_UNSAVED = re.compile(
-    rb'<c r="([A-Z]+[0-9]+)"(?![^<>]*t="str")[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
-)
-_LONGEST_CELL = 1 << 16  # As XML. A formula has at most 8,192 characters.
+T = TypeVar("T")
+
 _PACKING = 100  # Real sheets unpack to 5 to 20 times their size.
 
 # openpyxl knows only the built-in formats of English Excel. These are East Asia's dates and times.
 BUILTIN_FORMATS.update(dict.fromkeys([*range(27, 37), *range(50, 59)], "yyyy-mm-dd"))
-
-
-class _StoppedError(Exception):
-    """Carries whatever a pause raised through openpyxl, which would take it for the workbook's fault."""
-
-
-class _PausingFile:
-    """Pauses at each read, since openpyxl may go through all the strings or a whole sheet in one call."""
-
-    def __init__(self, file: BinaryIO, pause: Callable[[], None]) -> None:
-        self._file, self._pause = file, pause
-        self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
-
-    def read(self, size: int = -1) -> bytes:
-        try:
-            self._pause()
-        except Exception as error:
-            raise _StoppedError(error) from None
-        return self._file.read(size)
 
 
 @contextmanager
@@ -61,8 +38,6 @@ def _as_input_errors() -> Iterator[None]:
     """A broken workbook can fail anywhere in zipfile, the XML parser or openpyxl, with any exception."""
     try:
         yield
-    except _StoppedError as stopped:
-        raise stopped.args[0] from None
     except InputError:
         raise
     except Exception as error:
@@ -73,20 +48,30 @@ class Workbook:
     def __init__(self, file: BinaryIO, pause: Callable[[], None]) -> None:
         # openpyxl warns of each style and extension that it leaves out, none of which bears on values.
         warnings.filterwarnings("ignore", module="openpyxl")
+        pause()
         with _as_input_errors():
             _check_archive(file)
-            pausing = cast(BinaryIO, _PausingFile(file, pause))
-            reader = ExcelReader(pausing, read_only=True, data_only=True, keep_links=False)
-            reader.read()
-            self._archive = reader.archive
-            self._sheets = {sheet.title: sheet for sheet in reader.wb.worksheets}
-            self._paths = {sheet.name: part.target for sheet, part in reader.parser.find_sheets()}
-        self.names = list(self._sheets)
+            reader = ExcelReader(file, keep_links=False)
+            reader.read_manifest()
+            reader.read_workbook()
+            self._archive, self._epoch = reader.archive, reader.wb.epoch
+            sheets = [
+                (sheet, part.target)
+                for sheet, part in reader.parser.find_sheets()
+                if part.target in reader.valid_files and "chartsheet" not in part.Type
+            ]
+            styles = self._archive.read(ARC_STYLE) if ARC_STYLE in reader.valid_files else b"<styleSheet/>"
+            self._styles = Stylesheet.from_tree(fromstring(styles))
+            strings = reader.package.find(SHARED_STRINGS)
+        self._paths = {sheet.name: path for sheet, path in sheets}
+        self._hidden = {sheet.name for sheet, _ in sheets if sheet.state != "visible"}
+        self.names = list(self._paths)
+        self._strings = list(self._read(strings.PartName[1:], shared_strings, pause)) if strings else []
 
     def candidates(self, choice: str | None) -> list[str]:
         """The chosen sheet, or else all that may hold the table, in the order to try them."""
         if choice is None:
-            return sorted(self.names, key=lambda name: self._sheets[name].sheet_state != "visible")
+            return sorted(self.names, key=lambda name: name in self._hidden)
         by_position = {str(position): name for position, name in enumerate(self.names, 1)}
         name = (by_position | {name.casefold(): name for name in self.names}).get(choice.casefold())
         if name is None:
@@ -97,22 +82,17 @@ class Workbook:
 
     def text(self, name: str, decimal: str, notes: Notes, pause: Callable[[], None]) -> io.BytesIO:
         rows: dict[int, bytes] = {}
-        size = 0
-        for line, values in enumerate(self._values(name), 1):
-            if line % 256 == 0:  # Rows that the sheet skips come without a read.
-                pause()
-                check_size(rows=max(len(rows) - 1_000, line // 4))  # Titles and empty rows aren't data.
-            if not values:
-                continue
-            check_size(columns=len(values) - values.count(None))
-            row = "\t".join([_written(value, decimal) for value in values]).rstrip("\t")
-            if row:
-                rows[line] = row.encode(errors="replace")
-                size += len(row)
+        sheet, size = Sheet(self._strings, self._styles, self._epoch, decimal), 0
+        for line, cells in self._read(self._paths[name], sheet.rows, pause):
+            filled = len(cells) - cells.count("")
+            check_size(max(len(rows) - 1_000, line // 4), filled)  # Titles and empty rows aren't data.
+            if cells:
+                rows[line] = "\t".join(cells).encode(errors="replace")
+                size += len(rows[line])
             if size > limits().max_upload_bytes:
                 raise _too_large()
-        merged, unsaved = self._merged_and_unsaved(name, pause)
-        for reference in merged:
+        rows, unsaved = dict(sorted(rows.items())), sheet.unsaved
+        for reference in dict.fromkeys(sheet.merged):
             pause()
             size += _fill_down(rows, reference, limits().max_upload_bytes - size, notes)
         if unsaved and not any(map(_has_number, rows.values())):
@@ -121,27 +101,16 @@ class Workbook:
             notes.add("unsaved_formulas", cell=unsaved)
         return _padded(rows, size, notes)
 
-    def _merged_and_unsaved(self, name: str, pause: Callable[[], None]) -> tuple[list[str], str | None]:
-        """The merged ranges, and the first formula without a value. A streamed sheet tells neither."""
-        merged, unsaved, xml = dict[bytes, None](), None, b""
-        for piece in self._xml(name):
-            pause()
-            xml = xml[-_LONGEST_CELL:] + piece
-            if b"mergeCell" in xml:
-                merged |= dict.fromkeys(_MERGED.findall(xml))
-            if not unsaved and b"<f" in xml and (found := _UNSAVED.search(xml)):
-                unsaved = found[1].decode()
-        return [reference.decode() for reference in merged], unsaved
+    def _read(
+        self, path: str, parse: Callable[[IO[bytes]], Iterator[list[T]]], pause: Callable[[], None]
+    ) -> Iterator[T]:
+        def batches() -> Iterator[list[T]]:
+            with _as_input_errors(), self._archive.open(path) as xml:
+                yield from parse(xml)
 
-    def _xml(self, name: str) -> Iterator[bytes]:
-        with _as_input_errors(), self._archive.open(self._paths[name]) as source:
-            yield from iter(lambda: source.read(2 * _LONGEST_CELL), b"")
-
-    def _values(self, name: str) -> Iterator[tuple[Any, ...]]:
-        sheet = self._sheets[name]
-        sheet.reset_dimensions()  # The size that a sheet declares is often wrong.
-        with _as_input_errors():
-            yield from sheet.iter_rows(values_only=True)
+        for batch in batches():
+            pause()  # Out here, what it raises isn't taken for the workbook's fault.
+            yield from batch
 
 
 def _has_number(row: bytes) -> bool:
@@ -206,22 +175,3 @@ def _check_archive(file: BinaryIO) -> None:
     unpacked = sum(member.file_size for member in members)
     if unpacked > min(limits().max_unpacked_bytes, max(16 * MEGABYTE, _PACKING * file.seek(0, io.SEEK_END))):
         raise _too_large()
-
-
-def _written(value: Any, decimal: str) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, float):
-        text = repr(value)
-        # A fourth decimal shows that the mark doesn't separate thousands.
-        return (text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text).replace(".", decimal)
-    if isinstance(value, str):
-        text = unescape(value).translate(_ONE_LINE).strip()
-        return '"' + text.replace('"', '""') + '"' if '"' in text else text
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    if isinstance(value, timedelta):
-        return _written(value.total_seconds(), decimal) + " s"
-    return str(value)
