@@ -229,3 +229,16 @@ def test_long_columns_of_money_and_text_keep_every_cell():
 def test_excel_writes_no_money_as_a_dash_and_a_month_without_its_century():
     table = read('month,cost⏎Nov-19," $1,250.50 "⏎Dec-19, $-   ⏎Jan-20, $(20.00)')
     assert cells(table) == {"month": ["2019-11-01", "2019-12-01", "2020-01-01"], "cost": [1250.5, 0, -20]}
+
+
+def test_long_columns_give_their_notes_in_order_and_their_evidence_to_each_other():
+    rows = "1.250 kg;03/01/2024;5%;1,5 m;25/01/2024⏎2.500 kg;04/01/2024;6%;2,5 m;26/01/2024⏎"
+    short, long = (read("a;b;c;d;e⏎" + rows * times) for times in (10, 15_000))
+    assert [column.cells(1)[0] for column in long.columns.values()] == [
+        1250,
+        "2024-01-03",
+        0.05,
+        1.5,
+        "2024-01-25",
+    ]
+    assert long.notes == short.notes

@@ -115,3 +115,18 @@ def test_the_encoding_can_be_given():
     assert list(read(data, encoding="cp1251").columns) == ["рост", "вес"]
     for name in ("utf-8", "no such", "zip", "unicode_escape", "\0"):
         assert refusal(data, encoding=name).loc == ("encoding",)
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp949"])
+def test_a_piece_may_end_within_a_line_end_or_a_character(end, encoding, monkeypatch):
+    monkeypatch.setattr(decoding, "_PIECE", 1)
+    table = read(end.join(["도시,y", "서울,1", "", "# 끝", "부산,2", ""]).encode(encoding), encoding=encoding)
+    assert cells(table) == {"도시": ["서울", "부산"], "y": [1, 2]}
+    assert "line 4" in notes(table)["comments"]
+
+
+@pytest.mark.parametrize("row", [b"\xe9,1", b"a,1\xe9", b"# \xe9"])
+def test_a_wrong_byte_far_below_the_sample_is_refused(row):
+    data = b"k,y\n" + b"a,1\nb,2\n" * 5_000 + row
+    assert refusal(data, encoding="utf-8").key == "reading.wrong_encoding"

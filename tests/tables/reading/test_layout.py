@@ -4,6 +4,7 @@ import pytest
 
 from tests.tables.files import cells, notes, read, refusal
 
+ARFF = "@relation r⏎@attribute n real⏎@attribute k {'x y',z}⏎@data⏎"
 CLEAN = {"x": [1.5, 2.5, 4], "y": [10, 20, 35]}
 ROWS = "1.5,10⏎2.5,20⏎4,35⏎"
 SPACED = ROWS.replace(",", " ")
@@ -247,6 +248,48 @@ def test_subtotals_are_skipped_wherever_they_lie(labels, first, second, last):
     table = read(text + f"{last},11,110" * bool(last))
     assert cells(table)["y"] == [10, 25, 31, 44]
     assert "line 4, 7" in notes(table)["totals"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "kept"),
+    [
+        ("a,1,2|b,2,5|c,4,1|Total,7,8|d,3,3|e,5,1", [2, 5, 1, 3, 1]),
+        ("a,1,2|b,2,5|Total,3,7|c,3,3|d,5,1|Total,8,4|e,1,9|Total,1,9|Total,12,20", [2, 5, 3, 1, 9]),
+        ("Total,2020,30|M,2020,10|F,2020,20|Total,2021,33|M,2021,12|F,2021,21", [10, 20, 12, 21]),
+        ('a,1,"$1,200"|b,2,$900|Total,,"$2,100"|a,3,$5|b,4,$6|Total,,$11', [1200, 900, 5, 6]),
+        ("East,1,2|East,2,5|East Total,3,7", [2, 5]),
+        ("East,1,2|,2,5|East Total,3,7|West,1,1", [2, 5, 1]),
+        ("a,1,2|b,2,5|,3,7|c,3,3|d,5,1|,8,4|Total,11,11", [2, 5, 3, 1]),
+        ("Shell,1,2|BP,2,5|Total,4,1|Eni,3,3|Exxon,9,9", [2, 5, 1, 3, 9]),
+        ("Albumin,4,40|Globulin,3,30|Total Protein,7,70|Protein,1,5", [40, 30, 70, 5]),
+        ("a,1,2|b,2,5|,3,1|c,3,3|d,5,1|,8,2|e,1,1", [2, 5, 1, 3, 1, 2, 1]),
+    ],
+)
+def test_the_numbers_tell_a_total_from_a_label(rows, kept):
+    table = read("k,x,y⏎" + rows.replace("|", "⏎"))
+    assert cells(table)["y"] == kept
+    assert ("totals" in notes(table)) == (len(kept) <= rows.count("|"))
+
+
+@pytest.mark.parametrize("units", ["Hz,dB", "mM,AU", "m3 s-1,mg L-1"])
+def test_units_are_no_names(units):
+    assert cells(read(f"x,y⏎{units}⏎{ROWS}")) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        (ARFF + "1,'x y'⏎2,z⏎3,'z'⏎4,?", ["x y", "z", "z", None]),
+        (ARFF + r"""1, 'x, y' ⏎2,'it\'s "so"'⏎3,"a,'b',c" """, ["x, y", 'it\'s "so"', "a,'b',c"]),
+        (ARFF + "1,z⏎" * 2_000 + "2,'late, one'", ["z"] * 2_000 + ["late, one"]),
+        ("'n';'k'⏎1;'O''Hara'⏎2;'a;b'", ["O'Hara", "a;b"]),
+        ("n,k⏎1,'007⏎2,'a'⏎3,'b'", ["'007", "'a'", "'b'"]),
+        ("n,k⏎1,a 'b' c⏎2,O'Hara⏎3,5'", ["a 'b' c", "O'Hara", "5'"]),
+    ],
+    ids=range(6),
+)
+def test_single_quotes_enclose_cells_where_a_file_uses_them_so(text, labels):
+    assert cells(read(text))["k"] == labels
 
 
 def test_a_total_that_belongs_to_no_group_is_a_subtotal():

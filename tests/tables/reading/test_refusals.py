@@ -60,6 +60,7 @@ def test_what_is_no_table_is_refused(name):
         ("1⏎0 3:1 7:1⏎1 2:1 9:1", "LIBSVM"),
         ("# a1a⏎+1 3:1 11:1 ⏎-1 qid:2 5:1 # second", "LIBSVM"),
         ("@relation r⏎@attribute a real⏎@attribute b real⏎@data⏎{0 1,1 2}⏎{1 3}", "ARFF"),
+        ("1 1:10 2:30⏎0 1:14 2:11", "LIBSVM"),
         ("%%MatrixMarket matrix coordinate real general⏎2 2 2⏎1 1 0.5⏎2 2 7", "Matrix Market"),
     ],
 )

@@ -14,12 +14,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from descentlab.runtime.limits import MEGABYTE, limits
-from descentlab.tables.cells.text_column import Floats, Raw
+from descentlab.tables.cells.text_column import Floats, Mask, Raw
 from descentlab.tables.notes import Notes
 from descentlab.tables.reading.blocks import Block, regular_block
 from descentlab.tables.reading.decoding import opened_text
 from descentlab.tables.reading.lines import count, read_lines
 from descentlab.tables.reading.row_format import RowFormat
+from descentlab.tables.reading.single_quotes import double_quoted
 from descentlab.tables.reading.sorting import Sorter
 from descentlab.tables.size import check_size
 
@@ -31,6 +32,16 @@ _AHEAD = 2  # Blocks that polars splits while the last is taken in and the next 
 class Body:
     columns: list[Raw]
     lines: NDArray[np.int64]  # Where each row is in the file.
+
+    def rows(self, chosen: slice | Mask) -> "Body":
+        def of(column: Raw) -> Raw:
+            return (
+                column.filter(chosen)
+                if isinstance(column, pl.Series) and not isinstance(chosen, slice)
+                else column[chosen]
+            )
+
+        return Body(list(map(of, self.columns)), self.lines[chosen])
 
 
 class _Numbers:
@@ -105,7 +116,11 @@ def _blocks(
     with opened_text(file, encoding) as text, ThreadPoolExecutor(_AHEAD) as pool:
         for _ in range(line - 1):
             text.readline()
-        pieces = iter(lambda: read_lines(text, BLOCK_SIZE), b"")
+        pieces: Iterator[bytes] = iter(lambda: read_lines(text, BLOCK_SIZE), b"")
+        if layout.single_quotes:
+            pieces = (
+                double_quoted(p.decode(), layout.separator).encode() if b"'" in p else p for p in pieces
+            )
         splits = (pool.submit(_split, piece, row_format) for piece in pieces)
         ahead = deque(islice(splits, _AHEAD))
         while ahead and not sorter.ended:

@@ -11,7 +11,8 @@ from descentlab.tables.reading.profile import Profile, profile_of
 from descentlab.tables.reading.rows import ALIGNED, SPACES, Row
 
 _UNIT_WORD = (
-    r"(?:[kMGhmcdnu]?(?:m|g|s|l|L|V|A|W|J|N|Nm|Pa|Hz|Wh|Ah|eV|mol|cal|bar|ohm|Ω)[23]?|[KCFh1-]|mmHg|'?000s?"
+    r"(?:[kMGhmcdnup]?(?:m|g|s|l|L|V|A|W|J|N|Nm|Pa|Hz|Wh|Ah|eV|mol|cal|bar|ohm|Ω|Bq|Gy|Sv|Da|VA)(?:-?[23]|-1)?"
+    r"|[mnup][MFHST]|[kMGT]B|[KCFhd](?:-1)?|[1-]|dB[AmV]?|AU|a\.u\.|IU|NTU|lx|ha|atm|Torr|mmHg|'?000s?"
     r"|(?i:(?:sec|second|min|minute|hr|hour|day|yr|year|degree|lb|volt|amp|watt|unit|ton|tonne|mile|dollar"
     r"|euro|person|thousand|[mb]illion|(?:kilo|centi|milli)?(?:gram|met(?:er|re)|lit(?:er|re)))s?"
     r"|deg ?[CF]?|celsius|kelvin|rad|[rb]pm|pp[mb]|psi|ft|in|per|of|mph|mpg|[km]?(?:usd|eur|gbp|krw|jpy|chf)"
@@ -35,6 +36,7 @@ class FileLayout:
     names: list[str] = field(default_factory=list)  # Empty without a header.
     remarks: list[tuple[str, Row]] = field(default_factory=list)  # Keys of notes, and the rows they explain.
     misfit: Row | None = None  # What looks like the header, but has another number of cells.
+    single_quotes: bool = False
 
     @property
     def data(self) -> list[Row]:

@@ -120,7 +120,7 @@ def _read_text(file: BinaryIO, reading: Reading, notes: Notes, pause: Callable[[
     body = read_body(file, encoding, row_format_of(layout, conventions), notes, pause)
     if not len(body.lines):
         raise InputError("reading.no_rows", ("file",))
-    body = without_summaries(body, notes)
+    body = without_summaries(body, layout.profile, notes)
     header_row: int | None = layout.header.line if layout.header else None if layout.names else 0
     if (
         layout.header

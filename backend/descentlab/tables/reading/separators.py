@@ -11,6 +11,7 @@ from descentlab.tables.cells.spellings import DATE, NUMBER, TEXT, sort_of, spell
 from descentlab.tables.reading.header import FileLayout, find_layout
 from descentlab.tables.reading.lines import read_lines
 from descentlab.tables.reading.rows import ALIGNED, COMMENT_MARKS, SPACES, UNSPLIT, Row, split_rows
+from descentlab.tables.reading.single_quotes import double_quoted, has_single_quotes
 from descentlab.tables.size import check_size
 from descentlab.tables.table import Reading
 
@@ -22,7 +23,8 @@ _MARKUP = re.compile(r'\s*(?:<[?!]|<html|<table|<svg|\{\s*["}]|\[\s*[{\[\n]|\{\\
 _PAIRS = r"[-+0-9][-+0-9.,e]*(?:[ \t]+(?:qid|[0-9]+):[-+0-9.e]+)+[ \t]*(?:#.*)?\n"
 _SPARSE_FORMATS = {
     "LIBSVM": re.compile(
-        rf"\A(?:#.*\n|[-+0-9]* ?\n)*+(?=(?:.*\n){{0,20}}?(?:\+1 |.*:(?![0-5][0-9]\b)))(?:{_PAIRS}){{2}}",
+        rf"\A(?:#.*\n|[-+0-9]* ?\n)*+"
+        rf"(?=(?:\S+ 1:\S+ 2:.*\n){{2}}|(?:.*\n){{0,20}}?(?:\+1 |.*:(?![0-5][0-9]\b)))(?:{_PAIRS}){{2}}",
         re.IGNORECASE,
     ),
     "ARFF (sparse)": re.compile(r"^@data[ \t]*\n(?:%.*\n|\n)*\{", re.IGNORECASE | re.MULTILINE),
@@ -90,9 +92,10 @@ def _layouts(sample: str, separator: str | None, header_row: int | None) -> Iter
     for candidate in (
         [separator] if separator else [mark for mark in _PREFERENCE if mark in sample or mark in spaced]
     ):
-        rows = _rows(sample, candidate, header_row or 0)
+        single = has_single_quotes(sample, candidate)
+        rows = _rows(double_quoted(sample, candidate) if single else sample, candidate, header_row or 0)
         if rows:
-            layout = find_layout(rows, candidate, header_row)
+            layout = replace(find_layout(rows, candidate, header_row), single_quotes=single)
             if separator or candidate == UNSPLIT or layout.profile.width > 1:
                 yield layout
 

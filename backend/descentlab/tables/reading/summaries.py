@@ -5,11 +5,12 @@ import re
 import numpy as np
 import polars as pl
 
-from descentlab.tables.cells.spellings import TEXT, sort_of, spelling_of
+from descentlab.tables.cells.spellings import NUMBER, TEXT, sort_of, spelling_of
 from descentlab.tables.cells.text_column import Mask, TextColumn
 from descentlab.tables.notes import Notes
 from descentlab.tables.reading.body import Body
-from descentlab.tables.reading.profile import REMARK, STATISTIC, TOTAL
+from descentlab.tables.reading.profile import REMARK, STATISTIC, TOTAL, Profile
+from descentlab.tables.reading.sums import sums_at
 
 _LONGEST_FOOTER = 200
 _LABEL_COLUMNS = 3
@@ -22,21 +23,41 @@ _BARE_SUBTOTAL = re.compile(r"sub[- ]?total:?|zwischensumme|소 ?계|小計", re
 _GRAND = re.compile(rf"grand (?:{_SUMMING})|total général|gesamtergebnis|총합계|전체 평균", re.IGNORECASE)
 
 
-def without_summaries(body: Body, notes: Notes) -> Body:
+def without_summaries(body: Body, profile: Profile, notes: Notes) -> Body:
     if len(body.columns) < 2:
         return body
-    subtotals = _subtotals(body)
-    if subtotals.any():
-        cells = _cells(body, int(subtotals.argmax()))
-        for line in body.lines[subtotals].tolist():
-            notes.on_line("totals", line, cells)
-        kept = ~subtotals
-        columns = [c[kept] if isinstance(c, np.ndarray) else c.filter(kept) for c in body.columns]
-        body = Body(columns, body.lines[kept])
+    numeric = [
+        index
+        for index, column in enumerate(body.columns)
+        if isinstance(column, np.ndarray) or profile.typed.get(index) == NUMBER
+    ]
+    body = _without(body, _subtotals(body, numeric), notes)
+    if _unlabelled_sums(body.rows(slice(_LONGEST_FOOTER)), numeric).any():
+        body = _without(body, _unlabelled_sums(body, numeric), notes)
     return _trimmed(body, notes)
 
 
-def _subtotals(body: Body) -> Mask:
+def _without(body: Body, totals: Mask, notes: Notes) -> Body:
+    if not totals.any():
+        return body
+    cells = _cells(body, int(totals.argmax()))
+    for line in body.lines[totals].tolist():
+        notes.on_line("totals", line, cells)
+    return body.rows(~totals)
+
+
+def _unlabelled_sums(body: Body, numeric: list[int]) -> Mask:
+    """Rows with numbers but none of the labels that the others have, if all those numbers are sums."""
+    bare = np.full(len(body.lines), len(numeric) < len(body.columns))
+    for index, column in enumerate(body.columns):
+        if index not in numeric and isinstance(column, pl.Series) and bare.any():
+            bare &= _rows_with(TextColumn("", column), [""])
+    return bare & (
+        bare.any() and sums_at(bare, bare, [body.columns[index] for index in numeric]).need_no_label
+    )
+
+
+def _subtotals(body: Body, numeric: list[int]) -> Mask:
     """Rows such as "East Total", wherever they lie."""
     found = np.zeros(len(body.lines), np.bool_)
     texts = [column for column in body.columns if isinstance(column, pl.Series)][:_LABEL_COLUMNS]
@@ -52,7 +73,26 @@ def _subtotals(body: Body) -> Mask:
             ungrouped |= _rows_with(TextColumn("", left), [""])
         found |= totals & ungrouped[totals].all()
         found |= _rows_with(column, _subtotal_labels(labels, column, totals))
+        # Where the words leave a doubt, the numbers decide.
+        for doubtful in (_closing_their_group(labels, column), totals):
+            if (doubtful & ~found).any():
+                sums = sums_at(doubtful, found | totals, [body.columns[index] for index in numeric])
+                found |= doubtful & sums.bear_out_a_label
     return found
+
+
+def _groups(labels: list[str]) -> dict[str, str]:
+    """The group that each label of a subtotal would name."""
+    found = (_SUBTOTAL.fullmatch(label[:200]) for label in labels if not _GRAND.fullmatch(label))
+    return {match[0]: match[1] or match[2] for match in found if match}
+
+
+def _closing_their_group(labels: list[str], column: TextColumn) -> Mask:
+    """Rows such as "East Total" below an "East", which may be written only once."""
+    texts = column.texts.gather(column.index)
+    above = texts.set(texts == "", None).shift(1).forward_fill()
+    named = texts.replace_strict(_groups(labels), default=None, return_dtype=pl.String)
+    return (named == above).fill_null(False).to_numpy()
 
 
 def _summing_labels(series: pl.Series) -> list[str]:
@@ -64,8 +104,7 @@ def _summing_labels(series: pl.Series) -> list[str]:
 def _subtotal_labels(labels: list[str], column: TextColumn, totals: Mask) -> list[str]:
     """The words alone prove nothing: "Total Protein" may stand beside "Protein"."""
     grand, chosen = list(filter(_GRAND.fullmatch, labels)), list(filter(_BARE_SUBTOTAL.fullmatch, labels))
-    found = (_SUBTOTAL.fullmatch(label[:200]) for label in labels if label not in grand)
-    groups = {match[0]: match[1] or match[2] for match in found if match}
+    groups = _groups(labels)
     rows = np.flatnonzero(_rows_with(column, list(groups)))
     if len(rows) and 2 * len(rows) < len(totals):  # Otherwise the totals are the table.
         explained = _rows_with(column, [*labels, *groups.values(), ""])[: rows[-1]]
@@ -97,7 +136,7 @@ def _trimmed(body: Body, notes: Notes) -> Body:
     if end > 3 and _labels(body, 0) and _fate(body, 0, slice(1, end), False) == "totals":
         notes.on_line("totals", int(body.lines[0]), _cells(body, 0))
         first = 1
-    return Body([column[first:end] for column in body.columns], body.lines[first:end])
+    return body.rows(slice(first, end))
 
 
 def _start_of_last_paragraph(body: Body) -> int:
