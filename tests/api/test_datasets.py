@@ -152,7 +152,6 @@ def test_a_full_quota_or_disk_refuses_the_new_upload_and_keeps_the_old(start_ser
     assert fault(upload(client, line_table(4, 300_000)), 413)["type"] == "server.upload_too_large"
     assert fault(upload(client, line_table(4, 150_000)), 507)["type"] == "tables.quota"
     if sys.platform == "linux":
-
         # To the server, a cap on the size of its files is a disk that fills up in mid-write.
         main = psutil.Process(server.process.pid)
         for process in (main, *main.children(recursive=True)):

@@ -61,6 +61,7 @@ def test_matlabs_entries_are_variables_of_their_own():
     ("text", "columns", "parameters", "target"),
     [
         ("y ~ a*x + b", "x y z", "a b", "y"),
+        ("y ≈ a*x + b", "x y z", "a b", "y"),
         ("log(y)~a + b*I(x^2)", "x y z", "a b", "y"),
         (r"y_{1}\sim mx_{1}+b", "x1 y1", "b m", "y1"),
         ("y = a~x + b", "x y", "a b", "y"),

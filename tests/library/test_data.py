@@ -190,3 +190,7 @@ def test_a_run_keeps_its_table_while_another_on_equal_data_comes_and_goes(monkey
 
     monkeypatch.setattr(calls, "validated", interrupted)
     assert run(data=(X[:22], Y[:22]), max_steps=3).steps == 3
+
+
+def test_a_formula_that_ends_in_pi_is_no_file_name():
+    assert run("x^2 + np.pi", start=[1]).loss == pytest.approx(np.pi)

@@ -22,6 +22,7 @@ _LOOKALIKES = {
     "^": "ˆ",
     "|": "∣│",
     "~": "∼",
+    "=": "≈",
     " ": "\u200b\u2061\u2062\ufeff",
 }
 _PLAIN = {character: plain for plain, characters in _LOOKALIKES.items() for character in characters}

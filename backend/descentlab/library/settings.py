@@ -106,8 +106,8 @@ def saved_request(content: bytes) -> Body:
 
 
 def is_file_name(text: str) -> bool:
-    """No formula ends as `houses.csv` does."""
-    return bool(re.search(r"\.[A-Za-z]{2,7}$", text))
+    """No formula ends as `houses.csv` does, but for `np.pi`."""
+    return bool(re.search(r"\.(?!pi$|PI$)[A-Za-z]{2,7}$", text))
 
 
 def _opening(problem: Problem | None, settings: Body) -> Body:

@@ -73,7 +73,16 @@ class Column:
 
     def cells(self, count: int) -> list[Cell]:
         """The first cells as a person would write them, with None where missing."""
-        values = self.values[:count]
+        return self._cells(self.values[:count])
+
+    def distinct(self) -> tuple[list[Cell], NDArray[np.intp]]:
+        """The cells, each once unless they are text, and the position among them of each row's."""
+        if self.kind == "text":
+            return self.cells(self.rows), np.arange(self.rows)
+        values = np.unique(self.values)
+        return self._cells(values), np.searchsorted(values, self.values)
+
+    def _cells(self, values: NDArray[np.float64]) -> list[Cell]:
         present = values[~np.isnan(values)]
         shown = iter(self._written(present))
         return [None if gap else next(shown) for gap in np.isnan(values)]

@@ -146,3 +146,11 @@ def test_every_model_learns_in_every_variant(model, variant):
     y = x + np.sin(9 * x) / 2 > 0
     fit = descend(spec({"x": x, "y": y}, model=model), method=variant, stop={"max_epochs": 200}).fit
     assert fit.r2 > 0.45
+
+
+@pytest.mark.parametrize("head", ["ŷ", r"\hat{y}", "y_hat", "yhat", "y_{pred}"])
+def test_an_estimate_of_a_column_predicts_that_column_unless_another_is_asked_for(head):
+    columns = {"x": [1, 2, 3], "y": [2, 4, 7], "z": [5, 3, 2]}
+    problem = spec(columns, model={"name": "formula", "formula": f"{head} = a x + b"})
+    assert build(problem | {"target": None}).request.target == "y"
+    assert build(problem | {"target": "z"}).request.target == "z"

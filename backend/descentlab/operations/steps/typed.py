@@ -19,6 +19,7 @@ _DECIMAL_COMMAS = re.compile(r"-?\d+,\d+(,? +-?\d+,\d+)*")
 _RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _ALIKE = str.maketrans("−–⟨⟩（），≈:←\n\t\xa0", "--()(),===;  ")
+_ANGLED = re.compile(r"<([^<>]*)>\s*$")
 _TRANSPOSED = re.compile(r"(?<=[)\]])\s*(\^\s*T|ᵀ|'|T)$")
 _PRINTED = re.compile(  # What NumPy, torch, R and TeX put around numbers.
     r"""(?:\b(?:np|torch|jnp)\.)?\b(?:[aA]rray|tensor|float\d*|c)(?=\() | Parameter\ containing:
@@ -91,6 +92,7 @@ def _entry(typed: str) -> Entry:
 
 def _labelled(text: str, names: Sequence[str]) -> tuple[list[str], list[str]]:
     """The entries, and any names that are typed with them."""
+    text = _ANGLED.sub(r"(\1)", text)
     text = _unwrapped(_BETWEEN.sub(";", _PRINTED.sub("", text).translate(_ALIKE)).strip("; "))
     count, first = len(names), text.partition("=")[0].strip()
     if (text.count("=") < 2 and first not in names) or len(_split(text, ",;")) == 1:

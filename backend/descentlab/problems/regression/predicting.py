@@ -65,15 +65,15 @@ def _recoded(problem: Regression, column: Column) -> Vector:
     if kind != "category":
         raise InputError(f"regression.needs_{kind}", loc, column=column.name)
     known = {source.level: source.code for source in problem.selection.features[column.name]}
-    cells = column.cells(column.rows)
-    labels = {cell: f"{cell:.15g}" if isinstance(cell, float) else cell for cell in dict.fromkeys(cells)}
+    cells, index = column.distinct()
+    labels = [f"{cell:.15g}" if isinstance(cell, float) else cell for cell in cells]
     spelled = {folded(str(level)): str(level) for level in known}
     if len(spelled) == len(known):  # Case and spacing tell none of the table's labels apart.
-        labels = {cell: label and spelled.get(folded(label), label) for cell, label in labels.items()}
-    for label in labels.values():
+        labels = [label and spelled.get(folded(label), label) for label in labels]
+    for label in labels:
         if label is not None and label not in known:
             shown = ", ".join(f"“{level}”" for level in list(known)[:12]) + ", …" * (len(known) > 12)
             raise InputError(
                 "regression.unknown_level", loc, column=column.name, level=label[:100], known=shown
             )
-    return np.array([known.get(labels[cell]) for cell in cells], float)
+    return np.array([known.get(label) for label in labels], float)[index]

@@ -83,7 +83,7 @@ def _columns(spec: RegressionSpec, table: Table, named: Named) -> tuple[str, tup
         if features and name in features[:index]:
             raise InputError("regression.repeated_feature", loc, column=name)
     if target is None:
-        target = _suggested_target(table, features or ())
+        target = named.likely_target or _suggested_target(table, features or ())
     if features is None:
         features = tuple(suggest(table, target).features)
         if not features:

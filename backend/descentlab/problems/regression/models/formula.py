@@ -1,5 +1,7 @@
 """Any typed formula f(x; w)."""
 
+import re
+import unicodedata
 from typing import Any, Literal
 
 import numpy as np
@@ -18,6 +20,9 @@ from descentlab.schema.modelling import parameter
 from descentlab.tables.table import Note, Table
 
 _STARTS = 256
+_HAT = re.compile(
+    r"\u0302|\\(?:wide)?hat|[{}]|_?\{?(?:hat|pred|fit)\}?$"
+)  # ŷ, \hat{y} and y_pred estimate y.
 
 
 class FormulaPredictor(Predictor):
@@ -104,9 +109,11 @@ class FormulaModel(Model):
         if not parsed.features and len(parsed.parameters) > 1:
             names = ", ".join(f"`{name}`" for name in list(table.columns)[:8])
             raise InputError("regression.names_no_column", MODEL_LOC, names=names)
-        return Named(
-            parsed.target if parsed.target in table.columns else None, parsed.features, parsed.transform
-        )
+        target = parsed.target if parsed.target in table.columns else None
+        estimated = _HAT.sub("", unicodedata.normalize("NFD", parsed.label or ""))
+        estimated = unicodedata.normalize("NFC", estimated)
+        is_free = estimated in table.columns and estimated not in parsed.features
+        return Named(target, parsed.features, parsed.transform, estimated if is_free else None)
 
     def layout(self, scaling: str, intercept: bool) -> DesignLayout:
         return DesignLayout("none", constant=True, squared=False)

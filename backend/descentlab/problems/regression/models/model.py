@@ -64,6 +64,7 @@ class Named(NamedTuple):
     target: str | None = None
     features: tuple[str, ...] | None = None
     transform: Formula | None = None
+    likely_target: str | None = None  # For a request that names none.
 
 
 class Model(Declaration):
