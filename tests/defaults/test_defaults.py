@@ -128,3 +128,27 @@ def test_default_rates_get_somewhere():
     )
     assert descend("abs(x) + x/2 + (y-3)^2/10", [0, 1]).final.params == pytest.approx([0, 3], abs=1e-3)
     assert descend("x^3 - 3x", [3], optimizer="momentum").final.params == pytest.approx([1])
+
+
+def test_a_rate_that_circles_the_minimum_is_not_taken_for_one_on_its_way():
+    answer = descend("-exp(-(x - 10)^2/3)", [4.52], optimizer="momentum")
+    assert (answer.stopped_by, *answer.final.params) == ("converged", pytest.approx(10))
+
+
+def test_a_remembered_rate_is_that_of_the_same_loss_start_and_method():
+    def rate(problem, start, **method):
+        return descend(problem, start, 1, **method).request.method.learning_rate
+
+    # The first rate is 0.8 over the largest curvature, or 0.25 over it with momentum.
+    assert [rate("x^2", [1]), rate("2x^2", [1]), rate("x^2", [1], optimizer="momentum")] == [0.4, 0.2, 0.12]
+    assert rate("x^4", [1]) == pytest.approx(4 * rate("x^4", [2]), rel=0.05)
+    line = {"x": [-1, 1], "y": [0, 1]}
+    fits = [regression(line), regression(line, l2=1), regression(line | {"x": [-2, 2]}, scaling="none")]
+    assert [rate(fit, [0, 0]) for fit in fits] == [0.4, 0.2, 0.1]
+
+
+def test_a_costly_formula_gets_its_whole_budget_only_if_it_can_converge():
+    terms = " + ".join(f"sin(x{i})^2" for i in range(1, 31))
+    bowl, slope = (descend(f"{terms} + {last}", [0.5] * 31, rate=0.1) for last in ("z^2", "z"))
+    assert (bowl.stopped_by, slope.diagnosis.code) == ("converged", "unbounded")
+    assert bowl.request.stop.max_steps >= 5 * slope.steps

@@ -13,6 +13,7 @@ from descentlab.formula.formula import variable_name
 from descentlab.messages.errors import InputError, Location
 from descentlab.methods.method import Method
 from descentlab.outcome.cures import sturdiest_optimizer
+from descentlab.outcome.downhill import follow_downhill
 from descentlab.outcome.point import Point
 from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
 from descentlab.problems.regression.models.formula import FormulaModel
@@ -22,7 +23,8 @@ from descentlab.runtime.limits import limits, round_size
 Start = dict[str, float] | list[float] | Literal["random"]
 
 BUDGET_STEPS = 1_000_000
-_BUDGET_NANOSECONDS = 1e9
+_BUDGET_NANOSECONDS, _BRIEF_BUDGET_NANOSECONDS = 1e9, 1e8
+_SCOUTING_NANOSECONDS = 2e7
 _NOISY_BUDGET_STEPS, _NOISY_BUDGET_NANOSECONDS = 20_000, 5e7
 _RANDOM_DRAWS = 300
 
@@ -98,13 +100,28 @@ def default_method(problem: Problem) -> Method:
     return Method.model_validate({"optimizer": sturdiest_optimizer(problem)})
 
 
-def _budget(problem: Problem, method: Method) -> int:
-    steps = round_size(_BUDGET_NANOSECONDS / step_cost(problem, method), 100, BUDGET_STEPS)
+def _has_nowhere_to_converge(problem: Problem, start: Vector) -> bool:
+    """Where Newton's steps don't converge on a smooth formula, plainer ones won't either."""
+    if problem.rows or not problem.smooth:
+        return False
+    lead = follow_downhill(problem, start, _SCOUTING_NANOSECONDS)
+    return lead is not None and not lead.arrived
+
+
+def _budget(problem: Problem, method: Method, start: Vector, most: int) -> int:
+    steps, brief = (
+        round_size(nanoseconds / step_cost(problem, method), 100, BUDGET_STEPS)
+        for nanoseconds in (_BUDGET_NANOSECONDS, _BRIEF_BUDGET_NANOSECONDS)
+    )
     if method.variant == "batch" and not method.noise:
-        return steps
+        return (
+            brief
+            if brief < min(steps, most) and _has_nowhere_to_converge(problem, start)
+            else min(steps, most)
+        )
     # A noisy run doesn't converge: it gets time to reach its floor, in whole epochs.
     epoch = method.steps_per_epoch(problem.rows)
-    return epoch * max(3, min(steps // epoch, max(100, _NOISY_BUDGET_STEPS // epoch)))
+    return min(most, epoch * max(3, min(steps // epoch, max(100, _NOISY_BUDGET_STEPS // epoch))))
 
 
 def plan_run(
@@ -126,9 +143,8 @@ def plan_run(
     longest = limits().max_steps
     open_ended = stop.max_steps is None and stop.max_epochs is None
     if open_ended:
-        stop = stop.model_copy(
-            update={"max_steps": min(_budget(problem, method), most_budget or longest, longest)}
-        )
+        budget = _budget(problem, method, start, min(most_budget or longest, longest))
+        stop = stop.model_copy(update={"max_steps": budget})
     epoch = method.steps_per_epoch(problem.rows)
     steps = most_steps(stop, epoch)
     if steps > longest:

@@ -4,9 +4,12 @@ Every quantity here scales as the rate must, so multiplying the loss by a consta
 """
 
 import math
+import threading
+from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from descentlab.compiled.arrays import Vector
 from descentlab.engine.descent import Descent
@@ -18,7 +21,7 @@ from descentlab.methods.schedules import Constant
 from descentlab.outcome.downhill import follow_downhill, goal_from
 from descentlab.outcome.experiments import rounded
 from descentlab.outcome.point import SAMPLE_ROWS, Point, batch_share, length
-from descentlab.outcome.stretch import Stretch, late_stretch, run_to_end
+from descentlab.outcome.stretch import Stretch, late_stretch, points_before, run_to_end
 from descentlab.problems.problem import Problem
 
 _HESSIAN_NANOSECONDS = 3e7
@@ -31,6 +34,7 @@ _MOST_TRIALS = 14
 _RELAXATIONS = 10  # At a falling rate, the slowest error then still shrinks tenfold.
 _FEWEST_RELAXATIONS = 4  # Of an average direction, which leave 2% of its error.
 _RAY_POINTS = 200
+_REMEMBERED_RATES = 256
 _SAFE_SHARE = 0.7  # Of the stability limit. Closer to it, the zigzag across a valley dies down slowly.
 
 
@@ -136,12 +140,28 @@ def _is_steady(plan: Plan, end: Point, late: Stretch) -> bool:
     return bool(np.sum(moves[1:] * moves[:-1]) >= 0)
 
 
+def _is_bound_for_minimum(descent: Descent, first_loss: float) -> bool:
+    """Makes the first part of a long trial. The rest is spared if it falls step by step, at a safe rate."""
+    plan, problem, method = descent.plan, descent.plan.problem, descent.plan.method
+    if descent.stochastic or not method.optimizer.stability() or plan.most_steps < 2 * _TRIAL_STEPS:
+        return False
+    points = points_before(descent, _TRIAL_STEPS)
+    if descent.finished or not (np.diff([first_loss, *problem.losses(points)]) < 0).all():
+        return False
+    goal = goal_from(problem, points[-1], _TRIAL_NANOSECONDS)
+    here = Point(problem, points[-1], _TRIAL_NANOSECONDS)
+    limits = [point.stability_limit(method) or 0 for point in (here, goal)] if goal else [0]
+    return plan.rate <= _SAFE_SHARE * min(limits)
+
+
 def _try_rates(plan: Plan, budget: int) -> float:
     """Lowers the plan's rate until a trial arrives or is steady. Failing that, the one that ends lowest."""
     problem, first_rate, first_loss = plan.problem, plan.rate, plan.problem.at(plan.start)[0]
     best_loss, best_rate, worse, goal = math.inf, plan.rate, 0, None
     for trial in range(_MOST_TRIALS):
         descent = Descent(plan, _TRIAL_POINTS)
+        if _is_bound_for_minimum(descent, first_loss):
+            return plan.rate
         tail = run_to_end(descent, _TRIAL_POINTS)
         ending = descent.ending()
         end = Point(problem, ending.params, _TRIAL_NANOSECONDS)
@@ -183,13 +203,17 @@ def _try_rates(plan: Plan, budget: int) -> float:
     return rounded(best_rate * min(1, 3 * plan.most_steps / budget)) if bounces and budget else best_rate
 
 
-def default_rate(
-    problem: Problem, method: Method, start: Vector, seed: int, budget: int = 0, set_length: int = 0
+def _question(problem: Problem, method: Method, start: Vector, *numbers: int) -> Hashable:
+    settings = (value for name, value in vars(method).items() if name != "learning_rate")
+    return problem.identity, *settings, start.tobytes(), *numbers
+
+
+# While one run's setting is dragged, the others ask for their rates again and again.
+@cached(LRUCache(_REMEMBERED_RATES), _question, threading.Lock())
+def _chosen_rate(
+    problem: Problem, method: Method, start: Vector, seed: int, budget: int, set_length: int
 ) -> float:
-    """A `budget` gives a method that never settles time for smaller steps, and a `set_length` may not."""
     optimizer = method.optimizer
-    if optimizer.rate_unit is RateUnit.SHARE:
-        return 1.0
     with np.errstate(all="ignore"), problem.watch.until(math.inf):
         guess = _first_guess(Point(problem, start, _HESSIAN_NANOSECONDS), method, set_length)
         if method.line_search != "none":  # Backtracking can only shorten the first trial.
@@ -201,8 +225,17 @@ def default_rate(
         steps = _STEADY_TRIAL_STEPS if optimizer.stability() else max(_TRIAL_STEPS, budget // 10)
         if not (budget or problem.smooth):  # At a kink, the best rate is the least that arrives in time.
             steps = _SHORT_RUN_STEPS
-        if set_length and method.variant != "batch":
+        if set_length:
             steps = min(steps, set_length)
         steps = max(50, min(steps, int(_TRIAL_NANOSECONDS / step_cost(sample, plain))))
         trial = Plan(sample, plain, rounded(guess), start, Stop(max_steps=steps, converged=True), seed)
         return _try_rates(trial, budget)
+
+
+def default_rate(
+    problem: Problem, method: Method, start: Vector, seed: int, budget: int = 0, set_length: int = 0
+) -> float:
+    """A `budget` gives a method that never settles time for smaller steps, and a `set_length` may not."""
+    if method.optimizer.rate_unit is RateUnit.SHARE:
+        return 1.0
+    return _chosen_rate(problem, method, start, seed, budget, 0 if method.variant == "batch" else set_length)

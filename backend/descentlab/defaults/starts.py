@@ -1,8 +1,10 @@
 """The start for a request that gives none."""
 
 import math
+import threading
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from descentlab.compiled.arrays import Vector
 from descentlab.engine.descent import Descent, ending_of
@@ -19,6 +21,7 @@ _FIT_STOP = Stop(max_steps=_FIT_STEPS, converged=True)
 _FIT_ROWS = 256
 _ALLOWANCE = 1.5e8  # Nanoseconds, for all the trial fits.
 _ENOUGH_AGREEING = 6
+_REMEMBERED_STARTS = 256
 
 
 def _leading_lowest(sample: Problem, starts: list[Vector]) -> Vector:
@@ -33,8 +36,9 @@ def _leading_lowest(sample: Problem, starts: list[Vector]) -> Vector:
             best, lowest, agreeing = w, loss, 0
         agreeing += loss <= (1 + 1e-6) * lowest and ending.stopped_by == "converged"
         steps_left -= ending.steps + 1
-        if agreeing == _ENOUGH_AGREEING or steps_left < 0 or not sample.watch.proceed():
+        if agreeing == _ENOUGH_AGREEING or steps_left < 0:
             break
+        sample.watch.proceed()
     return best
 
 
@@ -56,10 +60,9 @@ def _off_the_plateau(sample: Regression, start: Vector) -> Vector:
     return nearer if again.loss <= (1 + 1e-6) * path.loss[-1] + 1e-20 * flat else start
 
 
-def default_start(problem: Problem) -> Vector | None:
-    """None where the default is a random start."""
-    if not isinstance(problem, Regression) or problem.convex or problem.classifies:
-        return problem.default_start()
+@cached(LRUCache(_REMEMBERED_STARTS), lambda problem: (problem.identity, problem.seed), threading.Lock())
+def _fitted_start(problem: Regression) -> Vector | None:
+    """Remembered, since every picture and every run of a typed model asks for it."""
     starts, sample = problem.promising_starts(), problem.sample(_FIT_ROWS)
     if len(starts) > 1 and not sample.least_squares:  # The quick fits need squares, and only show the way.
         squared = sample.request.model_copy(update={"loss": "mse"})
@@ -69,3 +72,11 @@ def default_start(problem: Problem) -> Vector | None:
         if all(np.isfinite(values).all() for values in problem.gradients(best)):
             return best
     return problem.default_start()
+
+
+def default_start(problem: Problem) -> Vector | None:
+    """None where the default is a random start. Don't change the array."""
+    if not isinstance(problem, Regression) or problem.convex or problem.classifies:
+        return problem.default_start()
+    with problem.watch.until(math.inf):  # What is remembered mustn't depend on the time that was left.
+        return _fitted_start(problem)

@@ -48,6 +48,11 @@ def _is_over_limit(plan: Plan, rates: Vector, gradients: Matrix, rose: Flags) ->
     return (rates > limit * (1 + 1e-9)) & (rose | (excited & is_exact))
 
 
+def _of(rows: Matrix, runs: Flags) -> Matrix:
+    """`rows` has one for each run, or one for all."""
+    return rows[runs] if len(rows) == len(runs) else rows
+
+
 def _slopes(problem: Problem, points: Matrix) -> Vector:
     return np.abs(problem.gradients(points)[1]).max(axis=1)
 
@@ -81,11 +86,11 @@ def has_escaped(plan: Plan, starts: Matrix, rates: Vector, ends: Outcomes) -> Fl
     if problem.quadratic and method.optimizer.stability() and method.line_search == "none":
         escaped |= moving & _is_over_limit(plan, rates, gradients, rose)
     if problem.smooth and not (problem.bounded_below or (problem.quadratic and problem.convex)):
-        steep = fell & (_slopes(problem, ends.params) > _EXPLODED * slopes.max(axis=1))
-        for asked, is_gone in ((steep, _has_sunk), (fell & (ends.reason == NO_PROGRESS), _has_faded)):
+        steep, stuck = fell.copy(), fell & (ends.reason == NO_PROGRESS)
+        steep[fell] = _slopes(problem, ends.params[fell]) > _EXPLODED * _of(slopes, fell).max(axis=1)
+        for asked, is_gone in ((steep, _has_sunk), (stuck, _has_faded)):
             if np.count_nonzero(asked):
-                origins = starts[asked] if len(starts) == count else starts
-                escaped[asked] |= is_gone(problem, origins, ends.params[asked])
+                escaped[asked] |= is_gone(problem, _of(starts, asked), ends.params[asked])
     if not np.count_nonzero(rose):
         return escaped
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,6 +60,7 @@ def _trial(plan: Plan) -> Trial:
     return Trial(plan, ending, arrival(end, plan.start, problem.at(plan.start)[0], converged))
 
 
+@lru_cache(maxsize=1024)
 def rounded(number: float, digits: int = 2, whole: Callable[[float], float] = round) -> float:
     """To so few digits that it can be read off and typed in."""
     number = min(max(float(number), 1e-300), 1e300)

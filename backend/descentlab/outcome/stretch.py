@@ -13,16 +13,22 @@ from descentlab.runtime.lazy import cached_property
 _TAIL_STEPS = 8
 
 
+def points_before(descent: Descent, step: int, proceed: Callable[[int], bool] | None = None) -> list[Vector]:
+    """Goes on to `step`, and gives the last few points before it."""
+    points = []
+    descent.advance(step - _TAIL_STEPS, proceed)
+    while not descent.finished and descent.steps < step:
+        points.append(descent.point)
+        descent.advance(descent.steps + 1, proceed)
+    return points
+
+
 def run_to_end(descent: Descent, points: int, proceed: Callable[[int], bool] | None = None) -> list[Vector]:
     """Gives the last few points, since a path that is thinned to `points` can fall in step with a cycle."""
-    plan, tail = descent.plan, []
-    if plan.most_steps >= points and not descent.stochastic:
-        descent.advance(plan.most_steps - _TAIL_STEPS, proceed)
-        while not descent.finished:
-            tail.append(descent.point)
-            descent.advance(descent.steps + 1, proceed)
+    last = descent.plan.most_steps
+    tail = points_before(descent, last, proceed) if last >= points and not descent.stochastic else []
     descent.advance(proceed=proceed)
-    return tail if descent.ending().steps == plan.most_steps else []
+    return tail if tail and descent.ending().steps == last else []
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,7 @@ class _Prepared:
 
 
 @lru_cache(maxsize=64)
-def _idle(formula: str, kind: Hashable) -> list[Any]:
+def _idle(formula: Hashable, kind: Hashable) -> list[Any]:
     return []
 
 
@@ -110,7 +110,7 @@ class FunctionProblem(Problem):
         self.request = spec
         self.watch = watch
         self.preset = None if spec.preset is None else find_preset(spec.preset)
-        text = self._text = self.preset.formula if self.preset else spec.formula or ""
+        text = self.identity = self.preset.formula if self.preset else spec.formula or ""
         prepared = self._prepared = remembered(("function", text), lambda: _Prepared(parse_function(text)))
         self.formula = prepared.formula
         self.parameters = prepared.formula.parameters
@@ -149,7 +149,7 @@ class FunctionProblem(Problem):
 
     def idle(self, kind: Hashable) -> list[Any]:
         """A formula's probes hold nothing of the request, so they serve later ones too."""
-        return _idle(self._text, kind)
+        return _idle(self.identity, kind)
 
     def default_start(self) -> Vector | None:
         return np.array(self.preset.start, np.float64) if self.preset else None

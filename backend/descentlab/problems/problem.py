@@ -24,6 +24,7 @@ class Problem(ABC):
     request: Request  # As it was asked for, with every default filled in.
     parameters: tuple[str, ...]
     watch: Watch
+    identity: Hashable  # Equal only for problems that have the same loss.
     rows = 0  # Training rows. A plain function has none.
     lanes = 1  # The most points that a probe takes at once.
     quadratic = False  # The Hessian is the same everywhere.

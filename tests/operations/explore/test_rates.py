@@ -136,3 +136,10 @@ def test_applying_the_tuned_rates_changes_nothing():
     methods = [{"optimizer": name} for name in ("gd", "adam", "lbfgs")]
     tuned = [each["method"] for each in ask(race, "himmelblau", methods=methods)["entrants"]]
     assert [each["method"] for each in ask(race, "himmelblau", methods=tuned)["entrants"]] == tuned
+
+
+def test_a_map_of_costly_runs_is_coarse_and_still_made_of_true_runs():
+    stop = {"max_steps": 50_000_000, "converged": True}
+    found = ask(map_rates, "x^2", start=[1], stop=stop, low=0.01, high=0.9)
+    assert (len(found["momenta"]), len(found["rates"])) == (5, 8)
+    assert found["steps"][0][-1] == single(found["request"], optimizer="gd", learning_rate=0.9).steps

@@ -1,5 +1,6 @@
 """A model, a loss and a table's rows, as one problem to minimise."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -81,6 +82,15 @@ class Regression(Problem):
         self.row_cost = predictor.row_cost + 2 * self.classifies
         self.gradient_cost = 20 + passed * self.row_cost
         self.hessian_cost = 100 + size**2 + passed * predictor.hessian_row_cost
+        self._samples: dict[int, Regression] = {}
+
+    @cached_property
+    def identity(self) -> Hashable:  # type: ignore[override]
+        return (
+            self.selection.choice,
+            self.part.name,
+            self.request.model_dump_json(exclude={"data", "features"}),
+        )
 
     @cached_property
     def design_rows(self) -> Matrix:
@@ -209,11 +219,15 @@ class Regression(Problem):
     def sample(self, rows: int) -> "Regression":
         if self._compressed or rows >= self.rows:
             return self
-        part = remembered(
-            ("sample", self.selection.choice, self.part.name, rows),
-            lambda: self.part.within(rows, self.part.drawn(rows)),
-        )
-        return Regression(self.request, self.seed, self.table, self.predictor, self.watch, part)
+        if rows not in self._samples:
+            part = remembered(
+                ("sample", self.selection.choice, self.part.name, rows),
+                lambda: self.part.within(rows, self.part.drawn(rows)),
+            )
+            self._samples[rows] = Regression(
+                self.request, self.seed, self.table, self.predictor, self.watch, part
+            )
+        return self._samples[rows]
 
     def row_curvature(self, w: Vector) -> float:
         def largest_norm(problem: Regression) -> np.float64:

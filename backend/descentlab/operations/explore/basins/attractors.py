@@ -8,7 +8,7 @@ import numpy as np
 from descentlab.compiled.arrays import Integers, Matrix, Vector
 from descentlab.engine.grid import Outcomes, run_starts
 from descentlab.engine.plan import Plan, step_cost
-from descentlab.engine.stopping import CONVERGED, TIME_LIMIT, Stop
+from descentlab.engine.stopping import CONVERGED, MAX_STEPS, TIME_LIMIT, Stop
 from descentlab.methods.method import Method
 from descentlab.methods.optimizers.newton import Newton
 from descentlab.operations.explore.basins.models import Attractor, Shares
@@ -99,16 +99,33 @@ def _confirmed(problem: Problem, points: Matrix, unit: Vector) -> Matrix:
     return roots[bucket]
 
 
+def _affordable_descents(downhill: Plan, steps: int) -> int:
+    backtracking = 1 if downhill.problem.smooth else 20  # At a kink, each step backtracks a long way.
+    return int(_FOLLOWING_NANOSECONDS / (steps * backtracking * step_cost(downhill.problem, downhill.method)))
+
+
+def _descended(problem: Problem, points: Matrix, unit: Vector) -> Outcomes:
+    """Newton's steps from each. Where slow ones crowd together, as on a flat bottom, one stands for all."""
+    ends = run_starts(downhill_plan(problem, points[0], 2 * _USUAL_NEWTON_STEPS), points)
+    if len(slow := np.flatnonzero(ends.reason == MAX_STEPS)):
+        chosen, bucket = _buckets(ends.params[slow], _BUCKET * unit)
+        onward = downhill_plan(problem, points[0])
+        most = 1 + _affordable_descents(onward, onward.most_steps)
+        later = run_starts(onward, points[slow[chosen[:most]]])
+        for every, some in zip(ends, later, strict=True):
+            every[slow[bucket < most]] = some[bucket[bucket < most]]
+    return ends
+
+
 def _followed(problem: Problem, ends: Matrix, unit: Vector) -> Matrix:
     """The stationary point that each end is all but on or, failing that, the minimum downhill. Else NaN."""
     downhill = downhill_plan(problem, ends[0])
     chosen, bucket = _buckets(ends, _BUCKET * unit)
     problem.watch.proceed()
     goals = np.full((len(chosen), len(unit)), np.nan)
-    steps = _USUAL_NEWTON_STEPS * (1 if problem.smooth else 20)  # At a kink, each backtracks a long way.
-    chosen = chosen[: int(_FOLLOWING_NANOSECONDS / steps / step_cost(problem, downhill.method))]
+    chosen = chosen[: _affordable_descents(downhill, _USUAL_NEWTON_STEPS)]
     if len(chosen):
-        descended = run_starts(downhill, ends[chosen])
+        descended = _descended(problem, ends[chosen], unit)
         goals[: len(chosen)] = descended.params
         # Where curvature vanishes, as at the bottom of x⁴, the descent comes close but never says so.
         if len(unsure := np.flatnonzero(descended.reason != CONVERGED)):

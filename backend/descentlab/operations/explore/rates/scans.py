@@ -40,6 +40,10 @@ _QUICK_NANOSECONDS = 6e7
 _CURVATURE_NANOSECONDS = 3e7
 _SCAN_RATES, _MAP_RATES, _FEWEST_RATES = 121, 96, 16
 _MOMENTA = (50, 25, 10)
+_PATIENCE = (
+    10  # Times a quick answer's time. Where even the fewest cells take longer, a map is coarser still.
+)
+_COARSEST_MAP = 5, 8
 _FEWEST_STEPS, _MOST_SCAN_STEPS, _MOST_MAP_STEPS = 200, 10_000, 2_000
 
 
@@ -54,6 +58,14 @@ def _plan(problem: Problem, request: RateScanRequest, cells: int, most_steps: in
 
 def _affordable_cells(plan: Plan) -> float:
     return 5 * _QUICK_NANOSECONDS / cell_cost(plan, plan.most_steps)
+
+
+def _map_shape(cells: float, count: int | None) -> tuple[int, int]:
+    """How many momenta and how many rates, where so many cells would come quickly."""
+    if not count and cells * _PATIENCE < _MOMENTA[-1] * _FEWEST_RATES:
+        return _COARSEST_MAP
+    rows = next((rows for rows in _MOMENTA if rows * rows <= cells), _MOMENTA[-1])
+    return rows, count or int(np.clip(cells / rows, _FEWEST_RATES, _MAP_RATES))
 
 
 def _ends(plan: Plan, request: RateScanRequest) -> tuple[float, float]:
@@ -174,9 +186,7 @@ def map_rates(request: RateScanRequest, context: Context) -> RateMapAnswer:
     check_work(problem, request.count or 1, 1, ("count",))
     plan = _plan(problem, request, (request.count or _MAP_RATES) * _MOMENTA[0], _MOST_MAP_STEPS)
 
-    side = _affordable_cells(plan) ** 0.5
-    rows = next((rows for rows in _MOMENTA if rows <= side), _MOMENTA[-1])
-    count = request.count or int(np.clip(side**2 / rows, _FEWEST_RATES, _MAP_RATES))
+    rows, count = _map_shape(_affordable_cells(plan), request.count)
     check_work(problem, count * rows, plan.most_steps, ("count",))
     momenta = np.arange(rows) / rows
     trials = _Trials(plan, rates_between(*_ends(plan, request), count), setting, momenta)
