@@ -63,3 +63,12 @@ def test_a_search_on_much_data_gives_up_after_sixty_halvings():
         descent = Descent(replace(plan, rate=rate))
         descent.advance()
         assert (descent.ending().stopped_by, descent.loop.step.trials) == (stopped_by, trials)
+
+
+def test_newtons_shift_is_not_doubled_until_it_overflows_where_the_hessian_is_undefined():
+    newton = {"name": "newton", "safeguard": "shift"}
+    descent = Descent(planned(request("x^2 + y + (x - 1) y^1.5", [1, 0], 1, optimizer=newton))[0])
+    descent.advance()
+    # The one finite entry is 2, so no shift above 4 could be needed. The search overshoots that a little.
+    assert descent.ending().stopped_by == "no_progress"
+    assert descent.scalars()["shift"] <= 32

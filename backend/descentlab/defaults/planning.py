@@ -101,7 +101,7 @@ def default_method(problem: Problem) -> Method:
 
 
 def _has_nowhere_to_converge(problem: Problem, start: Vector) -> bool:
-    """Where Newton's steps don't converge on a smooth formula, plainer ones won't either."""
+    """Where Newton's steps don't converge on a smooth formula, plainer ones are unlikely to."""
     if problem.rows or not problem.smooth:
         return False
     lead = follow_downhill(problem, start, _SCOUTING_NANOSECONDS)
