@@ -4,11 +4,13 @@ import io
 import itertools
 import statistics
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import jax
 import numpy as np
 import pandas as pd
+import polars as pl
 from sklearn.linear_model import SGDRegressor
 
 import descentlab
@@ -17,13 +19,13 @@ from benchmarks.harness import (
     Row,
     Wire,
     agree,
-    as_csv,
     as_form,
     linear_table,
     median_seconds,
     seconds,
     serving,
 )
+from descentlab.tables.reading.reader import read_table
 
 RATE, EPOCHS = 0.001, 5
 Table = tuple[np.ndarray, np.ndarray]
@@ -124,14 +126,51 @@ def in_process() -> Iterator[Row]:
     yield Row("… as the first run on new arrays", median_seconds(from_new_arrays), *peer)
 
 
-def upload(wire: Wire) -> Row:
-    ours, theirs = [], []
-    for seed in range(7):
-        content = as_csv(*linear_table(570_000, 20, seed + 1))
-        ours.append(seconds(lambda form=as_form(content): wire.upload(form)))  # noqa: B008
-        theirs.append(seconds(lambda content=content: pd.read_csv(io.BytesIO(content))))
-    work = f"Upload of a {len(content) / 1e6:.0f} MB CSV"
-    return Row(work, statistics.median(ours), "pandas.read_csv", statistics.median(theirs), 0.5)
+def _numbers(seed: int) -> pl.DataFrame:
+    features, target = linear_table(570_000, 20, seed)
+    return pl.DataFrame(features).with_columns(y=target)
+
+
+def _orders(seed: int) -> pl.DataFrame:
+    generator, rows = np.random.default_rng(seed), 600_000
+    city = pl.Series(["Seoul", "Köln", "São Paulo", "Oslo"]).gather(generator.integers(4, size=rows))
+    return pl.DataFrame(linear_table(rows, 5, seed)[0]).with_columns(
+        day=pl.Series(generator.integers(15_000, 20_000, rows)).cast(pl.Date),
+        city=city,
+        note=city + ", gate " + pl.Series(generator.integers(10**6, size=rows)).cast(pl.String),
+    )
+
+
+def uploads(wire: Wire) -> Iterator[Row]:
+    for kind, frame, separator, decimal in (
+        ("numbers", _numbers, ",", "."),
+        ("decimal commas", _numbers, ";", ","),
+        ("dates, labels and quoted text", _orders, ",", "."),
+    ):
+        ours, reading, theirs = [], [], []
+        for seed in range(5):
+            table = frame(seed + ord(separator))  # No dataset is in the store already.
+            content = table.write_csv(separator=separator, decimal_comma=decimal == ",").encode()
+            ours.append(seconds(partial(wire.upload, as_form(content))))
+            reading.append(seconds(partial(read_table, content)))
+            theirs.append(seconds(partial(pd.read_csv, io.BytesIO(content), sep=separator, decimal=decimal)))
+        peer = "pandas.read_csv", statistics.median(theirs)
+        yield Row(f"Upload of a {len(content) / 1e6:.0f} MB CSV of {kind}", statistics.median(ours), *peer)
+        yield Row("… reading it alone, in process", statistics.median(reading), *peer)
+
+
+def labels(wire: Wire) -> Iterator[Row]:
+    for count in (100, 1_000):
+        times = []
+        for seed in range(3):
+            generator = np.random.default_rng(seed)
+            codes, (x, noise) = generator.integers(count, size=20_000), generator.normal(size=(2, 20_000))
+            y = generator.normal(size=count)[codes] + 2 * x + noise
+            table = pl.DataFrame({"x": x, "shop": [f"s{code}" for code in codes], "y": y})
+            dataset = wire.upload(as_form(table.write_csv().encode()))
+            problem = {"kind": "regression", "dataset": dataset, "features": ["x", "shop"]}
+            times.append(seconds(partial(wire.send, "/runs", {"problem": problem})))
+        yield Row(f"A default fit on 20,000 rows, with {count:,} labels", statistics.median(times))
 
 
 def rows() -> Iterator[Row]:
@@ -141,5 +180,6 @@ def rows() -> Iterator[Row]:
         for measure in (stochastic, minibatch, first_batch_run):
             yield measure(wire, problem, table)
     with serving() as wire:
-        yield upload(wire)
+        yield from uploads(wire)
+        yield from labels(wire)
     yield from in_process()

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from descentlab.operations.fits.picture_models import FitPictureRequest
+from descentlab.operations.fits.pictures import fit_picture
 from descentlab.operations.fits.prediction_models import PredictionRequest
 from descentlab.operations.fits.predictions import predict
 from tests.problems.regression.fitting import (
@@ -120,3 +122,14 @@ def test_a_fit_too_wide_for_a_hessian_is_seen_to_end_at_its_minimum():
     means = np.bincount(codes, y) / np.bincount(codes)
     assert run.fit.rmse == pytest.approx(np.std(y - means[codes]))
     assert run.diagnosis.code == "minimum"
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_category_alone_predicts_each_labels_mean(intercept):
+    codes = np.arange(200) % 40
+    y = np.sin(np.arange(200.0))
+    problem = spec({"y": y}, category("g", [f"g{code:02}" for code in codes]), intercept=intercept)
+    run = descend(problem)
+    assert run.stopped_by == "converged"
+    picture = ask(fit_picture, FitPictureRequest, problem=problem, points=[list(run.final.params)])
+    assert picture.fits[0].r2 == pytest.approx(1 - np.var(y - np.bincount(codes, y)[codes] / 5) / np.var(y))
