@@ -31,6 +31,8 @@ interface View {
   window?: { x: number[]; y?: number[] | null; stretched?: boolean };
   axes?: string[] | "principal";
   arrows?: boolean;
+  /** The methods and the stop of the last one-click comparison. */
+  lineup?: Json;
   /** Requests of single runs, drawn as ghosts. */
   pinned?: Json[];
   [feature: string]: any;

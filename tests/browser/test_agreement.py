@@ -81,6 +81,18 @@ def test_long_work_in_a_view_can_be_cancelled_and_begun_again(playground):
     expect_faded(race.locator(".listing"), False)
 
 
+def test_the_basins_can_be_cancelled_and_begun_again(playground):
+    page = playground.open(function("(x^2 - 1)^2 + y^2", 0.1, start=[1, 1], stop={"max_steps": 20})).page
+    legend = page.locator("#basins-legend")
+    with playground.delaying("basins"):
+        page.get_by_role("button", name="Basins").click()
+        with page.expect_event("requestfailed"):
+            legend.get_by_role("button", name="Cancel").click()
+    expect(playground.settle().page.locator("#basins-legend")).to_have_attribute("data-cells", "0")
+    legend.get_by_role("button", name="Run again").click()
+    expect(legend).not_to_have_attribute("data-cells", "0")
+
+
 def test_the_dot_of_a_thinned_run_is_at_the_very_step(playground):
     request = function("x^2 + y^2", 1e-4, start=[3, 1], stop={"max_steps": 20_000}, max_points=10)
     page, places = playground.open(request).page, []

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from descentlab.operations.catalog.catalog import WORKSPACE
 from tests.browser.playground import LAPTOP, PHONE, fragment, function
 
 UNREADABLE_TEXT = Path(__file__).with_name("unreadable_text.js").read_text(encoding="utf-8")
@@ -31,6 +32,11 @@ VIEWS = {
     ),
     "five parameters": (function("a^2 + 2b^2 + 3c^2 + 4d^2 + 5g^2", start=[1, 2, 3, -1, -2]), {}),
     "houses": (HOUSES, {}),
+    "variants": (WORKSPACE, {"lineup": {}, "data": {"trail": True}}),
+    "long names": (
+        HOUSES | {"methods": [{"optimizer": "levenberg_marquardt", "schedule": "exponential"}]},
+        {},
+    ),
     "houses' rates": (HOUSES, {"drawer": "rates"}),
     "lesson": (ROSENBROCK, {"tab": "lessons", "lessons": {"id": "02-one-step", "step": 1, "reply": 1}}),
     **{
@@ -38,7 +44,8 @@ VIEWS = {
         for name in ("summary", "iterations", "rates", "race", "seeds", "stationary", "convexity")
     },
 }
-SCREENS = {"desktop": (LAPTOP, "/"), "projector": (LAPTOP, "/?projector=true"), "phone": (PHONE, "/")}
+PROJECTOR = {"width": 1280, "height": 720}
+SCREENS = {"desktop": (LAPTOP, "/"), "projector": (PROJECTOR, "/?projector=true"), "phone": (PHONE, "/")}
 
 
 def type_into(page, name, text):
@@ -79,7 +86,7 @@ def test_the_search_for_unreadable_text_finds_some(playground):
         ([0.1, 0.01, 0.25], ["η = 0.1", "η = 0.01", "η = 0.25"]),
         (
             [{"optimizer": {"name": "momentum", "momentum": beta}} for beta in (0.5, 0.9)],
-            ["μ = 0.5", "μ = 0.9"],
+            ["β = 0.5", "β = 0.9"],
         ),
         ([0.1, 0.1], ["(1)", "(2)"]),
     ],
@@ -208,3 +215,35 @@ def test_a_phone_keeps_playback_and_an_experiments_picture_in_sight(new_playgrou
     playground.open(ROSENBROCK, {"tab": "lessons", "lessons": {"id": "02-one-step", "step": 2, "reply": 1}})
     page.locator(".tries button").first.click()
     expect(page.locator("#landscape")).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_phone_shows_a_prediction_beside_all_its_inputs(new_playground):
+    page = new_playground(viewport=PHONE).open(HOUSES).page
+    page.get_by_role("button", name="Predict new rows").click()
+    expect(page.locator("td.prediction")).not_to_be_empty()
+    top = page.locator("td.prediction").bounding_box()["y"]
+    for control in page.locator("dialog td :is(input, select)").all():
+        expect(control).to_be_in_viewport(ratio=1)
+        assert control.bounding_box()["y"] + control.bounding_box()["height"] <= top
+
+
+def test_rare_optimizers_are_folded_under_more(playground):
+    page = playground.open(function("x^2 + y^2")).page
+    menu = page.get_by_label("Optimizer", exact=True)
+    expect(menu).not_to_contain_text("Lion")
+    menu.select_option(label="More…")
+    expect(page.get_by_role("button", name="Levenberg-Marquardt")).to_be_disabled()
+    page.keyboard.press("Escape")
+    expect(menu).to_have_value("gd")
+    menu.select_option(label="More…")
+    page.get_by_role("button", name="Lion").click()
+    expect(menu).to_have_value("lion")
+    expect(page.locator("#verdicts b")).to_have_text("Lion")
+
+
+def test_decimal_ticks_stand_level_and_explores_tabs_take_one_row(playground):
+    view = {"window": {"x": [-0.02, 0.02], "y": [-0.02, 0.02]}, "drawer": "summary"}
+    page = playground.open(function("x^2 + y^2", start=[0.01, 0.01]), view).page
+    expect(page.locator("#landscape .ytick").first).to_have_text(re.compile("−0.0"))
+    expect(page.locator("#landscape .ytick[transform]")).to_have_count(0)
+    assert len({tab.bounding_box()["y"] for tab in page.locator("#drawer .segmented button").all()}) == 1

@@ -1,5 +1,7 @@
 """The Lessons tab: every lesson in both languages, and the practice problems."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -167,3 +169,11 @@ def test_a_practice_problem_is_solved_and_handed_on(new_playground, client):
     expect(student.locator("#step .step-question")).to_have_text(problem["question"])
     expect(student.locator("#practice").get_by_text("Solved.")).to_be_hidden()
     assert student.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+def test_a_korean_reader_gets_a_table_with_korean_names(new_playground):
+    view = {"tab": "lessons", "lessons": {"id": "10-closed-form", "step": 1}}
+    playground = new_playground(locale="ko").open(BOWL, view)
+    playground.page.get_by_role("button", name="다음").click()
+    expect(playground.page.locator("#fit")).to_contain_text("불합격")
+    expect(playground.page.locator("#playground")).not_to_contain_text(re.compile("study|passed|yes"))

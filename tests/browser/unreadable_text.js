@@ -47,6 +47,14 @@
       findings.push(`cut, ${input.ariaLabel}: ${input.value || input.placeholder}`);
   }
 
+  for (const select of [...document.querySelectorAll(".run select, .step-chooser select")].filter(isShown)) {
+    const { fontWeight, fontSize, fontFamily, paddingLeft, paddingRight } = getComputedStyle(select);
+    ruler.font = `${fontWeight} ${fontSize} ${fontFamily}`;
+    const room = select.clientWidth - Number.parseFloat(paddingLeft) - Number.parseFloat(paddingRight);
+    const { text } = select.selectedOptions[0];
+    if (ruler.measureText(text).width > room + SLACK) findings.push(`cut, ${select.ariaLabel}: ${text}`);
+  }
+
   for (const panel of document.querySelectorAll(".panel")) {
     const labels = [...panel.querySelectorAll("svg text")].filter((text) => isShown(text) && text.textContent.trim());
     const boxes = labels.map((label) => label.getBoundingClientRect());

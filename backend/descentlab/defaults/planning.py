@@ -100,6 +100,10 @@ def default_method(problem: Problem) -> Method:
     return Method.model_validate({"optimizer": sturdiest_optimizer(problem)})
 
 
+def affordable_steps(problem: Problem, method: Method, nanoseconds: float = _BUDGET_NANOSECONDS) -> int:
+    return round_size(nanoseconds / step_cost(problem, method), 100, BUDGET_STEPS)
+
+
 def _has_nowhere_to_converge(problem: Problem, start: Vector) -> bool:
     """Where Newton's steps don't converge on a smooth formula, plainer ones are unlikely to."""
     if problem.rows or not problem.smooth:
@@ -109,10 +113,8 @@ def _has_nowhere_to_converge(problem: Problem, start: Vector) -> bool:
 
 
 def _budget(problem: Problem, method: Method, start: Vector, most: int) -> int:
-    steps, brief = (
-        round_size(nanoseconds / step_cost(problem, method), 100, BUDGET_STEPS)
-        for nanoseconds in (_BUDGET_NANOSECONDS, _BRIEF_BUDGET_NANOSECONDS)
-    )
+    steps = affordable_steps(problem, method)
+    brief = affordable_steps(problem, method, _BRIEF_BUDGET_NANOSECONDS)
     if method.variant == "batch" and not method.noise:
         return (
             brief

@@ -38,14 +38,21 @@ class Setup(Request):
     model_config = ConfigDict(extra="allow")
 
     view: dict[str, Any] = {}
+    ko: dict[str, Any] = {}  # Fields of the request for a Korean reader, such as a table with Korean names.
 
     @property
     def request(self) -> dict[str, Any]:
-        return {"methods": [{}], **(self.model_extra or {})}
+        return {
+            "methods": [{}],
+            **(self.model_extra or {}),
+            **(self.ko if current_language() == "ko" else {}),
+        }
 
     def over(self, base: "Setup") -> "Setup":
         """Each field that is named, of the request or of the view, replaces the base's whole."""
-        return Setup(**(base.model_extra or {}) | (self.model_extra or {}), view=base.view | self.view)
+        named = self.model_extra or {}
+        ko = {name: value for name, value in base.ko.items() if name not in named} | self.ko
+        return Setup(**(base.model_extra or {}) | named, view=base.view | self.view, ko=ko)
 
 
 # Runs wait here for the student's prediction, unless the step says what to reveal.

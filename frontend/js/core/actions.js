@@ -8,13 +8,40 @@ import { isPractising } from "./selectors.js";
 /** What in the view belongs to one problem, and means nothing for the next. */
 const PROBLEM_VIEW = { window: null, axes: null, cursor: null, pinned: null, minima: null };
 
+/** Two of a network's weights say nothing, so it is seen along its paths, and by what it predicts. */
+const NETWORK_VIEW = { axes: "principal", data: { large: true } };
+
+/** @param {Json} problem */
+const modelOf = ({ model }) => model?.name ?? model;
+
+/** @param {Json[]} methods */
+function batchesDiffer(methods) {
+  const sizes = methods.map(({ variant = "batch", batch_size }) =>
+    variant === "minibatch" ? batch_size : variant,
+  );
+  return new Set(sizes).size > 1;
+}
+
+/** Whether the runs are still those of a one-click comparison, but for their rates. @param {State} state */
+function isLinedUp({ request, view }) {
+  return sameJson(view.lineup, shapeOf(request));
+}
+
+/** @param {Json} request */
+function shapeOf({ methods, stop }) {
+  return {
+    methods: methods.map((/** @type {Json} */ each) => mergePatch(each, { learning_rate: null })),
+    stop,
+  };
+}
+
 /**
  * A model that has runs of its own opens with them, and takes them along when it goes.
  * @param {State} state @param {Json} problem @returns {Json[]}
  */
 function runsFor({ request, results: { catalog } }, problem) {
   const [before, after] = [request.problem, problem].map(
-    ({ model }) => catalog.models.find(({ name }) => name === (model?.name ?? model))?.methods ?? [],
+    (each) => catalog.models.find(({ name }) => name === modelOf(each))?.methods ?? [],
   );
   if (sameJson(before, after)) return request.methods;
   if (after.length) return after;
@@ -31,6 +58,13 @@ export function createActions(store) {
   function setRequest(request) {
     if (isPractising(store.get())) toast(t("page_lessons.practice_is_fixed"));
     else store.set({ request });
+  }
+
+  /** Equal numbers of steps would be very unequal amounts of work. A length that the user has set stays. */
+  function shareEpochs() {
+    const { request, results } = store.get();
+    const isUnset = !request.stop || sameJson(request.stop, results.catalog.playground.stop);
+    if (isUnset && batchesDiffer(request.methods)) actions.patchRequest({ stop: null, same_epochs: true });
   }
 
   const actions = {
@@ -70,6 +104,7 @@ export function createActions(store) {
       /** @type {Json[]} */
       const methods = store.get().request.methods;
       actions.setMethods(methods.map((method, at) => (at === index ? mergePatch(method, patch) : method)));
+      if ("variant" in patch || "batch_size" in patch) shareEpochs();
     },
 
     /** @param {number[] | Json | "random" | null} start Null for the default. */
@@ -84,6 +119,16 @@ export function createActions(store) {
      * @param {Json} problem
      */
     setProblem(problem) {
+      const { request: before, results } = store.get();
+      const { kind, dataset, data } = before.problem;
+      const leavesTable =
+        kind === "regression" && !sameJson([dataset, data], [problem.dataset, problem.data]);
+      const leavesLineup = leavesTable || runsFor(store.get(), problem) !== before.methods;
+      if (problem.kind === "regression" && leavesLineup && isLinedUp(store.get())) {
+        const { methods, stop } = results.catalog.playground;
+        setRequest({ ...before, methods, stop });
+        actions.patchView({ lineup: null, selected: null });
+      }
       const { request } = store.get();
       const withoutRows = { variant: null, batch_size: null, sampling: null };
       const patch = { learning_rate: null, ...(problem.kind === "function" ? withoutRows : {}) };
@@ -93,15 +138,36 @@ export function createActions(store) {
       if (runs !== request.methods) actions.patchView({ selected: null });
       actions.setStart(null);
       actions.patchView(PROBLEM_VIEW);
-      const { kind, dataset, data } = request.problem;
-      if (kind === "regression" && !sameJson([dataset, data], [problem.dataset, problem.data]))
-        actions.limitSteps();
+      if (modelOf(problem) === "network") actions.patchView(NETWORK_VIEW);
+      else if (modelOf(before.problem) === "network") actions.patchView({ data: { large: null } });
+      if (leavesTable) actions.limitSteps();
+    },
+
+    /**
+     * Puts a ready-made comparison in the place of the runs. It ends with its table.
+     * @param {Json} parts Of a request. @param {number} [selected] The run that is drawn on top.
+     */
+    lineUp(parts, selected) {
+      setRequest({ ...store.get().request, ...parts });
+      actions.patchView({ lineup: null, selected, colours: null, cursor: null, curves: null });
+      actions.patchView({ lineup: shapeOf(parts) });
+    },
+
+    /** The textbook's figure, with which the Data tab opens. */
+    openWorkspace() {
+      /** @type {Json} */
+      const { workspace } = store.get().results.catalog;
+      actions.setProblem(workspace.problem);
+      actions.patchRequest({ seed: null });
+      actions.lineUp(workspace);
+      actions.patchView({ data: { trail: true } });
     },
 
     /** Gives open-ended runs the opening number of steps, before a change that may never let them converge. */
     limitSteps() {
       const { request, results } = store.get();
-      if (!request.stop) actions.patchRequest({ stop: results.catalog.playground.stop });
+      const sharesEpochs = request.same_epochs && batchesDiffer(request.methods);
+      if (!request.stop && !sharesEpochs) actions.patchRequest({ stop: results.catalog.playground.stop });
     },
 
     /** Sends a refused request again, as when the dataset that it lacked has arrived. */

@@ -3,7 +3,7 @@
 import { h, replace, uniqueId } from "./dom.js";
 import { parseNumber, rounded } from "./format.js";
 
-/** @typedef {{name: string, label: string, summary?: string, disabled?: boolean, group?: string}} Choice As in the catalog. */
+/** @typedef {{name: string, label: string, summary?: string, disabled?: boolean}} Choice As in the catalog. */
 
 const SLIDER_STOPS = 1000;
 
@@ -135,14 +135,7 @@ export function select({ label, options, onChange }) {
     listed = listing;
     const option = (/** @type {Choice} */ { name, label, summary, disabled }) =>
       h("option", { value: name, title: summary, disabled }, label);
-    const within = (/** @type {string | undefined} */ label) =>
-      choices.filter(({ group }) => group === label).map(option);
-    const groups = [...new Set(choices.map(({ group }) => group))];
-    replace(
-      element,
-      ...within(undefined),
-      ...groups.map((label) => label && h("optgroup", { label }, ...within(label))),
-    );
+    replace(element, ...choices.map(option));
   }
   setOptions(options);
   return {

@@ -6,6 +6,7 @@ import { h, replace, setText, svg } from "../core/dom.js";
 import { formatNumber } from "../core/format.js";
 import { pixelOf } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
+import { iconButton } from "../core/icons.js";
 import { createLiveFigure } from "../core/live.js";
 import {
   comparableGhosts,
@@ -17,7 +18,16 @@ import {
 } from "../core/selectors.js";
 import { derived } from "../core/store.js";
 import { faded, theme } from "../core/theme.js";
-import { CLOCKS, drawnFor, extent, lastInSight, linesOf, QUANTITIES, verticalRange } from "./series.js";
+import {
+  CLOCKS,
+  drawnFor,
+  extent,
+  lastInSight,
+  linesOf,
+  QUANTITIES,
+  smoothed,
+  verticalRange,
+} from "./series.js";
 
 const TAG_PIXELS = 14;
 /** The length of the piece of its line that stands before a tag. */
@@ -44,18 +54,32 @@ function bestLoss({ results }) {
   return results.surface?.best_loss ?? undefined;
 }
 
-/** @param {State} state @param {string} quantity @param {unknown} scale The user's choice, if any. */
-function describeChart(state, quantity, scale) {
+/** @param {State} state */
+function hasNoisyRuns(state) {
+  return drawnRuns(state).some((run) => run.answer.steps_per_epoch > 1);
+}
+
+/** A one-click comparison is about floors, which show only once smoothed and measured from the lowest loss. @param {State} state */
+export function comparesFloors(state) {
+  return Boolean(state.view.lineup) && hasNoisyRuns(state);
+}
+
+/** @param {State} state @param {string} quantity @param {Json} [chosen] The user's choices. */
+function describeChart(state, quantity, { scale, smooth = comparesFloors(state) } = {}) {
   const runs =
     quantity === "params" ? drawnRuns(state).filter((run) => run === selectedDrawn(state)) : drawnRuns(state);
   const best = bestLoss(state) ?? 0;
   const ghosts = ["params", "excess"].includes(quantity) ? [] : comparableGhosts(state);
+  const canSmooth = ["loss", "excess"].includes(quantity) && hasNoisyRuns(state);
+  const drawn = runs
+    .flatMap((run) => linesOf(quantity, run, best))
+    .flatMap((line) => (canSmooth && smooth ? smoothed(line, quantity === "excess" ? best : 0) : [line]));
   const lines = [
     ...ghosts.map((ghost) => ({
       ...linesOf(quantity, ghost, best)[0],
       role: /** @type {const} */ ("ghost"),
     })),
-    ...runs.flatMap((run) => linesOf(quantity, run, best)),
+    ...drawn.toSorted((a, b) => Number(b.role === "raw") - Number(a.role === "raw")),
   ];
   const [low, high] = extent(lines);
   const wantsLog =
@@ -73,7 +97,17 @@ function describeChart(state, quantity, scale) {
       runs[0]?.answer.parameters.length > lines.length &&
       t("page.first_parameters", { count: lines.length }),
   ];
-  return { quantity, lines, log, wantsLog, clock: clockOf(state), note: notes.filter(Boolean).join(" ") };
+  const note = notes.filter(Boolean).join(" ");
+  return {
+    quantity,
+    lines,
+    log,
+    wantsLog,
+    canSmooth,
+    smooth: canSmooth && Boolean(smooth),
+    clock: clockOf(state),
+    note,
+  };
 }
 
 function shortTag(tag = "") {
@@ -83,18 +117,21 @@ function shortTag(tag = "") {
 /** @param {ReturnType<typeof describeChart>} chart @param {Theme} theme */
 function chartFigure({ lines, log, clock }, theme) {
   const fewPoints = lines.every((line) => line.values.length <= 25);
-  const range = verticalRange(lines, log);
+  const range = verticalRange(
+    lines.filter(({ role }) => role !== "raw"),
+    log,
+  );
   const data = lines.map(({ run, name, values, role }, at) => ({
     x: CLOCKS[clock](run.answer),
     y: values,
     name,
     meta: role,
     mode: fewPoints ? "lines+markers" : "lines",
-    opacity: role === "parameter" ? parameterLook(at).opacity : 1,
+    opacity: role === "parameter" ? parameterLook(at).opacity : role === "raw" ? 0.18 : 1,
     marker: { size: 4.5 * theme.scale },
     line: {
       color: role === "ghost" ? faded(run.colour, 0.7) : run.colour,
-      width: (role === "ghost" ? 1.25 : 1.75) * theme.scale,
+      width: (role === "ghost" || role === "raw" ? 1.25 : 1.75) * theme.scale,
       dash: role === "parameter" ? parameterLook(at).dash : DASHES[role === "holdout" ? 1 : 0],
     },
   }));
@@ -136,19 +173,20 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
   const choose = (/** @type {Json} */ patch) => actions.patchView({ curves: { [name]: patch } });
   /** @param {State} state */
   function quantityOf(state) {
-    const chosen = state.view.curves?.[name]?.quantity;
-    const offered = QUANTITIES.includes(chosen) && (chosen !== "excess" || bestLoss(state) !== undefined);
-    return offered ? chosen : usualQuantity(state);
+    const isOffered = (/** @type {string} */ quantity) =>
+      QUANTITIES.includes(quantity) && (quantity !== "excess" || bestLoss(state) !== undefined);
+    return [state.view.curves?.[name]?.quantity, usualQuantity(state)].find(isOffered) ?? "loss";
   }
   const chartOf = derived(
     (state) => [
       drawnRuns(state),
       shownGhosts(state),
       state.view.curves,
+      state.view.lineup,
       quantityOf(state) === "params" && selectedDrawn(state),
       quantityOf(state) === "excess" && bestLoss(state),
     ],
-    (state) => describeChart(state, quantityOf(state), state.view.curves?.[name]?.scale),
+    (state) => describeChart(state, quantityOf(state), state.view.curves?.[name] ?? {}),
   );
 
   const picker = select({
@@ -162,6 +200,8 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
     { type: "button", class: "quiet small", title: t("page.log_help"), onclick: toggleScale },
     t("page.log"),
   );
+  const toggleSmooth = () => choose({ smooth: !chartOf(store.get()).smooth });
+  const smoothButton = iconButton("smooth", t("page.smooth"), toggleSmooth);
   const offer = h(
     "button",
     { type: "button", class: "quiet link small", onclick: () => choose({ quantity: "excess", scale: null }) },
@@ -175,7 +215,7 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
   picker.element.className = "quiet title";
   plot.append(marks, readout);
   panel.ariaLabel = t(`page.${name}_chart`);
-  panel.append(h("header", {}, picker.element, logButton, tool ?? ""), plot, footer);
+  panel.append(h("header", {}, picker.element, smoothButton, logButton, tool ?? ""), plot, footer);
 
   /** @param {State} state */
   function drawCursor(state) {
@@ -197,7 +237,7 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
       );
       return { x: Math.min(left + width, Math.max(left, x || 0)), y, visible: y >= top && y <= top + height };
     }
-    const live = lines.filter((line) => line.role !== "ghost");
+    const live = lines.filter((line) => line.role !== "ghost" && line.role !== "raw");
     const dots = live.map((line) => {
       const { x, y, visible } = pixelAt(line, cursor);
       return (
@@ -251,12 +291,7 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
   });
   plot.addEventListener("pointerleave", () => setText(readout, ""));
   previews.add((state) => {
-    const drawn = drawnFor(
-      quantityOf(state),
-      clockOf(state),
-      selectedDrawn(state)?.index ?? 0,
-      bestLoss(state) ?? 0,
-    );
+    const drawn = drawnFor(chartOf(state), selectedDrawn(state)?.index ?? 0, bestLoss(state) ?? 0);
     return panel.hidden ? undefined : { ...drawn, pixels: figure.geometry()?.box.height };
   });
   store.watch((state) => state.view.cursor, drawCursor);
@@ -275,6 +310,8 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
       picker.set(chart.quantity);
       logButton.hidden = chart.quantity === "params";
       logButton.ariaPressed = String(chart.wantsLog);
+      smoothButton.hidden = !chart.canSmooth;
+      smoothButton.ariaPressed = String(chart.smooth);
       setText(note, chart.note);
       offer.hidden = !(known && chart.quantity === "loss" && chart.wantsLog && !chart.log);
       footer.hidden = !chart.note;

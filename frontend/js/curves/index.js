@@ -4,7 +4,7 @@ import { select } from "../core/controls.js";
 import { byId } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { hasData, shownRuns } from "../core/selectors.js";
-import { clockOf, mountChart } from "./chart.js";
+import { clockOf, comparesFloors, mountChart } from "./chart.js";
 import { CLOCKS } from "./series.js";
 
 /** The rate where it changes; else what the landscape can't show. @param {State} state */
@@ -39,6 +39,13 @@ export function mountCurves(app) {
   const isSpare = (/** @type {State} */ state) =>
     !state.view.curves?.bottom && mostTelling(state) !== "learning_rate";
   store.watch(isSpare, (state) => byId("second-curve").toggleAttribute("data-spare", isSpare(state)));
-  mountChart(app, byId("curves"), "top", () => "loss", clock.element);
+  store.watch(comparesFloors, (state) => byId("curves").toggleAttribute("data-tall", comparesFloors(state)));
+  mountChart(
+    app,
+    byId("curves"),
+    "top",
+    (state) => (comparesFloors(state) ? "excess" : "loss"),
+    clock.element,
+  );
   mountChart(app, byId("second-curve"), "bottom", mostTelling);
 }

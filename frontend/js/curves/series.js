@@ -9,7 +9,7 @@ import { hasEscaped } from "../core/selectors.js";
  * @property {DrawnRun} run
  * @property {string} name
  * @property {(number | null)[]} values One for each point of the run's trajectory.
- * @property {"run" | "holdout" | "parameter" | "ghost"} role
+ * @property {"run" | "holdout" | "parameter" | "ghost" | "raw"} role
  * @property {string} [tag] Written at its end.
  */
 
@@ -56,18 +56,33 @@ export function linesOf(quantity, run, best) {
   ];
 }
 
-/** What a preview must hold for such a chart. @param {string} quantity @param {string} clock @param {number} run The selected one. @param {number} best */
-export function drawnFor(quantity, clock, run, best) {
+/** What a preview must hold for such a chart. @param {{quantity: string, clock: string, smooth: boolean}} chart @param {number} run The selected one. @param {number} best */
+export function drawnFor({ quantity, clock, smooth }, run, best) {
   const lines = {
     loss: ["holdout_loss"],
     grad_norm: ["grad_norm"],
     learning_rate: ["learning_rate", "step_size"],
   }[quantity];
   return {
-    quantities: [...(lines ?? []), ...(clock === "rows" ? ["rows_seen"] : [])],
+    quantities: [
+      ...(lines ?? []),
+      ...(smooth ? ["smoothed_loss"] : []),
+      ...(clock === "rows" ? ["rows_seen"] : []),
+    ],
     ...(quantity === "params" && { parameters: { run, count: MOST_PARAMETER_LINES } }),
     ...(quantity === "excess" && { loss_origin: best }),
   };
+}
+
+/** A noisy run's loss as its running mean, over the raw values. @param {Line} line @param {number} best @returns {Line[]} */
+export function smoothed(line, best) {
+  const means = line.role === "run" && line.run.answer.trajectory.smoothed_loss;
+  if (!means) return [line];
+  const values = means.map((mean) => mean && mean - best);
+  return [
+    { ...line, role: "raw" },
+    { ...line, name: t("page.smoothed_of", { run: line.name }), values },
+  ];
 }
 
 /** @param {Line[]} lines @param {(value: number) => boolean} [counts] */

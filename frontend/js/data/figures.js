@@ -62,7 +62,7 @@ function classTicks(classes) {
 
 /** @param {Theme} theme */
 function margin({ scale }) {
-  return { l: 54 * scale, r: 10, t: 6, b: 36 * scale, autoexpand: false };
+  return { l: 66 * scale, r: 10, t: 6, b: 36 * scale, autoexpand: false };
 }
 
 /** The two variables that a curve's or a boundary's points are placed by. @param {Json} picture @returns {Json[]} */
@@ -169,18 +169,25 @@ export function sketchFigure({ names }, theme) {
   return { data: [{ x: [], y: [] }], layout: { margin: margin(theme), xaxis, yaxis } };
 }
 
-/** What lies over them: each run's fit, the closed form and the batch. @param {Json} picture @param {Cast} cast @param {Theme} theme */
+/** What lies over them: the trail, each run's fit, the closed form and the batch. @param {Json} picture @param {Cast} cast @param {Theme} theme */
 export function fitsFigure(picture, { runs, selected }, theme) {
   const { fits, exact, kind } = picture;
   const lines = runs.map(({ colour, index }) => {
     const line = { color: colour, width: (index === selected ? 2.5 : 1.75) * theme.scale };
     return fitTrace(picture, fits[index], line, "fit");
   });
+  const trail = (picture.isRough ? [] : picture.trail).map(
+    (/** @type {Json} */ fit, /** @type {number} */ at) => {
+      const color = faded(runs[selected].colour, 0.25 + (0.3 * at) / picture.trail.length);
+      return fitTrace(picture, fit, { color, width: theme.scale }, "trail");
+    },
+  );
   const [x, y] = placing(picture).map((variable) => along(variable));
   const { xaxis, yaxis, ...layout } = planeLayout(picture, theme);
   return {
     data: [
       ...(kind === "boundary" ? [shading(picture, fits[selected], theme)] : []),
+      ...trail,
       // Runs that have converged coincide, and the selected one should be the one seen.
       ...lines.toSpliced(selected, 1),
       lines[selected],

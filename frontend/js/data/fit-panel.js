@@ -59,24 +59,27 @@ function createHeader({ store, actions, slots }) {
     actions.patchView({ data: { large: !store.get().view.data?.large || null } }),
   );
   enlarge.classList.add("enlarge");
+  const trail = iconButton("trail", t("page_data.trail"), () =>
+    actions.patchView({ data: { trail: !store.get().view.data?.trail || null } }),
+  );
   store.watch(
-    (state) => [
-      shownView(state),
-      hasTerms(state),
-      hasData(state),
-      state.view.data?.large,
-      Boolean(sketchOf(state)),
-    ],
+    (state) => [shownView(state), state.results.picture?.kind, state.view.data?.trail],
+    (state) => {
+      trail.disabled = shownView(state) !== "fit" || state.results.picture?.kind === "residuals";
+      trail.ariaPressed = String(Boolean(state.view.data?.trail));
+    },
+  );
+  store.watch(
+    (state) => [shownView(state), hasTerms(state), state.view.data?.large, Boolean(sketchOf(state))],
     (state) => {
       const large = Boolean(state.view.data?.large);
       views.set(shownView(state), (name) => name !== "coefficients" || hasTerms(state));
       enlarge.ariaPressed = String(large);
       slots.fit.toggleAttribute("data-large", large);
-      slots.fit.parentElement?.toggleAttribute("data-large-fit", large && hasData(state));
       slots.fit.toggleAttribute("data-drawing", Boolean(sketchOf(state)));
     },
   );
-  return h("header", {}, h("h2", {}, t("page_data.fit_title")), views.element, enlarge);
+  return h("header", {}, h("h2", {}, t("page_data.fit_title")), views.element, trail, enlarge);
 }
 
 /** @param {App} app */

@@ -6,6 +6,7 @@ import { t } from "../core/i18n.js";
 import { mergePatch } from "../core/merge.js";
 import { parameterControls } from "../core/parameters.js";
 import { named, selectedRun } from "../core/selectors.js";
+import { createLineups } from "./lineups.js";
 import { createModelFormula, formulaParameter, openingFormula } from "./model-formula.js";
 import { openPredictions } from "./predictions.js";
 import { noteList } from "./preview.js";
@@ -205,6 +206,7 @@ export function createPickers(app) {
     createScaling(app),
     createObjective(app, change),
     notes,
+    createLineups(app),
     predict,
   );
   store.watch(

@@ -7,6 +7,7 @@ import { hasData, pointAt, pointsOf, selectedRun, shownRuns } from "../core/sele
 import { SKETCH_RANGE, sketchOf } from "./sketch.js";
 
 const MOST_LIT_ROWS = 256;
+const TRAIL_FITS = 12;
 /** @type {number[]} */
 const NO_ROWS = [];
 
@@ -17,7 +18,19 @@ function batchRows(state) {
   return (current && state.view.cursor !== undefined && step?.answer?.batch?.rows) || NO_ROWS;
 }
 
-/** The picture with the fits of a preview. Its equations and scores remain the last full answer's. @param {Json} picture @param {RoughAnswer[]} runs */
+/** The selected run's points before the cursor. Most of the way is made early, so they thin out. @param {State} state */
+function trailPoints(state) {
+  const trajectory = selectedRun(state)?.answer.trajectory;
+  if (!trajectory || !state.view.data?.trail || state.view.data.show) return [];
+  const last = trajectory.step[trajectory.step.length - 1];
+  const steps = Array.from({ length: TRAIL_FITS }, (_, at) =>
+    Math.max(at, Math.floor(last ** (at / TRAIL_FITS)) - 1),
+  );
+  const past = steps.filter((step) => step < Math.min(last, state.view.cursor ?? last));
+  return [...new Set(past.map((step) => trajectory.params[pointAt(trajectory, step)]))];
+}
+
+/** The picture with the fits of a preview. Its equations, scores and trail remain the last full answer's. @param {Json} picture @param {RoughAnswer[]} runs */
 export function withPreview(picture, runs) {
   const { kind, x, y, rows } = picture;
   /** @param {any[]} values */
@@ -32,7 +45,7 @@ export function withPreview(picture, runs) {
     return { predicted: values, residuals: values.map((value, row) => rows.target.values[row] - value) };
   }
   const fits = runs.map(({ fitted }, at) => ({ ...picture.fits[at], ...(fitted && drawn(fitted)) }));
-  return { ...picture, fits };
+  return { ...picture, fits, isRough: true };
 }
 
 /** @param {App} app */
@@ -43,13 +56,18 @@ export function followPicture({ store, actions, previews }) {
     const pixels = byId("fit").clientHeight;
     return { picture: { residuals, view, rows }, selected: selectedRun(state)?.index, pixels };
   });
+  /** @type {WeakMap<Json, number>} How many of a request's points are runs. The rest are the trail. */
+  const runCounts = new WeakMap();
   const channel = createChannel("fit-pictures", {
     onAnswer(answer, request) {
       const subject = JSON.stringify([request.problem, request.seed, request.view, answer.kind]);
       // A batch adds rows to a sampled picture, and the axes mustn't move with them.
       const before = store.get().results.picture;
       const first = before?.subject === subject ? before.first : answer;
-      actions.setResults({ picture: { ...answer, request, subject, first }, pictureError: undefined });
+      const count = runCounts.get(request);
+      const [fits, trail] = [answer.fits.slice(0, count), answer.fits.slice(count)];
+      const picture = { ...answer, fits, trail, request, subject, first };
+      actions.setResults({ picture, pictureError: undefined });
     },
     onError: (error) => actions.setResults({ picture: undefined, pictureError: error }),
   });
@@ -60,6 +78,7 @@ export function followPicture({ store, actions, previews }) {
         shownRuns(state),
         cursor,
         data?.show,
+        data?.trail && selectedRun(state),
         drawer,
         batchRows(state),
         Boolean(sketchOf(state)),
@@ -70,16 +89,19 @@ export function followPicture({ store, actions, previews }) {
       if (!hasData(state) || state.view.drawer) return channel.cancel();
       const answers = shownRuns(state).map((run) => run.answer);
       const { problem, seed } = answers[0].request;
-      channel.send({
+      const points = answers
+        .map((answer) => pointsOf(state, answer))
+        .map((trajectory) => trajectory.params[pointAt(trajectory, state.view.cursor)]);
+      const request = {
         problem,
         seed,
-        points: answers
-          .map((answer) => pointsOf(state, answer))
-          .map((trajectory) => trajectory.params[pointAt(trajectory, state.view.cursor)]),
+        points: [...points, ...trailPoints(state)],
         residuals: state.view.data?.show === "residuals",
         view: sketchOf(state) && { x: SKETCH_RANGE, y: SKETCH_RANGE },
         rows: batchRows(state).slice(0, MOST_LIT_ROWS),
-      });
+      };
+      runCounts.set(request, points.length);
+      channel.send(request);
     },
   );
 }

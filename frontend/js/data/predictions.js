@@ -22,7 +22,7 @@ function cellInput({ name, kind, levels }, text, row, onChange) {
     : h("input", { type: "text", "aria-label": label, class: kind, autocomplete: "off" });
   input.value = text;
   input.addEventListener("input", () => onChange(input.value));
-  return h("td", {}, input);
+  return h("td", { "data-label": name }, input);
 }
 
 /** Anything but a plain number with a decimal point is the server's to read. @param {string} text @param {Json} column @param {Json} reading */
@@ -103,7 +103,9 @@ export function openPredictions({ store }) {
     setText(error, fault);
     if (answer) setText(quantity, answer.quantity);
     for (const [row, line] of [...body.rows].entries()) {
-      setText(line.cells[features.length], answer ? predictionText(answer, row) : "");
+      const cell = line.cells[features.length];
+      cell.dataset.label = quantity.textContent;
+      setText(cell, answer ? predictionText(answer, row) : "");
     }
   }
   const channel = createChannel("predictions", {

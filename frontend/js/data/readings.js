@@ -30,13 +30,14 @@ export function equationLine({ colour, label }, { equation, coefficients, accura
 }
 
 /** @param {Json} picture */
-export function keyLine({ kind, classes, exact, rows, request, notes }) {
+export function keyLine({ kind, classes, exact, trail, rows, request, notes }) {
   const entry = (/** @type {string} */ mark, /** @type {unknown} */ text) =>
     h("span", { class: `key ${mark}` }, String(text));
   const labels = classes ?? [Math.min(...rows.target.values), Math.max(...rows.target.values)];
   return [
     ...(kind === "boundary" ? [entry("class-0", labels[0]), entry("class-1", labels[1])] : []),
     exact && kind !== "residuals" && entry("exact", t("page.closed_form")),
+    trail.length > 0 && kind !== "residuals" && entry("trail", t("page_data.key_trail")),
     rows.training_row.includes(-1) && entry("held", t("page_data.key_held")),
     request.rows.length > 0 && entry("batch", t("page_data.key_batch")),
     ...notes.map((/** @type {string} */ note) => h("span", {}, note)),

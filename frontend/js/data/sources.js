@@ -4,6 +4,7 @@ import { h } from "../core/dom.js";
 import { formatCount } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
+import { sameJson } from "../core/merge.js";
 import { openDialog, toast } from "../core/popups.js";
 import { pastedCells } from "./intake.js";
 import { sketchOf, startSketch } from "./sketch.js";
@@ -17,8 +18,9 @@ function openSamples({ store, actions }, intake) {
   const entries = state.results.catalog.datasets.map((/** @type {Json} */ sample) => {
     function onclick() {
       intake.cancel();
-      actions.setProblem(sample.problem);
       actions.patchView({ data: null });
+      if (sameJson(sample.problem, state.results.catalog.workspace.problem)) actions.openWorkspace();
+      else actions.setProblem(sample.problem);
       dialog.close();
     }
     const size = h("span", { class: "note" }, `n = ${formatCount(sample.rows)}`);

@@ -95,19 +95,24 @@ function followMaps(app) {
       state.view,
       isDragging(state),
       held().answer,
+      held().cancelled,
       isLeavingProblem(state),
     ],
     (state) => {
-      const [before, { answer, body }] = [wanted, held()];
+      const [before, { answer, body, cancelled }] = [wanted, held()];
       wanted = isLeavingProblem(state) ? undefined : bodyOf(state);
       if (isLeavingProblem(state)) return channel.cancel();
       if (!wanted || (body && !sameJson(body.problem, wanted.problem))) {
         channel.cancel();
         if (state.results.explore?.[MODE]) keep(app, MODE, undefined);
         if (wanted) channel.send(wanted);
-      } else if (!isWanted(before)) channel.send(wanted);
-      else if (isWanted(body) && answer?.sharper && !isDragging(state))
-        channel.send({ ...body, columns: answer.sharper });
+      } else if (!isWanted(before)) {
+        // Work that was cancelled begins again when something changes.
+        if (cancelled) keep(app, MODE, { ...held(), cancelled: false });
+        channel.send(wanted);
+      } else if (cancelled) channel.cancel();
+      else if (!isWanted(body)) channel.send(wanted);
+      else if (answer?.sharper && !isDragging(state)) channel.send({ ...body, columns: answer.sharper });
     },
   );
 }
@@ -208,7 +213,7 @@ export function mountBasins(app) {
     runPicker(app),
     entries,
     words,
-    status(app, MODE, { cancellable: false }),
+    status(app, MODE),
   );
   slots.landscapeNote.append(legend);
   store.watch(

@@ -10,9 +10,9 @@ import { countInView, inquiry, keep } from "./asking.js";
 
 /**
  * A refusal, the progress of long work with a way to cancel it, or word that time ran out.
- * @param {App} app @param {import("./asking.js").InquiryName} name @param {{cancellable?: boolean}} [options]
+ * @param {App} app @param {import("./asking.js").InquiryName} name
  */
-export function status(app, name, { cancellable = true } = {}) {
+export function status(app, name) {
   const { store } = app;
   function onclick() {
     const asked = inquiry(store.get(), name);
@@ -33,7 +33,7 @@ export function status(app, name, { cancellable = true } = {}) {
       setText(late, unfinished && name !== "stationary" ? t("page_explore.out_of_time") : "");
       progress.hidden = asked.progress === undefined;
       progress.value = asked.progress ?? 0;
-      button.hidden = !cancellable || (progress.hidden && !asked.cancelled);
+      button.hidden = progress.hidden && !asked.cancelled;
       setText(button, t(asked.cancelled ? "page.run_again" : "page.cancel"));
       element.toggleAttribute("data-behind", !progress.hidden || Boolean(asked.cancelled));
     },

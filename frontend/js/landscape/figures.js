@@ -4,6 +4,7 @@ import { formatName } from "../core/format.js";
 import { within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
 import {
+  drawnRuns,
   hasEscaped,
   isHere,
   pointAt,
@@ -13,7 +14,7 @@ import {
   shownGhosts,
 } from "../core/selectors.js";
 import { faded } from "../core/theme.js";
-import { margins } from "./frame.js";
+import { margins, matchingFrame } from "./frame.js";
 
 /** @param {Surface} surface @param {number} axis */
 export function axisTitle({ plane, request: { problem } }, axis) {
@@ -110,6 +111,19 @@ function lineTrace(points, name, line, role) {
   return { x, y, name, mode: "lines", line, meta: role };
 }
 
+/** What the paths depend on, flat or in three dimensions. @param {State} state */
+export function pathInputs(state) {
+  const { view, results } = state;
+  return [
+    matchingFrame(state),
+    drawnRuns(state),
+    shownGhosts(state),
+    view.cursor,
+    view.selected,
+    results.between,
+  ];
+}
+
 /** @param {State} state @param {Frame} frame @param {Theme} theme */
 export function pathsFigure(state, frame, theme) {
   const { cursor } = state.view;
@@ -124,7 +138,8 @@ export function pathsFigure(state, frame, theme) {
   );
   const runs = selectedLast(state).flatMap((run) => {
     const { answer, label, colour } = run;
-    const width = run === selectedDrawn(state) ? 1.7 * thin : thin;
+    // A noisy path is a tangle at its end, which a finer line leaves open.
+    const width = (run === selectedDrawn(state) ? 1.7 : 1) * (answer.steps_per_epoch > 1 ? 0.85 : 1) * thin;
     const trajectory = pointsOf(state, answer);
     const all = pathPoints(trajectory, frame);
     const points = all.slice(0, lastDrawn(answer, all, frame) + 1);

@@ -5,7 +5,7 @@ import { sameJson } from "../core/merge.js";
 
 /** @param {number} scale The theme's. */
 export function margins(scale) {
-  return { l: Math.round(60 * scale), r: 4, t: 4, b: Math.round(34 * scale) };
+  return { l: Math.round(72 * scale), r: 4, t: 4, b: Math.round(34 * scale) };
 }
 
 /** @param {Api["Plane"]} plane @param {Values} params @returns {number[]} */

@@ -8,9 +8,9 @@ import { t } from "../core/i18n.js";
 import { createLiveFigure } from "../core/live.js";
 import { sameJson } from "../core/merge.js";
 import { createMenu } from "../core/popups.js";
-import { drawnRuns, isPractising, shownGhosts, showsMinima, startPoint } from "../core/selectors.js";
+import { drawnRuns, isPractising, showsMinima, startPoint } from "../core/selectors.js";
 import { onThemeChange, theme } from "../core/theme.js";
-import { groundFigure, pathsFigure } from "./figures.js";
+import { groundFigure, pathInputs, pathsFigure } from "./figures.js";
 import { createFrame, drawnIn, margins, matchingFrame } from "./frame.js";
 import { listenForGestures, moveWindow } from "./gestures.js";
 import { MARKS, startPosition } from "./marks.js";
@@ -103,20 +103,10 @@ export function mountLandscape(store, actions, previews) {
       );
     },
   );
-  store.watch(
-    (state) => [
-      matchingFrame(state),
-      drawnRuns(state),
-      shownGhosts(state),
-      state.view.cursor,
-      state.results.between,
-      state.view.selected,
-    ],
-    (state) => {
-      const frame = matchingFrame(state);
-      if (frame) figures.paths.draw((colours) => pathsFigure(state, frame, colours));
-    },
-  );
+  store.watch(pathInputs, (state) => {
+    const frame = matchingFrame(state);
+    if (frame) figures.paths.draw((colours) => pathsFigure(state, frame, colours));
+  });
   store.watch(isBehind, (state) => stage.toggleAttribute("data-behind", isBehind(state)));
   mountSolid(solid, store, actions);
   MARKS.forEach(overlay.addLayer);

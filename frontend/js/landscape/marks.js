@@ -145,7 +145,10 @@ const steps = {
       return svg(
         "g",
         { style: `color:${colour}` },
-        svg("path", { class: "dots", d: dotsPath(pixels, frame.box) }),
+        svg("path", {
+          class: answer.steps_per_epoch > 1 ? "dots fine" : "dots",
+          d: dotsPath(pixels, frame.box),
+        }),
         inside
           ? svg("circle", { class: "tip", cx: tip[0], cy: tip[1], r: 4.5 * theme().scale })
           : exitMarker(pixels, frame.box),

@@ -4,10 +4,9 @@ import { h } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { createLiveFigure } from "../core/live.js";
 import { createFigure } from "../core/plot.js";
-import { drawnRuns, shownGhosts } from "../core/selectors.js";
 import { mixed } from "../core/theme.js";
 import { cameraOf, movedCamera, sceneCamera } from "./camera.js";
-import { axisTitle } from "./figures.js";
+import { axisTitle, pathInputs } from "./figures.js";
 import { matchingFrame } from "./frame.js";
 import { listenForGestures } from "./gestures.js";
 import { solidPathsFigure } from "./solid-paths.js";
@@ -116,14 +115,7 @@ export function mountSolid(element, store, actions) {
     () => figures.surface.relayout({ "scene.camera": camera() }),
   );
   store.watch(
-    (state) => [
-      matchingFrame(state),
-      drawnRuns(state),
-      shownGhosts(state),
-      state.view.cursor,
-      state.results.between,
-      state.view.camera,
-    ],
+    (state) => [...pathInputs(state), state.view.camera],
     (state) => {
       const [room, frame] = [roomOf(state), matchingFrame(state)];
       if (frame && room)

@@ -8,6 +8,7 @@ import { mergePatch } from "../core/merge.js";
 import { parameterControls } from "../core/parameters.js";
 import { drawnRuns, named, palettePlaces, runColour, shownRuns } from "../core/selectors.js";
 import { pinRun } from "./ghosts.js";
+import { createOptimizerPicker } from "./optimizer-picker.js";
 import { createRate } from "./rate.js";
 
 const MOMENTUM = "momentum";
@@ -74,7 +75,7 @@ export function createCard(app, index) {
       catalog.method.filter((parameter) => parameter.name === name),
       change,
     );
-  const optimizer = choice("optimizer", catalog.optimizers, chooseOptimizer);
+  const optimizer = createOptimizerPicker(catalog.optimizers, chooseOptimizer);
   const variant = choice("variant", catalog.variants, (name) => change({ variant: name }));
   const schedule = choice("schedule", catalog.schedules, chooseSchedule);
   const sampling = choice("sampling", catalog.samplings, (name) => change({ sampling: name }));
@@ -147,7 +148,13 @@ export function createCard(app, index) {
       onclick: (/** @type {Event} */ event) =>
         remove.contains(/** @type {Node} */ (event.target)) || selectRun(),
     },
-    h("div", { class: "run-title" }, h("span", { class: "swatch" }), optimizer.element, more, pin, remove),
+    h(
+      "div",
+      { class: "run-title" },
+      h("span", { class: "swatch" }),
+      optimizer.element,
+      h("span", { class: "tools" }, more, pin, remove),
+    ),
     rate.element,
     momentumRow,
     h(
@@ -180,14 +187,7 @@ export function createCard(app, index) {
     );
     remove.disabled = request.methods.length === 1;
     pin.disabled = !answer;
-    optimizer.setOptions(
-      catalog.optimizers.map((option) => ({
-        ...option,
-        group: option.common ? undefined : t("page.more_optimizers"),
-        disabled: option.needs_least_squares && !hasRows,
-      })),
-    );
-    optimizer.set(name);
+    optimizer.set(name, hasRows);
     rate.set(method.learning_rate, answer, drawnRuns(state)[index]?.answer);
     const usualMomentum = named(entry?.parameters ?? [], MOMENTUM);
     momentumRow.hidden = !usualMomentum;

@@ -4,7 +4,7 @@ import { byId, h, setText } from "../core/dom.js";
 import { formatSentence } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { mergePatch } from "../core/merge.js";
-import { shownRuns } from "../core/selectors.js";
+import { hasData, selectedRun, shownRuns } from "../core/selectors.js";
 import { createRefusal } from "./refusal.js";
 
 /** The patch is for the request as the server filled it in, so what it touches is taken from there. @param {App} app @param {ShownRun} run */
@@ -37,7 +37,14 @@ function createVerdict(app, index) {
   const [name, sentence] = [h("b"), h("span")];
   const onclick = () => applyCure(app, shownRuns(app.store.get())[index]);
   const cure = h("button", { type: "button", class: "cure", onclick });
-  const element = h("li", {}, h("span", { class: "swatch" }), h("p", {}, name, " ", sentence, " ", cure));
+  const unfold = () => element.closest(".folded") && app.actions.patchView({ selected: index || null });
+  /** @type {HTMLElement} */
+  const element = h(
+    "li",
+    { onclick: unfold },
+    h("span", { class: "swatch" }),
+    h("p", {}, name, " ", sentence, " ", cure),
+  );
   return {
     element,
     /** @param {ShownRun} run */
@@ -75,6 +82,43 @@ function createProgress({ store, actions }) {
   return element;
 }
 
+/**
+ * Long sentences make the panel taller, up to a limit beyond which all but the selected run's fold to a line.
+ * It doesn't shrink back for shorter ones, or change under a drag, since that resizes the landscape.
+ * @param {Store} store @param {HTMLElement} panel @param {HTMLElement} list
+ */
+function fitSentences(store, panel, list) {
+  const overflows = () => list.scrollHeight > list.clientHeight + 1;
+  const grow = () => overflows() && panel.style.setProperty("--needed", `${list.scrollHeight + 2}px`);
+  function fit() {
+    if (store.get().results.dragging) return;
+    const before = panel.style.getPropertyValue("--needed");
+    list.classList.remove("folded");
+    grow();
+    if (!overflows()) return;
+    list.classList.add("folded");
+    panel.style.setProperty("--needed", before);
+    grow();
+  }
+  store.watch(
+    (state) => [
+      state.request.methods.length,
+      hasData(state),
+      Boolean(state.view.drawer),
+      state.prefs.projector,
+    ],
+    (state) => {
+      panel.style.setProperty("--runs", String(state.request.methods.length));
+      panel.style.removeProperty("--needed");
+    },
+  );
+  store.watch(
+    (state) => [shownRuns(state), state.view.selected, state.results.dragging],
+    ({ results }) => results.dragging || requestAnimationFrame(fit),
+  );
+  new ResizeObserver(() => requestAnimationFrame(fit)).observe(list);
+}
+
 /** @param {App} app */
 export function mountVerdicts(app) {
   const { store } = app;
@@ -101,12 +145,15 @@ export function mountVerdicts(app) {
       verdicts[run.index].render(run);
     }
   });
-  // The height follows the number of runs alone. If it followed the sentences, a drag would resize the landscape.
   store.watch(
-    (state) => state.request.methods.length,
-    (state) => panel.style.setProperty("--runs", String(state.request.methods.length)),
+    (state) => [selectedRun(state)?.index, shownRuns(state).length],
+    (state) => {
+      for (const [at, { element }] of verdicts.entries())
+        element.ariaCurrent = String(at === selectedRun(state)?.index);
+    },
   );
-  // On a phone it does follow them, but mustn't push a slider from under the finger.
+  fitSentences(store, panel, list);
+  // On a phone the height follows the sentences, but mustn't push a slider from under the finger.
   store.watch(
     (state) => state.results.dragging,
     ({ results }) =>

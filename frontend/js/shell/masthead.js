@@ -21,13 +21,14 @@ function createTabs({ store, actions }) {
 
   /** @param {string} tab */
   function open(tab) {
-    const { request, results } = store.get();
+    const { request } = store.get();
     const kind = { function: "function", data: "regression" }[tab];
     shelved[request.problem.kind] = request;
     actions.patchView({ tab: tab === "lessons" ? tab : null });
     if (!kind || kind === request.problem.kind) return;
-    actions.setProblem(shelved[kind]?.problem ?? results.catalog.datasets[0].problem);
-    if (shelved[kind]) actions.load({ request: shelved[kind] });
+    if (!shelved[kind]) return actions.openWorkspace();
+    actions.setProblem(shelved[kind].problem);
+    actions.load({ request: shelved[kind] });
   }
 
   const options = TABS.map((name) => ({ name, label: t(`page.tab_${name}`) }));

@@ -27,7 +27,12 @@ export function createChooser({ store, actions }) {
   const previous = iconButton("back", t("page_step.previous"), () => seek(actions, shown() - 1));
   const next = iconButton("forward", t("page_step.next"), () => seek(actions, shown() + 1));
   const place = h("span", { class: "step-place" });
-  const element = h("div", { class: "step-chooser" }, dot, run.element, previous, place, next);
+  const element = h(
+    "div",
+    { class: "step-chooser" },
+    h("span", {}, dot, run.element),
+    h("span", {}, previous, place, next),
+  );
 
   store.watch(
     (state) => [...shownRuns(state).flatMap(({ label, colour }) => [label, colour]), state.view.selected],

@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 
 from descentlab.api.operations import expose
+from descentlab.operations.lineups.lineups import line_up
 from descentlab.operations.runs.runs import compare, run
 from descentlab.operations.sweeps.sweeps import sweep
 
@@ -34,6 +35,13 @@ expose(
         "methods": [{"optimizer": {"name": "gd"}}, {"optimizer": {"name": "adam"}, "learning_rate": 0.05}],
         "stop": {"max_steps": 200},
     },
+)
+expose(
+    router,
+    "/lineups",
+    line_up,
+    "Set up a comparison of the variants or the schedules",
+    example={"problem": {"kind": "regression", "dataset": "houses"}, "compare": "variants"},
 )
 expose(
     router,

@@ -26,7 +26,7 @@ class _WithVelocity(Optimizer):
     momentum: float = parameter(
         0.9,
         Text("The share of the velocity that each step keeps.", "매 스텝에서 유지되는 속도의 비율입니다."),
-        r"\mu",
+        r"\beta",
         ge=0,
         lt=1,
     )

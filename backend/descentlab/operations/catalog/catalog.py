@@ -28,13 +28,23 @@ from descentlab.problems.regression.scaling import SCALINGS
 from descentlab.problems.regression.spec import RegressionSpec
 from descentlab.runtime.limits import limits
 from descentlab.schema.modelling import Declaration, Help
-from descentlab.tables.storing.samples import sample_entries
+from descentlab.tables.storing.samples import SAMPLES, sample_entries
 
 PLAYGROUND = {  # From this start, the three methods end in three different minima.
     "problem": {"kind": "function", "preset": "himmelblau"},
     "start": {"x": 0, "y": -3},
     "methods": [{"optimizer": {"name": name}} for name in ("gd", "momentum", "adam")],
     "stop": {"max_steps": 500, "converged": True},
+}
+WORKSPACE = {  # At one rate, the variants differ in nothing but their batches.
+    "problem": SAMPLES["tilted"].problem,
+    "start": {"intercept": -4, "x": -0.5},
+    "methods": [
+        {"variant": "batch", "learning_rate": 0.08},
+        {"variant": "stochastic", "learning_rate": 0.08},
+        {"variant": "minibatch", "batch_size": 4, "learning_rate": 0.08},
+    ],
+    "stop": {"max_epochs": 50, "converged": True},
 }
 # One rate seldom suits all of a typed model's parameters, so plain descent is shown beside the usual fitter.
 _OPENING_METHODS = {"formula": [{"optimizer": {"name": name}} for name in ("levenberg_marquardt", "gd")]}
@@ -137,6 +147,7 @@ def _catalog_in(_language: str) -> Catalog:
         regression=_parameters(RegressionSpec),
         stop=_parameters(Stop),
         playground=PLAYGROUND,
+        workspace=WORKSPACE,
         limits=limits().model_dump(),
     )
 

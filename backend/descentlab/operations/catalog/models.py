@@ -62,4 +62,5 @@ class Catalog(Answer):
     regression: list[Parameter] = Field(description="The plain fields of a regression, such as `l2`.")
     stop: list[Parameter]
     playground: dict[str, Any] = Field(description="The comparison request that the page opens with.")
+    workspace: dict[str, Any] = Field(description="The one that its Data tab opens with.")
     limits: dict[str, float]

@@ -11,7 +11,9 @@ from descentlab.operations.previews.series import Series
 from descentlab.operations.runs.models import ComparisonRequest
 from descentlab.schema.modelling import Answer, Counts, Request
 
-Quantity = Literal["loss", "holdout_loss", "grad_norm", "learning_rate", "step_size", "rows_seen"]
+Quantity = Literal[
+    "loss", "smoothed_loss", "holdout_loss", "grad_norm", "learning_rate", "step_size", "rows_seen"
+]
 Pixels = Annotated[float, Field(ge=1, le=20_000)]
 
 

@@ -40,7 +40,9 @@ def _point_at(path: Path, step: int) -> Vector:
 def _lines(request: PreviewRequest, index: int, plan: Plan, ending: Ending, path: Path) -> RunPreview:
     trajectory, problem = trajectory_of(plan, path), plan.problem
     charted: dict[Any, Series] = {
-        name: on_any_axis(values, request.pixels, request.loss_origin if name == "loss" else 0.0)
+        name: on_any_axis(
+            values, request.pixels, request.loss_origin if name in ("loss", "smoothed_loss") else 0.0
+        )
         for name in sorted(request.quantities)
         if (values := getattr(trajectory, name)) is not None
     }

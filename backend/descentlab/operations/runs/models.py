@@ -36,6 +36,11 @@ class ComparisonRequest(_Descents):
     """Several descents from the same start, with the same seed."""
 
     methods: list[Method] = Field(min_length=1)
+    same_epochs: bool = Field(
+        False,
+        description="Where the methods' batches differ and `stop` sets no length, all get one number of "
+        "epochs instead of a budget each.",
+    )
 
 
 class Final(Answer):
@@ -59,6 +64,11 @@ class Trajectory(Answer):
     epoch: Counts = Field(description="Completed epochs.")
     params: NumberRows
     loss: Numbers
+    smoothed_loss: NumbersWithGaps | None = Field(
+        None,
+        description="The mean `loss` over the latest quarter of the steps so far, or the latest 200 points "
+        "if those are fewer. Null unless the variant is stochastic or mini-batch.",
+    )
     grad_norm: NumbersWithGaps
     learning_rate: Numbers
     step_size: NumbersWithGaps | None = Field(

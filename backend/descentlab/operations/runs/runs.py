@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from descentlab.compiled.arrays import Vector
+from descentlab.defaults.lineups import shared_epochs
 from descentlab.defaults.planning import choose_start, plan_run
 from descentlab.engine.descent import Descent, Ending, Path
 from descentlab.engine.plan import Plan
@@ -39,6 +40,7 @@ _VERDICT_POINTS = 200  # The verdict reads the path, so it gets this many even w
 _FREE_RECORDING = 3e7  # Nanoseconds of full-data losses that any stochastic run may spend on its path.
 _MOST_RECORDING = 2e9
 _FEWEST_POINTS = 12
+_MOST_SMOOTHED_POINTS = 200
 
 T = TypeVar("T")
 
@@ -67,6 +69,14 @@ def _affordable_points(descent: Descent) -> int:
     return max(_FEWEST_POINTS, int(spend / descent.plan.problem.gradient_cost))
 
 
+def _smoothed(path: Path) -> Vector:
+    """Each window is summed by itself, since a running sum would lose a low floor beside a high start."""
+    ends = np.arange(1, len(path.step) + 1)
+    firsts = np.maximum(path.step.searchsorted(0.75 * path.step), ends - _MOST_SMOOTHED_POINTS)
+    sums = np.add.reduceat(np.append(path.loss, 0), np.column_stack([firsts, ends]).ravel())[::2]
+    return sums / (ends - firsts)
+
+
 def trajectory_of(plan: Plan, path: Path) -> Trajectory:
     problem, per_epoch = plan.problem, plan.steps_per_epoch
     epoch = path.step // per_epoch if per_epoch > 1 else path.step
@@ -80,6 +90,7 @@ def trajectory_of(plan: Plan, path: Path) -> Trajectory:
         epoch=epoch,
         params=path.params,
         loss=path.loss,
+        smoothed_loss=_smoothed(path) if per_epoch > 1 else None,
         grad_norm=path.grad_norm,
         learning_rate=path.rate,
         step_size=None if plan.method.line_search == "none" else path.step_size,
@@ -162,13 +173,24 @@ def run(request: RunRequest, context: Context) -> RunAnswer:
     return _execute([plan_request(context.problem(request), request)], request.max_points, context)[0]
 
 
+def _shared_stop(request: ComparisonRequest, problem: Problem, start: Vector) -> Stop:
+    stop = request.stop
+    is_open_ended = stop.max_steps is None and stop.max_epochs is None
+    batches_differ = len({method.steps_per_epoch(problem.rows) for method in request.methods}) > 1
+    if not (request.same_epochs and is_open_ended and batches_differ):
+        return stop
+    methods = [method.with_line_search() for method in request.methods]
+    return stop.model_copy(update={"max_epochs": shared_epochs(problem, methods, start, request.seed)})
+
+
 def plan_comparison(request: ComparisonRequest, context: Context) -> list[Plan]:
     if len(request.methods) > limits().max_runs:
         raise InputError("run.too_many_runs", ("methods",), limit=limits().max_runs)
     problem = context.problem(request)
     start = choose_start(problem, request.start, request.seed)
+    stop = _shared_stop(request, problem, start)
     return [
-        plan_run(problem, method, start, request.stop, request.seed, ("methods", index))
+        plan_run(problem, method, start, stop, request.seed, ("methods", index))
         for index, method in enumerate(request.methods)
     ]
 

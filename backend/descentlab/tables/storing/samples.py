@@ -47,6 +47,12 @@ def _numbers(digits: int, **columns: Any) -> list[Column]:
     return [make_column(name, "number", np.round(values, digits) + 0.0) for name, values in columns.items()]
 
 
+@_sample("tilted", 20, 23, target="y", features=["x"], scaling="none")
+def _tilted(random: RandomState, rows: int) -> list[Column]:
+    x = np.linspace(-0.8, 2.2, rows) + random.uniform(-0.05, 0.05, rows)
+    return _numbers(2, x=x, y=4 + 3 * x + random.normal(0, 1.6, rows))
+
+
 @_sample("line", 60, 1, target="y", features=["x"])
 def _line(random: RandomState, rows: int) -> list[Column]:
     x = random.uniform(0, 10, rows)
@@ -91,15 +97,26 @@ def _wave(random: RandomState, rows: int) -> list[Column]:
     return _numbers(2, x=x, y=1.5 * np.sin(2 * x) + random.normal(0, 0.3, rows))
 
 
-@_sample("two_classes", 200, 6, target="passed", features=["study", "sleep"], model={"name": "logistic"})
-def _two_classes(random: RandomState, rows: int) -> list[Column]:
+def _exam(
+    random: RandomState, rows: int, names: tuple[str, str, str], outcomes: tuple[str, str]
+) -> list[Column]:
     passed = random.permutation(rows) % 2
     study = np.abs(4 + 2.6 * passed + random.normal(0, 1.4, rows))
     sleep = 6 + 1.1 * passed + random.normal(0, 0.9, rows)
     return [
-        *_numbers(1, study=study, sleep=sleep),
-        make_column("passed", "category", passed.astype(float), ("no", "yes")),
+        *_numbers(1, **{names[0]: study, names[1]: sleep}),
+        make_column(names[2], "category", passed.astype(float), outcomes),
     ]
+
+
+@_sample("two_classes", 200, 6, target="passed", features=["study", "sleep"], model={"name": "logistic"})
+def _two_classes(random: RandomState, rows: int) -> list[Column]:
+    return _exam(random, rows, ("study", "sleep", "passed"), ("no", "yes"))
+
+
+@_sample("two_classes_ko", 200, 6, target="결과", features=["공부", "수면"], model={"name": "logistic"})
+def _two_classes_in_korean(random: RandomState, rows: int) -> list[Column]:
+    return _exam(random, rows, ("공부", "수면", "결과"), ("불합격", "합격"))
 
 
 @_sample(

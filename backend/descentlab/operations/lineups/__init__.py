@@ -1,0 +1,1 @@
+"""Ready-made comparisons on a table."""
