@@ -104,18 +104,23 @@ def student(tour):
     assert min(x for x, _ in tour.tab.paths()[1]) < 0 < min(x for x, _ in tour.tab.paths()[0])
     tour.picture("momentum.webp")
 
-    tour.click("Remove this run")
     tour.click("Data")
-    tour.sees("#verdicts", "Converged at step 12.")
+    assert [len(path) - 1 for path in tour.tab.paths()][::2] == [50, 250]
+    tour.sees("#playback", "of 1,000")
+    expect(tour.page.locator("#verdicts li[data-code=noise_floor]")).to_have_count(2)
+    tour.picture("variants.webp")
+    tour.click("Schedules")
+    constant, *falling = (curve["y"][-1] for curve in tour.tab.traces("#curves", "run"))
+    assert max(falling) < constant / 5
+    tour.picture("schedules.webp")
+
+    tour.click("Samples")
+    tour.page.get_by_role("button", name="Noisy line").click()
+    tour.sees("#verdicts li:first-child", "Converged at step 12.")
     tour.click("Scale features", "switch")
-    tour.sees("#verdicts", "narrow valley")
+    tour.sees("#verdicts li:first-child", "narrow valley")
     tour.sees("#data-pane", "not there after 500 steps")
     tour.picture("unscaled.webp")
-    tour.click("Scale features", "switch")
-    tour.choose("Variant", "Stochastic")
-    tour.type("Learning rate", "0.05")
-    expect(tour.page.locator("#verdicts li")).to_have_attribute("data-code", "noise_floor")
-    tour.picture("stochastic.webp")
 
 
 def lecturer(tour):
