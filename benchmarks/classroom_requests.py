@@ -65,7 +65,7 @@ def longest_work(limits: dict[str, float], dataset: str) -> list[Request]:
 
 
 def bulkiest_work(limits: dict[str, float], dataset: str) -> list[Request]:
-    """The largest answers, which need the GIL, and the longest single steps."""
+    """The largest answers, and the longest single steps."""
     points = int(limits["max_points"])
     every_point = {
         "problem": {"kind": "function", "preset": "rosenbrock"},

@@ -37,5 +37,6 @@ def process_status(server: Server) -> tuple[float, float]:
     for process in (root, *root.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):  # Its time has then gone to its parent's children.
             seconds += sum(process.cpu_times()[:4])
-            size += process.memory_info().rss
+            memory = process.memory_full_info()  # Forked workers share pages, which PSS counts once.
+            size += getattr(memory, "pss", memory.rss)
     return seconds, size / 2**20

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 import polars as pl
+import psutil
 
 from tests.servers import Server
 
@@ -89,8 +90,10 @@ class Wire:
         }
 
     def peak_megabytes(self) -> float:
-        status = Path(f"/proc/{self.server.process.pid}/status").read_text()
-        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+        """The sum of each process's own peak, which counts shared pages several times. Linux only."""
+        main = psutil.Process(self.server.process.pid)
+        statuses = [Path(f"/proc/{each.pid}/status").read_text() for each in (main, *main.children(True))]
+        return sum(int(status.partition("VmHWM:")[2].split()[0]) for status in statuses) / 1024
 
 
 @contextmanager

@@ -15,7 +15,7 @@ ADAM = {
 
 
 def show(work: str, time: float, idle: float, peak: float) -> None:
-    print(f"| {work} | {time * 1e3:,.0f} ms | {peak:,.0f} MB | {peak - idle:,.0f} MB |", flush=True)
+    print(f"| {work} | {time * 1e3:,.0f} ms | {peak - idle:,.0f} MB |", flush=True)
 
 
 def measure(work: str, path: str, body: dict[str, Any], **settings: Any) -> None:
@@ -54,7 +54,7 @@ def measure_models(rows: int) -> None:
 
 
 def main() -> None:
-    print("| Work | Time | Peak | Above idle |\n| --- | --: | --: | --: |")
+    print("| Work | Time | Peak above idle |\n| --- | --: | --: |")
     for steps in (1000, 10**7):
         measure(f"{steps:,} Adam steps", "/runs", ADAM | {"stop": {"max_steps": steps}})
     axes = [{"vary": f"start.{name}", "from": -5, "to": 5, "count": 256} for name in "xy"]
