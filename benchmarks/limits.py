@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ TIME_LIMIT = 2
 CLASS = 30
 
 
-def stubborn_work(server: Server, wide: str) -> dict[str, Request]:
+def stubborn_work(server: Server, wide: dict[str, Any]) -> dict[str, Request]:
     """Work of which one piece is long."""
     limits, dataset = server.client.get("/catalog").json()["limits"], upload_table(server)
     table = {"kind": "regression", "dataset": dataset, "target": "y"}
@@ -47,7 +48,7 @@ def stubborn_work(server: Server, wide: str) -> dict[str, Request]:
         "The largest body": largest_body(limits),
         "The closed form of 1,981 parameters": (
             "/runs",
-            {"problem": table | {"dataset": wide, "model": {"name": "polynomial", "degree": 4}}},
+            {"problem": wide | {"model": {"name": "polynomial", "degree": 4}}},
         ),
         "A line search from a rate of 1e300 on a network": ("/runs", {"problem": network, "method": search}),
         "A network's default run": ("/runs", {"problem": network}),
@@ -61,7 +62,7 @@ def stubborn_work(server: Server, wide: str) -> dict[str, Request]:
 @contextmanager
 def stubborn_requests(**settings: float) -> Iterator[tuple[Server, dict[str, Request]]]:
     with serving() as patient:
-        work = stubborn_work(patient.server, patient.store(*linear_table(6_000, 495))["dataset"])
+        work = stubborn_work(patient.server, patient.store(*linear_table(6_000, 495)))
         with serving(data_dir=patient.server.data_dir, **settings) as wire:
             yield wire.server, work
 

@@ -1,6 +1,7 @@
 """One request's work, from its arrival to its answer."""
 
 import asyncio
+import io
 import math
 import time
 from collections.abc import Hashable
@@ -22,6 +23,7 @@ class Job:
 
     def __init__(self, work: Work, body: BinaryIO, claim: Claim, identity: Hashable = None) -> None:
         self.work, self.body, self.claim, self.identity = work, body, claim, identity
+        self.size = body.seek(0, io.SEEK_END)
         self.language = current_language()
         self.arrived = time.monotonic()
         self.deadline = self.arrived + limits().max_seconds
@@ -40,7 +42,7 @@ class Job:
         return self.worker.control.done if self.worker else 0.0
 
     def task(self) -> Task:
-        return Task(self.work, self.language, self.time_to_stop - time.monotonic(), self.body.seek(0, 2))
+        return Task(self.work, self.language, self.time_to_stop - time.monotonic(), self.size)
 
     def blamed(self, error: Exception) -> Exception:
         """The error, unless it may come of running out of time that others took."""

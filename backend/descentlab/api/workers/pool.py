@@ -31,6 +31,7 @@ _IDLE_TICK_SECONDS = 5.0
 _LATEST_SECONDS = 0.8  # Past the time limit, a job is ended whatever it is doing.
 _GRACE_SECONDS = 0.1 if FORKS else 0.8  # To drop a task unforced, which saves starting another worker.
 _IDLE_SECONDS = 120  # Then a worker that is one too many, or holds much memory, is ended.
+_LONG_BODY = 2 * MEGABYTE  # Reading it would outlast the quick stage.
 _MUCH_MEMORY = 64 * MEGABYTE
 _REMEMBER_SECONDS = 10
 
@@ -81,11 +82,12 @@ class Pool:
         self._closing_time = min(self._closing_time, time.monotonic() + seconds)
 
     def submit(self, job: Job) -> None:
+        job.stage = int(job.size > _LONG_BODY)
         # A room full of retries would otherwise use up the quick stage on being found long again.
-        is_known_long = self._has_no_room_for_long() and hash(job.identity) in self._refused
-        if is_known_long or sum(map(len, self.stages)) >= settings().max_pending_jobs:
+        is_refused = self._has_no_room_for_long() and (job.stage or hash(job.identity) in self._refused)
+        if is_refused or sum(map(len, self.stages)) >= settings().max_pending_jobs:
             raise busy()
-        self.stages[0].waiting.append(job)
+        self.stages[job.stage].waiting.append(job)
         self._has_work.set()
         self._dispatch()
 

@@ -33,7 +33,7 @@ from descentlab.outcome.stretch import run_to_end
 from descentlab.problems.building import build_problem
 from descentlab.problems.problem import Problem
 from descentlab.problems.regression.regression import Regression
-from descentlab.problems.regression.report import report
+from descentlab.problems.regression.report import exact, report
 from descentlab.runtime.limits import limits
 
 _VERDICT_POINTS = 200  # The verdict reads the path, so it gets this many even where the answer has fewer.
@@ -144,7 +144,7 @@ def _finite(value: float) -> float | None:
 
 
 def carry_out(plans: list[Plan], max_points: int, conclude: Callable[[Finished], T]) -> list[T]:
-    """Each run may take an equal share of the time that is left."""
+    """Each run may take an equal share of the time that is left, the losses along its path included."""
     problem = plans[0].problem
     _check_points(problem, plans, max_points)
     watch, answers = problem.watch, []
@@ -156,7 +156,9 @@ def carry_out(plans: list[Plan], max_points: int, conclude: Callable[[Finished],
         points = min(max(max_points, _VERDICT_POINTS), plan.most_steps + 2)
         descent = Descent(plan, points)
         now = time.monotonic()
-        with watch.until(now + (watch.deadline - now) / (len(plans) - index)):
+        share = (watch.deadline - now) / (len(plans) - index)
+        recording = descent.stochastic * min(points * problem.gradient_cost, _MOST_RECORDING) / 1e9
+        with watch.until(now + share - min(recording, share / 2)):
             tail = run_to_end(descent, points, proceed)
         with watch.until(math.inf), np.errstate(all="ignore"):
             answers.append(conclude(_finished(descent, tail)))
@@ -164,6 +166,10 @@ def carry_out(plans: list[Plan], max_points: int, conclude: Callable[[Finished],
 
 
 def _execute(plans: list[Plan], max_points: int, context: Context) -> list[RunAnswer]:
+    if isinstance(plans[0].problem, Regression):
+        exact(
+            plans[0].problem
+        )  # Kept for the report. After a run that reached the time limit, it would be late.
     laboratory = Laboratory(partial(_replanned, context, plans[0]))
     return carry_out(plans, max_points, partial(_answer, max_points, laboratory))
 

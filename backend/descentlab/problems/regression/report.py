@@ -17,7 +17,7 @@ from descentlab.problems.regression.separation import Separation
 from descentlab.runtime.byte_cache import remembered
 from descentlab.runtime.limits import limits
 
-_SOLVING_SECONDS = 1e-9  # At worst, for each parameter cubed. Solving can't be cut short at the time limit.
+_SOLVING_SECONDS = 1e-9  # At worst, for each parameter cubed.
 
 
 def probability(log_odds: Any) -> Any:
