@@ -1,13 +1,16 @@
 """Reads a request's body, within its limit."""
 
 import asyncio
+from io import BytesIO
 from typing import Any
 
 import orjson
 from starlette.requests import Request
 from starlette.types import Message
 
+from descentlab.api.envelope import at_end
 from descentlab.api.errors import Refusal
+from descentlab.api.memory import Claim
 from descentlab.api.settings import settings
 from descentlab.messages.errors import InputError, TooLargeError
 from descentlab.runtime.encodings import as_utf8
@@ -40,12 +43,12 @@ def limited(request: Request, limit: int, key: str, allowance: int = 0) -> Reque
     return Request(request.scope, receive)
 
 
-async def json_body(request: Request) -> bytes:
-    pieces = []
+async def json_body(request: Request) -> BytesIO:
+    body, claim = at_end(request).enter_context(BytesIO()), Claim()
+    at_end(request).callback(claim.close)
     async for piece in limited(request, limits().max_body_bytes, "server.body_too_large").stream():
-        request.scope["claim"].grow(len(piece))
-        pieces.append(piece)
-    return b"".join(pieces)
+        claim.grow(body.write(piece))
+    return body
 
 
 def parse_json(body: bytes) -> Any:

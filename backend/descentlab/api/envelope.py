@@ -1,15 +1,16 @@
-"""What every request passes through: language, access, memory, security headers and a line in the log."""
+"""What every request passes through: language, access, security headers and a line in the log."""
 
 import time
+from contextlib import ExitStack
 from functools import lru_cache
 
 from fastapi.routing import APIRoute
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from descentlab.api.access import check_access
 from descentlab.api.errors import CLIENT_LEFT, EXPECTED, error_response
 from descentlab.api.log import log, log_crash
-from descentlab.api.memory import Claim
 from descentlab.api.settings import PREFIX, settings
 from descentlab.messages import LANGUAGES, speaking
 
@@ -50,6 +51,11 @@ def _logged_path(scope: Scope, status: int | None) -> str:
     return ascii(scope["path"][:100])[1:-1] if status in (200, 304) else "-"
 
 
+def at_end(request: Request) -> ExitStack:
+    """Is closed once the request is over. An exception's traceback would keep its memory for long after."""
+    return request.scope["at_end"]
+
+
 class Envelope:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -63,7 +69,7 @@ class Envelope:
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
         added = _FRAMEABLE if scope["path"] == EMBED_PATH else _UNFRAMEABLE
         status = None
-        claim = scope["claim"] = Claim()
+        ending = scope["at_end"] = ExitStack()
 
         async def send_with_headers(message: Message) -> None:
             nonlocal status
@@ -72,7 +78,7 @@ class Envelope:
                 message["headers"] = [*message["headers"], *added, (b"vary", b"Accept-Language")]
             await send(message)
 
-        with speaking(preferred_language(headers.get("accept-language", "")[:200])):
+        with ending, speaking(preferred_language(headers.get("accept-language", "")[:200])):
             try:
                 check_access(self.settings, scope["method"], scope["path"], headers)
                 await self.app(scope, receive, send_with_headers)
@@ -81,8 +87,6 @@ class Envelope:
                     log_crash(error)
                 if status is None:
                     await error_response(error)(scope, receive, send_with_headers)
-            finally:
-                claim.close()
 
         if self.settings.log_requests:
             milliseconds = (time.perf_counter() - began) * 1000

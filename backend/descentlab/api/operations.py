@@ -10,6 +10,7 @@ from fastapi import APIRouter, Body
 from fastapi.routing import APIRoute
 from starlette.requests import Request
 from starlette.responses import Response
+from xxhash import xxh3_64_intdigest
 
 from descentlab.api.bodies import json_body, parse_json
 from descentlab.api.jobs import answer_of
@@ -32,9 +33,9 @@ def _request_type(operation: Callable[[Any, Context], Any]) -> Any:
     return get_type_hints(operation)[next(iter(inspect.signature(operation).parameters))]
 
 
-async def perform(request: Request, work: Work, body: bytes) -> Response:
+async def perform(request: Request, work: Work, body: BytesIO) -> Response:
     await startup.finished()
-    job = Job(work, BytesIO(body), request.scope["claim"], identity=(work, body))
+    job = Job(work, body, identity=(work, xxh3_64_intdigest(body.getvalue())))
     startup.pool.submit(job)
     return await answer_of(request, job)
 

@@ -5,13 +5,13 @@ import secrets
 from collections.abc import Hashable
 from functools import partial
 from io import BytesIO
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import orjson
 import xxhash
 from cachetools import LRUCache
 
-from descentlab.api.memory import PIECE_BYTES, Claim
+from descentlab.api.memory import PIECE_BYTES
 from descentlab.api.settings import settings
 from descentlab.api.startup import startup
 from descentlab.api.workers.job import Job
@@ -21,9 +21,16 @@ from descentlab.operations.datasets.datasets import upload
 from descentlab.operations.datasets.models import DatasetSummary, Overrides
 from descentlab.tables.storing.store import DatasetStore
 
+
+class _Stored(NamedTuple):
+    answer: bytes
+    dataset: str
+    stamp: Hashable
+
+
 _SEED = secrets.randbits(64)  # So that nobody can make a file that passes for another.
 _reading: dict[Hashable, Job] = {}
-_read: LRUCache[Hashable, tuple[bytes, str, Hashable]] = LRUCache(32)  # The answer, its id and its stamp.
+_read: LRUCache[Hashable, _Stored] = LRUCache(64)
 
 
 def _upload(overrides: Overrides, file: BytesIO, context: Context) -> DatasetSummary:
@@ -42,26 +49,24 @@ def _stamp(dataset: str) -> Hashable:
 
 
 def _remember(key: Hashable, job: Job) -> None:
-    del _reading[key]
-    job.body.close()
-    if not job.outcome.exception() and len(job.outcome.result()) == 1:
-        (answer,) = job.outcome.result()
+    if _reading.get(key) is job:
+        del _reading[key]
+    if not job.outcome.exception() and isinstance(answer := job.outcome.result(), bytes):  # A small one.
         dataset = orjson.loads(answer)["id"]
         if stamp := _stamp(dataset):
-            _read[key] = answer, dataset, stamp
+            _read[key] = _Stored(answer, dataset, stamp)
 
 
-async def job_for(file: BinaryIO, overrides: Overrides, claim: Claim) -> Job:
-    """A new job, one that is under way, or one that is done already. It closes the file."""
+async def job_for(file: BinaryIO, overrides: Overrides) -> Job:
+    """A new job, one that is under way, or one that is done already."""
     key = await asyncio.to_thread(_digest, file), overrides.model_dump_json(), current_language()
-    if key in _reading:
+    if key in _reading and not _reading[key].outcome.done():
         file.close()
         return _reading[key]
-    job = Job(partial(_upload, overrides), file, claim, key)
-    answer, dataset, stamp = _read.get(key, (b"", "", None))
-    if stamp and stamp == _stamp(dataset):  # Neither removed nor damaged since.
-        file.close()
-        job.outcome.set_result([answer])
+    job = Job(partial(_upload, overrides), file, key)
+    stored = _read.get(key)
+    if stored and stored.stamp == _stamp(stored.dataset):  # Neither removed nor damaged since.
+        job.outcome.set_result(stored.answer)
         return job
     startup.pool.submit(job)
     _reading[key] = job

@@ -69,7 +69,7 @@ async def _upload(request: Request) -> Response:
     overrides = validated_form(Overrides, fields)
     await startup.finished()
     content = BytesIO(file.encode()) if isinstance(file, str) else file.file
-    return await answer_of(request, await job_for(content, overrides, request.scope["claim"]), 201)
+    return await answer_of(request, await job_for(content, overrides), 201)
 
 
 add_post(
@@ -96,4 +96,4 @@ async def dataset(
     id: Annotated[str, Path(description="From an upload, or from the catalog.", examples=["three_points"])],
 ) -> Response:
     """The columns, the first rows and the suggestions of an uploaded or a sample dataset."""
-    return await perform(request, _summary, id.encode())
+    return await perform(request, _summary, BytesIO(id.encode()))

@@ -5,10 +5,11 @@ import io
 import math
 import time
 from collections.abc import Hashable
+from mmap import mmap
 from typing import BinaryIO
 
 from descentlab.api.errors import Refusal, busy
-from descentlab.api.memory import Claim
+from descentlab.api.memory import Buffer, Claim
 from descentlab.api.workers.protocol import Task, Work
 from descentlab.api.workers.worker import Worker
 from descentlab.messages import current_language
@@ -19,10 +20,11 @@ _FAIR_SHARE = 0.75  # A job that could work for less of its time can't be blamed
 
 
 class Job:
-    """`identity` is equal for equal requests. `outcome` gets the answer's JSON in pieces, or the failure."""
+    """`identity` is equal for equal requests. `outcome` gets the answer's JSON, or the failure."""
 
-    def __init__(self, work: Work, body: BinaryIO, claim: Claim, identity: Hashable = None) -> None:
-        self.work, self.body, self.claim, self.identity = work, body, claim, identity
+    def __init__(self, work: Work, body: BinaryIO, identity: Hashable) -> None:
+        self.work, self.body, self.identity = work, body, identity
+        self.claim = Claim()  # For its answer.
         self.size = body.seek(0, io.SEEK_END)
         self.language = current_language()
         self.arrived = time.monotonic()
@@ -31,7 +33,7 @@ class Job:
         self.worker: Worker | None = None
         self.began = math.inf  # Its present try, put off by the time that it has been paused.
         self.clients = 0
-        self.outcome: asyncio.Future[list[bytes]] = asyncio.get_running_loop().create_future()
+        self.outcome: asyncio.Future[Buffer] = asyncio.get_running_loop().create_future()
 
     @property
     def time_to_stop(self) -> float:
@@ -40,6 +42,13 @@ class Job:
     @property
     def done(self) -> float:
         return self.worker.control.done if self.worker else 0.0
+
+    def close(self) -> None:
+        """Once it has its outcome, and nobody needs that any more."""
+        self.body.close()
+        self.claim.close()
+        if not self.outcome.exception() and isinstance(answer := self.outcome.result(), mmap):
+            answer.close()
 
     def task(self) -> Task:
         return Task(self.work, self.language, self.time_to_stop - time.monotonic(), self.size)

@@ -9,16 +9,16 @@ import asyncio
 import math
 import time
 from collections import deque
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from cachetools import TTLCache
 
-from descentlab.api.errors import Described, Refusal, busy
+from descentlab.api.errors import Described, Refusal, busy, client_left
 from descentlab.api.log import log, log_crash
-from descentlab.api.memory import PIECE_BYTES, Claim
+from descentlab.api.memory import Buffer, Claim
 from descentlab.api.settings import settings
 from descentlab.api.workers.job import Job
 from descentlab.api.workers.worker import FORKS, Worker
@@ -62,7 +62,7 @@ class Pool:
         self._starting = 0
         self._closing_time = math.inf
         self._quick_jobs_begun = self._turn = 0
-        self._refused: TTLCache[int, bool] = TTLCache(1_024, _REMEMBER_SECONDS)
+        self._refused: TTLCache[Hashable, bool] = TTLCache(1_024, _REMEMBER_SECONDS)
         self._has_work = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -84,21 +84,20 @@ class Pool:
     def submit(self, job: Job) -> None:
         job.stage = int(job.size > _LONG_BODY)
         # A room full of retries would otherwise use up the quick stage on being found long again.
-        is_refused = self._has_no_room_for_long() and (job.stage or hash(job.identity) in self._refused)
+        is_refused = self._has_no_room_for_long() and (job.stage or job.identity in self._refused)
         if is_refused or sum(map(len, self.stages)) >= settings().max_pending_jobs:
             raise busy()
         self.stages[job.stage].waiting.append(job)
         self._has_work.set()
         self._dispatch()
 
-    def finish(self, job: Job, outcome: list[bytes] | Exception) -> None:
+    def finish(self, job: Job, outcome: Buffer | Exception) -> None:
         """The one way out for a job: answered, refused, or left by its client."""
         if job.outcome.done():
             return
         self._take_out(job)
         if isinstance(outcome, Exception):
             job.outcome.set_exception(outcome)
-            job.outcome.exception()  # Counts as retrieved, in case the client is gone.
         else:
             job.outcome.set_result(outcome)
 
@@ -137,7 +136,7 @@ class Pool:
         self._in_background(self._attend(worker, job))
 
     async def _attend(self, worker: Worker, job: Job) -> None:
-        outcome: list[bytes] | Exception
+        outcome: Buffer | Exception
         try:
             outcome = await self._exchange(worker, job)
         except Exception as error:  # It has died, or a message was broken off.
@@ -151,20 +150,20 @@ class Pool:
             self._idle.append(worker)
         self._dispatch()
 
-    async def _exchange(self, worker: Worker, job: Job) -> list[bytes] | Exception:
+    async def _exchange(self, worker: Worker, job: Job) -> Buffer | Exception:
         reply = await worker.ask(job.task(), job.body)
         if reply.crash_report:
             log.error(reply.crash_report)
         if reply.failure:
             return job.blamed(Described(*reply.failure))
-        sizes = [min(PIECE_BYTES, reply.size - first) for first in range(0, reply.size, PIECE_BYTES)]
         try:
+            if job.worker is not worker:
+                raise client_left()
             job.claim.grow(reply.size)
         except Refusal as refusal:
-            for size in sizes:
-                await worker.read(size)
+            await worker.skip(reply.size)
             return refusal
-        return [await worker.read(size) for size in sizes]
+        return await worker.read(reply.size)
 
     async def _supervise(self) -> None:
         while True:
@@ -213,8 +212,7 @@ class Pool:
                 ):
                     continue
                 if job.stage == 0 and self._has_no_room_for_long():
-                    if job.identity is not None:
-                        self._refused[hash(job.identity)] = True
+                    self._refused[job.identity] = True
                     self.finish(job, busy())
                     continue
                 if len(following) < following.places:

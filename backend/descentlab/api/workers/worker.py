@@ -9,11 +9,12 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from mmap import mmap
 from typing import BinaryIO, Self
 
 import psutil
 
-from descentlab.api.memory import PIECE_BYTES
+from descentlab.api.memory import PIECE_BYTES, Buffer
 from descentlab.api.workers import inside
 from descentlab.api.workers.protocol import LENGTH_BYTES, Control, Reply, Task, framed
 
@@ -63,7 +64,7 @@ class Worker:
         return pickle.loads(await self._reader.readexactly(length))
 
     async def ask(self, task: Task, body: BinaryIO) -> Reply:
-        """The answer's bytes are then to be read with `read`."""
+        """The answer's bytes are then to be read or skipped."""
         before = framed(task)
         for first in range(0, max(task.size, 1), PIECE_BYTES):
             body.seek(first)  # An earlier try may be reading it too.
@@ -72,8 +73,17 @@ class Worker:
             await self._writer.drain()
         return await self._reply()
 
-    async def read(self, size: int) -> bytes:
-        return await self._reader.readexactly(size)
+    async def read(self, size: int) -> Buffer:
+        if size <= PIECE_BYTES:
+            return await self._reader.readexactly(size)
+        answer = mmap(-1, size)
+        for left in range(size, 0, -PIECE_BYTES):
+            answer.write(await self._reader.readexactly(min(left, PIECE_BYTES)))
+        return answer
+
+    async def skip(self, size: int) -> None:
+        for left in range(size, 0, -PIECE_BYTES):
+            await self._reader.readexactly(min(left, PIECE_BYTES))
 
     @property
     def has_ended(self) -> bool:
