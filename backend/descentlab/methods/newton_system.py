@@ -11,6 +11,7 @@ from descentlab.compiled.structs import Struct
 from descentlab.problems.objective import FACTOR, Probe
 
 _SINGULAR = 5e-14  # What rounding leaves of a column of length 1 that depends on the others.
+_INDEPENDENT = 1e-4  # A column of which this much is left needs no pivoting to tell it from those before.
 
 
 class NewtonSystem(Struct):
@@ -72,6 +73,21 @@ def _solve_scaled(system: NewtonSystem) -> None:
 
 
 @routine
+def _substitute_back(system: NewtonSystem, factor: Matrix) -> bool:
+    """A factor is a triangle already, so this costs n² and not n³. False where its rank is in doubt."""
+    size, step = len(system.step), system.step
+    for i in range(size - 1, -1, -1):
+        if not abs(factor[i, i]) > _INDEPENDENT * system.scale[i]:
+            return False
+        value = factor[i, size]
+        for k in range(i + 1, size):
+            value += factor[i, k] * step[k]
+        step[i], system.pivots[i] = -value / factor[i, i], i
+    system.rank, system.unexplained = size, 0.0
+    return True
+
+
+@routine
 def solve_newton(system: NewtonSystem, probe: Probe, form: int) -> None:
     """Takes `probe.curvature` as evaluated for `form`, HESSIAN or FACTOR, at `probe.lane`.
 
@@ -85,6 +101,8 @@ def solve_newton(system: NewtonSystem, probe: Probe, form: int) -> None:
             for j in range(size):
                 root = max(root, math.sqrt(abs(curvature[j, i])))
         scale[i] = root if root > 0.0 else 1.0
+    if form == FACTOR and _substitute_back(system, curvature):
+        return
     for row in range(size):
         row_scale = 1.0 if form == FACTOR else scale[row]
         for i in range(size):

@@ -89,9 +89,11 @@ def _groups(labels: list[str]) -> dict[str, str]:
 
 def _closing_their_group(labels: list[str], column: TextColumn) -> Mask:
     """Rows such as "East Total" below an "East", which may be written only once."""
+    if not (groups := _groups(labels)):
+        return np.zeros(len(column.index), np.bool_)
     texts = column.texts.gather(column.index)
     above = texts.set(texts == "", None).shift(1).forward_fill()
-    named = texts.replace_strict(_groups(labels), default=None, return_dtype=pl.String)
+    named = texts.replace_strict(groups, default=None, return_dtype=pl.String)
     return (named == above).fill_null(False).to_numpy()
 
 
