@@ -15,12 +15,21 @@ from descentlab.messages.errors import InputError
 from descentlab.tables.cells.dates import compact_dates, parse_dates, parse_times, serial_dates
 from descentlab.tables.cells.numbers import Parsed, parse_numbers
 from descentlab.tables.cells.spellings import ALWAYS_MISSING, CLOCK, date_format, folded, spelling_of
-from descentlab.tables.cells.text_column import Conventions, Floats, Raw, TextColumn, UndecidedError, joined
+from descentlab.tables.cells.text_column import (
+    Conventions,
+    Floats,
+    Raw,
+    TextColumn,
+    UndecidedError,
+    joined,
+    text_type,
+)
 from descentlab.tables.notes import Notes, excerpt
 from descentlab.tables.side_by_side import column_map
 from descentlab.tables.table import Column, DateOrder, Kind, Note, make_column
 
 MOST_LEVELS = 1_000
+_FIRST_CELLS = 400
 _SWITCHES = {"true", "false", "yes", "no"}
 _REGIONS = {"EU", "EMEA", "APAC", "APJ", "LATAM", "ANZ", "MENA", "ASIA"}
 _DASHES = {"-", "--", "–", "—", ".", ".."}
@@ -67,7 +76,9 @@ def _by_itself(shared: Conventions, name: str, raw: Raw) -> tuple[Column | TextC
 
 def columns_from_texts(texts: Mapping[str, list[str | None]]) -> tuple[list[Column], list[Note]]:
     conventions = Conventions()
-    raws: list[Raw] = [pl.Series(cells, dtype=pl.String) for cells in texts.values()]
+    raws: list[Raw] = [
+        pl.Series(cells, dtype=pl.String).cast(text_type(cells[:_FIRST_CELLS])) for cells in texts.values()
+    ]
     return typed_columns(list(texts), raws, conventions), conventions.notes.all()
 
 

@@ -1,6 +1,6 @@
 """A column while it is still text, and what the rules know about the table around it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -44,6 +44,13 @@ class UndecidedError(Exception):
 def categorical() -> pl.DataType:
     """With labels of its own, which are freed with the column."""
     return pl.Categorical(pl.Categories.random())
+
+
+def text_type(first: Sequence[str | None]) -> pl.DataType:
+    """For a column that starts so. If a few cells come back after many rows, a long one has little else."""
+    returning = set(first[: len(first) // 2]) & set(first[len(first) // 2 :])
+    repetitive = 2 * len(set(first)) <= len(first) or 40 * len(returning) > len(first)
+    return categorical() if repetitive else pl.String()
 
 
 def _distinct(series: pl.Series) -> tuple[pl.Series, NDArray[np.uint32]]:

@@ -15,8 +15,8 @@ from descentlab.tables.cells.text_column import (
     Mask,
     Raw,
     TextColumn,
-    categorical,
     shapes_of,
+    text_type,
 )
 from descentlab.tables.reading.header import FileLayout
 from descentlab.tables.reading.profile import REMARK, STATISTIC, TOTAL
@@ -126,8 +126,5 @@ def row_format_of(layout: FileLayout, conventions: Conventions) -> RowFormat:
             if spellings := Counter(cell for cell in cells if cell and cell in MISSING):
                 markers[str(index)] = spellings.most_common(1)[0][0]
         else:
-            # A few cells that come back after many rows mean that a large file has little else.
-            returning = set(cells[: len(cells) // 2]) & set(cells[len(cells) // 2 :])
-            repetitive = 2 * len(set(cells)) <= len(cells) or 40 * len(returning) > len(cells)
-            types.append(categorical() if repetitive else pl.String())
+            types.append(text_type(cells))
     return RowFormat(layout, types, mark, markers)
