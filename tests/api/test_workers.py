@@ -166,6 +166,16 @@ def test_of_two_jobs_that_fit_only_alone_the_later_is_asked_to_wait(room, tmp_pa
     assert first.result().status_code == 200
 
 
+def test_idle_workers_give_up_their_caches_for_a_job_that_fits(room, tmp_path):
+    diary, gate = tmp_path / "diary", tmp_path / "gate"
+    with ThreadPoolExecutor(3) as pool:
+        for count in (1, 2, 3):  # At once, so that each is in another worker.
+            pool.submit(do, room, diary=str(diary), megabytes=40, keeps=True, until_exists=str(gate))
+            eventually(lambda count=count: len(tries(diary)) == count)
+        gate.touch()
+    assert do(room, megabytes=125, seconds=0.3).status_code == 200
+
+
 def test_an_unread_answer_counts_against_the_budget_until_its_client_is_dropped(room):
     large = {"answer_bytes": 30 * MEGABYTE}
     with begin(room, **large) as deaf:

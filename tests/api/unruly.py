@@ -10,6 +10,7 @@ from descentlab.operations.context import Context
 from descentlab.schema.modelling import Request
 
 COMMAND = [sys.executable, __file__]
+KEPT = []
 FAILURES = {
     "crash": KeyError("private cell"),
     "memory": MemoryError(),
@@ -20,6 +21,7 @@ FAILURES = {
 class Deed(Request):
     diary: str | None = None  # A file, to which each try adds its process id.
     megabytes: int = 0
+    keeps: bool = False  # As a cache does.
     seconds: float = 0  # Of processor time.
     until_exists: str | None = None
     polite: bool = True
@@ -46,6 +48,7 @@ def _misbehave(deed, context):
             sum(range(10**15))  # One call, which keeps the GIL.
         if not context.watch.proceed(0.5):
             raise InputError("reading.too_slow", ("file",))
+    KEPT[:] = held if deed.keeps else []
     del held
     if deed.end == "death":
         os._exit(1)

@@ -24,7 +24,7 @@ class Claim:
         if self._size <= PIECE_BYTES:
             return
         others, budget = Claim.total - self._counted, limits().max_working_bytes
-        if self._size > budget:
+        if 2 * self._size > budget:  # The worker holds a copy.
             raise Refusal(413, "server.out_of_memory")
         if others and others + self._size > _SHARE * budget:
             raise busy()

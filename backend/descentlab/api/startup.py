@@ -51,7 +51,7 @@ class Startup:
         self._compiled = done, total
 
     def refusal(self) -> Refusal:
-        if self._failed or self.pool.is_failing:
+        if self._failed or self.pool.roster.is_failing:
             return Refusal(503, "server.failed_to_start", retry_after=60)
         if self._compiled is None:
             return Refusal(503, "server.loading", retry_after=1)

@@ -37,7 +37,7 @@ class Classroom(Answer):
 @router.get("/health", response_model=Health, summary="Check that the server is ready")
 async def health() -> Response:
     """200 once runs are answered without compiling. Until then, 503 says what the server is doing."""
-    if not startup.ready or startup.pool.is_failing:
+    if not startup.ready or startup.pool.roster.is_failing:
         raise startup.refusal()
     return json_response(Health(status="ready"))
 

@@ -12,27 +12,26 @@ from collections import deque
 from collections.abc import Coroutine, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from cachetools import TTLCache
 
 from descentlab.api.errors import Described, Refusal, busy, client_left
 from descentlab.api.log import log, log_crash
-from descentlab.api.memory import Buffer, Claim
+from descentlab.api.memory import Buffer
 from descentlab.api.settings import settings
 from descentlab.api.workers.job import Job
-from descentlab.api.workers.worker import FORKS, Worker
+from descentlab.api.workers.roster import Roster
+from descentlab.api.workers.worker import Worker
 from descentlab.runtime.limits import MEGABYTE, limits
 
-QUICK_SECONDS, MEDIUM_SECONDS = 0.03, 1.0  # Processor time, so that a crowded machine makes no job long.
+_QUICK_SECONDS, _MEDIUM_SECONDS = 0.03, 1.0  # Processor time, so that a crowded machine makes no job long.
 _PATIENCE = 25  # A job that waits for something, such as a disk, moves on after this many times as long.
 _TICK_SECONDS = 0.02
 _IDLE_TICK_SECONDS = 5.0
 _LATEST_SECONDS = 0.8  # Past the time limit, a job is ended whatever it is doing.
-_GRACE_SECONDS = 0.1 if FORKS else 0.8  # To drop a task unforced, which saves starting another worker.
-_IDLE_SECONDS = 120  # Then a worker that is one too many, or holds much memory, is ended.
 _LONG_BODY = 2 * MEGABYTE  # Reading it would outlast the quick stage.
-_MUCH_MEMORY = 64 * MEGABYTE
 _REMEMBER_SECONDS = 10
 
 
@@ -46,20 +45,25 @@ class Stage:
     def __len__(self) -> int:
         return len(self.running) + len(self.waiting)
 
+    def is_outlasted_by(self, job: Job) -> bool:
+        """One whose time is up stays where it is, to finish its answer."""
+        assert job.worker
+        elapsed = time.monotonic() - job.worker.busy_since
+        if elapsed <= self.seconds or job.worker.control.time_is_up:
+            return False
+        return elapsed > _PATIENCE * self.seconds or job.worker.cpu_seconds() > self.seconds
+
 
 class Pool:
     def __init__(self) -> None:
         width = settings().workers
         self.stages = (
-            Stage(QUICK_SECONDS, width),
-            Stage(MEDIUM_SECONDS, max(3, width)),  # One click on a large table asks for three answers.
+            Stage(_QUICK_SECONDS, width),
+            Stage(_MEDIUM_SECONDS, max(3, width)),  # One click on a large table asks for three answers.
             Stage(math.inf, max(2, width // 2)),
         )
-        self.is_failing = False  # The last worker couldn't be started.
+        self.roster = Roster(self._dispatch)
         self._most_workers = width + sum(stage.places for stage in self.stages)
-        self._idle: list[Worker] = []  # The last is taken first: its caches are the warmest.
-        self._busy: dict[Worker, Job | None] = {}  # None for one whose job was taken from it.
-        self._starting = 0
         self._closing_time = math.inf
         self._quick_jobs_begun = self._turn = 0
         self._refused: TTLCache[Hashable, bool] = TTLCache(1_024, _REMEMBER_SECONDS)
@@ -68,14 +72,13 @@ class Pool:
 
     async def start(self) -> None:
         """Returns once the first workers are ready."""
-        self._idle = list(await asyncio.gather(*(Worker.started() for _ in range(self._wanted()))))
+        await self.roster.start(self._wanted())
         self._in_background(self._supervise())
 
     def stop(self) -> None:
         for task in self._tasks:
             task.cancel()
-        for worker in (*self._idle, *self._busy):
-            worker.end()
+        self.roster.stop()
 
     def close_within(self, seconds: float) -> None:
         """Brings every job's time limit forward, so that each answers with what it has."""
@@ -113,27 +116,21 @@ class Pool:
         stage, worker = self.stages[job.stage], job.worker
         (stage.running if worker else stage.waiting).remove(job)
         if worker:
-            job.worker = self._busy[worker] = None
-            worker.control.abandoned, worker.end_by = True, time.monotonic() + _GRACE_SECONDS
-        job.began = math.inf
+            worker.drop_task()
+        job.worker, job.began = None, math.inf
+
+    def _running(self) -> list[Job]:
+        return [job for stage in self.stages for job in stage.running]
 
     def _dispatch(self) -> None:
         for stage in self.stages:
-            while stage.waiting and self._idle and len(stage.running) < stage.places:
-                worker = self._idle.pop()
-                if not worker.has_ended:
-                    self._begin(stage, worker)
-
-    def _begin(self, stage: Stage, worker: Worker) -> None:
-        job = self._busy[worker] = stage.waiting.popleft()
-        stage.running.append(job)
-        self._quick_jobs_begun += job.stage == 0
-        job.worker, job.began = worker, time.monotonic()
-        worker.busy_since, worker.end_by, worker.held_before = job.began, math.inf, worker.held_bytes
-        control = worker.control
-        control.threads, control.done = max(1, settings().cores // len(self._busy)), 0.0
-        control.time_is_up = control.abandoned = False
-        self._in_background(self._attend(worker, job))
+            while stage.waiting and len(stage.running) < stage.places and (worker := self.roster.take()):
+                job = stage.waiting.popleft()
+                stage.running.append(job)
+                self._quick_jobs_begun += job.stage == 0
+                job.worker, job.began = worker, time.monotonic()
+                worker.begin_task(threads=max(1, settings().cores // len(self.roster.busy)))
+                self._in_background(self._attend(worker, job))
 
     async def _attend(self, worker: Worker, job: Job) -> None:
         outcome: Buffer | Exception
@@ -144,11 +141,7 @@ class Pool:
             outcome = error
         if job.worker is worker:
             self.finish(job, outcome)
-        del self._busy[worker]
-        worker.idle_since = time.monotonic()
-        if not worker.has_ended:
-            self._idle.append(worker)
-        self._dispatch()
+        self.roster.give_back(worker)
 
     async def _exchange(self, worker: Worker, job: Job) -> Buffer | Exception:
         reply = await worker.ask(job.task(), job.body)
@@ -167,7 +160,7 @@ class Pool:
 
     async def _supervise(self) -> None:
         while True:
-            if not (self._busy or any(self.stages)):
+            if not (self.roster.busy or any(self.stages)):
                 self._has_work.clear()
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._has_work.wait(), _IDLE_TICK_SECONDS)
@@ -177,7 +170,7 @@ class Pool:
                 self._keep_time()
                 self._move_on()
                 self._keep_to_memory()
-                self._keep_workers_ready()
+                self.roster.keep(self._wanted())
                 self._dispatch()
                 self._share_cores(time.monotonic() - began)
             except Exception as error:  # Without supervision, no limit would hold.
@@ -196,21 +189,13 @@ class Pool:
                 self.finish(job, job.too_slow())
             else:
                 job.worker.control.time_is_up = True
-        for worker in self._busy:
+        for worker in self.roster.busy:
             if now > worker.end_by:
                 worker.end()
 
     def _move_on(self) -> None:
-        now = time.monotonic()
-        for stage, following in zip(self.stages, self.stages[1:], strict=False):
-            for job in list(stage.running):
-                assert job.worker
-                elapsed = now - job.worker.busy_since
-                if now >= job.time_to_stop or not (
-                    elapsed > stage.seconds
-                    and (elapsed > _PATIENCE * stage.seconds or job.worker.cpu_seconds() > stage.seconds)
-                ):
-                    continue
+        for stage, following in pairwise(self.stages):
+            for job in [job for job in stage.running if stage.is_outlasted_by(job)]:
                 if job.stage == 0 and self._has_no_room_for_long():
                     self._refused[job.identity] = True
                     self.finish(job, busy())
@@ -238,48 +223,16 @@ class Pool:
             control.threads = max(1, spare // len(jobs)) if has_turn else 0
 
     def _keep_to_memory(self) -> None:
-        """Over the budget, idle workers' caches go first, and then the newest of the large jobs."""
-        workers = [worker for worker in (*self._idle, *self._busy) if not worker.has_ended]
-        for worker in workers:
-            worker.measure_memory()
-        budget = limits().max_working_bytes
-        while (held := sum(worker.held_bytes for worker in workers)) + Claim.total > budget:
-            large = [worker for worker in workers if worker.held_bytes * len(workers) >= held]
-            worker = max(large, key=lambda each: (not self._busy.get(each), each.busy_since))
-            workers.remove(worker)
-            worker.end()
-            if job := self._busy.get(worker):
-                is_alone_too_large = worker.held_bytes - worker.held_before > 0.9 * budget
-                self.finish(job, Refusal(413, "server.out_of_memory") if is_alone_too_large else busy())
+        for worker in self.roster.end_over_budget():
+            # Nearly all of the budget, since the other workers always hold a little.
+            is_too_large = worker.held_bytes - worker.held_before > 0.9 * limits().max_working_bytes
+            for job in self._running():
+                if job.worker is worker:
+                    self.finish(job, Refusal(413, "server.out_of_memory") if is_too_large else busy())
 
     def _wanted(self) -> int:
         """Enough for the long jobs, and one more than the quick stage needs, since starting takes time."""
         quick, *longer = self.stages
         for_long = sum(min(len(stage), stage.places) for stage in longer)
-        dropping = sum(job is None for job in self._busy.values())
+        dropping = len(self.roster.busy) - len(self._running())
         return min(self._most_workers, quick.places + 1 + for_long + dropping)
-
-    def _keep_workers_ready(self) -> None:
-        self._idle = [worker for worker in self._idle if not worker.has_ended]
-        surplus = len(self._idle) + len(self._busy) + self._starting - self._wanted()
-        for worker in list(self._idle):
-            is_forgotten = time.monotonic() - worker.idle_since > _IDLE_SECONDS
-            if is_forgotten and (surplus > 0 or worker.held_bytes > _MUCH_MEMORY):
-                self._idle.remove(worker)
-                worker.end()
-                surplus -= 1
-        for _ in range(-surplus):
-            self._starting += 1
-            self._in_background(self._start_one())
-
-    async def _start_one(self) -> None:
-        try:
-            worker = await Worker.started()
-            self._idle.insert(0, worker)
-            self.is_failing = False
-        except Exception as error:
-            log_crash(error)
-            self.is_failing = True
-            await asyncio.sleep(_IDLE_TICK_SECONDS)
-        self._starting -= 1
-        self._dispatch()

@@ -19,9 +19,10 @@ from descentlab.api.workers import inside
 from descentlab.api.workers.protocol import LENGTH_BYTES, Control, Reply, Task, framed
 
 # Only on Linux is a fork safe once NumPy is loaded. It gives a worker in milliseconds, not in two seconds.
-FORKS = sys.platform == "linux"
-_processes = multiprocessing.get_context("forkserver") if FORKS else multiprocessing.get_context("spawn")
+_FORKS = sys.platform == "linux"
+_processes = multiprocessing.get_context("forkserver") if _FORKS else multiprocessing.get_context("spawn")
 _processes.set_forkserver_preload(["descentlab.api.workers.preload"])
+_GRACE_SECONDS = 0.1 if _FORKS else 0.8  # To drop a task unforced, which saves starting another worker.
 _starting = ThreadPoolExecutor(1, "starting")  # Starting blocks, and `multiprocessing` isn't thread-safe.
 
 
@@ -58,6 +59,14 @@ class Worker:
         worker.measure_memory()
         worker._bytes_at_start, worker.held_bytes = worker.held_bytes, 0
         return worker
+
+    def begin_task(self, threads: int) -> None:
+        self.busy_since, self.end_by, self.held_before = time.monotonic(), math.inf, self.held_bytes
+        self.control.threads, self.control.done = threads, 0.0
+        self.control.time_is_up = self.control.abandoned = False
+
+    def drop_task(self) -> None:
+        self.control.abandoned, self.end_by = True, time.monotonic() + _GRACE_SECONDS
 
     async def _reply(self) -> Reply:
         length = int.from_bytes(await self._reader.readexactly(LENGTH_BYTES))
