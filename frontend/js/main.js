@@ -5,7 +5,7 @@ import { setMoving, showActivity } from "./core/activity.js";
 import { byId } from "./core/dom.js";
 import { call, pause } from "./core/http.js";
 import { setMessages, t } from "./core/i18n.js";
-import { plotlyLoaded } from "./core/plot.js";
+import { loadPlotly } from "./core/plot.js";
 import { createMenu } from "./core/popups.js";
 import { createStore } from "./core/store.js";
 import { loadPalette } from "./core/theme.js";
@@ -55,7 +55,6 @@ async function firstPicture(store) {
       results.frame ?? results.error ?? results.surfaceError;
     store.watch(outcome, (state) => outcome(state) && resolve(null));
   });
-  await plotlyLoaded;
   await new Promise(requestAnimationFrame);
   await pause(0);
 }
@@ -92,13 +91,14 @@ async function createApp() {
   };
 }
 
-showActivity(plotlyLoaded);
-const app = await createApp();
+const app = await showActivity(createApp());
 trackDragging(app);
 for (const follow of [followRequest, followGhosts, followHistory, keepPrefs, watchServer]) follow(app);
 for (const mount of [mountMasthead, mountFunctionPane, mountRuns, mountVerdicts, mountSummary]) mount(app);
 for (const mount of [mountCurves, mountPlayback, mountPictures]) mount(app);
 
-await Promise.race([firstPicture(app.store), pause(FEATURES_WAIT_MILLISECONDS)]);
+const pictured = firstPicture(app.store);
+await Promise.race([pictured, pause(FEATURES_WAIT_MILLISECONDS)]);
 for (const mount of FEATURES) await Promise.resolve(app).then(mount).catch(reportError);
+await pictured.then(loadPlotly);
 document.documentElement.toggleAttribute("data-ready", true);

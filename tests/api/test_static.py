@@ -34,7 +34,7 @@ def test_nothing_outside_the_page_is_served(server, path):
 
 
 def test_plotly_comes_from_its_package_compressed_and_cacheable(server):
-    url = f"{server.url}/" + re.search(r'src="(.*plotly.*)"', server.client.get(server.url).text)[1]
+    url = f"{server.url}/" + re.search(r'href="(.*plotly.*)"', server.client.get(server.url).text)[1]
     script = (Path(plotly.__file__).parent / "package_data" / "plotly.min.js").read_bytes()
     answer = server.client.get(url)
     assert answer.content == script

@@ -62,7 +62,7 @@ def test_the_minimum_is_drawn_in_its_place_on_a_grid_that_is_not_square(new_play
     assert middle(playground.page.locator(".minimum")) == pytest.approx(playground.pixel(2, -1), abs=1)
     assert middle(start_handle(playground)) == pytest.approx(playground.pixel(-1, 1), abs=1)
 
-    lowest_contour = playground.page.locator("#landscape-ground .contourlevel path").first
+    lowest_contour = playground.page.locator("#landscape-ground .contour-line").first
     assert middle(lowest_contour) == pytest.approx(playground.pixel(2, -1), abs=1.5)
 
     across, up = np.subtract(playground.pixel(1, 1), playground.pixel(0, 0))
@@ -286,7 +286,7 @@ def test_two_fingers_zoom_about_the_point_between_them(new_playground):
 
 def test_contours_ticks_and_paths_keep_together_in_the_middle_of_a_pan(playground):
     page = playground.open(function("x^2 + 4y^2", 0.05, start=[3, 1])).page
-    parts = ["ground .contourlevel path", "ground .xtick:text-is('1')", "paths .trace-line"]
+    parts = ["ground .contour-line", "ground .xtick:text-is('1')", "paths .trace-line"]
     marks = [page.locator(f"#landscape-{part}").first for part in parts]
     page.route("**/surfaces", lambda _: None)
     before, (x, y) = [middle(mark) for mark in marks], playground.pixel(2, -0.5)

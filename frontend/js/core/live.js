@@ -1,7 +1,8 @@
-// A figure that keeps up with a drag. Plotly's redraw takes about 6 ms however little changed, and 30 ms with
-// contours, so lines, dots and axes are drawn here as SVG. Plotly draws only the traces that have a `type`.
+// A figure that keeps up with a drag. Plotly's redraw takes about 6 ms however little changed, so lines, dots,
+// contours and axes are drawn here as SVG. Plotly draws only the other traces that have a `type`, such as images.
 
 import { drawAxis, geometryOf } from "./axes.js";
+import { drawContours } from "./contours.js";
 import { h, replace, svg } from "./dom.js";
 import { sameJson } from "./merge.js";
 import { createFigure } from "./plot.js";
@@ -142,8 +143,8 @@ export function createLiveFigure(element, onDrawn) {
   let size = { width: 0, height: 0 };
   let axesDrawn = "";
   const underlay = createUnderlay();
-  const [axes, area] = [svg("g"), svg("svg", { class: "area" })];
-  const drawing = svg("svg", { class: "drawing", "aria-hidden": "true" }, axes, area);
+  const [axes, contours, area] = [svg("g"), svg("svg"), svg("svg", { class: "area" })];
+  const drawing = svg("svg", { class: "drawing", "aria-hidden": "true" }, contours, axes, area);
   /** Like Plotly's own element, it holds what it shows. @type {HTMLElement & {data?: Json[], layout?: Json}} */
   const plot = element.appendChild(h("div", { class: "figure" }, underlay.element, drawing));
   element.classList.add("figure");
@@ -159,13 +160,15 @@ export function createLiveFigure(element, onDrawn) {
     if (axesWanted !== axesDrawn) {
       axesDrawn = axesWanted;
       const place = { x: left, y: top, width, height, viewBox: `${left} ${top} ${width} ${height}` };
-      for (const [name, value] of Object.entries(place)) area.setAttribute(name, String(value));
+      for (const [name, value] of Object.entries(place))
+        for (const part of [contours, area]) part.setAttribute(name, String(value));
       replace(axes, drawAxis(layout, 1, size, theme()), drawAxis(layout, 0, size, theme()));
       plot.classList.add("plot");
     }
     replace(area, ...data.map((trace) => !trace.type && drawTrace(trace, now)));
+    replace(contours, ...data.map((trace) => trace.type === "contour" && drawContours(trace, now)));
     underlay.draw(
-      data.filter((trace) => trace.type),
+      data.filter((trace) => trace.type && trace.type !== "contour"),
       layout,
       now,
     );

@@ -1,8 +1,8 @@
 // The only module that calls Plotly, and only through its documented functions and attributes.
 
-import { behindBar, isMoving } from "./activity.js";
+import { behindBar, isMoving, showActivity } from "./activity.js";
 import { geometryOf, ticksOf } from "./axes.js";
-import { byId } from "./dom.js";
+import { byId, h } from "./dom.js";
 import { mergePatch, sameJson } from "./merge.js";
 import { onThemeChange, theme } from "./theme.js";
 
@@ -13,16 +13,29 @@ import { onThemeChange, theme } from "./theme.js";
 const CONFIG = { displayModeBar: false, displaylogo: false, showSendToCloud: false, showTips: false };
 /** The gap between redraws of a figure that needn't keep up with a drag. */
 const LAZY_MILLISECONDS = 150;
+const RETRY_MILLISECONDS = 2000;
 
 /** @type {any} */
-let plotly = Reflect.get(window, "Plotly");
-export const plotlyLoaded = new Promise((resolve) => {
-  if (plotly) resolve(plotly);
-  byId("plotly").addEventListener("load", () => {
+let plotly;
+/** @type {Promise<void> | undefined} */
+let loading;
+
+async function fetchPlotly() {
+  const src = byId("plotly-script").getAttribute("href");
+  while (!plotly) {
+    await new Promise((onload) => {
+      const onerror = () => setTimeout(onload, RETRY_MILLISECONDS);
+      document.head.append(h("script", { id: "plotly", src, onload, onerror }));
+    });
     plotly = Reflect.get(window, "Plotly");
-    resolve(plotly);
-  });
-});
+  }
+}
+
+/** Plotly is most of the page's bytes, so it waits for the first picture, or for a figure that needs it. */
+export function loadPlotly() {
+  loading ??= fetchPlotly();
+  return loading;
+}
 
 /** @type {Set<() => void>} */
 const queued = new Set();
@@ -110,7 +123,7 @@ export function createFigure(element, { lazy = false, config = {}, onDrawn } = {
     clearTimeout(catchUp);
     catchUp = 0;
     const size = sizeNow();
-    if (!plotly || !build || !size.width || !size.height) return;
+    if (!build || !size.width || !size.height) return;
     const { data, layout = {} } = build(theme());
     // Plotly writes into the layout that it is given.
     const whole = structuredClone(withTicks(mergePatch(baseLayout(theme()), layout), size));
@@ -122,7 +135,8 @@ export function createFigure(element, { lazy = false, config = {}, onDrawn } = {
 
   function redraw() {
     if (!shown || !build) return;
-    if (lazy && isMoving()) catchUp ||= setTimeout(enqueue, LAZY_MILLISECONDS, render);
+    if (!plotly) showActivity(loadPlotly().then(redraw));
+    else if (lazy && isMoving()) catchUp ||= setTimeout(enqueue, LAZY_MILLISECONDS, render);
     else enqueue(render);
   }
 
@@ -132,7 +146,6 @@ export function createFigure(element, { lazy = false, config = {}, onDrawn } = {
     if (!wasShown || !sameJson(sizeNow(), drawn)) redraw();
   }).observe(element);
   onThemeChange(redraw);
-  plotlyLoaded.then(redraw);
 
   return {
     /** @param {Build} next Its layout is merged over the page's own. */
