@@ -40,7 +40,8 @@ class Figure(NamedTuple):
 
 
 def is_preview(exchange: Exchange) -> bool:
-    return exchange.path.endswith("/previews")
+    """The few without axes only have the rates chosen."""
+    return exchange.path.endswith("/previews") and "axes" in json.loads(exchange.body)
 
 
 def replayed(exchange: Exchange, student: int = 0) -> bytes:
@@ -171,9 +172,7 @@ def figures(server: Server, browser: Browser) -> Iterator[Figure]:
         yield Figure("… KB sent", kilobytes(warm)[1])
         yield from first_pictures(browser, url)
         received, sent = (size / sum(map(is_preview, drag)) for size in kilobytes(drag))
-        yield Figure(
-            "A result of a drag, with its share of the steps and the release: KB received", received, most=5
-        )
+        yield Figure("A result of a drag, with its share of all else: KB received", received, most=5)
         yield Figure("… KB sent", sent)
         for milliseconds, least in DRAG_TARGETS.items():
             with room_link(server.port, milliseconds) as other:

@@ -12,7 +12,7 @@ const real = fetch;
 window.held = [];
 window.fetch = (url, options) => {
     const answer = real(url, options);
-    if (!url.endsWith("previews")) return answer;
+    if (!url.endsWith("previews") || !JSON.parse(options.body).axes) return answer;
     const whole = answer.then(async (got) => Object.assign(got, { data: await got.clone().json() }));
     return new Promise((arrive) => held.push({
         start: JSON.parse(options.body).start,
@@ -127,6 +127,28 @@ def test_a_preview_that_comes_after_the_full_answer_is_dropped(playground, runs_
     expect(playground.page.locator("#verdicts > ul")).to_have_css("opacity", "1")
     drag.answer()
     assert drag.paths()[0].tolist() == runs_of(playground.last_sent())[0]["trajectory"]["params"]
+
+
+def test_an_automatic_rate_follows_the_start_a_few_previews_behind(playground, runs_of):
+    drag = Drag(playground, function("x^4 + y^4", {}, start=[2, 1], stop={"max_steps": 60}))
+    rate = playground.page.locator(".runs .rate .number").first
+    first = rate.get_attribute("placeholder")
+    with playground.page.expect_response(
+        lambda answer: '"quantities":[]' in (answer.request.post_data or "")
+    ) as choice:
+        for _ in range(8):
+            drag.move(3)
+            drag.answer(-1)
+    [run] = choice.value.json()["runs"]
+    chosen = run["method"]["learning_rate"]
+    assert chosen > float(first)
+    while playground.last_sent("previews")["methods"][0].get("learning_rate") != chosen:
+        drag.move()
+        drag.answer(-1)
+        assert len(playground.sent) < 60
+    drag.let_go()
+    [full] = runs_of(playground.settle().last_sent())
+    expect(rate).to_have_attribute("placeholder", str(full["request"]["method"]["learning_rate"]))
 
 
 def test_a_pointer_at_rest_gets_its_verdict(playground):

@@ -4,6 +4,7 @@
 import { createChannel } from "../core/channel.js";
 import { sameJson } from "../core/merge.js";
 import { createPipeline } from "../core/pipeline.js";
+import { createChosenRates } from "./chosen-rates.js";
 import { roughAnswers } from "./previews.js";
 
 const RESTING_MILLISECONDS = 300;
@@ -26,9 +27,12 @@ export function followRequest({ store, actions, previews }) {
     }
   }
 
+  let resting = 0;
   const settled = { error: undefined, progress: undefined };
+  const rates = createChosenRates();
   const pipeline = createPipeline("previews", {
     onAnswer(answer, /** @type {State} */ { request, results: { comparison } }) {
+      if (resting) rates.follow(request, answer.runs);
       const runs = comparison && roughAnswers(answer, request, comparison.runs[0]);
       actions.setResults({ preview: runs && { request, runs }, ...settled });
     },
@@ -37,6 +41,7 @@ export function followRequest({ store, actions, previews }) {
   const channel = createChannel("comparisons", {
     onAnswer({ runs }, request) {
       pipeline.outdate();
+      rates.take(runs);
       actions.setResults({ comparison: { request, runs }, preview: undefined, ...settled });
       if (request === store.get().request) nameChosenOptimizers(request.methods, runs);
     },
@@ -46,7 +51,6 @@ export function followRequest({ store, actions, previews }) {
     },
     onProgress: (progress) => actions.setResults({ progress }),
   });
-  let resting = 0;
 
   function askInFull() {
     clearTimeout(resting);
@@ -60,7 +64,7 @@ export function followRequest({ store, actions, previews }) {
     clearTimeout(resting);
     resting = setTimeout(askInFull, RESTING_MILLISECONDS);
     channel.cancel();
-    pipeline.send(previews.body(state), state);
+    pipeline.send({ ...previews.body(state), methods: rates.filled(state.request) }, state);
   }
 
   store.watch(
