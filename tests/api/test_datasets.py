@@ -77,12 +77,21 @@ def test_a_form_without_one_whole_file(client, request_):
     assert fault(client.post("/datasets", **request_))["loc"] == ["body", "file"]
 
 
-def test_an_upload_that_is_cut_off_leaves_nothing(server):
-    before, mark = stored(server), len(server.log)
+def test_no_upload_leaves_its_file_behind(start_server, tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("t")
+    monkeypatch.setenv("TMPDIR", str(folder))
+    server = start_server()
+
+    def temporary():
+        return [path for path in folder.iterdir() if path.is_file()]
+
     with posting(server.port, "/datasets", FORM_START + line_table(6, 200_000), 10**7, FORM):
-        pass
-    eventually(lambda: "/datasets 499" in server.log[mark:])
-    assert stored(server) == before
+        eventually(temporary)
+    eventually(lambda: "/datasets 499" in server.log)
+    assert not stored(server)
+    for content, fields in [(line_table(1), {}), (line_table(1), {}), (b"", {}), (b"1,2", {"sheets": "2"})]:
+        upload(server.client, content, **fields)
+    eventually(lambda: not temporary(), 5)
 
 
 def test_the_same_file_twice_at_once(server):
@@ -154,9 +163,10 @@ def test_a_full_quota_or_disk_refuses_the_new_upload_and_keeps_the_old(start_ser
     if sys.platform == "linux":
         # To the server, a cap on the size of its files is a disk that fills up in mid-write.
         main = psutil.Process(server.process.pid)
-        for process in (main, *main.children(recursive=True)):
-            process.rlimit(psutil.RLIMIT_FSIZE, (100_000, 100_000))
+        for worker in main.children(recursive=True):
+            worker.rlimit(psutil.RLIMIT_FSIZE, (100_000, 100_000))
         assert fault(upload(client, line_table(4, 20_000)), 507)["type"] == "tables.disk_full"
+        main.rlimit(psutil.RLIMIT_FSIZE, (100_000, 100_000))
         assert fault(upload(client, line_table(4, 150_000)), 507)["type"] == "server.upload_no_room"
 
     assert stored(server) == before

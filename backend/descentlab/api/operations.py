@@ -35,7 +35,7 @@ def _request_type(operation: Callable[[Any, Context], Any]) -> Any:
 
 async def perform(request: Request, work: Work, body: BytesIO) -> Response:
     await startup.finished()
-    job = Job(work, body, identity=(work, xxh3_64_intdigest(body.getvalue())))
+    job = Job(work, body, (work, xxh3_64_intdigest(body.getvalue())), len(body.getvalue()))
     startup.pool.submit(job)
     return await answer_of(request, job)
 

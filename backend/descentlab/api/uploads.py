@@ -1,8 +1,10 @@
 """Reads equal uploads once, however many students send them."""
 
 import asyncio
+import os
 import secrets
 from collections.abc import Hashable
+from contextlib import ExitStack
 from functools import partial
 from io import BytesIO
 from typing import BinaryIO, NamedTuple
@@ -10,6 +12,7 @@ from typing import BinaryIO, NamedTuple
 import orjson
 import xxhash
 from cachetools import LRUCache
+from python_multipart.multipart import File
 
 from descentlab.api.memory import PIECE_BYTES
 from descentlab.api.settings import settings
@@ -28,16 +31,20 @@ class _Stored(NamedTuple):
     stamp: Hashable
 
 
+_WINDOWS_FLAGS = getattr(os, "O_TEMPORARY", 0) | getattr(os, "O_BINARY", 0)
 _SEED = secrets.randbits(64)  # So that nobody can make a file that passes for another.
 _reading: dict[Hashable, Job] = {}
 _read: LRUCache[Hashable, _Stored] = LRUCache(64)
 
 
-def _upload(overrides: Overrides, file: BytesIO, context: Context) -> DatasetSummary:
-    return upload(file, overrides, context)
+def _upload(overrides: Overrides, path: BytesIO, context: Context) -> DatasetSummary:
+    """In a worker. Windows opens a temporary file a second time only if it is said to be one."""
+    descriptor = os.open(path.getvalue(), os.O_RDONLY | _WINDOWS_FLAGS)
+    return upload(open(descriptor, "rb"), overrides, context)
 
 
 def _digest(file: BinaryIO) -> bytes:
+    file.seek(0)
     digest = xxhash.xxh3_128(seed=_SEED)
     while piece := file.read(PIECE_BYTES):
         digest.update(piece)
@@ -57,18 +64,19 @@ def _remember(key: Hashable, job: Job) -> None:
             _read[key] = _Stored(answer, dataset, stamp)
 
 
-async def job_for(file: BinaryIO, overrides: Overrides) -> Job:
-    """A new job, one that is under way, or one that is done already."""
-    key = await asyncio.to_thread(_digest, file), overrides.model_dump_json(), current_language()
+async def job_for(file: File, overrides: Overrides, holding: ExitStack) -> Job:
+    """A job that is under way or done, or else a new one, which takes the file over from `holding`."""
+    digest = await asyncio.to_thread(_digest, file.file_object)
+    key = digest, overrides.model_dump_json(), current_language()
     if key in _reading and not _reading[key].outcome.done():
-        file.close()
         return _reading[key]
-    job = Job(partial(_upload, overrides), file, key)
+    job = Job(partial(_upload, overrides), BytesIO(file.actual_file_name or b""), key, file.size)
     stored = _read.get(key)
     if stored and stored.stamp == _stamp(stored.dataset):  # Neither removed nor damaged since.
         job.outcome.set_result(stored.answer)
         return job
     startup.pool.submit(job)
+    job.holding.push(holding.pop_all())
     _reading[key] = job
     job.outcome.add_done_callback(lambda _: _remember(key, job))
     return job

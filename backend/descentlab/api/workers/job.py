@@ -1,12 +1,12 @@
 """One request's work, from its arrival to its answer."""
 
 import asyncio
-import io
 import math
 import time
 from collections.abc import Hashable
+from contextlib import ExitStack
+from io import BytesIO
 from mmap import mmap
-from typing import BinaryIO
 
 from descentlab.api.errors import Refusal, busy
 from descentlab.api.memory import Buffer, Claim
@@ -22,10 +22,11 @@ _FAIR_SHARE = 0.75  # A job that could work for less of its time can't be blamed
 class Job:
     """`identity` is equal for equal requests. `outcome` gets the answer's JSON, or the failure."""
 
-    def __init__(self, work: Work, body: BinaryIO, identity: Hashable) -> None:
+    def __init__(self, work: Work, body: BytesIO, identity: Hashable, input_bytes: int) -> None:
         self.work, self.body, self.identity = work, body, identity
         self.claim = Claim()  # For its answer.
-        self.size = body.seek(0, io.SEEK_END)
+        self.input_bytes = input_bytes
+        self.holding = ExitStack()
         self.language = current_language()
         self.arrived = time.monotonic()
         self.deadline = self.arrived + limits().max_seconds
@@ -45,13 +46,13 @@ class Job:
 
     def close(self) -> None:
         """Once it has its outcome, and nobody needs that any more."""
-        self.body.close()
+        self.holding.close()
         self.claim.close()
         if not self.outcome.exception() and isinstance(answer := self.outcome.result(), mmap):
             answer.close()
 
     def task(self) -> Task:
-        return Task(self.work, self.language, self.time_to_stop - time.monotonic(), self.size)
+        return Task(self.work, self.language, self.time_to_stop - time.monotonic(), len(self.body.getvalue()))
 
     def blamed(self, error: Exception) -> Exception:
         """The error, unless it may come of running out of time that others took."""

@@ -31,7 +31,7 @@ _PATIENCE = 25  # A job that waits for something, such as a disk, moves on after
 _TICK_SECONDS = 0.02
 _IDLE_TICK_SECONDS = 5.0
 _LATEST_SECONDS = 0.8  # Past the time limit, a job is ended whatever it is doing.
-_LONG_BODY = 2 * MEGABYTE  # Reading it would outlast the quick stage.
+_LONG_INPUT = 2 * MEGABYTE  # Reading it would outlast the quick stage.
 _REMEMBER_SECONDS = 10
 
 
@@ -85,7 +85,7 @@ class Pool:
         self._closing_time = min(self._closing_time, time.monotonic() + seconds)
 
     def submit(self, job: Job) -> None:
-        job.stage = int(job.size > _LONG_BODY)
+        job.stage = int(job.input_bytes > _LONG_INPUT)
         # A room full of retries would otherwise use up the quick stage on being found long again.
         is_refused = self._has_no_room_for_long() and (job.stage or job.identity in self._refused)
         if is_refused or sum(map(len, self.stages)) >= settings().max_pending_jobs:
@@ -144,7 +144,7 @@ class Pool:
         self.roster.give_back(worker)
 
     async def _exchange(self, worker: Worker, job: Job) -> Buffer | Exception:
-        reply = await worker.ask(job.task(), job.body)
+        reply = await worker.ask(job.task(), job.body.getvalue())
         if reply.crash_report:
             log.error(reply.crash_report)
         if reply.failure:

@@ -10,7 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from mmap import mmap
-from typing import BinaryIO, Self
+from typing import Self
 
 import psutil
 
@@ -72,14 +72,9 @@ class Worker:
         length = int.from_bytes(await self._reader.readexactly(LENGTH_BYTES))
         return pickle.loads(await self._reader.readexactly(length))
 
-    async def ask(self, task: Task, body: BinaryIO) -> Reply:
+    async def ask(self, task: Task, body: bytes) -> Reply:
         """The answer's bytes are then to be read or skipped."""
-        before = framed(task)
-        for first in range(0, max(task.size, 1), PIECE_BYTES):
-            body.seek(first)  # An earlier try may be reading it too.
-            self._writer.write(before + body.read(PIECE_BYTES))
-            before = b""
-            await self._writer.drain()
+        self._writer.writelines([framed(task), body])
         return await self._reply()
 
     async def read(self, size: int) -> Buffer:

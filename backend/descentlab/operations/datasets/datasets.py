@@ -17,7 +17,7 @@ def upload(file: BinaryIO, overrides: Overrides, context: Context) -> DatasetSum
     """Reads and stores a table, and closes the file. Once this returns, the dataset is safely on disk."""
     from descentlab.tables.reading.reader import read_table  # Its libraries would slow the server's start.
 
-    with file:  # Its memory then serves for writing the table.
+    with file:
         table = read_table(file, Reading(**overrides.model_dump()), context.watch)
     context.store.add(table)
     return describe(table)
