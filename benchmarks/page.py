@@ -93,7 +93,12 @@ class Tab:
         self.page.keyboard.press("Escape")
 
     def drag(
-        self, grip: list[float], paces: tuple[float, float], parts: list[str], seconds: float = DRAG_SECONDS
+        self,
+        grip: list[float],
+        paces: tuple[float, float],
+        parts: list[str],
+        seconds: float = DRAG_SECONDS,
+        fewest_moves: int = 0,
     ) -> float:
         """Fresh frames a second, to and fro. The mouse moves by `paces` whenever the page is ready."""
         browser_input = self.page.context.new_cdp_session(self.page)
@@ -104,7 +109,7 @@ class Tab:
         self.page.evaluate("probe.read()")
         self.page.evaluate("parts => probe.countFresh(parts)", parts)
         began, moves = time.monotonic(), 0
-        while (elapsed := time.monotonic() - began) < seconds:
+        while (elapsed := time.monotonic() - began) < seconds or moves < fewest_moves:
             moves += 1
             x, y = (
                 pace * abs((moves + turn) % (2 * turn) - turn)
@@ -116,8 +121,8 @@ class Tab:
         self.page.wait_for_timeout(250)
         return float(frames / elapsed)
 
-    def drag_start(self, seconds: float = DRAG_SECONDS) -> float:
-        return self.drag(middle(self.button("Start point")), (5, -6), LINES, seconds)
+    def drag_start(self, seconds: float = DRAG_SECONDS, fewest_moves: int = 0) -> float:
+        return self.drag(middle(self.button("Start point")), (5, -6), LINES, seconds, fewest_moves)
 
     def scrub_in_3d(self, seconds: float = DRAG_SECONDS) -> float:
         self.click("3D")

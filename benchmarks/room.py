@@ -23,6 +23,7 @@ from tests.servers import Server
 ROUND_TRIP = 30  # Milliseconds.
 DRAG_TARGETS = {0: 55, ROUND_TRIP: 50, 100: 40}
 DRAG_SECONDS = 3.0
+RECORDED_MOVES = 180  # As long a drag, however slow the machine is.
 LOADS, REPLAYED_LOADS = 5, 40
 CROWD, CROWD_SECONDS = 60, 12.0
 FRAME_SECONDS = 1 / 60
@@ -69,7 +70,7 @@ def record(browser: Browser, url: str) -> tuple[list[Exchange], list[Exchange], 
         cold = traffic.take()
         tab.reload()
         warm = traffic.take()
-        tab.drag_start(DRAG_SECONDS)
+        tab.drag_start(0, RECORDED_MOVES)
         return cold, warm, traffic.take()
 
 

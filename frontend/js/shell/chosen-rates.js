@@ -31,10 +31,13 @@ export function createChosenRates() {
         learning_rate: method.learning_rate ?? chosen[at]?.learning_rate,
       })),
 
-    /** Hears of each preview. A run that escapes may only need a fresh rate. @param {Json} request @param {Api["RunPreview"][]} runs */
+    /** Hears of each preview. A run that escapes, or that never ends, may only need a fresh rate. @param {Json} request @param {Api["RunPreview"][]} runs */
     follow(request, runs) {
       const automatic = runs.filter((_, at) => !request.methods[at].learning_rate);
-      const isDue = ++previews >= PREVIEWS_PER_CHOICE || automatic.some((run) => run.escaped);
+      const fails = automatic.some(
+        (run) => run.escaped || (!request.stop && run.steps === run.stop.max_steps),
+      );
+      const isDue = ++previews >= PREVIEWS_PER_CHOICE || fails;
       if (automatic.length === 0 || !isDue) return;
       previews = 0;
       channel.send({ ...request, quantities: [], max_points: 2 });
