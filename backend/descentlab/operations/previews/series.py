@@ -29,9 +29,15 @@ class Series(Answer):
 
 
 @routine
-def _corners(heights: Vector, slack: Vector, unit: float, gaps: Integers, moves: Integers) -> int:
+def _level(height: float, slack: float, unit: float, grain: int) -> int:
+    """In units, and in whole grains where the slack allows, since moves that recur compress well."""
+    return grain * round(height / unit / grain) if slack >= grain * unit else round(height / unit)
+
+
+@routine
+def _corners(heights: Vector, slack: Vector, unit: float, grain: int, gaps: Integers, moves: Integers) -> int:
     """Draws each piece as far as it can go while it passes every point within that point's slack."""
-    corner, level = 0, round(heights[0] / unit)
+    corner, level = 0, _level(heights[0], slack[0], unit, grain)
     gaps[0], moves[0], count = 0, level, 1
     while corner < len(heights) - 1:
         least, most, end = -math.inf, math.inf, corner + 1
@@ -39,10 +45,11 @@ def _corners(heights: Vector, slack: Vector, unit: float, gaps: Integers, moves:
             rise = heights[end] - level * unit
             least = max(least, (rise - slack[end]) / (end - corner))
             most = min(most, (rise + slack[end]) / (end - corner))
-            if not least <= (round(heights[end + 1] / unit) - level) * unit / (end + 1 - corner) <= most:
+            move = _level(heights[end + 1], slack[end + 1], unit, grain) - level
+            if not least <= move * unit / (end + 1 - corner) <= most:
                 break
             end += 1
-        gaps[count], moves[count] = end - corner, round(heights[end] / unit) - level
+        gaps[count], moves[count] = end - corner, _level(heights[end], slack[end], unit, grain) - level
         corner, level, count = end, level + moves[count], count + 1
     return count
 
@@ -81,7 +88,7 @@ def _trace(
             slack[at] = max(min(loosest, linear), _FINEST) if value else 0.0
             unit = min(unit, max(linear, _FINEST))
     work[0], work[1] = scale, unit
-    return _corners(heights, slack, unit, gaps, moves)
+    return _corners(heights, slack, unit, int(loosest / unit), gaps, moves)
 
 
 _tracing = Kernel(_trace, brief=True)
