@@ -47,6 +47,12 @@ def telling_batch_size(rows: int) -> int:
     return min(_BATCH.batch_size, 2 ** max(1, round(math.log2(rows) / 2)))
 
 
+def _calm_rate(problem: Problem, method: Method, start: Vector) -> float:
+    """Above it, a far-off row throws the run further away than it was, too seldom for a trial to notice."""
+    rows, sharpest = method.batch_rows(problem.rows), problem.row_curvature(start)
+    return 2 / sharpest * math.sqrt(rows) / (rows if problem.summed else 1) if sharpest else math.inf
+
+
 def _ladder(
     problem: Problem, method: Method, top: float, start: Vector, epochs: int, seed: int
 ) -> Iterator[tuple[float, float]]:
@@ -83,7 +89,7 @@ def telling_rates(
             method
         ) in noisy:  # The fastest that levels off low enough. Failing that, the one that ends lowest.
             losses = {}
-            top = batch_rate / batch_share(problem, method)
+            top = min(batch_rate / batch_share(problem, method), _calm_rate(problem, method, start))
             for rate, losses[rate] in _ladder(problem, method, top, start, epochs, seed):
                 if losses[rate] <= lowest + _HEIGHTS[method.variant] * fall:
                     break

@@ -80,8 +80,9 @@ function surfaceFigure(surface, { grid, ranges, sides: [x, y, z] }, camera, them
     gridcolor: theme.rule,
     zeroline: false,
     showspikes: false,
-    nticks: 6,
-    exponentformat: "power",
+    // Plotly puts a title at a fixed distance, so long ticks would run into it. 2×10⁵ becomes 200k.
+    nticks: 5,
+    exponentformat: Math.max(...range.map(Math.abs)) > 1e3 ? "B" : "power",
   }));
   return {
     data: [surfaceTrace(grid, theme)],

@@ -108,7 +108,7 @@ export function createSetup(app) {
     if (!element.open) return;
     reset.disabled = state.request.start === undefined;
     seed.set(state.request.seed, filled()?.seed);
-    rules.set(rulesNow(), { max_steps: filled()?.stop.max_steps });
+    rules.set(rulesNow(), { max_steps: filled()?.stop.max_steps, max_epochs: filled()?.stop.max_epochs });
   }
 
   store.watchText((state) => [state.request, state.results.comparison, currentTab(state)], render);

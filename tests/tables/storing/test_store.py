@@ -82,7 +82,7 @@ def test_what_a_file_skipped_is_neither_stored_nor_told_of_an_older_dataset(stor
 def test_the_samples_never_change():
     ids = {name: make_table(list(sample_table(name).columns.values())).id[:8] for name in SAMPLES}
     assert ids == {
-        "tilted": "a5ff4c13",
+        "tilted": "37156104",
         "line": "ec901151",
         "three_points": "c2900bb5",
         "houses": "9c13d6a2",

@@ -38,7 +38,7 @@ PLAYGROUND = {  # From this start, the three methods end in three different mini
 }
 WORKSPACE = {  # At one rate, the variants differ in nothing but their batches.
     "problem": SAMPLES["tilted"].problem,
-    "start": {"intercept": -4, "x": -0.5},
+    "start": {"intercept": -4, "x": 1},
     "methods": [
         {"variant": "batch", "learning_rate": 0.08},
         {"variant": "stochastic", "learning_rate": 0.08},

@@ -47,9 +47,9 @@ def _numbers(digits: int, **columns: Any) -> list[Column]:
     return [make_column(name, "number", np.round(values, digits) + 0.0) for name, values in columns.items()]
 
 
-@_sample("tilted", 20, 23, target="y", features=["x"], scaling="none")
+@_sample("tilted", 20, 321, target="y", features=["x"], scaling="none")
 def _tilted(random: RandomState, rows: int) -> list[Column]:
-    x = np.linspace(-0.8, 2.2, rows) + random.uniform(-0.05, 0.05, rows)
+    x = random.permutation(np.linspace(-0.8, 2.2, rows)) + random.uniform(-0.05, 0.05, rows)
     return _numbers(2, x=x, y=4 + 3 * x + random.normal(0, 1.6, rows))
 
 
