@@ -98,7 +98,7 @@ def test_another_problem_doesnt_inherit_a_lessons_stopping_rule(playground):
     waiting = playground.last_sent()
     assert waiting["stop"] == {"max_steps": 0}
     page.click('#tabs [value="data"]')
-    assert playground.settle().last_sent()["stop"] == {"max_steps": 500, "converged": True}
+    assert playground.settle().last_sent()["stop"] == {"max_epochs": 50, "converged": True}
     page.click('#tabs [value="lessons"]')
     assert playground.settle().last_sent() == waiting
 

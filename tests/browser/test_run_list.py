@@ -23,7 +23,13 @@ def test_every_optimizer_and_schedule_of_the_catalog_has_its_controls(playground
         ("Optimizer", catalog["optimizers"], 0),
     ]:
         for entry in entries:
-            page.get_by_label(label, exact=True).select_option(entry["name"])
+            menu = page.get_by_label(label, exact=True)
+            if entry.get("common", True):
+                menu.select_option(entry["name"])
+            else:
+                menu.select_option(label="More…")
+                page.get_by_role("dialog").get_by_text(entry["label"], exact=True).click()
+            expect(menu).to_have_value(entry["name"])
             rows = page.locator(".settings > .declared").nth(place).locator("> *")
             on_the_card = [each for each in entry["parameters"] if place == 0 and each["name"] == "momentum"]
             expect(rows).to_have_count(len(entry["parameters"]) - len(on_the_card))
