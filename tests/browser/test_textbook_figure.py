@@ -75,7 +75,9 @@ def test_runs_given_other_batches_by_hand_share_their_epochs(playground):
     page.get_by_label("Variant", exact=True).last.select_option("minibatch")
     one, other = playground.settle().traces("#curves", "run")
     assert one["x"][-1] == other["x"][-1]
-    assert click(click(playground, "Explore"), "Seeds").last_sent("seeds")["stop"]["max_epochs"] == one["x"][-1]
+    assert (
+        click(click(playground, "Explore"), "Seeds").last_sent("seeds")["stop"]["max_epochs"] == one["x"][-1]
+    )
 
 
 def test_successive_fits_leave_a_trail_up_to_the_cursor(playground, runs_of):

@@ -92,7 +92,13 @@ export function selectedRequest(state) {
   if (!run || !asked) return undefined;
   const { problem, seed, start, stop } = run.answer.request;
   // Epochs that the runs share are no default of one run's, so they have to be named.
-  return { problem, seed, start, stop: stop.max_epochs ? stop : asked.stop, method: asked.methods[run.index] };
+  return {
+    problem,
+    seed,
+    start,
+    stop: stop.max_epochs ? stop : asked.stop,
+    method: asked.methods[run.index],
+  };
 }
 
 /** Ends the runs as a view ended its own. @param {App} app @param {FilledRequest} request */
