@@ -18,7 +18,7 @@ def written(folder, **modules):
 
 
 @pytest.mark.parametrize(
-    ("edited", "asset"), [("js/lessons/place.js", "main.js"), ("js/data/fit.css", "page.css")]
+    ("edited", "asset"), [("js/lessons/place.js", "main.js"), ("js/data/fit.css", "style.css")]
 )
 def test_replicas_agree_until_a_file_is_edited_which_changes_its_address(tmp_path, edited, asset):
     copy = shutil.copytree(ROOT / "frontend", tmp_path / "frontend", copy_function=shutil.copy)

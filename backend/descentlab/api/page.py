@@ -68,7 +68,7 @@ def _build(folder: Path) -> Build:
         return add(path, f"{code}\n//# sourceMappingURL={add(f'{path}.map', source_map.encode())}\n".encode())
 
     html = (folder / "index.html").read_text(encoding="utf-8")
-    style = add("page.css", "".join(_style(folder / path) for path in _STYLE_SHEET.findall(html)).encode())
+    style = add("style.css", "".join(_style(folder / path) for path in _STYLE_SHEET.findall(html)).encode())
     html = _ADDRESS.sub(lambda found: f"{ASSETS}/{asset(found[0])}", _STYLE_SHEET.sub("", html))
     html = html.replace("</head>", f'  <link rel="stylesheet" href="{ASSETS}/{style}" />\n  </head>')
     return Build(Content(html.encode(), "text/html"), assets)
