@@ -1,4 +1,4 @@
-"""The server pauses a heavy job wherever it reports progress, so it must hold nothing that others need."""
+"""A run whose listener blocks holds nothing that another thread needs, and shares no array with it."""
 
 import traceback
 from concurrent.futures import ThreadPoolExecutor

@@ -1,7 +1,7 @@
 """A property that is worked out when first read.
 
-Under Python 3.11, `functools.cached_property` has one lock for all instances. A job that waited for its turn
-inside such a property would hold up every other request that reads it.
+Under Python 3.11, `functools.cached_property` has one lock for all instances. A thread that prepares a large
+table inside such a property would hold up every other thread that reads it.
 """
 
 from collections.abc import Callable

@@ -40,9 +40,7 @@ def echo_formula(request: FormulaRequest, context: Context) -> FormulaAnswer:
     else:
         formula = parse_model(request.formula, request.columns, ("formula",))
     name = name_mathml(formula.label if formula.label and request.columns is None else "f")
-    context.watch.proceed()
     derivatives = gradient_mathml(formula)
-    context.watch.proceed()
     value = gradient = undefined = None
     if request.at is not None:
         point = named_point(formula.inputs, request.at, ("at",))

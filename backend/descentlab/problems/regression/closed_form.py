@@ -8,7 +8,6 @@ from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.problems.regression.design import Design, change_of_scaling
 from descentlab.problems.regression.matrices import STANDARD
 from descentlab.problems.regression.scaling import EPSILON
-from descentlab.runtime.watch import Watch
 
 _NEGLIGIBLE = 1e-12  # Of a unit vector.
 
@@ -22,7 +21,7 @@ class Solution(NamedTuple):
     condition_number: float | None
 
 
-def solve(design: Design, rows: Matrix, ridge: Vector, watch: Watch) -> Solution | None:
+def solve(design: Design, rows: Matrix, ridge: Vector) -> Solution | None:
     """Minimises the sum of squared errors plus Σ ridge·w². None where that is beyond the range of floats.
 
     `rows` are the standardized design's triangle, or its own rows if they are fewer than the parameters.
@@ -34,18 +33,17 @@ def solve(design: Design, rows: Matrix, ridge: Vector, watch: Watch) -> Solution
     if not all(np.isfinite(matrix).all() for matrix in (to_standard, from_standard, ridge)):
         return None
     with np.errstate(all="ignore"):
-        weights, idle, inverse = _least_squares(factor, projected, _blur(standard), watch)
-        watch.proceed()
+        weights, idle, inverse = _least_squares(factor, projected, _blur(standard))
         condition = None
         if ridge.any():
             stacked = np.vstack([factor @ to_standard, np.diag(np.sqrt(ridge))])
             params, inverse = _fit_evenly(stacked, np.append(projected, np.zeros(size)))
-            weights, condition = to_standard @ params, _condition(stacked, inverse, watch)
+            weights, condition = to_standard @ params, _condition(stacked, inverse)
         elif inverse is None:
             weights, params = _shortest(weights, idle, from_standard)
         else:
             params = from_standard @ weights
-            condition = _condition(factor @ to_standard, from_standard @ inverse, watch)
+            condition = _condition(factor @ to_standard, from_standard @ inverse)
         coefficients = change_of_scaling(standard, "none") @ weights
         errors = rows @ np.append(weights, -1.0)
     if not np.isfinite(params).all():
@@ -67,9 +65,7 @@ def _blur(standard: Design) -> Vector:
     return np.where(constant, np.inf, EPSILON * (8 + len(terms) + rows**0.5 + lost))
 
 
-def _least_squares(
-    factor: Matrix, projected: Vector, blur: Vector, watch: Watch
-) -> tuple[Vector, Matrix, Matrix | None]:
+def _least_squares(factor: Matrix, projected: Vector, blur: Vector) -> tuple[Vector, Matrix, Matrix | None]:
     """A solution, the directions along which nothing changes (as columns), and if none, the inverse."""
     size = factor.shape[1]
     lengths = np.where(np.isfinite(blur), np.linalg.norm(factor, axis=0), 0.0)
@@ -79,7 +75,6 @@ def _least_squares(
     solved = np.linalg.solve(factor, np.column_stack([projected, np.eye(size)])) if invertible else None
     # The inverse's size bounds the smallest singular value, which spares most designs the SVD.
     if solved is None or not np.linalg.norm(units[:, None] * solved[:, 1:]) * np.linalg.norm(blur) < 1:
-        watch.proceed()
         left, sizes, right = np.linalg.svd(even)
         noise = np.maximum(np.linalg.norm(right[: len(sizes)] * blur, axis=1), size * EPSILON * sizes[0])
         kept = np.flatnonzero(sizes > noise)
@@ -115,11 +110,10 @@ def _fit_evenly(matrix: Matrix, wanted: Vector) -> tuple[Vector, Matrix]:
     return solved[:, 0], solved[:, 1:]
 
 
-def _condition(factor: Matrix, inverse: Matrix, watch: Watch) -> float | None:
+def _condition(factor: Matrix, inverse: Matrix) -> float | None:
     """Of factorᵀ·factor. The largest eigenvalue for the inverse is accurate where the smallest is not."""
     condition = 1.0
     for matrix in (factor, inverse):
-        watch.proceed()
         square = matrix.T @ matrix
         condition *= np.linalg.eigvalsh(square)[-1] if np.isfinite(square).all() else np.inf
     return float(condition) if np.isfinite(condition) else None

@@ -99,7 +99,7 @@ def exact(problem: Regression) -> Exact | None:
 
     def prepare() -> _Solved:
         rows = rows_to_solve(problem.table, design, problem.part, problem.watch)
-        found = solve(design, rows, np.where(predictor.penalised, l2 / problem.weight, 0.0), problem.watch)
+        found = solve(design, rows, np.where(predictor.penalised, l2 / problem.weight, 0.0))
         if found is None:
             return _Solved(None, 0)
         length = math.hypot(*(predictor.penalised * found.params))

@@ -26,7 +26,6 @@ from descentlab.outcome.curvature import hessian_nanoseconds
 from descentlab.outcome.downhill import downhill_plan
 from descentlab.outcome.escape import has_escaped
 from descentlab.problems.problem import Problem
-from descentlab.runtime.watch import Watch
 
 _BUCKET = 1e-3  # Unfinished ends this close together are followed downhill as one.
 _NEAR = 0.05
@@ -121,7 +120,6 @@ def _followed(problem: Problem, ends: Matrix, unit: Vector) -> Matrix:
     """The stationary point that each end is all but on or, failing that, the minimum downhill. Else NaN."""
     downhill = downhill_plan(problem, ends[0])
     chosen, bucket = _buckets(ends, _BUCKET * unit)
-    problem.watch.proceed()
     goals = np.full((len(chosen), len(unit)), np.nan)
     chosen = chosen[: _affordable_descents(downhill, _USUAL_NEWTON_STEPS)]
     if len(chosen):
@@ -239,9 +237,8 @@ def _sorting(
     return Sorting(attractors, owner, outcome, distance)
 
 
-def _by_column(points: Matrix, watch: Watch) -> Matrix:
+def _by_column(points: Matrix) -> Matrix:
     """NumPy is ten times slower at reducing many short rows."""
-    watch.proceed()
     return np.asfortranarray(points)
 
 
@@ -252,19 +249,16 @@ def sort_ends(plan: Plan, starts: Matrix, ends: Outcomes) -> Sorting:
     deadline = max(watch.deadline, time.monotonic() + _GRACE_SECONDS)
     with np.errstate(all="ignore"), watch.until(deadline), portion(watch, watch.done, watch.done):
         first_losses, slopes = problem.gradients(starts)
-        starts, first_gradients = _by_column(starts, watch), _by_column(slopes, watch)
-        ends = ends._replace(params=_by_column(ends.params, watch))
+        starts, first_gradients = _by_column(starts), _by_column(slopes)
+        ends = ends._replace(params=_by_column(ends.params))
         lost = has_escaped(plan, starts, np.array([plan.rate]), ends)
         live = ~lost & np.isfinite(ends.params).all(axis=1)
-        watch.proceed()
         unit = _unit(starts, ends.params[live])
-        watch.proceed()
         converged = live & (ends.reason == CONVERGED)
         goals = np.where(converged[:, None], ends.params, np.nan)
         if (moving := live & ~converged).any():
             goals[moving] = _followed(problem, ends.params[moving], unit)
 
-        watch.proceed()
         placed, owner = ~np.isnan(goals[:, 0]), np.full(len(starts), -1)
         roots, owner[placed] = _named(problem, goals[placed], unit)
         astray = live & ~placed
@@ -273,7 +267,6 @@ def sort_ends(plan: Plan, starts: Matrix, ends: Outcomes) -> Sorting:
             places = np.array([*(root.w for root in roots), np.full(len(unit), np.nan)])
             goals[astray] = places[owner[astray]]
 
-        watch.proceed()
         distance = np.abs((ends.params - goals) / unit).max(axis=1)
         outcome = np.where(lost, DIVERGED, np.where(distance <= _NEAR, ARRIVED, UNFINISHED))
         defined = np.isfinite(first_losses) & np.isfinite(first_gradients).all(axis=1)
