@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -12,6 +11,8 @@ import httpx
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "descentlab"]
+WINDOWS = sys.platform == "win32"
+STOPPABLE = [sys.executable, "-P", ROOT / "tests/ctrl_c.py"] if WINDOWS else COMMAND
 READY_SECONDS = 600  # The first start compiles the kernels.
 
 
@@ -27,13 +28,14 @@ def environment(**settings):
 
 
 class Server:
-    def __init__(self, folder, *arguments, port=None, data_dir=None, command=COMMAND, **settings):
+    def __init__(self, folder, *arguments, port=None, data_dir=None, command=STOPPABLE, **settings):
         self.data_dir = Path(data_dir or folder / "data")
         self._log = folder / "server.log"
+        self._ctrl_c = folder / "ctrl-c"
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
                 [*command, "serve", "--host", "127.0.0.1", "--port", str(port or 0), *arguments],
-                env=environment(data_dir=self.data_dir, **settings),
+                env=environment(data_dir=self.data_dir, **settings) | {"CTRL_C_FILE": str(self._ctrl_c)},
                 stdout=log,
                 stderr=log,
             )
@@ -67,9 +69,15 @@ class Server:
         self._await(self._is_ready)
         return self
 
-    def stop(self, number=signal.SIGTERM):
+    def ask_to_stop(self):
+        if WINDOWS:
+            self._ctrl_c.touch()
+        else:
+            self.process.terminate()
+
+    def stop(self):
         """Returns the exit code."""
-        self.process.send_signal(number)
+        self.ask_to_stop()
         try:
             return self.process.wait(30)
         finally:
@@ -81,4 +89,7 @@ class Server:
 
     def close(self):
         self.client.close()
-        self.stop()
+        if WINDOWS:  # Only STOPPABLE can be asked.
+            self.kill()
+        else:
+            self.stop()

@@ -95,10 +95,10 @@ def test_leaving_ends_the_work(narrow, path, body, accept):
     eventually(lambda: heavy_status(narrow) == 200)
 
 
-def test_sigterm_lets_running_work_answer_and_exits(start_server):
+def test_a_signal_to_stop_lets_running_work_answer_and_exits(start_server):
     server = start_server(drain_seconds=0.3, max_seconds=600)
     with server.client.stream("POST", "/runs", json=ENDLESS, headers=STREAM) as answer:
-        server.process.terminate()
+        server.ask_to_stop()
         name, result = list(events(answer))[-1]
     assert (name, result["stopped_by"]) == ("result", "time_limit")
     assert server.process.wait(30) == 0

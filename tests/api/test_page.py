@@ -2,12 +2,12 @@
 
 import json
 import os
-import shutil
 
 import pytest
 
 from descentlab.api.linking import LinkError, link
 from descentlab.api.page import Page
+from tests.folders import copy_folder
 from tests.servers import ROOT
 
 
@@ -21,7 +21,7 @@ def written(folder, **modules):
     ("edited", "asset"), [("js/lessons/place.js", "main.js"), ("js/data/fit.css", "style.css")]
 )
 def test_replicas_agree_until_a_file_is_edited_which_changes_its_address(tmp_path, edited, asset):
-    copy = shutil.copytree(ROOT / "frontend", tmp_path / "frontend", copy_function=shutil.copy)
+    copy = copy_folder(ROOT / "frontend", tmp_path / "frontend")
     page = Page(copy)
     before = page.current()
     assert Page(ROOT / "frontend").current().html.body == before.html.body

@@ -1,12 +1,11 @@
 """A restore brings back all that a backup holds, or says what it couldn't."""
 
-import shutil
-
 import pytest
 
 from descentlab.cli import main
 from descentlab.tables.inline import table_from_columns
 from descentlab.tables.storing.store import DatasetStore
+from tests.folders import copy_folder
 from tests.tables.files import cells
 
 
@@ -32,7 +31,7 @@ def restore(tmp_path):
 
 def test_nested_backups_come_back_beside_what_is_there(tmp_path, restore, capsys):
     add(tmp_path / "backup", 1)
-    shutil.copytree(tmp_path / "backup", tmp_path / "backup/data")
+    copy_folder(tmp_path / "backup", tmp_path / "backup/data")
     add(tmp_path / "backup/data", 2)
     add(tmp_path / "data", 3)
     damage(add(tmp_path / "data", 1))

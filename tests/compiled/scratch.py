@@ -1,9 +1,9 @@
 """A copy of the package to edit, and processes that run on it with Numba's switches."""
 
-import shutil
 import subprocess
 import sys
 
+from tests.folders import copy_folder
 from tests.servers import ROOT, environment
 
 
@@ -11,7 +11,7 @@ class Scratch:
     def __init__(self, folder):
         self.folder = folder
         self.package = folder / "descentlab"
-        shutil.copytree(ROOT / "backend/descentlab", self.package)
+        copy_folder(ROOT / "backend/descentlab", self.package)
 
     def replace(self, file, old, new):
         text = (self.package / file).read_text("utf-8")

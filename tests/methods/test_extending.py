@@ -2,12 +2,12 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 
 import pytest
 
+from tests.folders import copy_folder
 from tests.servers import COMMAND, ROOT, environment
 
 PAGE = (ROOT / "docs/architecture.md").read_text("utf-8")
@@ -17,8 +17,8 @@ pytestmark = pytest.mark.slow
 
 
 def test_the_documented_endpoint_answers(tmp_path, start_server):
-    package = shutil.copytree(ROOT / "backend/descentlab", tmp_path / "backend/descentlab")
-    shutil.copytree(ROOT / "frontend", tmp_path / "frontend")
+    package = copy_folder(ROOT / "backend/descentlab", tmp_path / "backend/descentlab")
+    copy_folder(ROOT / "frontend", tmp_path / "frontend")
     (package / "api/routes/losses.py").write_text(ENDPOINT, "utf-8")
     script = f"import sys; sys.path.insert(0, {str(package.parent)!r}); import descentlab.cli as c; c.main()"
     client = start_server(command=[sys.executable, "-c", script]).client
@@ -27,7 +27,7 @@ def test_the_documented_endpoint_answers(tmp_path, start_server):
 
 
 def test_the_documented_optimizer_and_schedule_run(tmp_path):
-    package = shutil.copytree(ROOT / "backend/descentlab", tmp_path / "descentlab")
+    package = copy_folder(ROOT / "backend/descentlab", tmp_path / "descentlab")
     (package / "methods/optimizers/clipped.py").write_text(OPTIMIZER, "utf-8")
     schedules = package / "methods/schedules.py"
     schedules.write_text(
