@@ -51,6 +51,8 @@ class Worker:
     @classmethod
     async def started(cls) -> Self:
         ours, theirs = socket.socketpair()
+        if sys.platform == "win32":  # A pair is TCP there, which would hold back the end of an answer.
+            theirs.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         reader, writer = await asyncio.open_connection(sock=ours, limit=PIECE_BYTES)
         control = _processes.RawValue(Control)
         process = await asyncio.wrap_future(_starting.submit(_start_process, theirs, control))
@@ -104,7 +106,8 @@ class Worker:
         """Beyond what it began with. A mapped dataset is the disk's, where the system tells it apart."""
         with suppress(psutil.Error):
             memory = self._process.memory_info()
-            own = getattr(memory, "private", memory.rss - getattr(memory, "shared", 0))
+            # On Windows, `vms` is the private memory that the process has committed.
+            own = memory.vms if sys.platform == "win32" else memory.rss - getattr(memory, "shared", 0)
             self.held_bytes = max(0, own - self._bytes_at_start)
 
     def end(self) -> None:
