@@ -99,7 +99,8 @@ def test_the_lines_in_the_middle_of_a_drag_are_the_apis(playground, runs_of):
     page = playground.open(function("x^2 + 4y^2", 0.05, start=[3, 1], stop={"max_steps": 30})).page
     page.mouse.move(*middle(start_handle(playground)))
     page.mouse.down()
-    page.mouse.move(*playground.pixel(2, -0.5), steps=3)
+    with page.expect_response("**/comparisons"):  # Asked once the pointer rests.
+        page.mouse.move(*playground.pixel(2, -0.5), steps=3)
     points = runs_of(playground.settle().last_sent())[0]["trajectory"]["params"]
     drawn = page.locator("#landscape-paths .trace-line").evaluate(
         """(line) => [0, line.getTotalLength()].flatMap((along) => {

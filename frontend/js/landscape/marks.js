@@ -69,11 +69,11 @@ const field = {
 
 /** @type {Layer} */
 const minima = {
-  select: (state) => [state.results.surface, showsMinima(state)],
+  select: (state) => [state.results.surface, state.results.comparison, showsMinima(state)],
   draw(state, frame) {
-    const { minima = [], runs = [] } = state.results.surface ?? {};
-    const known = showsMinima(state) ? minima : [];
-    const crowd = known.length ? pixelsAlong(runs, frame) : [];
+    const { surface, comparison } = state.results;
+    const known = (showsMinima(state) && surface?.minima) || [];
+    const crowd = known.length ? pixelsAlong(comparison?.runs ?? [], frame) : [];
     const arm = 5 * theme().scale;
     return known.flatMap((minimum, rank) => {
       const [x, y] = frame.toPixel([minimum.x, minimum.y ?? minimum.loss]);
