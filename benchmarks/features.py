@@ -41,6 +41,12 @@ def operations(wire: Wire, problem: dict[str, Any]) -> Iterator[tuple[str, str, 
         yield "Fit picture", "/fit-pictures", base | {"points": [path[-1]]}
 
 
+def seconds_of(wire: Wire, path: str, body: dict[str, Any]) -> float:
+    """Each call has another seed, or the default rates would be remembered."""
+    seeds = itertools.count(1)
+    return median_seconds(lambda: wire.send(path, body | {"seed": next(seeds)}), 0.2, 1)
+
+
 def workbook(rows: int, seed: int) -> bytes:
     book, content = openpyxl.Workbook(write_only=True), io.BytesIO()
     sheet = book.create_sheet()
@@ -87,6 +93,6 @@ def rows() -> Iterator[Row]:
         }
         for size, problem in problems.items():
             for work, path, body in operations(wire, problem):
-                yield Row(f"{work}: {size}", median_seconds(lambda p=path, b=body: wire.send(p, b), 0.2, 1))
+                yield Row(f"{work}: {size}", seconds_of(wire, path, body))
         yield from fresh_inputs(wire)
     yield Row("Start the server, until healthy", median_seconds(start_server))

@@ -100,9 +100,9 @@ def test_the_warm_up_misses_no_kernel_and_no_slow_library_is_imported_to_start()
     assert output == "[]\n[]\n"
 
 
-def test_compile_finds_the_kernels_that_a_server_compiled(server, capsys):
-    assert main(["compile"]) == 0
-    (line,) = capsys.readouterr().out.splitlines()
+def test_compile_finds_the_kernels_that_a_server_compiled(server):
+    """In a new process, since this one also has the kernels that tests declare."""
+    (line,) = python("from descentlab.cli import main; main(['compile'])").splitlines()
     assert "kernels are ready" in line
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import multiprocessing
+import os
 import pickle
 import socket
 import sys
@@ -27,6 +28,8 @@ _starting = ThreadPoolExecutor(1, "starting")  # Starting blocks, and `multiproc
 
 
 def _start_process(connection: socket.socket, control: Control) -> psutil.Process:
+    # Python 3.11's fork server would look for the package in the current folder, and not where we found it.
+    os.environ.update(PYTHONPATH=os.pathsep.join(sys.path), PYTHONSAFEPATH="1")
     with connection:
         process = _processes.Process(target=inside.work, args=(connection, control), name="worker")
         process.start()
