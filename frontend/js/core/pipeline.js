@@ -36,7 +36,9 @@ export function createPipeline(path, { onAnswer, onError }) {
   /** @type {{body: Json, occasion: Occasion} | undefined} */
   let next;
   let [sent, heard, room] = [0, 0, 1];
-  let quickest = 0;
+  let [quickest, frame] = [0, 0];
+  /** @type {(() => void)[]} */
+  let unshown = [];
 
   /** @param {number} milliseconds What a request took. */
   function adapt(milliseconds) {
@@ -44,6 +46,16 @@ export function createPipeline(path, { onAnswer, onError }) {
     const queued = milliseconds - quickest > Math.max(QUEUED_MILLISECONDS, quickest / 2);
     const filling = Math.min(MOST_IN_FLIGHT, Math.ceil(quickest / FRAME_MILLISECONDS) + 1);
     room = Math.max(1, Math.min(filling, room + (queued ? -1 : 1)));
+  }
+
+  /** Answers often come in pairs. Each gets a frame of its own, since a frame shows only one. @param {() => void} show */
+  function showInTurn(show) {
+    unshown = [...unshown.slice(-1), show];
+    frame ||= requestAnimationFrame(function showNext() {
+      const first = unshown.shift();
+      frame = unshown.length && requestAnimationFrame(showNext);
+      first?.();
+    });
   }
 
   async function launch() {
@@ -62,8 +74,8 @@ export function createPipeline(path, { onAnswer, onError }) {
     launch(); // The server works on the next while this one is drawn.
     if (control.signal.aborted || number <= heard) return;
     heard = number;
-    if (outcome.answer) onAnswer(outcome.answer, occasion);
-    else if (outcome.error instanceof ApiError) onError(outcome.error);
+    if (outcome.answer) showInTurn(() => onAnswer(outcome.answer, occasion));
+    else if (outcome.error instanceof ApiError) showInTurn(() => onError(outcome.error));
     else throw outcome.error;
   }
 
@@ -83,7 +95,7 @@ export function createPipeline(path, { onAnswer, onError }) {
 
     /** No answer to what has been sent so far will be heard. */
     outdate() {
-      heard = sent;
+      [heard, unshown] = [sent, []];
     },
   };
 }

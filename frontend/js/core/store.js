@@ -1,6 +1,6 @@
 // The page's one state. It is never changed in place, so an unchanged slice keeps its identity.
 
-const READING_MILLISECONDS = 120;
+const READING_MILLISECONDS = 250;
 
 /** @param {unknown} a @param {unknown} b */
 function sameSlice(a, b) {

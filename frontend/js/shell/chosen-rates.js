@@ -3,7 +3,7 @@
 
 import { createChannel } from "../core/channel.js";
 
-const PREVIEWS_PER_CHOICE = 8;
+const PREVIEWS_PER_CHOICE = 16;
 
 export function createChosenRates() {
   /** @type {Api["Method"][]} */

@@ -5,7 +5,7 @@ import { selectedDrawn, selectedRun } from "../core/selectors.js";
 import { derived } from "../core/store.js";
 
 /** While the user drags, the pictures come first, and the arithmetic follows once for so many of them. */
-const PICTURES_PER_STEP = 10;
+const PICTURES_PER_STEP = 16;
 const RESTING_MILLISECONDS = 400;
 
 /** Whether `actual` has everything that `wanted` sets. @param {any} wanted @param {any} actual @returns {boolean} */
