@@ -51,7 +51,8 @@ export function createPipeline(path, { onAnswer, onError }) {
   /** Answers often come in pairs. Each gets a frame of its own, since a frame shows only one. @param {() => void} show */
   function showInTurn(show) {
     unshown = [...unshown.slice(-1), show];
-    frame ||= requestAnimationFrame(function showNext() {
+    if (frame) return;
+    frame = requestAnimationFrame(function showNext() {
       const first = unshown.shift();
       frame = unshown.length && requestAnimationFrame(showNext);
       first?.();

@@ -36,7 +36,9 @@ def _watch_under(control: Control, seconds: float) -> Watch:
     def obey(done: float) -> None:
         control.done = done
         while not (control.threads or control.abandoned):
+            control.is_paused = True
             time.sleep(_GLANCE_SECONDS)
+        control.is_paused = False
         if control.abandoned:
             raise client_left()
         watch.threads = max(1, control.threads)
@@ -52,6 +54,7 @@ def _reply_to(task: Task, body: BytesIO, control: Control, store: DatasetStore) 
     watch = _watch_under(control, task.seconds)
     with speaking(task.language):
         try:
+            watch.proceed()  # One that begins as long work waits for its turn.
             answer = to_json(task.work(body, Context(store, watch)))
         except Exception as error:
             report = None if isinstance(error, EXPECTED) else crash_report(error)

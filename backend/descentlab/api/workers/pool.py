@@ -29,6 +29,7 @@ from descentlab.runtime.limits import MEGABYTE, limits
 _QUICK_SECONDS, _MEDIUM_SECONDS = 0.03, 1.0  # Processor time, so that a crowded machine makes no job long.
 _PATIENCE = 25  # A job that waits for something, such as a disk, moves on after this many times as long.
 _TICK_SECONDS = 0.02
+_TICKS_PER_TURN_IN_A_RUSH = 10
 _IDLE_TICK_SECONDS = 5.0
 _LATEST_SECONDS = 0.8  # Past the time limit, a job is ended whatever it is doing.
 _LONG_INPUT = 2 * MEGABYTE  # Reading it would outlast the quick stage.
@@ -65,7 +66,7 @@ class Pool:
         self.roster = Roster(self._dispatch)
         self._most_workers = width + sum(stage.places for stage in self.stages)
         self._closing_time = math.inf
-        self._quick_jobs_begun = self._turn = 0
+        self._quick_jobs_begun = self._ticks = 0
         self._refused: TTLCache[Hashable, bool] = TTLCache(1_024, _REMEMBER_SECONDS)
         self._has_work = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -129,7 +130,8 @@ class Pool:
                 stage.running.append(job)
                 self._quick_jobs_begun += job.stage == 0
                 job.worker, job.began = worker, time.monotonic()
-                worker.begin_task(threads=max(1, settings().cores // len(self.roster.busy)))
+                must_wait = job.stage and (len(self.roster.busy) > 1 or self._quick_jobs_begun)
+                worker.begin_task(0 if must_wait else max(1, settings().cores // len(self.roster.busy)))
                 self._in_background(self._attend(worker, job))
 
     async def _attend(self, worker: Worker, job: Job) -> None:
@@ -209,18 +211,22 @@ class Pool:
                 job.stage += 1
 
     def _share_cores(self, since_last: float) -> None:
-        """Long jobs take turns on the cores that quick ones leave."""
+        """Long jobs take turns on the cores that quick ones leave, and few while those queue up."""
         quick, *longer = self.stages
-        wanted_by_quick = min(quick.places, self._quick_jobs_begun + len(quick.waiting))
-        spare = max(1, settings().cores - wanted_by_quick)
-        jobs = [job for stage in longer for job in stage.running]
-        self._quick_jobs_begun, self._turn = 0, self._turn + 1
-        for place, job in enumerate(jobs, self._turn):
-            assert job.worker
-            control = job.worker.control
-            job.began += 0 if control.threads else since_last
-            has_turn = place % len(jobs) < spare or control.time_is_up
-            control.threads = max(1, spare // len(jobs)) if has_turn else 0
+        workers = [job.worker for stage in longer for job in stage.running if job.worker]
+        self._ticks += 1
+        spare = max(1, settings().cores - min(quick.places, self._quick_jobs_begun))
+        if quick.waiting:
+            spare = int(self._ticks % _TICKS_PER_TURN_IN_A_RUSH == 0)
+        self._quick_jobs_begun = 0
+        for job in self._running():
+            if job.worker and job.worker.control.is_paused:
+                job.began += since_last
+        spare -= sum(worker.is_overrunning() for worker in workers)
+        workers.sort(key=lambda worker: worker.last_turn)
+        for place, worker in enumerate(workers):
+            has_turn = place < spare or worker.control.time_is_up
+            worker.allow(max(1, spare // len(workers)) if has_turn else 0)
 
     def _keep_to_memory(self) -> None:
         for worker in self.roster.end_over_budget():

@@ -38,6 +38,7 @@ class Control(ctypes.Structure):
         ("time_is_up", ctypes.c_bool),
         ("abandoned", ctypes.c_bool),
         # Set by the worker.
+        ("is_paused", ctypes.c_bool),
         ("done", ctypes.c_double),
         ("cpu_seconds_before", ctypes.c_double),  # What it had used when its last task ended.
     )

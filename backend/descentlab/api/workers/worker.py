@@ -24,6 +24,7 @@ _FORKS = sys.platform == "linux"
 _processes = multiprocessing.get_context("forkserver") if _FORKS else multiprocessing.get_context("spawn")
 _processes.set_forkserver_preload(["descentlab.api.workers.preload"])
 _GRACE_SECONDS = 0.1 if _FORKS else 0.8  # To drop a task unforced, which saves starting another worker.
+_LONGEST_OVERRUN_SECONDS = 1.0
 _starting = ThreadPoolExecutor(1, "starting")  # Starting blocks, and `multiprocessing` isn't thread-safe.
 
 
@@ -46,6 +47,7 @@ class Worker:
     ) -> None:
         self.control = control
         self.busy_since = self.idle_since = time.monotonic()
+        self.last_turn = -math.inf  # As long work.
         self.end_by = math.inf  # For one that has been told to drop its task.
         self.held_bytes = self.held_before = 0  # As last measured, and when its task began.
         self._process, self._reader, self._writer = process, reader, writer
@@ -67,8 +69,18 @@ class Worker:
 
     def begin_task(self, threads: int) -> None:
         self.busy_since, self.end_by, self.held_before = time.monotonic(), math.inf, self.held_bytes
-        self.control.threads, self.control.done = threads, 0.0
+        self.control.threads, self.control.done, self.last_turn = threads, 0.0, -math.inf
         self.control.time_is_up = self.control.abandoned = False
+
+    def allow(self, threads: int) -> None:
+        self.control.threads = threads
+        if threads:
+            self.last_turn = time.monotonic()
+
+    def is_overrunning(self) -> bool:
+        """Told to pause, it is still in a piece of work. One that never pauses soon stops counting."""
+        since = time.monotonic() - max(self.last_turn, self.busy_since)
+        return not (self.control.threads or self.control.is_paused) and since < _LONGEST_OVERRUN_SECONDS
 
     def drop_task(self) -> None:
         self.control.abandoned, self.end_by = True, time.monotonic() + _GRACE_SECONDS
