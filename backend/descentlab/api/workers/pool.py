@@ -29,7 +29,8 @@ from descentlab.runtime.limits import MEGABYTE, limits
 _QUICK_SECONDS, _MEDIUM_SECONDS = 0.03, 1.0  # Processor time, so that a crowded machine makes no job long.
 _PATIENCE = 25  # A job that waits for something, such as a disk, moves on after this many times as long.
 _TICK_SECONDS = 0.02
-_TICKS_PER_TURN_IN_A_RUSH = 10
+_SHARE_IN_A_RUSH = 0.1  # Of a core, for all long work, while quick jobs queue up.
+_MOST_OVERDRAWN = 0.5
 _IDLE_TICK_SECONDS = 5.0
 _LATEST_SECONDS = 0.8  # Past the time limit, a job is ended whatever it is doing.
 _LONG_INPUT = 2 * MEGABYTE  # Reading it would outlast the quick stage.
@@ -66,7 +67,8 @@ class Pool:
         self.roster = Roster(self._dispatch)
         self._most_workers = width + sum(stage.places for stage in self.stages)
         self._closing_time = math.inf
-        self._quick_jobs_begun = self._ticks = 0
+        self._quick_jobs_begun = 0
+        self._overdrawn = 0.0  # Seconds of a core.
         self._refused: TTLCache[Hashable, bool] = TTLCache(1_024, _REMEMBER_SECONDS)
         self._has_work = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -214,11 +216,14 @@ class Pool:
         """Long jobs take turns on the cores that quick ones leave, and few while those queue up."""
         quick, *longer = self.stages
         workers = [job.worker for stage in longer for job in stage.running if job.worker]
-        self._ticks += 1
         spare = max(1, settings().cores - min(quick.places, self._quick_jobs_begun))
-        if quick.waiting:
-            spare = int(self._ticks % _TICKS_PER_TURN_IN_A_RUSH == 0)
         self._quick_jobs_begun = 0
+        # Long work can't pause at any moment, so what it takes beyond its share is made up for afterwards.
+        working = sum(not worker.control.is_paused for worker in workers)
+        share = _SHARE_IN_A_RUSH if quick.waiting else spare + working
+        self._overdrawn = min(max(self._overdrawn + (working - share) * since_last, 0.0), _MOST_OVERDRAWN)
+        if self._overdrawn:
+            spare = 0
         for job in self._running():
             if job.worker and job.worker.control.is_paused:
                 job.began += since_last
