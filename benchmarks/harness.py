@@ -61,6 +61,8 @@ class Wire:
         self.server = server
         self._connection = http.client.HTTPConnection("127.0.0.1", server.port)
         self._used = time.monotonic()
+        main = psutil.Process(server.process.pid)
+        self._processes = [main, *main.children(recursive=True)]
 
     def send(self, path: str, body: Any, content_type: str = "application/json") -> bytes:
         if time.monotonic() - self._used > 30:
@@ -90,9 +92,8 @@ class Wire:
         }
 
     def peak_megabytes(self) -> float:
-        """The sum of each process's own peak, which counts shared pages several times. Linux only."""
-        main = psutil.Process(self.server.process.pid)
-        statuses = [Path(f"/proc/{each.pid}/status").read_text() for each in (main, *main.children(True))]
+        """The sum of the peaks of the processes that the server began with. Linux only."""
+        statuses = [Path(f"/proc/{each.pid}/status").read_text() for each in self._processes]
         return sum(int(status.partition("VmHWM:")[2].split()[0]) for status in statuses) / 1024
 
 
