@@ -1,6 +1,6 @@
 """Gives jobs to workers in their order, with no estimate of what each will cost.
 
-Every job starts in the quick stage. One that outlasts its stage moves on to the next, and leaves its place
+A job starts in the quick stage. One that outlasts its stage moves on to the next, and leaves its place
 to the jobs behind it. Where the next stage is full, the job is dropped, to begin again when its turn there
 comes. So small requests never wait for long ones, and only a few processes are needed.
 """
