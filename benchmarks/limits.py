@@ -108,9 +108,7 @@ def abandoned() -> None:
         path, body = work["The closed form of 1,981 parameters"]
         with posting(server.port, path, json.dumps(body).encode()):
             time.sleep(2.5)  # Its rows are prepared by then.
-        print(
-            f"The closed form of 1,981 parameters: idle {seconds_until_idle(server):.1f} s after its client left"
-        )
+        print(f"The closed form of 1,981 parameters: idle {seconds_until_idle(server):.1f} s after leaving")
         path, body = work["A line search from a rate of 1e300 on a network"]
         with ExitStack() as clients:
             for seed in range(45):
