@@ -196,3 +196,10 @@ def test_a_diverged_network_on_some_thousand_rows_gets_a_rate():
     answer = descend(problem, None, 200, rate=1)
     assert answer.diagnosis.code == "diverged"
     assert cured(answer).fit.r2 > 0.9
+
+
+@pytest.mark.parametrize("origin", [0, 2020])
+def test_a_run_that_never_moved_is_at_a_kink_only_if_it_stands_on_it(origin):
+    formula = f"abs(x - {origin}) + (x - {origin})/2 + (y - {origin})^2"
+    codes = [descend(formula, [origin + offset] * 2, 0, rate=0.1).diagnosis.code for offset in (0, 0.01)]
+    assert codes[0] == "minimum" != codes[1]

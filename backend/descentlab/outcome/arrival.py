@@ -8,7 +8,7 @@ import numpy as np
 from descentlab.compiled.arrays import Vector
 from descentlab.engine.convergence import ARRIVED_SHARE
 from descentlab.outcome.curvature import curvature_at, kind_of
-from descentlab.outcome.kinks import judge_kink
+from descentlab.outcome.kinks import cancelling_gradients, judge_kink
 from descentlab.outcome.models import Code
 from descentlab.outcome.point import Point
 from descentlab.problems.regression.regression import Regression
@@ -17,6 +17,7 @@ _FIT_TO_GAIN = 0.01  # Of its loss. A large intercept can be close by its journe
 _EXACT_ERROR = 1e-3  # Of the target's own spread.
 _PERFECT_FIT = 1e-22  # Of the first loss: each error is then down to its last digits.
 _CLOSER_LOOKS = 3  # Newton steps, after which a true curvature is steady however faint it is.
+_NO_JOURNEY = 1e-9  # Of the parameters' size.
 _BORROWED = 0.01  # Of the longest journey, for a parameter that hardly moved.
 
 
@@ -31,11 +32,14 @@ class Arrival(NamedTuple):
         return self.way_down is None
 
 
+def _has_moved(start: Vector, w: Vector) -> bool:
+    return bool(np.abs(w - start).max() > _NO_JOURNEY * np.abs(w).max())
+
+
 def unit_of(start: Vector, w: Vector) -> Vector:
     """A length for each parameter: its journey or, for a run that never moved, its size."""
     journey = np.abs(w - start)
-    longest = journey.max()
-    return np.maximum(journey, _BORROWED * longest) if longest > 1e-9 * np.abs(w).max() else np.abs(w) + 1
+    return np.maximum(journey, _BORROWED * journey.max()) if _has_moved(start, w) else np.abs(w) + 1
 
 
 def _loss_that_matters(point: Point) -> float:
@@ -72,7 +76,11 @@ def _by_curvature(point: Point, step: Vector, start: Vector) -> Arrival:
 
 
 def _at_kink(point: Point, start: Vector) -> Arrival | None:
-    radius = ARRIVED_SHARE * unit_of(start, point.w)
+    unit = unit_of(start, point.w)
+    # Without a journey, "near" would depend on the origin. So such a run must stand on the kink itself.
+    if not _has_moved(start, point.w) and cancelling_gradients(point, _NO_JOURNEY * unit) is None:
+        return None
+    radius = ARRIVED_SHARE * unit
     if (gain := float(np.abs(point.gradient) @ radius)) > (matters := _loss_that_matters(point)):
         radius *= matters / gain
     if not (found := judge_kink(point, radius)):

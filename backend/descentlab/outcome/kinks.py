@@ -23,11 +23,11 @@ def _shortest_mean(gradients: Matrix) -> tuple[Vector, Matrix]:
     return gradients[0], gradients
 
 
-def _cancelling_gradients(point: Point, radius: Vector, most: int) -> Matrix | None:
-    """Gradients from within `radius` that average to zero, if `most` tries find them (gradient sampling)."""
+def cancelling_gradients(point: Point, radius: Vector) -> Matrix | None:
+    """Gradients from within `radius` that average to zero, if a few tries find them (gradient sampling)."""
     mean = point.gradient * radius
     gradients, steepest = mean[None], length(mean)
-    for _ in range(most):
+    for _ in range(min(10 * len(mean) + 10, 1 + int(point.allowance / point.problem.gradient_cost))):
         if length(mean) <= _CANCELLED * steepest:
             return gradients
         beyond = point.problem.at(point.w - radius * mean / length(mean))[1] * radius
@@ -41,8 +41,7 @@ def _cancelling_gradients(point: Point, radius: Vector, most: int) -> Matrix | N
 def judge_kink(point: Point, radius: Vector) -> tuple[Code, Vector] | None:
     """The kind of kink that lies within `radius` of each parameter, and the way down from it, if any."""
     problem, size = point.problem, len(point.w)
-    tries = min(10 * size + 10, 1 + int(point.allowance / problem.gradient_cost))
-    gradients = _cancelling_gradients(point, radius, tries)
+    gradients = cancelling_gradients(point, radius)
     if gradients is None:
         return None
     if problem.convex:

@@ -75,9 +75,10 @@ export function createPipeline(path, { onAnswer, onError }) {
     launch(); // The server works on the next while this one is drawn.
     if (control.signal.aborted || number <= heard) return;
     heard = number;
-    if (outcome.answer) showInTurn(() => onAnswer(outcome.answer, occasion));
-    else if (outcome.error instanceof ApiError) showInTurn(() => onError(outcome.error));
-    else throw outcome.error;
+    const { answer, error } = outcome;
+    if (answer) showInTurn(() => onAnswer(answer, occasion));
+    else if (error instanceof ApiError) showInTurn(() => onError(error));
+    else throw error;
   }
 
   return {
