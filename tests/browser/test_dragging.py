@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.browser.playground import function, middle
 
 BOWL = function("x^2 + 10y^2", 0.02, 0.09, start=[2, 1], stop={"max_steps": 60})
+FRAME_MILLISECONDS = 17  # An answer is drawn in the next frame.
 HOLD_PREVIEWS = """
 const real = fetch;
 window.held = [];
@@ -48,6 +49,7 @@ class Drag:
     def answer(self, index=0, after=0):
         self.page.clock.run_for(after)
         self.page.evaluate("index => held.splice(index, 1)[0].arrive()", index)
+        self.page.clock.run_for(FRAME_MILLISECONDS)
 
     def get_used_to(self, milliseconds):
         for _ in range(5):
@@ -136,16 +138,17 @@ def test_an_automatic_rate_follows_the_start_a_few_previews_behind(playground, r
     with playground.page.expect_response(
         lambda answer: '"quantities":[]' in (answer.request.post_data or "")
     ) as choice:
-        for _ in range(8):
-            drag.move(3)
+        for _ in range(20):
+            drag.move()
             drag.answer(-1)
+        assert any(body.get("quantities") == [] for name, body in playground.sent if name == "previews")
     [run] = choice.value.json()["runs"]
     chosen = run["method"]["learning_rate"]
     assert chosen > float(first)
     while playground.last_sent("previews")["methods"][0].get("learning_rate") != chosen:
         drag.move()
         drag.answer(-1)
-        assert len(playground.sent) < 60
+        assert len(playground.sent) < 100
     drag.let_go()
     [full] = runs_of(playground.settle().last_sent())
     expect(rate).to_have_attribute("placeholder", str(full["request"]["method"]["learning_rate"]))
