@@ -1,6 +1,7 @@
 """Reads equal uploads once, however many students send them."""
 
 import asyncio
+import hashlib
 import os
 import secrets
 from collections.abc import Hashable
@@ -14,7 +15,6 @@ import xxhash
 from cachetools import LRUCache
 from python_multipart.multipart import File
 
-from descentlab.api.memory import PIECE_BYTES
 from descentlab.api.settings import settings
 from descentlab.api.startup import startup
 from descentlab.api.workers.job import Job
@@ -45,10 +45,7 @@ def _upload(overrides: Overrides, path: BytesIO, context: Context) -> DatasetSum
 
 def _digest(file: BinaryIO) -> bytes:
     file.seek(0)
-    digest = xxhash.xxh3_128(seed=_SEED)
-    while piece := file.read(PIECE_BYTES):
-        digest.update(piece)
-    return digest.digest()
+    return hashlib.file_digest(file, partial(xxhash.xxh3_128, seed=_SEED)).digest()  # type: ignore[call-overload]
 
 
 def _stamp(dataset: str) -> Hashable:

@@ -167,9 +167,8 @@ def carry_out(plans: list[Plan], max_points: int, conclude: Callable[[Finished],
 
 def _execute(plans: list[Plan], max_points: int, context: Context) -> list[RunAnswer]:
     if isinstance(plans[0].problem, Regression):
-        exact(
-            plans[0].problem
-        )  # Kept for the report. After a run that reached the time limit, it would be late.
+        # Kept for the report. After a run that reached the time limit, it would be late.
+        exact(plans[0].problem)
     laboratory = Laboratory(partial(_replanned, context, plans[0]))
     return carry_out(plans, max_points, partial(_answer, max_points, laboratory))
 

@@ -40,9 +40,8 @@ _QUICK_NANOSECONDS = 6e7
 _CURVATURE_NANOSECONDS = 3e7
 _SCAN_RATES, _MAP_RATES, _FEWEST_RATES = 121, 96, 16
 _MOMENTA = (50, 25, 10)
-_PATIENCE = (
-    10  # Times a quick answer's time. Where even the fewest cells take longer, a map is coarser still.
-)
+# Times a quick answer's time. Where even the fewest cells take longer, a map is coarser still.
+_PATIENCE = 10
 _COARSEST_MAP = 5, 8
 _FEWEST_STEPS, _MOST_SCAN_STEPS, _MOST_MAP_STEPS = 200, 10_000, 2_000
 
