@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from descentlab.api.linking import LinkError, link
 from descentlab.api.page import Page
+from descentlab.page.linking import LinkError, link
 from tests.folders import copy_folder
 from tests.servers import ROOT
 

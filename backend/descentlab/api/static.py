@@ -14,8 +14,9 @@ from starlette.types import Scope
 
 from descentlab.api.cached import IMMUTABLE
 from descentlab.api.envelope import EMBED_PATH
-from descentlab.api.page import ASSETS, Page, package_folder
+from descentlab.api.page import ASSETS, Page
 from descentlab.api.settings import PREFIX
+from descentlab.page.sources import package_folder
 from descentlab.runtime.folders import frontend_folder
 
 

@@ -15,7 +15,8 @@ from descentlab.api.cached import Content, json_content
 from descentlab.api.errors import json_response
 from descentlab.api.settings import settings
 from descentlab.api.startup import startup
-from descentlab.messages import FOLDER, area, current_language, say
+from descentlab.messages import current_language, say
+from descentlab.page.sources import words
 from descentlab.schema.modelling import Answer, to_json
 
 router = APIRouter(tags=["Server"])
@@ -44,12 +45,7 @@ async def health() -> Response:
 
 @cache
 def _page_messages(language: str) -> Content:
-    words = {
-        f"{file.stem}.{key}": getattr(text, language)
-        for file in sorted(FOLDER.glob("page*.toml"))
-        for key, text in area(file.stem).items()
-    }
-    return json_content(to_json(words))
+    return json_content(to_json(words(language)))
 
 
 @router.get("/messages", response_model=dict[str, str], summary="Get the page's words")

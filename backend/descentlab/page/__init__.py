@@ -1,0 +1,1 @@
+"""The files of `frontend/`, put together for the server and for a page that is saved."""
