@@ -6,7 +6,13 @@ from llvmlite import ir
 
 from descentlab.compiled.arrays import Matrix
 from descentlab.compiled.kernels import BY_ADDRESS, instruction, lowered
-from descentlab.compiled.numba_internals import ARRAY_SHAPE, emit_call, emit_catching_call, emit_raise
+from descentlab.compiled.numba_internals import (
+    ARRAY_SHAPE,
+    emit_call,
+    emit_catching_call,
+    emit_python_call,
+    emit_raise,
+)
 
 
 @lowered(emit_call)
@@ -30,6 +36,12 @@ def try_invoke(address: int, arguments: Any) -> int:
     """0, or an exception for `raise_if_any` on any thread. Plain Python raises at once."""
     invoke(address, arguments)
     return 0
+
+
+@lowered(emit_python_call)
+def invoke_python(address: int, argument: int) -> None:
+    """Calls the Python function with that `id`. Unlike a ctypes callback, it loses no exception or Ctrl-C."""
+    BY_ADDRESS[address](argument)
 
 
 @lowered(emit_raise)

@@ -88,6 +88,19 @@ def emit_raise(context: Any, builder: Any, _signature: Any, args: Any) -> None:
         convention.return_status_propagate(builder, status)
 
 
+def emit_python_call(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+    """`args` are a Python function's id and an int. What it raises stays with Python, and ends the kernel."""
+    python = context.get_python_api(builder)
+    held = python.gil_ensure()
+    argument = python.long_from_longlong(args[1])
+    result = python.call_function_objargs(builder.inttoptr(args[0], python.pyobj), [argument])
+    python.decref(argument)
+    python.decref(result)
+    python.gil_release(held)
+    with builder.if_then(builder.icmp_unsigned("==", result, python.pyobj(None)), likely=False):
+        context.call_conv.return_exc(builder)
+
+
 # Routines. Numba would turn each into machine code that nothing calls, and then hand its callers the LLVM
 # code as the code generator had left it. Optimising that a second time gives wrong results on Intel
 # processors with AVX2: a sum loses its last rows. tests/compiled/test_processors.py reproduces it.

@@ -96,7 +96,7 @@ class Descent:
     def advance(self, until: int = NEVER, proceed: Callable[[int], bool] | None = None) -> None:
         """Goes on to step `until`, or to the end. Between chunks `proceed(steps)` says if there is time."""
         loop, watch = self.loop, self.plan.problem.watch
-        chunk = max(1, int(CHUNK_NANOSECONDS / self.step_cost))
+        chunk = 1 if self.plan.problem.calls_python else max(1, int(CHUNK_NANOSECONDS / self.step_cost))
         while not driver.advance(loop, until, chunk, self._pass_work) and loop.steps < until:
             if not (proceed(loop.steps) if proceed else watch.proceed()):
                 driver.stop_for_time(loop)

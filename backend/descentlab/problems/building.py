@@ -6,6 +6,7 @@ from pydantic import Field
 
 from descentlab.problems.function import FunctionProblem, FunctionSpec
 from descentlab.problems.problem import Problem
+from descentlab.problems.python_function import PythonFunction, PythonSpec
 from descentlab.problems.regression.problem import build_regression
 from descentlab.problems.regression.spec import RegressionSpec
 from descentlab.runtime.watch import Watch
@@ -15,6 +16,8 @@ ProblemSpec = Annotated[FunctionSpec | RegressionSpec, Field(discriminator="kind
 
 
 def build_problem(spec: ProblemSpec, seed: int, store: DatasetStore, watch: Watch) -> Problem:
+    if isinstance(spec, PythonSpec):
+        return PythonFunction(spec, watch)
     if isinstance(spec, FunctionSpec):
         return FunctionProblem(spec, watch)
     return build_regression(spec, seed, store, watch)

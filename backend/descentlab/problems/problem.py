@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,7 @@ class Problem(ABC):
     least_squares = False  # The objective answers FACTOR.
     summed = False  # The loss is a sum over rows, not a mean.
     bounded_below = False  # Proved, as for any regression loss.
+    calls_python = False  # Its costs are then guesses, so the time is looked at after every step.
     # Rough nanoseconds, worked out from sizes and never timed, so that budgets repeat.
     gradient_cost: float
     hessian_cost: float
@@ -58,6 +60,10 @@ class Problem(ABC):
     def idle(self, kind: Hashable) -> list[Any]:
         """Where things of one kind that hold this problem's probes wait to be used again."""
         return self._idle.setdefault(kind, [])
+
+    def looking_around(self) -> AbstractContextManager[None]:
+        """For work that tries points which no run has visited, as a verdict or a picture does."""
+        return nullcontext()
 
     def default_start(self) -> Vector | None:
         """None where the default is a random start."""

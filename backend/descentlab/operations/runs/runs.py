@@ -160,7 +160,7 @@ def carry_out(plans: list[Plan], max_points: int, conclude: Callable[[Finished],
         recording = descent.stochastic * min(points * problem.gradient_cost, _MOST_RECORDING) / 1e9
         with watch.until(now + share - min(recording, share / 2)):
             tail = run_to_end(descent, points, proceed)
-        with watch.until(math.inf), np.errstate(all="ignore"):
+        with watch.until(math.inf), np.errstate(all="ignore"), plan.problem.looking_around():
             answers.append(conclude(_finished(descent, tail)))
     return answers
 
