@@ -33,6 +33,6 @@ type FilledRequest = Omit<Present<Api["RunRequest"], "stop">, "problem" | "metho
 type Filled<Answer> = Answer extends { request: Api["RunRequest"] }
   ? Omit<Answer, "request"> & { request: FilledRequest }
   : Answer extends Api["ComparisonAnswer"]
-    ? { runs: RunAnswer[] }
+    ? Omit<Answer, "runs"> & { runs: RunAnswer[] }
     : Answer;
 type RunAnswer = Omit<Api["RunAnswer"], "request"> & { request: FilledRequest };

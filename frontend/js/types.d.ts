@@ -41,7 +41,7 @@ interface View {
 interface Results {
   catalog: Api["Catalog"];
   /** The last good answer, beside the request that it answers. */
-  comparison?: { request: Json; runs: RunAnswer[] };
+  comparison?: Answers["comparisons"] & { request: Json };
   /** During a drag: the lines of a later request than `comparison` answers. */
   preview?: { request: Json; runs: RoughAnswer[] };
   /** Why the current request was refused. */

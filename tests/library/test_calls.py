@@ -135,7 +135,7 @@ def test_errors_carry_the_messages_of_the_api(client, request_):
         (lambda: run(np.eye(3)), "data="),
         (lambda: run("houses.csv"), "data="),
         (lambda: compare("x^2", "adam"), "is a list"),
-        (lambda: compare("x^2", [{"seed": 1}]), "share `seed`"),
+        (lambda: compare("x^2", [{"seed": "one"}]), "`seed` as a whole"),
         (lambda: sweep("x^2", {"learning_rate": [0.1, 0.2, 0.5]}), "tuple"),
     ],
 )

@@ -81,11 +81,13 @@ def compare(
     progress: Progress = False,
     **settings: Any,
 ) -> Comparison:
-    """Several descents from the same start, with the same seed.
+    """Several descents on one picture.
 
         compare("rosenbrock", ["gd", "adam", {"optimizer": "momentum", "momentum": 0.99}], max_steps=2000)
+        compare(dataset="curve", methods=[{"label": "Plain"}, {"label": "Ridge", "l2": 0.1}])
 
-    A method is an optimizer's name, or a dict of its own settings. The others are shared, and as for `run`.
+    A method is an optimizer's name, or a dict of its own settings, which may be any of `run`'s, with a
+    `label`. The others are shared, and as for `run`.
     """
     body, _kept = request_body(problem, settings, methods)
     answer, table = _perform(runs.compare, ComparisonRequest, body, time_limit, progress)

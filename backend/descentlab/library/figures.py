@@ -12,7 +12,7 @@ from plotly.colors import hex_to_rgb
 
 from descentlab.library.summaries import problem_title, run_labels
 from descentlab.messages import say
-from descentlab.operations.runs.models import RunAnswer
+from descentlab.operations.runs.models import ComparisonAnswer, RunAnswer
 from descentlab.operations.surfaces.models import SurfaceAnswer
 from descentlab.operations.sweeps.models import SweepAnswer, SweptAxis
 from descentlab.runtime.folders import frontend_folder
@@ -118,10 +118,14 @@ def _marks(x: Any, y: Any, label: str, symbol: str, position: str) -> Trace:
     }
 
 
-def _landscape(surface: SurfaceAnswer, answers: Sequence[RunAnswer], labels: list[str]) -> list[Trace]:
+def _landscape(
+    surface: SurfaceAnswer, comparison: ComparisonAnswer, selected: int, drawn: list[int], labels: list[str]
+) -> list[Trace]:
+    """A path that descends another loss than the one shown is dashed."""
     traces = [_ground(surface)]
-    for index, (path, answer) in enumerate(zip(surface.paths, answers, strict=True)):
-        count = len(path.x)
+    for index, path in zip(drawn, surface.paths, strict=True):
+        count, answer = len(path.x), comparison.runs[index]
+        dash = "solid" if comparison.landscapes[index] == comparison.landscapes[selected] else "dash"
         sizes = np.append(np.full(count - 1, 4 if count <= _MOST_DOTS else 0), 9)
         traces.append(
             {
@@ -130,13 +134,13 @@ def _landscape(surface: SurfaceAnswer, answers: Sequence[RunAnswer], labels: lis
                 "name": labels[index],
                 "legendgroup": str(index),
                 "mode": "lines+markers",
-                "line": {"color": _run_colour(index), "width": 1.75},
+                "line": {"color": _run_colour(index), "width": 1.75, "dash": dash},
                 "marker": {"size": sizes, "opacity": 1, "line": {"width": 0}},
                 "customdata": answer.trajectory.step,
                 "hovertemplate": f"{say('library.step')} %{{customdata}}: (%{{x:.5g}}, %{{y:.5g}})",
             }
         )
-    first = traces[1]
+    first = traces[1 + drawn.index(selected)]
     traces.append(_marks(first["x"][:1], first["y"][:1], say("library.start"), "circle", "top right"))
     if minima := surface.minima:
         name = say("library.closed_form" if minima[0].source == "closed_form" else "library.minimum")
@@ -145,7 +149,7 @@ def _landscape(surface: SurfaceAnswer, answers: Sequence[RunAnswer], labels: lis
     return traces
 
 
-def _loss_curves(answers: Sequence[RunAnswer], labels: list[str]) -> list[Trace]:
+def _loss_curves(answers: Sequence[RunAnswer], labels: list[str], drawn: list[int]) -> list[Trace]:
     return [
         {
             "x": answer.trajectory.step,
@@ -154,7 +158,7 @@ def _loss_curves(answers: Sequence[RunAnswer], labels: list[str]) -> list[Trace]
             "yaxis": "y2",
             "name": f"{labels[index]} ({say('library.holdout')})" if held else labels[index],
             "legendgroup": str(index),
-            "showlegend": bool(held),
+            "showlegend": bool(held) or index not in drawn,
             "mode": "lines" if len(losses) > 1 else "markers",
             "line": {"color": _run_colour(index), "width": 1.75, "dash": "dot" if held else "solid"},
         }
@@ -170,24 +174,28 @@ def _suits_log(losses: Any) -> bool:
     return bool(len(finite) and 0 < finite.min() < finite.max() / _WIDE_RANGE)
 
 
-def runs_figure(answers: Sequence[RunAnswer], surface: SurfaceAnswer) -> go.Figure:
-    """The landscape with the paths on it, beside the loss curves."""
-    labels = [plain_text(label) for label in run_labels(answers)]
-    curves = _loss_curves(answers, labels)
+def runs_figure(
+    comparison: ComparisonAnswer, selected: int, drawn: list[int], surface: SurfaceAnswer
+) -> go.Figure:
+    """The selected run's landscape with the paths of the `drawn` runs on it, beside the loss curves."""
+    answers, names = comparison.runs, run_labels(comparison.runs, comparison.labels)
+    labels = [plain_text(name) for name in names]
+    curves = _loss_curves(answers, labels, drawn)
+    notes = [say("page.landscape_of", run=names[selected])] * any(comparison.landscapes) + surface.notes
     logarithmic = _suits_log(np.concatenate([curve["y"] for curve in curves]))
     framed = {"mirror": True, "showgrid": bool(surface.curve), "constrain": "domain"}
     titles = [*surface.plane.labels, say("library.loss")]
     upright = _axis(titles[1], range=surface.curve.loss_range if surface.curve else surface.view.y, **framed)
     figure = _figure(
-        problem_title(answers[0].request),
-        _landscape(surface, answers, labels) + curves,
+        problem_title(answers[selected].request),
+        _landscape(surface, comparison, selected, drawn, labels) + curves,
         xaxis=_axis(titles[0], range=surface.view.x, domain=[0, 0.5], **framed),
         yaxis=upright | ({"scaleanchor": "x"} if surface.equal_scale and surface.grid else {}),
         xaxis2=_axis(say("library.step"), domain=[0.6, 1], anchor="y2"),
         yaxis2=_axis(say("library.loss"), anchor="x2", type="log" if logarithmic else "linear"),
         showlegend=True,
     )
-    return figure.update_layout(title_subtitle_text=plain_text(" ".join(surface.notes)) or None)
+    return figure.update_layout(title_subtitle_text=plain_text(" ".join(notes)) or None)
 
 
 def _swept(axis: SweptAxis) -> dict[str, Any]:

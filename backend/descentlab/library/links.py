@@ -9,6 +9,7 @@ import orjson
 
 from descentlab.operations.datasets.small_tables import as_data
 from descentlab.runtime.folders import data_folder
+from descentlab.schema.patches import patched
 from descentlab.tables.storing.samples import SAMPLES
 from descentlab.tables.storing.store import DatasetStore
 from descentlab.tables.table import Table
@@ -17,7 +18,18 @@ from descentlab.tables.table import Table
 def link_to(request: dict[str, Any], table: Table | None, server: str | None, store: bool) -> str:
     problem = {name: value for name, value in request["problem"].items() if value is not None}
     if table and table.id not in SAMPLES:
-        if data := as_data(table, [*problem["features"], problem["target"], *problem.get("missing", ())]):
+        own = [
+            patched(problem, each.get("changes", {}).get("problem", {}))
+            for each in request.get("methods", ())
+        ]
+        used = [
+            name
+            for each in (problem, *own)
+            for name in (*each["features"], each["target"], *each.get("missing", ()))
+        ]
+        if all(each["dataset"] == table.id for each in own) and (
+            data := as_data(table, list(dict.fromkeys(used)))
+        ):
             del problem["dataset"]
             problem["data"] = data
         elif store:

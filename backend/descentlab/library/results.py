@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,9 @@ from descentlab.library.links import link_to
 from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
 from descentlab.operations.exports.table import trajectories_csv
+from descentlab.operations.runs.comparing import comparison_of
 from descentlab.operations.runs.models import ComparisonAnswer, Final, RunAnswer, Trajectory
-from descentlab.operations.sweeps.models import SweepAnswer
+from descentlab.operations.sweeps.models import Included, SweepAnswer
 from descentlab.outcome.models import Diagnosis
 from descentlab.problems.regression.fit import Fit
 from descentlab.problems.regression.predicting import predict_table
@@ -82,23 +83,28 @@ class _Result(Shown, Generic[A]):
             store.hold(self._table)
         return Context(store)
 
-    def _plot_runs(self, answers: list[RunAnswer], axes: Axes) -> "Figure":
+    def _plot_runs(self, comparison: ComparisonAnswer, axes: Axes, selected: int) -> "Figure":
         from descentlab.library.figures import ASPECT, runs_figure
         from descentlab.operations.surfaces.models import SurfaceRequest
         from descentlab.operations.surfaces.surface import surface
         from descentlab.schema.validation import validated
 
-        first = answers[0]
+        first = comparison.runs[selected]
+        # On a curve a point's height is its loss, so only runs with that very loss lie on it.
+        groups = comparison.spaces if len(first.parameters) > 1 else comparison.landscapes
+        drawn = [index for index, group in enumerate(groups) if group == groups[selected]]
         if axes is None and len(first.parameters) > 2 and first.steps:
             axes = "principal"
         asked = {
             "problem": first.request.problem,
             "seed": first.request.seed,
             "axes": axes if axes is None or isinstance(axes, str) else list(axes),
-            "paths": [answer.trajectory.params.tolist() for answer in answers],
+            "paths": [comparison.runs[index].trajectory.params.tolist() for index in drawn],
             "aspect": ASPECT,
         }
-        return runs_figure(answers, surface(validated(SurfaceRequest, asked), self._context()))
+        return runs_figure(
+            comparison, selected, drawn, surface(validated(SurfaceRequest, asked), self._context())
+        )
 
 
 class Run(_Result[RunAnswer]):
@@ -157,7 +163,9 @@ class Run(_Result[RunAnswer]):
 
     def plot(self, axes: Axes = None) -> "Figure":
         """The path on the landscape, and the loss curve. `axes` names the parameters of a slice."""
-        return self._plot_runs([self._answer], axes)
+        return self._plot_runs(
+            ComparisonAnswer(runs=[self._answer], labels=[None], landscapes=[0], spaces=[0]), axes, 0
+        )
 
     def to_csv(self) -> str:
         """A line for each point of the trajectory."""
@@ -182,7 +190,14 @@ class Comparison(_Result[ComparisonAnswer]):
 
     @property
     def runs(self) -> list[Run]:
-        return [Run(answer, self._table) for answer in self.answer.runs]
+        table = self._table
+        return [
+            Run(
+                answer,
+                table if table and getattr(answer.request.problem, "dataset", None) == table.id else None,
+            )
+            for answer in self.answer.runs
+        ]
 
     def __len__(self) -> int:
         return len(self.answer.runs)
@@ -195,20 +210,23 @@ class Comparison(_Result[ComparisonAnswer]):
 
     @property
     def request(self) -> dict[str, Any]:
-        requests = [run.request for run in self]
-        methods = [request.pop("method") for request in requests]
-        return {**requests[0], "methods": methods}
+        return comparison_of([run.request for run in self], self.answer.labels)
 
-    def plot(self, axes: Axes = None) -> "Figure":
-        """The paths on the landscape, and the loss curves. `axes` names the parameters of a slice."""
-        return self._plot_runs(self.answer.runs, axes)
+    @property
+    def labels(self) -> list[str]:
+        """What each run is called in legends."""
+        return summaries.run_labels(self.answer.runs, self.answer.labels)
+
+    def plot(self, axes: Axes = None, selected: int = 0) -> "Figure":
+        """The paths on the `selected` run's landscape, and the loss curves. `axes` is as for a run."""
+        return self._plot_runs(self.answer, axes, selected)
 
     def to_csv(self) -> str:
         """A line for each point of each trajectory."""
-        return trajectories_csv(self.answer.runs)
+        return trajectories_csv(self.answer.runs, labels=self.answer.labels)
 
     def _shown(self) -> Summary:
-        return summaries.comparison_summary(self.answer.runs, self._table)
+        return summaries.comparison_summary(self.answer, self._table)
 
 
 class Sweep(_Result[SweepAnswer]):
@@ -233,6 +251,11 @@ class Sweep(_Result[SweepAnswer]):
         return self.answer.final_params
 
     @property
+    def holdout_loss(self) -> Floats | None:
+        """Asked for with `include=["holdout_loss"]`."""
+        return self.answer.holdout_loss
+
+    @property
     def best(self) -> dict[str, float] | None:
         """The values of the cell with the lowest final loss."""
         if (cell := summaries.best_cell(self.answer)) is None:
@@ -243,7 +266,7 @@ class Sweep(_Result[SweepAnswer]):
     def request(self) -> dict[str, Any]:
         answer = self.answer
         axes = [axis.model_dump(exclude={"values"}) for axis in answer.axes]
-        include = [name for name in ("final_params", "stopped_by") if getattr(answer, name) is not None]
+        include = [name for name in get_args(Included) if getattr(answer, name) is not None]
         return {**answer.request.model_dump(mode="json"), "axes": axes, "include": include}
 
     def plot(self, show: Literal["final_loss", "steps"] = "final_loss") -> "Figure":
@@ -255,6 +278,9 @@ class Sweep(_Result[SweepAnswer]):
         """A line for each cell."""
         grids = [*np.meshgrid(*self.axes.values(), indexing="ij"), self.steps, self.final_loss]
         names = [*self.axes, "steps", "final_loss"]
+        if self.holdout_loss is not None:
+            grids.append(self.holdout_loss)
+            names.append("holdout_loss")
         if self.final_params is not None:
             grids += list(np.moveaxis(self.final_params, -1, 0))
             names += [f"final.{name}" for name in self.answer.parameters]

@@ -19,11 +19,13 @@ from descentlab.methods.method import Method
 from descentlab.methods.optimizers import OPTIMIZERS
 from descentlab.methods.schedules import SCHEDULES
 from descentlab.operations.datasets.models import Overrides
+from descentlab.operations.runs.comparing import comparison_of
 from descentlab.operations.sweeps.models import SweepRequest
 from descentlab.problems.presets import presets
 from descentlab.problems.regression.models import MODELS
 from descentlab.problems.regression.spec import RegressionSpec
 from descentlab.runtime.encodings import as_utf8
+from descentlab.schema.patches import patched
 
 Body = dict[str, Any]
 Problem = str | Mapping[str, Any] | BaseModel | os.PathLike[str]
@@ -93,9 +95,7 @@ def saved_request(content: bytes) -> Body:
     try:
         saved = orjson.loads(as_utf8(content))
         if "runs" in saved:
-            requests = [run["request"] for run in saved["runs"]]
-            methods = [request.pop("method") for request in requests]
-            return {**requests[0], "methods": methods}
+            return comparison_of([run["request"] for run in saved["runs"]], saved.get("labels", ()))
         body = saved.get("request", saved)
         body["problem"]
     except (orjson.JSONDecodeError, LookupError, TypeError, AttributeError):
@@ -188,22 +188,30 @@ def _listed(methods: Any) -> list[Body]:
     for index, settings in enumerate(listed):
         if not isinstance(settings, dict):
             raise InputError("library.not_methods", ("methods", index))
-        for name in settings:
-            if name in _places() and not _is_of_method(name):
-                raise InputError("library.shared_setting", ("methods", index), name=name)
+        for name in [name for name in settings if name in _places() and not _is_of_method(name)]:
+            change = {name: _plain(settings.pop(name))}
+            for step in reversed(_places()[name]):
+                change = {step: change}
+            settings["changes"] = patched(settings.get("changes"), change)
     return listed
 
 
 def _unsaid(shared: Body, method: Body) -> Body:
     """Without the parameters that the method's own optimizer or schedule gives."""
-    said = {name for choice in method.values() if isinstance(choice, dict) for name in choice}
+    said = {
+        name
+        for part in ("optimizer", "schedule")
+        if isinstance(method.get(part), dict)
+        for name in method[part]
+    }
     return {name: value for name, value in shared.items() if name not in said}
 
 
 def _method(base: Any, settings: Body) -> Any:
     body = {"method": _plain(base)}
-    _put(body, settings)
-    return body["method"]
+    apart = {name: settings[name] for name in ("label", "changes") if name in settings}
+    _put(body, {name: value for name, value in settings.items() if name not in apart})
+    return body["method"] | apart if apart else body["method"]
 
 
 def axis_list(axes: Any) -> Any:

@@ -1,13 +1,15 @@
 """What is said of a run, a comparison and a sweep."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 
 from descentlab.library.display import Summary, assignments, number
 from descentlab.messages import say
 from descentlab.methods.method import Method
-from descentlab.operations.runs.models import RunAnswer, RunRequest
+from descentlab.operations.runs.models import ComparisonAnswer, RunAnswer, RunRequest
 from descentlab.operations.sweeps.models import SweepAnswer
 from descentlab.problems.function import FunctionSpec
 from descentlab.problems.presets import find_preset
@@ -32,11 +34,30 @@ def _method_name(method: Method, with_variant: bool) -> str:
     return str(method.optimizer.label) + f" · {say(f'choices.{method.variant}')}" * with_variant
 
 
-def run_labels(answers: Sequence[RunAnswer]) -> list[str]:
-    """As on the page: the optimizer's name, with its variant or number where two would read the same."""
+def _numbers_and_names(fields: dict[str, Any]) -> dict[str, Any]:
+    """A request's single values, by their last names."""
+    found: dict[str, Any] = {}
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            found |= {name if key == "name" else key: each for key, each in _numbers_and_names(value).items()}
+        elif not isinstance(value, list):
+            found[name] = value
+    return found
+
+
+def run_labels(answers: Sequence[RunAnswer], given: Sequence[str | None] = ()) -> list[str]:
+    """The label given, or else the optimizer's name and what sets the run's problem apart."""
     methods = [answer.request.method for answer in answers]
     mixed = len({method.variant for method in methods}) > 1
-    names = [_method_name(method, mixed) for method in methods]
+    problems = [_numbers_and_names(a.request.problem.model_dump(exclude={"data"})) for a in answers]
+    names = []
+    for method, problem, label in zip_longest(methods, problems, given):
+        apart = [
+            f"{name} = {number(value) if isinstance(value, float) else value}"
+            for name, value in problem.items()
+            if value is not None and any(other.get(name, value) != value for other in problems)
+        ]
+        names.append(label or " · ".join([_method_name(method, mixed), *apart]))
     return [f"{name} {place}" if names.count(name) > 1 else name for place, name in enumerate(names, 1)]
 
 
@@ -84,8 +105,9 @@ def run_summary(answer: RunAnswer, table: Table | None) -> Summary:
     return Summary(problem_title(answer.request), labelled, [_verdict(answer), *_notes(answer, table)])
 
 
-def comparison_summary(answers: Sequence[RunAnswer], table: Table | None) -> Summary:
-    labels = run_labels(answers)
+def comparison_summary(comparison: ComparisonAnswer, table: Table | None) -> Summary:
+    answers = comparison.runs
+    labels = run_labels(answers, comparison.labels)
     header = [say(f"library.{key}") for key in ("method", "rate", "steps", "loss", "verdict")]
     rows = [
         [

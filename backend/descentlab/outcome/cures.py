@@ -19,6 +19,7 @@ from descentlab.outcome.case import Case, is_noisy
 from descentlab.outcome.experiments import Trial, rounded
 from descentlab.outcome.models import Cure
 from descentlab.problems.problem import Problem
+from descentlab.schema.patches import difference
 
 _PLANNING_NANOSECONDS = 1e6  # For the trial runs that choose a default rate.
 _ANNEALING_STEPS = 20_000
@@ -201,13 +202,6 @@ def _planned(case: Case, change: Change) -> Plan | None:
     return case.laboratory.planner(change.problem, method, start, stop) if steps else None
 
 
-def _difference(old: Any, new: Any) -> Any:
-    """The JSON merge patch that turns one dictionary into the other."""
-    if not (isinstance(old, dict) and isinstance(new, dict)):
-        return new
-    return {key: _difference(old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
-
-
 def _fields(plan: Plan) -> dict[str, Any]:
     start = dict(zip(plan.problem.parameters, plan.start.tolist(), strict=True))
     method = vars(plan.method) | {
@@ -223,7 +217,7 @@ def _cure(case: Case, change: Change, trial: Trial) -> Cure:
         # The length is shared with the other runs of a comparison, so it is never cut.
         steps = max(case.plan.most_steps, int(rounded(ending.steps + 1, 1, math.ceil)))
         plan = replace(plan, stop=Stop(max_steps=steps, converged=True))
-    patch = _difference(_fields(case.plan), _fields(plan)) | (
+    patch = difference(_fields(case.plan), _fields(plan)) | (
         {"problem": change.problem} if change.problem else {}
     )
     figures = vars(plan.method.optimizer) | change.problem | {"rate": plan.rate}

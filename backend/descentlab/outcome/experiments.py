@@ -44,12 +44,15 @@ class Trial(NamedTuple):
         return self.arrival is not None and self.arrival.is_restful
 
 
+Trials = dict[tuple[Problem, Method, bytes, Stop, int], Trial]
+
+
 @dataclass(frozen=True)
 class Laboratory:
-    """What the verdicts of one request share. Runs that are compared often call for the same experiment."""
+    """The verdicts of one request share `trials`, since compared runs often call for the same experiment."""
 
     planner: Planner
-    trials: dict[tuple[Problem, Method, bytes, Stop], Trial] = field(default_factory=dict)
+    trials: Trials = field(default_factory=dict)
 
 
 def _trial(plan: Plan) -> Trial:
@@ -106,7 +109,7 @@ class Experiments:
         """None if the plan's length is more than can be afforded."""
         if not 0 < plan.most_steps <= self.affordable_steps(plan.method):
             return None
-        key = plan.problem, plan.method, plan.start.tobytes(), plan.stop
+        key = plan.problem, plan.method, plan.start.tobytes(), plan.stop, plan.seed
         trial = self._made.get(key) or self._made.setdefault(key, _trial(plan))
         self.left -= _OVERHEAD_NANOSECONDS + 4 * plan.problem.gradient_cost
         self.left -= trial.ending.steps * step_cost(plan.problem, plan.method)

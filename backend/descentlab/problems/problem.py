@@ -53,6 +53,11 @@ class Problem(ABC):
     def why_undefined(self, w: Vector) -> str:
         """A sentence that names what makes the loss or gradient not finite at `w`."""
 
+    @property
+    def space(self) -> Hashable:
+        """Equal for problems whose parameters mean the same, whatever their losses."""
+        return self.parameters
+
     def batch_probe(self) -> Probe:
         """A new probe that also answers BATCH."""
         return self.probe()

@@ -1,9 +1,10 @@
 // Every change to the state goes through one of these.
 
+import { methodAlone, owns, withOwn } from "./changes.js";
 import { t } from "./i18n.js";
 import { mergePatch, sameJson } from "./merge.js";
 import { toast } from "./popups.js";
-import { isPractising } from "./selectors.js";
+import { isOnLandscape, isPractising, selectedRun, shownRuns } from "./selectors.js";
 
 /** What in the view belongs to one problem, and means nothing for the next. */
 const PROBLEM_VIEW = { window: null, axes: null, cursor: null, pinned: null, minima: null };
@@ -50,6 +51,13 @@ function runsFor({ request, results: { catalog } }, problem) {
     fitsOnly.includes(optimizer?.name),
   );
   return isStranded ? /** @type {Json[]} */ (catalog.playground.methods) : request.methods;
+}
+
+/** A run's changes, and the label that tells of them, hold only for the same model of the same table. @param {Json} entry @param {boolean} isKin */
+function carriedOver(entry, isKin) {
+  if (!entry.changes) return entry;
+  if (!isKin) return methodAlone(entry);
+  return entry.changes.start ? { ...entry, changes: { ...entry.changes, start: null } } : entry;
 }
 
 /** @param {Store} store */
@@ -107,8 +115,19 @@ export function createActions(store) {
       if ("variant" in patch || "batch_size" in patch) shareEpochs();
     },
 
-    /** @param {number[] | Json | "random" | null} start Null for the default. */
+    /**
+     * Moves the shared start, or the selected run's if it has its own or the others' parameters aren't its.
+     * @param {number[] | Json | "random" | null} start Null for the default.
+     */
     setStart(start) {
+      const state = store.get();
+      const { request } = state;
+      const index = selectedRun(state)?.index ?? 0;
+      const isShared = shownRuns(state).every(
+        (run) => owns(request, run.index, "start") || isOnLandscape(state, run, "spaces"),
+      );
+      if (request.methods[index] && (owns(request, index, "start") || !isShared))
+        return setRequest(withOwn(request, index, { start }));
       actions.patchRequest({ start: null });
       actions.patchRequest({ start });
     },
@@ -133,10 +152,11 @@ export function createActions(store) {
       const withoutRows = { variant: null, batch_size: null, sampling: null };
       const patch = { learning_rate: null, ...(problem.kind === "function" ? withoutRows : {}) };
       const runs = runsFor(store.get(), problem);
-      const methods = runs.map((/** @type {Json} */ method) => mergePatch(method, patch));
+      const isKin = kind === "regression" && !leavesTable && modelOf(problem) === modelOf(before.problem);
+      const methods = runs.map((/** @type {Json} */ entry) => mergePatch(carriedOver(entry, isKin), patch));
       setRequest({ ...request, problem, methods });
       if (runs !== request.methods) actions.patchView({ selected: null });
-      actions.setStart(null);
+      actions.patchRequest({ start: null });
       actions.patchView(PROBLEM_VIEW);
       if (modelOf(problem) === "network") actions.patchView(NETWORK_VIEW);
       else if (modelOf(before.problem) === "network") actions.patchView({ data: { large: null } });

@@ -27,3 +27,10 @@ export function mergePatch(target, patch) {
   }
   return changed ? Object.fromEntries(merged) : target;
 }
+
+/** The merge patch that turns one into the other. @param {any} before @param {any} after @returns {any} */
+export function difference(before, after) {
+  if (!isRecord(before) || !isRecord(after)) return after ?? null;
+  const keys = Object.keys({ ...before, ...after }).filter((key) => !sameJson(before[key], after[key]));
+  return Object.fromEntries(keys.map((key) => [key, difference(before[key], after[key])]));
+}

@@ -1,8 +1,8 @@
-// A run is named by its optimizer, and by what sets it apart from other runs of the same.
+// A run without a label is named by what sets it apart: its problem, its optimizer, and that one's settings.
 
 import { math } from "./dom.js";
 import { formatNumber } from "./format.js";
-import { nameOf } from "./i18n.js";
+import { nameOf, t } from "./i18n.js";
 
 /** @param {Api["Parameter"]} parameter @param {unknown} value */
 function setting({ name, symbol, kind }, value) {
@@ -45,12 +45,12 @@ function traitsOf(method, catalog) {
 }
 
 /** @param {FilledMethod[]} methods @param {Api["Catalog"]} catalog */
-export function nameRuns(methods, catalog) {
+function nameMethods(methods, catalog) {
   const optimizers = methods.map((method) => method.optimizer.name);
   if (new Set(optimizers).size === methods.length)
     return optimizers.map((name) => catalog.optimizers.find((entry) => entry.name === name)?.label ?? name);
   const traits = methods.map((method) => traitsOf(method, catalog));
-  const names = traits.map(({ choices, numbers }) => {
+  return traits.map(({ choices, numbers }) => {
     const namesakes = traits.filter((other) => other.choices[0] === choices[0]);
     const parts = choices.filter(
       (label, at) => at === 0 || namesakes.some((other) => other.choices[at] !== label),
@@ -61,6 +61,51 @@ export function nameRuns(methods, catalog) {
       alike = alike.filter((other) => other.numbers[at] === number);
     });
     return parts.join(" · ");
+  });
+}
+
+/** The single values of a run's problem, in words, by their paths. @param {Json} problem @param {Api["Catalog"]} catalog */
+function problemTraits({ data, missing, model, constants, constraint, ...rest }, catalog) {
+  const { models, losses, scalings, regression } = catalog;
+  /** @type {Record<string, Api["Option"][]>} */
+  const options = { name: models, loss: losses, scaling: scalings };
+  const declared = [...regression, ...(models.find(({ name }) => name === model?.name)?.parameters ?? [])];
+  const fields = Object.entries({ ...rest, ...model, ...constraint, ...constants });
+  const words = fields.map(([name, value]) => {
+    const parameter = declared.find((each) => each.name === name);
+    if (parameter) return [name, setting(parameter, value)];
+    if (typeof value === "number") return [name, `${name} = ${formatNumber(value, 6)}`];
+    return [name, options[name]?.find((each) => each.name === value)?.label ?? String(value ?? "")];
+  });
+  return new Map(/** @type {[string, string][]} */ (words));
+}
+
+/** What sets each run's problem, start or seed apart. @param {FilledRequest[]} requests @param {Json[]} entries @param {Api["Catalog"]} catalog */
+function differences(requests, entries, catalog) {
+  if (!entries.some((entry) => entry.changes)) return requests.map(() => "");
+  const traits = requests.map(({ problem, seed }) =>
+    problemTraits(problem, catalog).set("seed", `${t("page.seed")} ${seed ?? 0}`),
+  );
+  return traits.map((own, at) => {
+    const apart = [...own].filter(([name, text]) =>
+      traits.some((other) => (other.get(name) ?? text) !== text),
+    );
+    const { start, stop } = entries[at]?.changes ?? {};
+    const notes = [start && !apart.length && t("page.own_start"), stop && t("page.own_stop")];
+    return [...apart.map(([, text]) => text), ...notes].filter(Boolean).join(" · ");
+  });
+}
+
+/** @param {FilledRequest[]} requests @param {Json[]} entries As they were asked for. @param {Api["Catalog"]} catalog */
+export function nameRuns(requests, entries, catalog) {
+  const apart = differences(requests, entries, catalog);
+  const methods = requests.map(({ method }) => method);
+  const isOneOptimizer = methods.every(({ optimizer }) => optimizer.name === methods[0].optimizer.name);
+  const names = methods.map((_, at) => {
+    const alike = methods.filter((_, other) => apart[other] === apart[at]);
+    const isNeeded = !apart[at] || !isOneOptimizer || alike.length > 1;
+    const method = isNeeded && nameMethods(alike, catalog)[alike.indexOf(methods[at])];
+    return String(entries[at]?.label || [method, apart[at]].filter(Boolean).join(" · "));
   });
   return names.map((name, at) =>
     names.indexOf(name) === names.lastIndexOf(name) ? name : `${name} (${at + 1})`,

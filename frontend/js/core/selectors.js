@@ -1,5 +1,6 @@
 // What several panels read from the state.
 
+import { requestOf } from "./changes.js";
 import { formatNumber } from "./format.js";
 import { sameJson } from "./merge.js";
 import { nameRuns } from "./run-names.js";
@@ -26,8 +27,9 @@ export function runColour(state, index) {
 
 /** @template {DrawnAnswer} Answer @param {State} state @param {Answer[]} answers */
 function runsOf(state, answers) {
-  const methods = answers.map((answer) => answer.request.method);
-  const labels = nameRuns(methods, state.results.catalog);
+  const { comparison, catalog } = state.results;
+  const requests = answers.map((answer) => answer.request);
+  const labels = nameRuns(requests, comparison?.request.methods ?? [], catalog);
   return answers.map((answer, index) => ({
     index,
     answer,
@@ -62,10 +64,36 @@ export function selectedDrawn(state) {
   return drawnRuns(state)[selectedRun(state)?.index ?? 0];
 }
 
-/** The order of drawing: where runs coincide, the selected one is the one seen. @param {State} state */
+/**
+ * Whether a run has the selected run's loss, or with "spaces", at least parameters that mean the same.
+ * @param {State} state @param {{index: number}} run @param {"landscapes" | "spaces"} [likeness]
+ */
+export function isOnLandscape(state, { index }, likeness = "landscapes") {
+  const groups = state.results.comparison?.[likeness];
+  return groups?.[index] === groups?.[selectedRun(state)?.index ?? 0];
+}
+
+/** Whether the flat landscape can show a run's path. On a curve, the height is the loss. @param {State} state @param {DrawnRun} run */
+function hasPath(state, run) {
+  return isOnLandscape(state, run, run.answer.parameters.length > 1 ? "spaces" : "landscapes");
+}
+
+/** @type {(state: State) => RunAnswer[]} Of the runs whose paths the landscape shows. The first has its loss. */
+export const landscapeAnswers = derived(
+  (state) => [state.results.comparison, state.results.comparison?.landscapes[selectedRun(state)?.index ?? 0]],
+  (state) =>
+    shownRuns(state)
+      .filter((run) => hasPath(state, run))
+      .toSorted((a, b) => Number(isOnLandscape(state, b)) - Number(isOnLandscape(state, a)))
+      .map((run) => run.answer),
+);
+
+/** The landscape's runs in the order of drawing: where they coincide, the selected one is seen. @param {State} state */
 export function selectedLast(state) {
   const selected = selectedDrawn(state);
-  return drawnRuns(state).toSorted((a, b) => Number(a === selected) - Number(b === selected));
+  return drawnRuns(state)
+    .filter((run) => hasPath(state, run))
+    .toSorted((a, b) => Number(a === selected) - Number(b === selected));
 }
 
 /** Whether a run is leaving for good, upwards or downwards. @param {DrawnAnswer} answer */
@@ -150,8 +178,8 @@ export const shownGhosts = derived(
 );
 
 /** Whether a ghost ran on the problem now shown. @param {State} state @param {ShownRun} ghost */
-export function isHere({ results }, { answer }) {
-  return sameJson(answer.request.problem, results.comparison?.runs[0].request.problem);
+export function isHere(state, { answer }) {
+  return sameJson(answer.request.problem, selectedRun(state)?.answer.request.problem);
 }
 
 /** The ghosts whose numbers can be compared with the runs': of the same function, or the same column of a table. @param {State} state */
@@ -164,16 +192,16 @@ export function comparableGhosts(state) {
     data,
     target,
   ];
-  const shown = subject(state.results.comparison?.runs[0].request.problem);
+  const shown = subject(selectedRun(state)?.answer.request.problem);
   return shownGhosts(state).filter(({ answer }) => sameJson(subject(answer.request.problem), shown));
 }
 
-/** The start as a list. It is the request's, which may be ahead of the answer. @param {State} state @returns {number[] | undefined} */
-export function startPoint({ request, results }) {
-  const answer = results.comparison?.runs[0];
-  if (!answer) return undefined;
+/** A run's start as a list. It is the request's, which may be ahead of the answer. @param {State} state @returns {number[] | undefined} */
+export function startPoint(state, run = selectedRun(state)) {
+  if (!run) return undefined;
+  const [{ answer }, { start }] = [run, requestOf(state.request, run.index)];
   const asked = answer.parameters.map((/** @type {string} */ name, /** @type {number} */ at) =>
-    Array.isArray(request.start) ? request.start[at] : request.start?.[name],
+    Array.isArray(start) ? start[at] : start?.[name],
   );
   return asked.every(Number.isFinite) ? asked : answer.trajectory.params[0];
 }

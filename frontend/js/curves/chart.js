@@ -12,6 +12,7 @@ import {
   comparableGhosts,
   drawnRuns,
   hasData,
+  isOnLandscape,
   pointAt,
   selectedDrawn,
   shownGhosts,
@@ -66,8 +67,9 @@ export function comparesFloors(state) {
 
 /** @param {State} state @param {string} quantity @param {Json} [chosen] The user's choices. */
 function describeChart(state, quantity, { scale, smooth = comparesFloors(state) } = {}) {
-  const runs =
-    quantity === "params" ? drawnRuns(state).filter((run) => run === selectedDrawn(state)) : drawnRuns(state);
+  const runs = drawnRuns(state).filter((run) =>
+    quantity === "params" ? run === selectedDrawn(state) : quantity !== "excess" || isOnLandscape(state, run),
+  );
   const best = bestLoss(state) ?? 0;
   const ghosts = ["params", "excess"].includes(quantity) ? [] : comparableGhosts(state);
   const canSmooth = ["loss", "excess"].includes(quantity) && hasNoisyRuns(state);
@@ -183,7 +185,7 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
       shownGhosts(state),
       state.view.curves,
       state.view.lineup,
-      quantityOf(state) === "params" && selectedDrawn(state),
+      ["params", "excess"].includes(quantityOf(state)) && selectedDrawn(state),
       quantityOf(state) === "excess" && bestLoss(state),
     ],
     (state) => describeChart(state, quantityOf(state), state.view.curves?.[name] ?? {}),

@@ -3,6 +3,7 @@
 import { t } from "../core/i18n.js";
 import { plainText } from "../core/plot.js";
 import { faded } from "../core/theme.js";
+import { isDrawn } from "./picture.js";
 import { SKETCH_RANGE } from "./sketch.js";
 
 /** @typedef {{runs: ShownRun[], selected: number}} Cast */
@@ -174,7 +175,7 @@ export function fitsFigure(picture, { runs, selected }, theme) {
   const { fits, exact, kind } = picture;
   const lines = runs.map(({ colour, index }) => {
     const line = { color: colour, width: (index === selected ? 2.5 : 1.75) * theme.scale };
-    return fitTrace(picture, fits[index], line, "fit");
+    return isDrawn(fits[index]) ? [fitTrace(picture, fits[index], line, "fit")] : [];
   });
   const trail = (picture.isRough ? [] : picture.trail).map(
     (/** @type {Json} */ fit, /** @type {number} */ at) => {
@@ -189,8 +190,8 @@ export function fitsFigure(picture, { runs, selected }, theme) {
       ...(kind === "boundary" ? [shading(picture, fits[selected], theme)] : []),
       ...trail,
       // Runs that have converged coincide, and the selected one should be the one seen.
-      ...lines.toSpliced(selected, 1),
-      lines[selected],
+      ...lines.toSpliced(selected, 1).flat(),
+      ...lines[selected],
       ...(exact ? [fitTrace(picture, exact, exactLine(theme), "exact")] : []),
       litRows(picture, x, y, runs[selected].colour, theme),
     ],

@@ -9,7 +9,7 @@ import { createFigure } from "../core/plot.js";
 import { hasData, selectedRun, shownRuns, showsMinima } from "../core/selectors.js";
 import { derived } from "../core/store.js";
 import { dataFigure, fitsFigure, scatterFigure, sketchFigure } from "./figures.js";
-import { followPicture, withPreview } from "./picture.js";
+import { followPicture, isDrawn, withPreview } from "./picture.js";
 import { coefficientTable, equationLine, keyLine, scoreText, termsOf } from "./readings.js";
 import { createSketchPad, sketchOf } from "./sketch.js";
 
@@ -28,7 +28,10 @@ const shownPicture = derived(
 /** The picture, unless the runs have moved on to where it can't be drawn with them. @param {State} state @returns {Json | undefined} */
 function usablePicture(state) {
   const [picture, { error }] = [shownPicture(state), state.results];
-  const fits = hasData(state) && picture?.fits.length === shownRuns(state).length;
+  const fits =
+    hasData(state) &&
+    picture?.fits.length === shownRuns(state).length &&
+    isDrawn(picture.fits[castOf(state).selected]);
   return fits && !(error && sketchOf(state)) ? picture : undefined;
 }
 

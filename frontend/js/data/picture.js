@@ -3,7 +3,15 @@
 import { createChannel } from "../core/channel.js";
 import { byId } from "../core/dom.js";
 import { sameJson } from "../core/merge.js";
-import { hasData, pointAt, pointsOf, selectedRun, shownRuns } from "../core/selectors.js";
+import {
+  hasData,
+  isOnLandscape,
+  landscapeAnswers,
+  pointAt,
+  pointsOf,
+  selectedRun,
+  shownRuns,
+} from "../core/selectors.js";
 import { SKETCH_RANGE, sketchOf } from "./sketch.js";
 
 const MOST_LIT_ROWS = 256;
@@ -30,6 +38,11 @@ function trailPoints(state) {
   return [...new Set(past.map((step) => trajectory.params[pointAt(trajectory, step)]))];
 }
 
+/** A fit of other columns than the picture's has only its numbers. @param {Json} fit */
+export function isDrawn({ curve, grid, predicted }) {
+  return Boolean(curve ?? grid ?? predicted);
+}
+
 /** The picture with the fits of a preview. Its equations, scores and trail remain the last full answer's. @param {Json} picture @param {RoughAnswer[]} runs */
 export function withPreview(picture, runs) {
   const { kind, x, y, rows } = picture;
@@ -44,7 +57,10 @@ export function withPreview(picture, runs) {
       };
     return { predicted: values, residuals: values.map((value, row) => rows.target.values[row] - value) };
   }
-  const fits = runs.map(({ fitted }, at) => ({ ...picture.fits[at], ...(fitted && drawn(fitted)) }));
+  const fits = runs.map(({ fitted }, at) => ({
+    ...picture.fits[at],
+    ...(fitted && isDrawn(picture.fits[at]) && drawn(fitted)),
+  }));
   return { ...picture, fits, isRough: true };
 }
 
@@ -52,9 +68,11 @@ export function withPreview(picture, runs) {
 export function followPicture({ store, actions, previews }) {
   previews.add((state) => {
     if (!hasData(state) || state.view.drawer || !state.results.picture) return undefined;
-    const { residuals, view, rows } = state.results.picture.request;
+    const { x, y, request } = state.results.picture;
+    const { residuals, rows } = request;
+    const view = x ? { x: [x[0], x.at(-1)], y: y && [y[0], y.at(-1)] } : undefined;
     const pixels = byId("fit").clientHeight;
-    return { picture: { residuals, view, rows }, selected: selectedRun(state)?.index, pixels };
+    return { picture: { residuals, view, rows }, pixels };
   });
   /** @type {WeakMap<Json, number>} How many of a request's points are runs. The rest are the trail. */
   const runCounts = new WeakMap();
@@ -75,6 +93,7 @@ export function followPicture({ store, actions, previews }) {
     (state) => {
       const { cursor, data, drawer } = state.view;
       return [
+        landscapeAnswers(state),
         shownRuns(state),
         cursor,
         data?.show,
@@ -88,7 +107,12 @@ export function followPicture({ store, actions, previews }) {
     (state) => {
       if (!hasData(state) || state.view.drawer) return channel.cancel();
       const answers = shownRuns(state).map((run) => run.answer);
-      const { problem, seed } = answers[0].request;
+      const { problem, seed } = landscapeAnswers(state)[0].request;
+      const owners = shownRuns(state).map((run) =>
+        isOnLandscape(state, run)
+          ? null
+          : { problem: run.answer.request.problem, seed: run.answer.request.seed },
+      );
       const points = answers
         .map((answer) => pointsOf(state, answer))
         .map((trajectory) => trajectory.params[pointAt(trajectory, state.view.cursor)]);
@@ -96,6 +120,7 @@ export function followPicture({ store, actions, previews }) {
         problem,
         seed,
         points: [...points, ...trailPoints(state)],
+        owners: owners.some(Boolean) ? owners : undefined,
         residuals: state.view.data?.show === "residuals",
         view: sketchOf(state) && { x: SKETCH_RANGE, y: SKETCH_RANGE },
         rows: batchRows(state).slice(0, MOST_LIT_ROWS),

@@ -5,6 +5,7 @@ import { field, select } from "../core/controls.js";
 import { h, replace, setText } from "../core/dom.js";
 import { formatCount, formatNumber, parseNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
+import { sameJson } from "../core/merge.js";
 import { openDialog } from "../core/popups.js";
 import { named, selectedRun, shownRuns } from "../core/selectors.js";
 import { tableSummary } from "./table.js";
@@ -72,10 +73,12 @@ function pastedRows(text, features) {
 
 /** @param {App} app */
 export function openPredictions({ store }) {
-  const runs = shownRuns(store.get());
+  const { request, fit } = (selectedRun(store.get()) ?? shownRuns(store.get())[0]).answer;
+  const runs = shownRuns(store.get()).filter(({ answer }) =>
+    sameJson(answer.request.problem.features, request.problem.features),
+  );
   const summary = tableSummary(store.get());
   if (!summary) return;
-  const { request, fit } = runs[0].answer;
   const features = request.problem.features ?? [];
   const columns = features.map((name) => /** @type {Json} */ (named(summary.columns, name)));
   const predictors = runs.map(({ label, answer }) => ({ name: label, label, params: answer.final.params }));
@@ -123,7 +126,8 @@ export function openPredictions({ store }) {
     setText(unfinished, unfinishedText(runs[predictor.element.selectedIndex]?.answer));
     unfinished.hidden = !unfinished.textContent;
     const { params } = predictors[predictor.element.selectedIndex];
-    channel.send({ problem: request.problem, seed: request.seed, params, rows: given, decimal, date_order });
+    const { problem, seed } = runs[predictor.element.selectedIndex]?.answer.request ?? request;
+    channel.send({ problem, seed, params, rows: given, decimal, date_order });
   }
 
   /** @param {string[][]} next */

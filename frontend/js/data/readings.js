@@ -64,7 +64,7 @@ export function coefficientTable({ fits, exact, request }, runs) {
       h("th", { scope: "row", title: name }, name),
       ...values.map((value, at) => h("td", {}, formatNumber(value, digits[at]))),
     );
-  const names = [...terms[0].keys()];
+  const names = [...new Set(terms.flatMap((each) => [...each.keys()]))];
   const rows = names.slice(0, MOST_TERMS).map((name) =>
     row(
       name,

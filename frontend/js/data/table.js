@@ -79,11 +79,16 @@ export const settledProblem = derived(
     const { comparison } = state.results;
     /** @type {Partial<FilledProblem>} */
     const answered = comparison?.runs[0].request.problem ?? {};
-    if (comparison?.request.problem === problem) return answered;
+    // What the first run changes for itself isn't the shared problem's.
+    const own = Object.keys(comparison?.request.methods[0].changes?.problem ?? {});
+    if (comparison?.request.problem === problem && own.length === 0) return answered;
     const known = sourceOf(comparison?.request.problem ?? {}) === sourceOf(problem);
     const model = typeof problem.model === "string" ? { name: problem.model } : problem.model;
     const { target, features } = known ? answered : (tableSummary(state)?.suggested ?? {});
-    return { target, features, loss: answered.loss, scaling: answered.scaling, ...problem, model };
+    const shared = Object.entries({ loss: answered.loss, scaling: answered.scaling }).filter(
+      ([name]) => !own.includes(name),
+    );
+    return { target, features, ...Object.fromEntries(shared), ...problem, model };
   },
 );
 

@@ -1,8 +1,9 @@
 // What the views ask the server, and where the answers are kept: in `results.explore`, by name.
 
+import { methodAlone, requestOf } from "../core/changes.js";
 import { createChannel } from "../core/channel.js";
 import { mergePatch, sameJson } from "../core/merge.js";
-import { isLeavingProblem, selectedDrawn, selectedRun } from "../core/selectors.js";
+import { isLeavingProblem, landscapeAnswers, selectedDrawn, selectedRun } from "../core/selectors.js";
 
 const ENDPOINTS = /** @type {const} */ ({
   basins: "basins",
@@ -96,8 +97,8 @@ export function selectedRequest(state) {
     problem,
     seed,
     start,
-    stop: stop.max_epochs ? stop : asked.stop,
-    method: asked.methods[run.index],
+    stop: stop.max_epochs ? stop : requestOf(asked, run.index).stop,
+    method: methodAlone(asked.methods[run.index]),
   };
 }
 
@@ -110,7 +111,8 @@ export function adoptStop({ store, actions }, { stop }) {
 export function regionInView(state) {
   const { frame, surface } = state.results;
   const request = selectedRun(state)?.answer.request;
-  if (!frame || !request || !sameJson(surface?.request.problem, request.problem)) return undefined;
+  if (!frame || !request || !sameJson(surface?.request.problem, landscapeAnswers(state)[0].request.problem))
+    return undefined;
   const region = { problem: request.problem, seed: request.seed, through: frame.plane.origin };
   return frame.axes
     ? { ...region, axes: frame.axes, view: { x: frame.x, y: frame.axes[1] ? frame.y : null } }

@@ -7,6 +7,7 @@ import {
   drawnRuns,
   hasEscaped,
   isHere,
+  isOnLandscape,
   pointAt,
   pointsOf,
   selectedDrawn,
@@ -144,7 +145,8 @@ export function pathsFigure(state, frame, theme) {
     const all = pathPoints(trajectory, frame);
     const points = all.slice(0, lastDrawn(answer, all, frame) + 1);
     const at = pointAt(trajectory, cursor);
-    const line = lineTrace(points.slice(0, at + 1), label, { color: colour, width }, "path");
+    const dash = isOnLandscape(state, run) ? undefined : "6px,4px";
+    const line = lineTrace(points.slice(0, at + 1), label, { color: colour, width, dash }, "path");
     const travelled = { ...line, legendrank: run.index };
     if (cursor === undefined) return [travelled];
     return [lineTrace(points.slice(at), label, { color: faded(colour, 0.22), width }, "ahead"), travelled];

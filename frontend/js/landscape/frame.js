@@ -2,6 +2,7 @@
 
 import { geometryIn } from "../core/axes.js";
 import { sameJson } from "../core/merge.js";
+import { selectedRun } from "../core/selectors.js";
 
 /** @param {number} scale The theme's. */
 export function margins(scale) {
@@ -69,6 +70,7 @@ export function drawnIn({ kind, plane, x, y, box }) {
 }
 
 /** The frame, unless the runs have moved on to other parameters than its surface has. @param {State} state */
-export function matchingFrame({ results: { frame, comparison } }) {
-  return frame && sameJson(frame.parameters, comparison?.runs[0].parameters) ? frame : undefined;
+export function matchingFrame(state) {
+  const { frame } = state.results;
+  return frame && sameJson(frame.parameters, selectedRun(state)?.answer.parameters) ? frame : undefined;
 }

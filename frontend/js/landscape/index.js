@@ -8,7 +8,7 @@ import { t } from "../core/i18n.js";
 import { createLiveFigure } from "../core/live.js";
 import { sameJson } from "../core/merge.js";
 import { createMenu } from "../core/popups.js";
-import { drawnRuns, isPractising, showsMinima, startPoint } from "../core/selectors.js";
+import { drawnRuns, isPractising, landscapeAnswers, showsMinima, startPoint } from "../core/selectors.js";
 import { onThemeChange, theme } from "../core/theme.js";
 import { groundFigure, pathInputs, pathsFigure } from "./figures.js";
 import { createFrame, drawnIn, margins, matchingFrame } from "./frame.js";
@@ -39,8 +39,9 @@ function followGeometry(stage, store, actions) {
 }
 
 /** Whether the surface on show is still that of the problem before. @param {State} state */
-function isBehind({ results: { surface, comparison } }) {
-  return Boolean(surface) && !sameJson(surface?.request.problem, comparison?.runs[0].request.problem);
+function isBehind(state) {
+  const { surface } = state.results;
+  return Boolean(surface) && !sameJson(surface?.request.problem, landscapeAnswers(state)[0]?.request.problem);
 }
 
 /** @param {Store} store @param {Actions} actions @param {App["previews"]} previews */
@@ -113,7 +114,7 @@ export function mountLandscape(store, actions, previews) {
   overlay.addHandle({
     label: t("page.start_point"),
     className: "start-handle",
-    select: (state) => [state.request.start, drawnRuns(state), isPractising(state)],
+    select: (state) => [state.request, drawnRuns(state), state.view.selected, isPractising(state)],
     position: (state, frame) => (isPractising(state) ? null : startPosition(state, frame)),
     move: moveStart,
   });

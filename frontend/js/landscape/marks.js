@@ -7,6 +7,7 @@ import { t } from "../core/i18n.js";
 import {
   drawnRuns,
   isPractising,
+  landscapeAnswers,
   pointAt,
   pointsOf,
   selectedDrawn,
@@ -69,11 +70,11 @@ const field = {
 
 /** @type {Layer} */
 const minima = {
-  select: (state) => [state.results.surface, state.results.comparison, showsMinima(state)],
+  select: (state) => [state.results.surface, landscapeAnswers(state), showsMinima(state)],
   draw(state, frame) {
-    const { surface, comparison } = state.results;
+    const { surface } = state.results;
     const known = (showsMinima(state) && surface?.minima) || [];
-    const crowd = known.length ? pixelsAlong(comparison?.runs ?? [], frame) : [];
+    const crowd = known.length ? pixelsAlong(landscapeAnswers(state), frame) : [];
     const arm = 5 * theme().scale;
     return known.flatMap((minimum, rank) => {
       const [x, y] = frame.toPixel([minimum.x, minimum.y ?? minimum.loss]);
@@ -168,14 +169,15 @@ function touching(state, frame) {
     return { point: pathPoints(trajectory, frame)[pointAt(trajectory, cursor ?? 0)], slope };
   }
   // The slopes belong to the runs that the surface was asked for, which may be one answer behind.
-  const answer = run && surface?.runs[run.index];
-  if (!run || !answer) return undefined;
+  const place = landscapeAnswers(state).indexOf(/** @type {RunAnswer} */ (run?.answer));
+  const answer = surface?.runs[place];
+  if (!answer) return undefined;
   const at = pointAt(answer.trajectory, cursor ?? 0);
   // Between the recorded points of a long run, the step's own arithmetic has them.
   const exact = step?.answer;
   if (exact && exact.step === cursor && exact.step !== answer.trajectory.step[at])
     return { point: frame.project(exact.point, exact.loss), slope: exact.full_gradient[0] };
-  const path = surface.paths[run.index];
+  const path = surface.paths[place];
   return { point: [path.x[at], path.loss[at]], slope: path.slope?.[at] };
 }
 
@@ -202,18 +204,26 @@ const tangent = {
 /** @param {State} state @param {Frame} frame */
 export function startPosition(state, frame) {
   const start = startPoint(state);
-  return start ? frame.project(start, drawnRuns(state)[0].answer.trajectory.loss[0]) : null;
+  return start ? frame.project(start, selectedDrawn(state)?.answer.trajectory.loss[0]) : null;
+}
+
+/** @param {State} state @param {DrawnRun} run */
+function isShared({ request }, run) {
+  return !request.methods[0].changes && !request.methods[run.index]?.changes;
 }
 
 /** @type {Layer} */
 const start = {
-  select: (state) => [state.request.start, drawnRuns(state), state.results.startMoved, isPractising(state)],
+  select: (state) => [state.request, selectedDrawn(state), state.results.startMoved, isPractising(state)],
   draw(state, frame) {
     const point = startPosition(state, frame);
     const pixel = point && frame.toPixel(point);
-    if (!pixel || !within(pixel, frame.box)) return [];
+    const run = selectedDrawn(state);
+    if (!run || !pixel || !within(pixel, frame.box)) return [];
     const ring = svg("circle", { class: "start", cx: pixel[0], cy: pixel[1], r: 6.5 * theme().scale });
-    const path = pathPoints(drawnRuns(state)[0].answer.trajectory, frame).map(frame.toPixel);
+    const path = pathPoints((isShared(state, run) ? drawnRuns(state)[0] : run).answer.trajectory, frame).map(
+      frame.toPixel,
+    );
     const side = frame.kind === "curve" ? [-awayFrom(path)[0], -1] : awayFrom(path);
     const [name, hint] = [
       t("page.start_mark"),

@@ -1,7 +1,7 @@
 // The paths in three dimensions, as the camera sees them. What the surface hides is drawn faintly.
 
 import { heightAt } from "../core/geometry.js";
-import { drawnRuns, pointAt, pointsOf } from "../core/selectors.js";
+import { drawnRuns, isOnLandscape, pointAt, pointsOf } from "../core/selectors.js";
 import { cameraOf, eyeOf, perspective } from "./camera.js";
 import { ghostsHere, pathPoints } from "./figures.js";
 
@@ -118,6 +118,7 @@ export function solidPathsFigure(state, frame, room, size, { scale, paper }) {
     line(travelled(ghost, undefined), ghost.colour, 2, "ghost"),
   );
   const runs = drawnRuns(state).flatMap((run) => {
+    if (!isOnLandscape(state, run)) return [];
     const points = travelled(run, state.view.cursor);
     // A path of more than two parameters leaves the plane, and casts a shadow on the surface.
     const shadow = frame.parameters.length > 2 && points.map(([x, y]) => [x, y, scene.ground(x, y)]);

@@ -3,6 +3,7 @@
 import { createChannel } from "../core/channel.js";
 import { within } from "../core/geometry.js";
 import { sameJson } from "../core/merge.js";
+import { landscapeAnswers } from "../core/selectors.js";
 import { matchingFrame } from "./frame.js";
 import { unpacked } from "./unpacking.js";
 
@@ -30,7 +31,7 @@ function usableAxes(axes, parameters) {
 function missesSomething(state) {
   const frame = matchingFrame(state);
   if (!frame) return true;
-  return (state.results.comparison?.runs ?? []).some(({ trajectory, diagnosis }) =>
+  return landscapeAnswers(state).some(({ trajectory, diagnosis }) =>
     (diagnosis.code === "minimum" ? [0, -1] : [0]).some((at) => {
       const [x, y] = frame.toPixel(frame.project(trajectory.params.at(at) ?? []));
       return !within([x, frame.kind === "curve" ? frame.box.top : y], frame.box);
@@ -111,7 +112,7 @@ export function followSurface(store, actions) {
   function update(state) {
     const { comparison, box, surface, dragging, refits } = state.results;
     if (!comparison || !box) return;
-    const { runs } = comparison;
+    const runs = landscapeAnswers(state);
     const { parameters } = runs[0];
     const { window, arrows, axes } = state.view;
     const subject = JSON.stringify(subjectOf(runs[0], state.view));
@@ -142,16 +143,16 @@ export function followSurface(store, actions) {
     else send(request);
   }
 
-  store.watch(
-    ({ results, view }) => [
-      results.comparison,
+  store.watch((state) => {
+    const { results, view } = state;
+    return [
+      landscapeAnswers(state),
       results.box,
       results.dragging,
       results.refits,
       view.window,
       view.axes,
       view.arrows,
-    ],
-    update,
-  );
+    ];
+  }, update);
 }

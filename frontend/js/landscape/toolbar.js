@@ -6,6 +6,7 @@ import { formatName, formatNumber } from "../core/format.js";
 import { pixelOf, within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
 import { iconButton } from "../core/icons.js";
+import { isOnLandscape, landscapeAnswers, selectedRun, shownRuns } from "../core/selectors.js";
 import { moveWindow } from "./gestures.js";
 
 const ZOOM_STEP = 1.6;
@@ -105,12 +106,31 @@ export function readout(surfaceElement, store) {
 export function caption(store) {
   const element = h("p", { class: "note" });
   store.watch(
-    ({ results, view }) => [results.surface, results.surfaceError, view.mode],
-    ({ results: { surface, surfaceError }, view }) => {
+    (state) => [state.results.surface, state.results.surfaceError, state.view.mode, whoseLandscape(state)],
+    (state) => {
+      const [{ surface, surfaceError }, { view }] = [state.results, state];
       const aloft = view.mode === "3d" && surface && surface.parameters.length > 2;
-      const notes = [...(surface?.notes ?? []), ...(aloft ? [t("page.paths_aloft")] : [])];
-      setText(element, surfaceError?.message ?? notes.join(" "));
+      const notes = [
+        whoseLandscape(state),
+        ...(surface?.notes ?? []),
+        ...(aloft ? [t("page.paths_aloft")] : []),
+      ];
+      setText(element, surfaceError?.message ?? notes.filter(Boolean).join(" "));
     },
   );
   return element;
+}
+
+/** Empty while all the runs have one loss. @param {State} state */
+function whoseLandscape(state) {
+  const others = shownRuns(state).filter((run) => !isOnLandscape(state, run));
+  if (others.length === 0) return "";
+  const dashed =
+    state.view.mode === "3d" ? [] : others.filter((run) => landscapeAnswers(state).includes(run.answer));
+  const sentences = [
+    t("page.landscape_of", { run: selectedRun(state)?.label ?? "" }),
+    dashed.length > 0 && t("page.paths_dashed"),
+    dashed.length < others.length && t("page.paths_elsewhere"),
+  ];
+  return sentences.filter(Boolean).join(" ");
 }

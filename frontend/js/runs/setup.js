@@ -1,5 +1,6 @@
 // What all the runs share: the start, the stopping rules and the seed.
 
+import { requestOf } from "../core/changes.js";
 import { field, numberBox } from "../core/controls.js";
 import { h, replace } from "../core/dom.js";
 import { formatName } from "../core/format.js";
@@ -7,7 +8,7 @@ import { t } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { mergePatch, sameJson } from "../core/merge.js";
 import { parameterControls } from "../core/parameters.js";
-import { currentTab, startPoint } from "../core/selectors.js";
+import { currentTab, selectedRun, startPoint } from "../core/selectors.js";
 
 /** A network's hundreds of weights aren't typed in one by one. */
 const MOST_START_BOXES = 50;
@@ -31,7 +32,7 @@ function startBoxes({ store, actions }) {
     element,
     /** @param {State} state */
     render(state) {
-      const parameters = state.results.comparison?.runs[0].parameters ?? [];
+      const parameters = selectedRun(state)?.answer.parameters ?? [];
       if (!sameJson(parameters, names)) {
         names = parameters;
         const listed = names.length > MOST_START_BOXES ? [] : names;
@@ -106,11 +107,11 @@ export function createSetup(app) {
     if (inSight.hidden && !element.contains(start.element)) startButtons.before(start.element);
     if (element.open || !inSight.hidden) start.render(state);
     if (!element.open) return;
-    reset.disabled = state.request.start === undefined;
+    reset.disabled = requestOf(state.request, selectedRun(state)?.index ?? 0).start === undefined;
     seed.set(state.request.seed, filled()?.seed);
     rules.set(rulesNow(), { max_steps: filled()?.stop.max_steps, max_epochs: filled()?.stop.max_epochs });
   }
 
-  store.watchText((state) => [state.request, state.results.comparison, currentTab(state)], render);
+  store.watchText((state) => [state.request, selectedRun(state), currentTab(state)], render);
   return { inSight, element };
 }

@@ -1,5 +1,6 @@
 // How each run ended, in one sentence, with a button for the cure. Refusals and progress show here too.
 
+import { withOwn } from "../core/changes.js";
 import { byId, h, setText } from "../core/dom.js";
 import { formatSentence } from "../core/format.js";
 import { t } from "../core/i18n.js";
@@ -13,10 +14,15 @@ function applyCure({ store, actions }, { index, answer }) {
   const patch = answer.diagnosis.cure?.patch ?? {};
   const cured = mergePatch(answer.request, patch);
   const { request } = store.get();
-  const shared = Object.keys(patch).filter((name) => name !== "method");
-  const methods = patch.method ? request.methods.with(index, cured.method) : request.methods;
+  const methods = patch.method
+    ? request.methods.with(index, { ...request.methods[index], ...cured.method })
+    : request.methods;
+  const names = Object.keys(patch).filter((name) => name !== "method");
+  const parts = Object.fromEntries(names.map((name) => [name, cured[name]]));
+  // Among runs that differ in more than their methods, a cure for one needn't suit the others.
+  const isOwn = request.methods.some((/** @type {Json} */ each) => each.changes);
   actions.load({
-    request: { ...request, ...Object.fromEntries(shared.map((name) => [name, cured[name]])), methods },
+    request: isOwn ? withOwn({ ...request, methods }, index, parts) : { ...request, ...parts, methods },
   });
   actions.patchView({ cursor: null, ...(patch.problem && { window: null }) });
 }

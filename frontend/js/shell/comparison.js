@@ -1,6 +1,7 @@
 // There is no Run button: every change of the request is sent as it happens. While something is dragged, only
 // the lines are asked for. The full answer, with its verdict, follows once the pointer rests or lets go.
 
+import { methodAlone, problemsOf } from "../core/changes.js";
 import { createChannel } from "../core/channel.js";
 import { sameJson } from "../core/merge.js";
 import { createPipeline } from "../core/pipeline.js";
@@ -11,8 +12,9 @@ const RESTING_MILLISECONDS = 300;
 
 /** Another problem needs another landscape, which only a full answer brings. @param {State} state */
 function canPreview({ request, results: { dragging, comparison, frame } }) {
-  const sameRuns = comparison?.runs.length === request.methods.length;
-  return Boolean(dragging && frame && sameRuns) && sameJson(request.problem, comparison?.request.problem);
+  return Boolean(
+    dragging && frame && comparison && sameJson(problemsOf(request), problemsOf(comparison.request)),
+  );
 }
 
 /** @param {App} app */
@@ -22,7 +24,8 @@ export function followRequest({ store, actions, previews }) {
     for (const [index, { request }] of runs.entries()) {
       const { name } = request.method.optimizer;
       const isChosen =
-        !Object.keys(methods[index]).length && name !== store.get().results.catalog.optimizers[0].name;
+        !Object.keys(methodAlone(methods[index])).length &&
+        name !== store.get().results.catalog.optimizers[0].name;
       if (isChosen) actions.patchMethod(index, { optimizer: { name } });
     }
   }
@@ -33,16 +36,17 @@ export function followRequest({ store, actions, previews }) {
   const pipeline = createPipeline("previews", {
     onAnswer(answer, /** @type {State} */ { request, results: { comparison } }) {
       if (resting) rates.follow(request, answer.runs);
-      const runs = comparison && roughAnswers(answer, request, comparison.runs[0]);
+      const runs = comparison && roughAnswers(answer, request, comparison.runs);
       actions.setResults({ preview: runs && { request, runs }, ...settled });
     },
     onError: (error) => actions.setResults({ ...settled, error }),
   });
   const channel = createChannel("comparisons", {
-    onAnswer({ runs }, request) {
+    onAnswer(answer, request) {
+      const { runs } = answer;
       pipeline.outdate();
       rates.take(runs);
-      actions.setResults({ comparison: { request, runs }, preview: undefined, ...settled });
+      actions.setResults({ comparison: { ...answer, request }, preview: undefined, ...settled });
       if (request === store.get().request) nameChosenOptimizers(request.methods, runs);
     },
     onError(error) {

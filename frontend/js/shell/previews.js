@@ -1,5 +1,8 @@
 // What a drag asks in place of a comparison, and how its answer is unpacked for the figures.
 
+import { requestOf } from "../core/changes.js";
+import { selectedRun } from "../core/selectors.js";
+
 /** @param {Api["Series"]} series @param {number} [length] Filled up with nulls to this. @returns {any[]} */
 function valuesOf({ origin, scale, unit, gaps, moves }, length = 0) {
   const values = [];
@@ -30,14 +33,19 @@ function trajectoryOf({ steps, strides, axes, quantities, parameters }) {
 /**
  * @param {Api["PreviewAnswer"]} answer
  * @param {Json} request The comparison that it previews.
- * @param {RunAnswer} earlier A full answer on the same problem.
+ * @param {RunAnswer[]} earlier Full answers on the same problems.
  * @returns {RoughAnswer[]}
  */
 export function roughAnswers({ runs }, request, earlier) {
-  const { start, seed } = request;
-  return runs.map((run) => ({
-    parameters: earlier.parameters,
-    request: { ...earlier.request, start, seed, stop: run.stop, method: /** @type {any} */ (run.method) },
+  return runs.map((run, at) => ({
+    parameters: earlier[at].parameters,
+    request: {
+      ...earlier[at].request,
+      start: requestOf(request, at).start,
+      seed: requestOf(request, at).seed,
+      stop: run.stop,
+      method: /** @type {any} */ (run.method),
+    },
     steps: run.steps,
     steps_per_epoch: run.steps_per_epoch,
     escaped: run.escaped,
@@ -60,6 +68,7 @@ export function createPreviews() {
       const parts = figures.map((drawn) => drawn(state) ?? {});
       return Object.assign({}, state.request, ...parts, {
         quantities: [...new Set(["loss", ...parts.flatMap((part) => part.quantities ?? [])])],
+        selected: selectedRun(state)?.index,
         pixels: Math.max(1, ...parts.map((part) => part.pixels ?? 0)),
         cursor: state.view.cursor === undefined ? undefined : Math.max(0, Math.floor(state.view.cursor) || 0),
       });

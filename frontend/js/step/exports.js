@@ -78,7 +78,7 @@ export function mountExports({ store, exportMenu }) {
   /** @type {Record<string, (comparison: Json, run: ShownRun) => unknown>} */
   const exports = {
     csv: saveTable,
-    json: ({ runs }) => download("descentlab-runs.json", JSON.stringify({ runs })),
+    json: ({ request, ...answer }) => download("descentlab-runs.json", JSON.stringify(answer)),
     curl: (_, run) =>
       showCode("curl", run, { server: new URL(".", location.href).href, class_code: currentClassCode() }),
     pytorch: (_, run) => showCode("pytorch", run, {}),

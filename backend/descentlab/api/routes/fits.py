@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from descentlab.api.operations import expose
-from descentlab.operations.fits.pictures import fit_picture
+from descentlab.operations.fits.overlays import overlaid_picture
 from descentlab.operations.fits.predictions import predict
 
 router = APIRouter(tags=["Fits"])
@@ -20,7 +20,7 @@ expose(
 expose(
     router,
     "/fit-pictures",
-    fit_picture,
+    overlaid_picture,
     "Draw a fit over its data",
     example={"problem": _LINE, "points": [[0, 1]], "resolution": 5},
 )

@@ -31,6 +31,9 @@ class FitPictureRequest(PictureOptions, FittedRequest):
     points: list[Annotated[list[float], Field(fail_fast=True)]] = Field(
         [], max_length=32, description="Parameter vectors, such as each run's at one step."
     )
+    owners: list[FittedRequest | None] = Field(
+        [], max_length=32, description="For each of `points`, the problem that it is of, if not this one."
+    )
 
 
 class Variable(Answer):

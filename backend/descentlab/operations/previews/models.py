@@ -42,7 +42,7 @@ class PreviewRequest(ComparisonRequest):
     loss_origin: float = Field(0.0, description="A chart of the loss may show its distance from this.")
     cursor: NonNegativeInt | None = Field(None, description="The step that playback shows.")
     picture: PictureOptions | None = Field(None, description="As in `/fit-pictures`, for a fit to data.")
-    selected: NonNegativeInt = Field(0, description="The one run whose residuals are drawn.")
+    selected: NonNegativeInt = Field(0, description="The run whose landscape and residuals are drawn.")
 
 
 class RunPreview(Answer):
@@ -52,7 +52,7 @@ class RunPreview(Answer):
     steps_per_epoch: int
     escaped: bool = Field(description="Whether it is leaving for good, so that no axis should follow it.")
     strides: Counts | None = Field(description="The steps between its points. Null where each has a point.")
-    axes: list[Series]
+    axes: list[Series] = Field(description="Empty unless its parameters mean what the selected run's do.")
     quantities: dict[Quantity, Series] = Field(description="Those that were asked for, and that it has.")
     parameters: list[Series]
     slope: float | None = Field(description="For one parameter: at the cursor, or else at the start.")

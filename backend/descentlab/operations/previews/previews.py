@@ -1,6 +1,7 @@
 """A comparison while something is dragged: the same runs, with only what is drawn of them."""
 
 import math
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from descentlab.operations.context import Context
 from descentlab.operations.fits.pictures import drawn_values
 from descentlab.operations.previews.models import PreviewAnswer, PreviewRequest, RunPreview
 from descentlab.operations.previews.series import Series, on_any_axis, on_linear_axis, within_frame
-from descentlab.operations.runs.runs import Finished, carry_out, plan_comparison, trajectory_of
+from descentlab.operations.runs.comparing import plan_comparison
+from descentlab.operations.runs.runs import Finished, carry_out, trajectory_of
 from descentlab.outcome.escape import gathered, has_escaped
 from descentlab.problems.problem import Problem
 from descentlab.problems.regression.regression import Regression
@@ -37,7 +39,9 @@ def _point_at(path: Path, step: int) -> Vector:
     return path.params[path.step.searchsorted(min(step, path.step[-1]), "right") - 1]
 
 
-def _lines(request: PreviewRequest, index: int, plan: Plan, ending: Ending, path: Path) -> RunPreview:
+def _lines(
+    request: PreviewRequest, index: int, plan: Plan, ending: Ending, path: Path, space: Hashable
+) -> RunPreview:
     trajectory, problem = trajectory_of(plan, path), plan.problem
     charted: dict[Any, Series] = {
         name: on_any_axis(
@@ -58,6 +62,7 @@ def _lines(request: PreviewRequest, index: int, plan: Plan, ending: Ending, path
         axes=[
             within_frame(path.params @ axis.direction + axis.offset, axis.low, axis.high, axis.pixels)
             for axis in request.axes
+            if problem.space == space
         ],
         quantities=charted,
         parameters=[on_linear_axis(values, request.pixels) for values in path.params.T[:count]],
@@ -71,21 +76,23 @@ def preview(request: PreviewRequest, context: Context) -> PreviewAnswer:
 
     Its form follows the page from release to release. Programs should use `/comparisons`.
     """
-    plans = plan_comparison(request, context)
-    problem = plans[0].problem
-    _check_axes(problem, request)
+    plans, most_points = plan_comparison(request, context)
+    selected = plans[min(request.selected, len(plans) - 1)].problem
+    _check_axes(selected, request)
     runs: list[RunPreview] = []
     shown: list[Vector] = []
 
     def draw(finished: Finished) -> None:
-        path = finished.path.thinned(request.max_points)
-        runs.append(_lines(request, len(runs), finished.descent.plan, finished.ending, path))
+        path = finished.path.thinned(finished.max_points)
+        runs.append(_lines(request, len(runs), finished.descent.plan, finished.ending, path, selected.space))
         shown.append(path.params[-1] if request.cursor is None else _point_at(path, request.cursor))
 
-    carry_out(plans, request.max_points, draw)
-    if request.picture and isinstance(problem, Regression):
-        kind, fits = drawn_values(problem, request.picture, np.array(shown))
-        for index, (run, values) in enumerate(zip(runs, fits, strict=True)):
-            if kind != "residuals" or index == request.selected:
-                run.fit = on_linear_axis(values.ravel(), request.pixels)
+    carry_out(plans, most_points, draw)
+    for problem in {plan.problem for plan in plans}:
+        if request.picture and isinstance(problem, Regression):
+            own = [index for index, plan in enumerate(plans) if plan.problem is problem]
+            kind, fits = drawn_values(problem, request.picture, np.array([shown[index] for index in own]))
+            for index, values in zip(own, fits, strict=True):
+                if kind != "residuals" or index == request.selected:
+                    runs[index].fit = on_linear_axis(values.ravel(), request.pixels)
     return PreviewAnswer(runs=runs)

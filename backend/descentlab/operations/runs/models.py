@@ -1,6 +1,6 @@
 """A run and a comparison: what is asked, and what is answered."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -32,10 +32,23 @@ class RunRequest(_Descents):
     method: Method = Method()
 
 
-class ComparisonRequest(_Descents):
-    """Several descents from the same start, with the same seed."""
+class ComparedMethod(Method):
+    """A method, and what else sets its run apart."""
 
-    methods: list[Method] = Field(min_length=1)
+    label: str | None = Field(None, max_length=80, description="Its name in legends and exports.")
+    changes: dict[str, Any] = Field(
+        {}, description="A JSON merge patch (RFC 7396) on the shared request, for this run alone."
+    )
+
+    def alone(self) -> Method:
+        given = self.model_fields_set & Method.model_fields.keys()
+        return Method.model_construct(given, **{name: getattr(self, name) for name in Method.model_fields})
+
+
+class ComparisonRequest(_Descents):
+    """Several descents. They share all but their methods, and what each one `changes`."""
+
+    methods: list[ComparedMethod] = Field(min_length=1)
     same_epochs: bool = Field(
         False,
         description="Where the methods' batches differ and `stop` sets no length, all get one number of "
@@ -95,3 +108,6 @@ class RunAnswer(Answer):
 
 class ComparisonAnswer(Answer):
     runs: list[RunAnswer]
+    labels: list[str | None] = Field(description="Each run's `label`.")
+    landscapes: list[int] = Field(description="For each run, the first one that has the same loss.")
+    spaces: list[int] = Field(description="For each run, the first one whose parameters mean the same.")

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from descentlab.compiled.arrays import Vector
-from descentlab.defaults.lineups import shared_epochs
 from descentlab.defaults.planning import choose_start, plan_run
 from descentlab.engine.descent import Descent, Ending, Path
 from descentlab.engine.plan import Plan
@@ -17,6 +16,7 @@ from descentlab.engine.stopping import Stop
 from descentlab.messages.errors import InputError
 from descentlab.methods.method import Method
 from descentlab.operations.context import Context
+from descentlab.operations.runs.comparing import first_alike, plan_comparison
 from descentlab.operations.runs.models import (
     ComparisonAnswer,
     ComparisonRequest,
@@ -28,10 +28,9 @@ from descentlab.operations.runs.models import (
 )
 from descentlab.operations.runs.plans import filled_request, plan_request
 from descentlab.outcome.diagnosis import diagnose
-from descentlab.outcome.experiments import Laboratory
+from descentlab.outcome.experiments import Laboratory, Trials
 from descentlab.outcome.stretch import run_to_end
 from descentlab.problems.building import build_problem
-from descentlab.problems.problem import Problem
 from descentlab.problems.regression.regression import Regression
 from descentlab.problems.regression.report import exact, report
 from descentlab.runtime.limits import limits
@@ -50,13 +49,15 @@ class Finished(NamedTuple):
     ending: Ending
     path: Path
     tail: list[Vector]  # See `run_to_end`.
+    max_points: int
 
 
-def _check_points(problem: Problem, plans: list[Plan], max_points: int) -> None:
-    if max_points > limits().max_points:
+def _check_points(plans: list[Plan], most_points: list[int]) -> None:
+    if max(most_points) > limits().max_points:
         raise InputError("run.too_many_points", ("max_points",), limit=limits().max_points)
-    columns = len(problem.parameters)
-    if sum(min(max_points, plan.most_steps + 1) for plan in plans) * columns > limits().max_answer_numbers:
+    columns = max(len(plan.start) for plan in plans)
+    points = sum(min(most, plan.most_steps + 1) for plan, most in zip(plans, most_points, strict=True))
+    if points * columns > limits().max_answer_numbers:
         fitting = limits().max_answer_numbers // (columns * len(plans))
         raise InputError("run.answer_too_large", ("max_points",), count=columns, fitting=fitting)
 
@@ -111,16 +112,17 @@ def _replanned(
     return plan_run(problem, method, start, stop, plan.seed)
 
 
-def _finished(descent: Descent, tail: list[Vector]) -> Finished:
+def _finished(descent: Descent, tail: list[Vector], max_points: int) -> Finished:
     ending, path = descent.ending(), descent.path(_affordable_points(descent))
     if path.step[-1] < ending.steps:
         ending = ending._replace(stopped_by="non_finite", steps=int(path.step[-1]), params=path.params[-1])
-    return Finished(descent, ending, path, tail)
+    return Finished(descent, ending, path, tail, max_points)
 
 
-def _answer(max_points: int, laboratory: Laboratory, finished: Finished) -> RunAnswer:
-    descent, ending, path, tail = finished
+def _answer(context: Context, trials: Trials, finished: Finished) -> RunAnswer:
+    descent, ending, path, tail, max_points = finished
     plan = descent.plan
+    laboratory = Laboratory(partial(_replanned, context, plan), trials)
     function, gradient, hessian = descent.evaluations()
     diagnosis = diagnose(descent, ending, path, tail, laboratory)
     return RunAnswer(
@@ -143,12 +145,11 @@ def _finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def carry_out(plans: list[Plan], max_points: int, conclude: Callable[[Finished], T]) -> list[T]:
+def carry_out(plans: list[Plan], most_points: list[int], conclude: Callable[[Finished], T]) -> list[T]:
     """Each run may take an equal share of the time that is left, the losses along its path included."""
-    problem = plans[0].problem
-    _check_points(problem, plans, max_points)
-    watch, answers = problem.watch, []
-    for index, plan in enumerate(plans):
+    _check_points(plans, most_points)
+    watch, answers = plans[0].problem.watch, []
+    for index, (plan, max_points) in enumerate(zip(plans, most_points, strict=True)):
 
         def proceed(steps: int, index: int = index, length: int = max(plan.most_steps, 1)) -> bool:
             return watch.proceed((index + steps / length) / len(plans))
@@ -157,49 +158,33 @@ def carry_out(plans: list[Plan], max_points: int, conclude: Callable[[Finished],
         descent = Descent(plan, points)
         now = time.monotonic()
         share = (watch.deadline - now) / (len(plans) - index)
-        recording = descent.stochastic * min(points * problem.gradient_cost, _MOST_RECORDING) / 1e9
+        recording = descent.stochastic * min(points * plan.problem.gradient_cost, _MOST_RECORDING) / 1e9
         with watch.until(now + share - min(recording, share / 2)):
             tail = run_to_end(descent, points, proceed)
         with watch.until(math.inf), np.errstate(all="ignore"), plan.problem.looking_around():
-            answers.append(conclude(_finished(descent, tail)))
+            answers.append(conclude(_finished(descent, tail, max_points)))
     return answers
 
 
-def _execute(plans: list[Plan], max_points: int, context: Context) -> list[RunAnswer]:
-    if isinstance(plans[0].problem, Regression):
-        # Kept for the report. After a run that reached the time limit, it would be late.
-        exact(plans[0].problem)
-    laboratory = Laboratory(partial(_replanned, context, plans[0]))
-    return carry_out(plans, max_points, partial(_answer, max_points, laboratory))
+def _execute(plans: list[Plan], most_points: list[int], context: Context) -> list[RunAnswer]:
+    for problem in {plan.problem for plan in plans}:
+        if isinstance(problem, Regression):
+            # Kept for the report. After a run that reached the time limit, it would be late.
+            exact(problem)
+    return carry_out(plans, most_points, partial(_answer, context, {}))
 
 
 def run(request: RunRequest, context: Context) -> RunAnswer:
     """One descent: its path, where it ended, and a verdict on that point. Divergence is a result too."""
-    return _execute([plan_request(context.problem(request), request)], request.max_points, context)[0]
-
-
-def _shared_stop(request: ComparisonRequest, problem: Problem, start: Vector) -> Stop:
-    stop = request.stop
-    is_open_ended = stop.max_steps is None and stop.max_epochs is None
-    batches_differ = len({method.steps_per_epoch(problem.rows) for method in request.methods}) > 1
-    if not (request.same_epochs and is_open_ended and batches_differ):
-        return stop
-    methods = [method.with_line_search() for method in request.methods]
-    return stop.model_copy(update={"max_epochs": shared_epochs(problem, methods, start, request.seed)})
-
-
-def plan_comparison(request: ComparisonRequest, context: Context) -> list[Plan]:
-    if len(request.methods) > limits().max_runs:
-        raise InputError("run.too_many_runs", ("methods",), limit=limits().max_runs)
-    problem = context.problem(request)
-    start = choose_start(problem, request.start, request.seed)
-    stop = _shared_stop(request, problem, start)
-    return [
-        plan_run(problem, method, start, stop, request.seed, ("methods", index))
-        for index, method in enumerate(request.methods)
-    ]
+    return _execute([plan_request(context.problem(request), request)], [request.max_points], context)[0]
 
 
 def compare(request: ComparisonRequest, context: Context) -> ComparisonAnswer:
-    """Several methods on one problem, from the same start and with the same seed."""
-    return ComparisonAnswer(runs=_execute(plan_comparison(request, context), request.max_points, context))
+    """Several runs. Each is the single run of its method on the shared request, with its `changes` made."""
+    plans, most_points = plan_comparison(request, context)
+    return ComparisonAnswer(
+        runs=_execute(plans, most_points, context),
+        labels=[entry.label or None for entry in request.methods],
+        landscapes=first_alike([plan.problem.identity for plan in plans]),
+        spaces=first_alike([plan.problem.space for plan in plans]),
+    )

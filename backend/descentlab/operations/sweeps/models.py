@@ -12,6 +12,7 @@ from descentlab.schema.modelling import Answer, Numbers, Request, array_of
 
 _Loss = float | None
 _Point = list[float | None]
+Included = Literal["final_params", "stopped_by", "holdout_loss"]
 
 
 class Axis(Request):
@@ -22,7 +23,8 @@ class Axis(Request):
     vary: str = Field(
         max_length=300,
         description="`start.<parameter>`, `learning_rate`, `seed`, `noise`, `batch_size`, "
-        "`optimizer.<parameter>` or `schedule.<parameter>`. Whole-number settings are rounded.",
+        "`optimizer.<parameter>`, `schedule.<parameter>`, or a number of the problem, such as `l2`, "
+        "`constants.<name>` or `model.degree`. Whole-number settings are rounded.",
     )
     first: float = Field(alias="from")
     to: float
@@ -34,7 +36,7 @@ class SweepRequest(RunRequest):
     """A run's request, and one or two settings to vary."""
 
     axes: list[Axis] = Field(min_length=1, max_length=2)
-    include: list[Literal["final_params", "stopped_by"]] = Field([], max_length=2)
+    include: list[Included] = Field([], max_length=3)
 
 
 class SweptAxis(Answer):
@@ -52,7 +54,10 @@ class SweepAnswer(Answer):
     """Grids are indexed by the first axis, then the second."""
 
     parameters: list[str]
-    request: RunRequest = Field(description="Filled in. With a cell's values put in, it gives that cell.")
+    request: RunRequest = Field(
+        description="Filled in, but for defaults that follow a varied number of the problem. With a cell's "
+        "values put in, it gives that cell."
+    )
     axes: list[SweptAxis]
     complete: bool = Field(description="False if time ran out. Cells never begun have 0 steps and no loss.")
     final_loss: Annotated[NDArray[np.float64], array_of(list[_Loss] | list[list[_Loss]])] = Field(
@@ -60,4 +65,5 @@ class SweepAnswer(Answer):
     )
     steps: Annotated[NDArray[np.int64], array_of(list[int] | list[list[int]])]
     final_params: Annotated[NDArray[np.float64], array_of(list[_Point] | list[list[_Point]])] | None = None
+    holdout_loss: Annotated[NDArray[np.float64], array_of(list[_Loss] | list[list[_Loss]])] | None = None
     stopped_by: Annotated[NDArray[np.str_], array_of(list[StoppedBy] | list[list[StoppedBy]])] | None = None

@@ -1,12 +1,12 @@
 """Many descents over a grid of one or two settings."""
 
 import math
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 from pydantic import ValidationError
 
-from descentlab.compiled.arrays import Vector
+from descentlab.compiled.arrays import Integers, Matrix, Vector
 from descentlab.defaults.planning import check_fit
 from descentlab.engine import grid
 from descentlab.engine.plan import Plan, most_steps
@@ -14,8 +14,10 @@ from descentlab.engine.stopping import REASONS, TIME_LIMIT
 from descentlab.messages.errors import InputError, Location
 from descentlab.methods.method import Method
 from descentlab.operations.context import Context
+from descentlab.operations.runs.models import RunRequest
 from descentlab.operations.runs.plans import filled_request, plan_request
-from descentlab.operations.sweeps.models import Axis, SweepAnswer, SweepRequest, SweptAxis
+from descentlab.operations.sweeps.models import Axis, Included, SweepAnswer, SweepRequest, SweptAxis
+from descentlab.operations.sweeps.problem_numbers import numbers_of, with_number
 from descentlab.runtime.limits import limits
 
 _EXACT_WHOLE = 2**53
@@ -58,20 +60,17 @@ def check_total_steps(cells: int, steps: int) -> None:
         raise InputError("run.sweep_too_long", ("stop",), cells=cells, fitting=fitting)
 
 
-def sweep_plan(plan: Plan, axes: list[Axis], with_params: bool) -> tuple[list[Vector], grid.Outcomes]:
-    """The values of each axis, and how the run of each cell ended."""
+def _lay_out(plan: Plan, axes: dict[int, Axis], cells: int, with_params: bool) -> tuple[list[grid.Axis], int]:
+    """The axes that the engine varies, by their places among all, and the rows of memory that a run needs."""
     problem, targets = plan.problem, grid.targets(plan)
     if plan.method.variant != "minibatch":
         del targets["batch_size"]
     laid_out, methods = [], [plan.method]
-    for index, axis in enumerate(axes):
+    for index, axis in axes.items():
         loc = ("axes", index)
         if axis.vary not in targets:
-            raise InputError(
-                "run.cannot_vary", (*loc, "vary"), name=axis.vary, names=", ".join(list(targets)[:16])
-            )
-        if index and axis.vary == axes[0].vary:
-            raise InputError("run.same_axis", (*loc, "vary"))
+            names = [*numbers_of(problem.request), *targets][:20]
+            raise InputError("run.cannot_vary", (*loc, "vary"), name=axis.vary, names=", ".join(names))
         if axis.vary == "seed" and getattr(problem.request, "holdout", None):
             raise InputError("run.seed_moves_holdout", (*loc, "vary"))
         of_method = axis.vary != "seed" and not axis.vary.startswith("start.")
@@ -81,35 +80,112 @@ def sweep_plan(plan: Plan, axes: list[Axis], with_params: bool) -> tuple[list[Ve
             ends = map(int if whole else float, (values[0], values[-1]))
             methods += [_method_at(plan, axis.vary, end, loc) for end in ends]
         laid_out.append(grid.Axis(axis.vary, values))
-    cells = math.prod(axis.count for axis in axes)
     steps = max(most_steps(plan.stop, method.steps_per_epoch(problem.rows)) for method in methods)
     check_total_steps(cells, steps)
     if with_params and cells * len(plan.start) > limits().max_answer_numbers:
         raise InputError("run.sweep_answer_too_large", ("include",), limit=limits().max_answer_numbers)
     memory_rows = max(method.optimizer.memory_rows(len(plan.start)) for method in methods)
-    return [axis.values for axis in laid_out], grid.run_grid(plan, laid_out, with_params, memory_rows)
+    return laid_out, memory_rows
+
+
+class _Ends(NamedTuple):
+    """`grid.Outcomes`, and the loss on the held-out rows."""
+
+    steps: Integers
+    reason: Integers
+    loss: Vector
+    params: Matrix
+    holdout_loss: Vector
+
+
+def _run(plan: Plan, axes: list[grid.Axis], memory_rows: int, include: list[Included]) -> _Ends:
+    """All the cells of one problem."""
+    with_params, with_holdout = "final_params" in include, "holdout_loss" in include
+    if axes:
+        ends = grid.run_grid(plan, axes, with_params or with_holdout, memory_rows)
+    else:
+        ends = grid.Outcomes._make(array[0] for array in grid.run_starts(plan, plan.start[None]))
+    held = plan.problem.holdout_losses(ends.params) if with_holdout else None
+    holdout_loss = ends.loss  # Stands in where it isn't asked for.
+    if held is not None:
+        holdout_loss = np.where(np.isnan(ends.loss), np.nan, held.reshape(np.shape(ends.loss)))
+    return _Ends(
+        ends.steps, ends.reason, ends.loss, ends.params[..., : None if with_params else 0], holdout_loss
+    )
+
+
+def _run_problems(
+    request: SweepRequest,
+    echo: RunRequest,
+    plan: Plan,
+    values: dict[int, Vector],
+    outer: list[int],
+    context: Context,
+) -> _Ends:
+    """The `outer` axes vary the problem. Each of their values is planned as its own request would be."""
+    shape = [axis.count for axis in request.axes]
+    inner = {at: axis for at, axis in enumerate(request.axes) if at not in outer}
+    size = len(plan.start) * ("final_params" in request.include)
+    gaps = np.full(shape, np.nan)
+    ends = _Ends(
+        np.zeros(shape, int), np.full(shape, TIME_LIMIT), gaps, np.full([*shape, size], np.nan), gaps.copy()
+    )
+    counts = [shape[at] for at in outer]
+    for done, places in enumerate(np.ndindex(*counts)):
+        if not context.watch.proceed(done / math.prod(counts)):
+            break
+        single, cell = echo, dict(zip(outer, places, strict=True))
+        for at, place in cell.items():
+            single = with_number(single, request.axes[at].vary, values[at].item(place), ("axes", at))
+        own = plan_request(context.problem(single), single)
+        if size and own.problem.parameters != plan.problem.parameters:
+            raise InputError("run.axis_changes_parameters", ("include",), name=request.axes[outer[0]].vary)
+        found = _run(own, *_lay_out(own, inner, math.prod(shape), bool(size)), request.include)
+        for whole, part in zip(ends, found, strict=True):
+            whole[tuple(cell.get(at, slice(None)) for at in range(len(shape)))] = part
+    return ends
+
+
+def _left_open(filled: RunRequest, request: SweepRequest) -> RunRequest:
+    """A default rate or start suits one problem only: a rate for no penalty diverges under a large one."""
+    method = filled.method.model_copy(update={"learning_rate": request.method.learning_rate})
+    return filled.model_copy(update={"method": method, "start": request.start})
 
 
 def sweep(request: SweepRequest, context: Context) -> SweepAnswer:
     """One run for each cell of a grid of one or two settings, keeping only how each ended."""
-    cells = math.prod(axis.count for axis in request.axes)
+    axes, include = request.axes, request.include
+    cells = math.prod(axis.count for axis in axes)
     if cells > limits().max_cells:
         raise InputError("run.too_many_cells", ("axes",), limit=limits().max_cells)
+    if len({axis.vary for axis in axes}) < len(axes):
+        raise InputError("run.same_axis", ("axes", 1, "vary"))
     problem = context.problem(request)
-    if not all(axis.vary.startswith("start.") for axis in request.axes):
+    if "holdout_loss" in include and not getattr(problem.request, "holdout", 0):
+        raise InputError("run.nothing_held_out", ("include",))
+    numbers = numbers_of(problem.request)
+    outer = [at for at, axis in enumerate(axes) if axis.vary in numbers]
+    inner = {at: axis for at, axis in enumerate(axes) if at not in outer}
+    if not all(axis.vary.startswith("start.") for axis in inner.values()):
         request = request.model_copy(update={"method": request.method.as_named()})
     plan = plan_request(problem, request, most_budget=max(1, limits().max_sweep_steps // cells // 10))
-    with_params = "final_params" in request.include
-    values, outcomes = sweep_plan(plan, request.axes, with_params)
+    laid_out, memory_rows = _lay_out(plan, inner, cells, "final_params" in include)
+    values = {at: axis.values for at, axis in zip(inner, laid_out, strict=True)}
+    values |= {at: _values(axes[at], numbers[axes[at].vary], ("axes", at)) for at in outer}
+    echo = filled_request(plan, request.max_points)
+    if outer:
+        echo = _left_open(echo, request)
+        ends = _run_problems(request, echo, plan, values, outer, context)
+    else:
+        ends = _run(plan, laid_out, memory_rows, include)
     return SweepAnswer(
         parameters=list(problem.parameters),
-        request=filled_request(plan, request.max_points),
-        axes=[
-            SweptAxis(**vars(axis), values=along) for axis, along in zip(request.axes, values, strict=True)
-        ],
-        complete=not (outcomes.reason == TIME_LIMIT).any(),
-        final_loss=outcomes.loss,
-        steps=outcomes.steps,
-        final_params=outcomes.params if with_params else None,
-        stopped_by=np.array(REASONS)[outcomes.reason] if "stopped_by" in request.include else None,
+        request=echo,
+        axes=[SweptAxis(**vars(axis), values=values[at]) for at, axis in enumerate(axes)],
+        complete=not (ends.reason == TIME_LIMIT).any(),
+        final_loss=ends.loss,
+        steps=ends.steps,
+        final_params=ends.params if "final_params" in include else None,
+        holdout_loss=ends.holdout_loss if "holdout_loss" in include else None,
+        stopped_by=np.array(REASONS)[ends.reason] if "stopped_by" in include else None,
     )

@@ -92,6 +92,10 @@ class Regression(Problem):
             self.request.model_dump_json(exclude={"data", "features"}),
         )
 
+    @property
+    def space(self) -> Hashable:
+        return self.parameters, self.design.key
+
     @cached_property
     def design_rows(self) -> Matrix:
         """For each row in use, its terms and then its target. See `labels.py` for a wide category."""

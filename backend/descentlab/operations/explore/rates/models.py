@@ -8,7 +8,7 @@ from pydantic import Field
 
 from descentlab.defaults.planning import Start
 from descentlab.methods.method import Method
-from descentlab.operations.runs.models import ProblemRequest, RunRequest
+from descentlab.operations.runs.models import ComparedMethod, ProblemRequest, RunRequest
 from descentlab.schema.modelling import Answer, Counts, NumberRowsWithGaps, Numbers, NumbersWithGaps, array_of
 
 CountRows = Annotated[NDArray[np.int64], array_of(list[list[int]])]
@@ -75,7 +75,7 @@ class RateMapAnswer(_Scan):
 class RaceRequest(ProblemRequest):
     """Methods to tune and compare, from the same start and with the same seed."""
 
-    methods: list[Method] = Field(min_length=1)
+    methods: list[ComparedMethod] = Field(min_length=1, description="None may have `changes`.")
     start: Start | None = None
     budget: int | None = Field(
         None,

@@ -166,12 +166,15 @@ def race(request: RaceRequest, context: Context) -> RaceAnswer:
 
     The lower loss wins. Among methods that converge to the lowest loss, the one that spent least wins.
     """
+    for index, entry in enumerate(request.methods):
+        if entry.changes:
+            raise InputError("run.race_of_equals", ("methods", index, "changes"))
     problem = context.problem(request)
     budget, count = _budget(problem, request), len(request.methods)
     start = choose_start(problem, request.start, request.seed)
     first_loss, stop = problem.at(start)[0], Stop(max_epochs=budget, converged=True)
     plans = [
-        plan_run(problem, method, start, stop, request.seed, ("methods", index))
+        plan_run(problem, method.alone(), start, stop, request.seed, ("methods", index))
         for index, method in enumerate(request.methods)
     ]
     winners, untuned, curves = [], [], []
