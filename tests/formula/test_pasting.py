@@ -123,7 +123,7 @@ def test_a_letter_in_the_other_case_is_noted(client):
         ("t(x) %*% x", "", "matrices", None),
         ("||Ax - b||^2", "", "matrices", None),
         (r"\|Ax - b\|^2", "", "matrices", None),
-        ("np.sum(x**2)", "", "matrices", None),
+        ("np.sum(x**2)", "", "series", None),
         ("x[-1]**2", "", "negative_index", None),
         ("a = 2\na*x^2", "", "definition", None),
         ("a = 2; f(x) = a*x^2", "", "statements", None),

@@ -60,9 +60,13 @@ def _optimizers(text: str) -> list[dict[str, Any]]:
     return methods
 
 
-def _schedule(text: str) -> dict[str, Any]:
+def _schedule(text: str) -> dict[str, Any] | str:
     name, *parameters = text.split(",")
-    return {"name": name, **dict(map(_pair, parameters))}
+    return {"name": name, **dict(map(_pair, parameters))} if name.isidentifier() else text
+
+
+def _constants(text: str) -> dict[str, Any]:
+    return dict(map(_pair, text.split(",")))
 
 
 def _missing(text: str) -> dict[str, list[Any]]:
@@ -79,10 +83,12 @@ def _axis(text: str) -> tuple[str, tuple[Any, ...]]:
 _SETTINGS: dict[str, dict[str, tuple[Any, str, str]]] = {
     "method": {
         "start": (_start, "POINT", "3,1 or x=3,y=1 or random"),
+        "constants": (_constants, "K=N,M=N", "names in the formula that stand for a number, as in k=10"),
         "learning-rate": (float, "RATE", "by default, chosen for the problem"),
-        "schedule": (_schedule, "NAME", "with its parameters, as in step,factor=0.5,every=20"),
+        "schedule": (_schedule, "NAME", "with its parameters, as in step,factor=0.5,every=20, or a formula"),
         "variant": (str, "NAME", "batch, stochastic or minibatch"),
         "batch-size": (int, "N", "rows in a mini-batch"),
+        "clip": (float, "NORM", "scales a longer gradient down to this"),
         "line-search": (str, "NAME", "none, backtracking, wolfe or exact"),
         "seed": (int, "N", "fixes everything that is random"),
     },

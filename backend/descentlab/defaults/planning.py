@@ -7,9 +7,9 @@ import numpy as np
 from descentlab.compiled.arrays import Vector
 from descentlab.defaults.rate import default_rate, time_to_cross_valley
 from descentlab.defaults.starts import default_start
-from descentlab.engine.plan import Plan, most_steps, step_cost
+from descentlab.engine.plan import Plan, makes_trials, most_steps, step_cost
 from descentlab.engine.stopping import Stop
-from descentlab.formula.formula import variable_name
+from descentlab.formula.scanner import variable_name
 from descentlab.messages.errors import InputError, Location
 from descentlab.methods.method import Method
 from descentlab.outcome.cures import sturdiest_optimizer
@@ -85,6 +85,8 @@ def check_fit(problem: Problem, method: Method, loc: Location) -> None:
             raise InputError("run.second_order_needs_exact", (*loc, field), name=optimizer.name)
         if method.line_search != "none":
             raise InputError("run.line_search_needs_exact", (*loc, field))
+    if method.clip and makes_trials(method):
+        raise InputError("run.clip_needs_first_order", (*loc, "clip"))
     if (cost := step_cost(problem, method)) > limits().max_step_seconds * 1e9:
         key = "run.curvature_too_costly" if optimizer.uses_curvature else "run.step_too_costly"
         raise InputError(key, (*loc, "optimizer"), name=optimizer.name, count=len(problem.parameters))
@@ -162,6 +164,8 @@ def plan_run(
         most = min(BUDGET_STEPS, longest, _NOISY_BUDGET_NANOSECONDS / step_cost(problem, method))
         steps = max(steps, int(min(needed, most) / epoch) * epoch)
         stop = stop.model_copy(update={"max_steps": steps})
-    schedule = method.schedule.for_run(-(-steps // epoch) if method.schedule.per == "epoch" else steps)
+    length = -(-steps // epoch) if method.schedule.per == "epoch" else steps
+    schedule = method.schedule.for_run(length)
+    schedule.check(rate, length, (*loc, "schedule"))
     filled = method.model_copy(update={"learning_rate": rate, "schedule": schedule})
     return Plan(problem, filled, rate, start, stop, seed)

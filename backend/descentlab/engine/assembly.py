@@ -26,6 +26,7 @@ from descentlab.engine.state import (
 )
 from descentlab.methods.declared import setting_fields, settings_of
 from descentlab.methods.line_search import line_search
+from descentlab.methods.method import Method
 from descentlab.methods.newton_system import new_newton_system
 from descentlab.methods.optimizer import Optimizer
 from descentlab.methods.sampling import SAMPLINGS
@@ -47,6 +48,7 @@ class _Layout(NamedTuple):
 
     optimizer: type[Optimizer]
     schedule: type[Schedule]
+    rate_formula: str | None
     width: int
     memory_rows: int
     stochastic: bool
@@ -68,15 +70,17 @@ def _new_rule(optimizer: type[Optimizer], length: int) -> Rule:
     )
 
 
-def _new_rates(schedule: type[Schedule], width: int) -> Rates:
-    zeros = dict.fromkeys(setting_fields(schedule), 0.0)
-    own = schedule.own(**zeros) if schedule.rate else None
-    return Rates(
+def _new_rates(schedule: Schedule, width: int) -> Rates:
+    zeros = dict.fromkeys(setting_fields(type(schedule)), 0.0)
+    own = schedule.own(**zeros, **schedule.parts()) if schedule.rate else None
+    rates = Rates(
         first=np.zeros(width),
         schedule=schedule.rate.address if schedule.rate else 0,
         own=own.address if own else 0,
         settings=own.numbers(len(zeros)) if own else np.zeros(len(zeros)),
     )
+    vars(rates)["owner"] = own  # `rates` holds only its address.
+    return rates
 
 
 def _new_stopping(problem: Problem, width: int, spare: Probe) -> Stopping:
@@ -91,7 +95,7 @@ def _new_stopping(problem: Problem, width: int, spare: Probe) -> Stopping:
     )
 
 
-def _new_parts(problem: Problem, layout: _Layout) -> dict[str, Any]:
+def _new_parts(problem: Problem, method: Method, layout: _Layout) -> dict[str, Any]:
     """The fields of a `Loop` that can serve one plan after another."""
     size, width = len(problem.parameters), layout.width
     probe = problem.batch_probe() if layout.stochastic else problem.probe(width)
@@ -114,7 +118,7 @@ def _new_parts(problem: Problem, layout: _Layout) -> dict[str, Any]:
         ),
         "previous": previous if layout.keeps_ends else np.zeros(0),
         "rule": _new_rule(layout.optimizer, size * width),
-        "rates": _new_rates(layout.schedule, width),
+        "rates": _new_rates(method.schedule, width),
         "sampler": Sampler(seed=np.zeros(width, np.int64), stochastic=layout.stochastic, added=added_noise),
         "stopping": _new_stopping(problem, width, spare),
         "screen": Screen(
@@ -128,6 +132,7 @@ def _set_numbers(loop: Loop, plan: Plan, converged: bool) -> None:
     method, stop = plan.method, plan.stop
     rule, rates, sampler, rules = loop.rule, loop.rates, loop.sampler, loop.stopping
     rule.settings[:] = list(settings_of(method.optimizer).values())
+    rule.clip = method.clip or 0.0
     rule.line_search, rule.wolfe_c2 = line_search(method.line_search or "none", method.optimizer.wolfe_c2)
     loop.step.most_trials = max(_FEWEST_TRIALS, int(_SEARCH_NANOSECONDS / plan.problem.gradient_cost))
     rates.settings[:] = list(settings_of(method.schedule).values())
@@ -155,6 +160,7 @@ def assemble(plan: Plan, queue: Queue, lanes: Lanes, recorder: Recorder, memory_
     layout = _Layout(
         optimizer=type(method.optimizer),
         schedule=type(method.schedule),
+        rate_formula=vars(method.schedule).get("formula"),
         width=len(lanes.cell),
         memory_rows=max(memory_rows, method.optimizer.memory_rows(len(plan.start))),
         stochastic=method.variant != "batch",
@@ -165,7 +171,7 @@ def assemble(plan: Plan, queue: Queue, lanes: Lanes, recorder: Recorder, memory_
     try:
         parts = idle.pop()
     except IndexError:
-        parts = _new_parts(problem, layout)
+        parts = _new_parts(problem, method, layout)
     loop = Loop(**parts, queue=queue, lanes=lanes, recorder=recorder)
     _set_numbers(loop, plan, converged)
     weakref.finalize(loop, idle.append, parts)

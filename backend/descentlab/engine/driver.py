@@ -4,7 +4,7 @@ from descentlab.compiled.kernels import Kernel, inlined, routine
 from descentlab.compiled.numerics.vectors import fill
 from descentlab.engine.checks import finish_all
 from descentlab.engine.loop import begin, iterate
-from descentlab.engine.state import BATCH_SIZE, NOISE, RATE, SCHEDULE_SETTING, SEED, START, WARMUP, Loop
+from descentlab.engine.state import BATCH_SIZE, CLIP, NOISE, RATE, SCHEDULE_SETTING, SEED, START, WARMUP, Loop
 from descentlab.engine.stopping import TIME_LIMIT
 
 _USUAL_TRIALS = 3  # Of a line search. `step_cost` allows for about so many in each update.
@@ -20,6 +20,8 @@ def _vary(loop: Loop, lane: int, target: int, index: int, value: float) -> None:
         loop.probe.w[index, lane] = value
     elif target == NOISE:
         loop.sampler.noise = value
+    elif target == CLIP:
+        loop.rule.clip = value
     elif target == BATCH_SIZE:
         loop.sampler.batch_size = int(value)
     elif target == WARMUP:

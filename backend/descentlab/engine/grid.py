@@ -47,6 +47,7 @@ def targets(plan: Plan) -> dict[str, tuple[int, int]]:
         "learning_rate": (state.RATE, 0),
         "seed": (state.SEED, 0),
         "noise": (state.NOISE, 0),
+        "clip": (state.CLIP, 0),
         "batch_size": (state.BATCH_SIZE, 0),
     }
     for part, target in (("schedule", state.SCHEDULE_SETTING), ("optimizer", state.OPTIMIZER_SETTING)):

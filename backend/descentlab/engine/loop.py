@@ -6,6 +6,7 @@ docs/architecture.md opens with the same loop in NumPy. `width` is the number of
 from descentlab.compiled.intrinsics import invoke
 from descentlab.compiled.kernels import inlined
 from descentlab.engine.checks import check_budget, check_start, finish_without_step, has_tolerances
+from descentlab.engine.clipping import clip_gradient
 from descentlab.engine.rates import set_rates
 from descentlab.engine.recorder import record_point, record_step_size
 from descentlab.engine.sampler import add_noise, count_batch, evaluate_batch
@@ -41,6 +42,8 @@ def _update(loop: Loop) -> bool:
     step.number = loop.steps + 1
     if loop.sampler.noise:
         add_noise(loop)
+    if rule.clip:
+        clip_gradient(loop)
     invoke(rule.function, (step, rule.own))
     if rule.line_search and not step.failed:
         invoke(rule.line_search, (step, rule.wolfe_c2))

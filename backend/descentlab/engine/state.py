@@ -12,7 +12,7 @@ from descentlab.problems.objective import Probe
 
 NEVER = 2**62  # A step that no run reaches.
 # What can differ between the runs of a sweep. The lanes of one block differ in the first three alone.
-RATE, SEED, START, NOISE, BATCH_SIZE, WARMUP, SCHEDULE_SETTING, OPTIMIZER_SETTING = range(8)
+RATE, SEED, START, NOISE, CLIP, BATCH_SIZE, WARMUP, SCHEDULE_SETTING, OPTIMIZER_SETTING = range(9)
 
 
 class Rule(Struct):
@@ -23,6 +23,8 @@ class Rule(Struct):
     settings: Vector
     scalars: Vector
     state: Matrix
+    clip: float = 0.0  # The longest gradient that it gets, or 0 for any.
+    clipped_by: float = 1.0  # What the last gradient was multiplied by.
     line_search: int = 0  # 0 for none.
     wolfe_c2: float = 0.0
 

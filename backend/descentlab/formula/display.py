@@ -54,5 +54,5 @@ def shown_gradient(formula: Formula) -> list[Node]:
     each = min(_MOST_NODES, _MOST_GRADIENT_NODES // len(formula.parameters))
     return [
         shortened(tree, each) if tree else ELLIPSIS
-        for tree in gradient_trees(formula.tree, formula.parameters)
+        for tree in gradient_trees(formula.written, formula.parameters)
     ]

@@ -1,19 +1,19 @@
 """A formula, read and ready to be turned into tapes. This is the way into the package."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from descentlab.compiled.arrays import IndexMatrix, Vector
+from descentlab.formula.constants import by_variable_name, with_constants
 from descentlab.formula.convexity import positive_nodes
 from descentlab.formula.derivatives import Differentiator
 from descentlab.formula.functions import FUNCTIONS
 from descentlab.formula.graph import NONE, Graph
 from descentlab.formula.reading import Reading, read
-from descentlab.formula.scanner import Scanner
 from descentlab.formula.tape import Tape, assemble
 from descentlab.formula.tree import Source
 from descentlab.formula.undefined import CheckedLowering, why_undefined
@@ -23,7 +23,6 @@ from descentlab.runtime.byte_cache import remembered
 FUNCTION_LOC = ("problem", "formula")
 MODEL_LOC = ("problem", "model", "formula")
 _BYTES_PER_CHARACTER = 600  # Of the tree and the graph, generously.
-_LONGEST_NAME = 100
 _KINKS = frozenset(name for name, function in FUNCTIONS.items() if not function.smooth)
 
 
@@ -49,7 +48,9 @@ class Formula:
     def __init__(self, source: Source, reading: Reading) -> None:
         self.source = source
         self.text = source.text
-        self.tree = reading.tree
+        self.written = reading.tree  # With its constants' names, where `tree` has their values.
+        self.constants = reading.constants
+        self.tree = with_constants(reading.tree, reading.constants)
         self.parameters = reading.parameters
         self.features = reading.features
         self.label = reading.label
@@ -63,7 +64,7 @@ class Formula:
         self.graph = Graph(len(self.inputs))
         variables = dict(zip(self.inputs, self.graph.inputs, strict=True))
         self.value = CheckedLowering(self.graph, variables, source).lower(self.tree)
-        self.nbytes = len(self.text) * _BYTES_PER_CHARACTER
+        self.nbytes = max(len(self.text), 2 * len(self.graph.operations)) * _BYTES_PER_CHARACTER
 
     @property
     def smooth(self) -> bool:
@@ -141,28 +142,28 @@ class Formula:
         return why_undefined(self.source, self.tree, values, self.parameters)
 
 
-def _remembered(text: str, columns: tuple[str, ...] | None, loc: Location) -> Formula:
-    source = Source(text, loc)
-    return remembered(("formula", source, columns), lambda: Formula(source, read(source, columns)))
+def _remembered(
+    text: str, columns: tuple[str, ...] | None, loc: Location, constants: Mapping[str, float] | None
+) -> Formula:
+    source, where = Source(text, loc), (*loc[:-1][:1], "constants")
+    given = by_variable_name(constants, where)
+    formula = remembered(
+        ("formula", source, columns, *given.items()), lambda: Formula(source, read(source, columns, given))
+    )
+    if unused := [name for name in given if name not in formula.constants]:
+        raise InputError("formula.unused_constant", where, name=unused[0])
+    return formula
 
 
-def parse_function(text: str, loc: Location = FUNCTION_LOC) -> Formula:
-    """Every variable is a parameter."""
-    return _remembered(text, None, loc)
+def parse_function(
+    text: str, loc: Location = FUNCTION_LOC, constants: Mapping[str, float] | None = None
+) -> Formula:
+    """Every variable is a parameter, unless it is a constant."""
+    return _remembered(text, None, loc, constants)
 
 
-def parse_model(text: str, columns: Sequence[str], loc: Location = MODEL_LOC) -> Formula:
-    """The columns that it names are its `features`, and every other variable is a parameter."""
-    return _remembered(text, tuple(columns), loc)
-
-
-def variable_name(text: str) -> str | None:
-    """The name that stands in `parameters` for a spelling such as `w_1` or `θ`, if it is one variable."""
-    if len(text) > _LONGEST_NAME:
-        return None
-    scanner = Scanner(Source(text, ()))
-    try:
-        tokens = scanner.scan(0, len(scanner.text))
-    except InputError:
-        return None
-    return tokens[0].text if [token.kind for token in tokens] == ["variable", "end"] else None
+def parse_model(
+    text: str, columns: Sequence[str], loc: Location = MODEL_LOC, constants: Mapping[str, float] | None = None
+) -> Formula:
+    """The columns that it names are its `features`, and its other variables are as a function's."""
+    return _remembered(text, tuple(columns), loc, constants)

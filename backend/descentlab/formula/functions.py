@@ -1,6 +1,7 @@
 """The functions that a formula may call, each with its derivative."""
 
 import math
+import operator
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -19,6 +20,10 @@ def _sigmoid(u: float) -> float:
 
 def _softplus(u: float) -> float:
     return max(u, 0.0) + math.log1p(math.exp(-abs(u)))
+
+
+def _floor(u: float) -> float:
+    return float(math.floor(u))
 
 
 def _sech(u: float) -> float:
@@ -55,18 +60,21 @@ FUNCTIONS = {
     "max": Function(
         max, ("(1 + sign(u - v))/2", "(1 - sign(u - v))/2"), "torch.maximum({}, {})", smooth=False
     ),
+    "sign": Function(lambda u: float((u > 0) - (u < 0)), ("0",), "torch.sign({})", smooth=False),
+    "floor": Function(_floor, ("0",), "torch.floor({})", smooth=False),
+    "mod": Function(operator.mod, ("1", "-floor(u/v)"), "torch.remainder({}, {})", "mod_zero", smooth=False),
 }
 
 # With those that appear in derivatives only.
 ALL_FUNCTIONS = FUNCTIONS | {
     "sech": Function(_sech, ("-sech(u) tanh(u)",), ""),
-    "sign": Function(lambda u: float((u > 0) - (u < 0)), ("0",), ""),
     "step": Function(lambda u: float(u > 0), ("0",), ""),
     "is_zero": Function(lambda u: float(u == 0), ("0",), ""),
 }
 
+JUMPS = ("sign", "floor", "mod")
 SYNONYMS = {"log": "ln", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "ReLU": "relu"}
-# What NumPy, torch and R call them. These names count only before a bracket, so `power` can be a parameter.
+# Mostly what NumPy, torch and R call them. These count only before a bracket, so `floor` can be a parameter.
 CODE_NAMES = {
     "maximum": "max",
     "minimum": "min",
@@ -74,6 +82,9 @@ CODE_NAMES = {
     **dict.fromkeys(("expit", "plogis"), "sigmoid"),
     **dict.fromkeys(("pow", "power"), "pow"),
     "square": "square",
+    **{name: name for name in JUMPS},
+    "sgn": "sign",
+    "remainder": "mod",
 }
 # Real functions that formulas lack. The nearest name would be another function altogether.
 WRITTEN_OTHERWISE = {
@@ -86,8 +97,8 @@ WRITTEN_OTHERWISE = {
     "acosh": "ln(x + sqrt(x^2 - 1))",
     "atanh": "ln((1 + x)/(1 - x))/2",
     "sinc": "sin(x)/x",
-    "sign": "x/|x|",
-    "sgn": "x/|x|",
+    "ceil": "-floor(-x)",
+    "bmod": "mod(x, y)",
     "lg": "log10(x)",
     "tg": "tan(x)",
     "hypot": "sqrt(x^2 + y^2)",

@@ -64,6 +64,9 @@ def _execute(machine: Machine, r: Matrix, first: int, last: int, count: int, inl
         elif code == Code.STEP:
             for i in lanes:
                 r[out, i] = choose(r[a, i] > 0.0, 1.0, 0.0)
+        elif code == Code.FLOOR:
+            for i in lanes:
+                r[out, i] = np.floor(r[a, i])
         elif code == Code.IS_ZERO:
             for i in lanes:
                 r[out, i] = choose(r[a, i] == 0.0, 1.0, 0.0)

@@ -27,6 +27,7 @@ class Code(IntEnum):
     RELU = auto()
     SIGN = auto()
     STEP = auto()
+    FLOOR = auto()
     IS_ZERO = auto()
     MULTIPLY_NO_NAN = auto()  # a·b, and 0 where b is 0 even if a isn't finite
     MIN = auto()
@@ -50,6 +51,7 @@ class Code(IntEnum):
     LOG2 = auto()
     LOG10 = auto()
     CBRT = auto()
+    MOD = auto()
 
 
 class Machine(Struct):

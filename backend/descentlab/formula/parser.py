@@ -5,6 +5,7 @@ product  = signed (("*" | "/") signed | power)*
 signed   = ("+" | "-")* power
 power    = atom (method bracket)* ("^" signed)?
 atom     = number | name | bracket | "|" sum "|" | frac atom atom | function ("^" signed)? argument
+         | ("Σ" | "Π") name bracket bracket product | indexed name bracket
 argument = bracket | signed power*, up to the next function
 """
 
@@ -18,8 +19,12 @@ from descentlab.formula.words import Vocabulary
 from descentlab.messages.errors import InputError
 from descentlab.runtime.limits import limits
 
-_CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
-OPERANDS = frozenset(("number", "variable", "column", "constant", "function", "frac", "open"))
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|", "⌊": "⌋"}
+_OF_TWO = ("pow", "mod")
+_FENCED = {"|": "abs", "⌊": "floor"}
+OPERANDS = frozenset(
+    ("number", "variable", "column", "constant", "function", "frac", "open", "series", "indexed")
+)
 _LEAVES: dict[str, Kind] = {"variable": "variable", "column": "variable", "constant": "constant"}
 
 
@@ -127,12 +132,19 @@ class _Parser:
                 raise self.error("number_range", token)
             return Node("number", token.text, (), token.start, token.end)
         if token.kind in ("open", "|"):
-            inner = self.bracket(most=1)
-            return self.node("call", inner, token.start, "abs") if token.text == "|" else inner[0]
+            inner, name = self.bracket(most=1), _FENCED.get(token.text)
+            return self.node("call", inner, token.start, name) if name else inner[0]
         if token.kind == "function":
             return self.call()
         if token.kind == "frac":
             return self.fraction()
+        if token.kind == "series":
+            self.take()
+            parts = [self.atom(), *self.bracket(most=1), *self.bracket(most=1), self.product()]
+            return self.node("series", parts, token.start, token.text)
+        if token.kind == "indexed":
+            self.take()
+            return self.node("indexed", self.bracket(most=1), token.start, token.text)
         if token.kind == "end":
             raise self.error("unfinished" if self.position else "empty", self.last)
         raise self.error("missing_operand", token)
@@ -173,7 +185,7 @@ class _Parser:
                 name, exponent = INVERSES[name], None
         if name == "sqrt" and self.source.text[token.start] == "\\" and self.next.text == "[":
             degree = self.bracket(most=1)[0]
-        if self.next.kind == "open" and self.next.text != "|":
+        if self.next.kind == "open" and self.next.text not in _FENCED:
             arguments = self.bracket(most=math.inf)
         else:
             arguments = [self.product(implied_only=True)]
@@ -183,9 +195,9 @@ class _Parser:
         return self.node("power", [node, exponent], token.start) if exponent else node
 
     def applied(self, name: str, arguments: list[Node], token: Token) -> Node:
-        if name == "pow" and len(arguments) != 2:
-            raise self.error("written_otherwise", token, spelling="x^y")
-        takes_many = name in ("min", "max", "pow")
+        if name in _OF_TWO and len(arguments) != 2:
+            raise self.error("exactly_two", token, spelling=f"{name}(x, y)")
+        takes_many = name in ("min", "max", *_OF_TWO)
         if takes_many != (len(arguments) > 1):
             raise self.error("two_arguments" if takes_many else "one_argument", token)
         if name in ("pow", "square"):

@@ -1,9 +1,10 @@
 """A whole statement: the formula, the head before its `=`, and which names are its parameters."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from descentlab.formula.constants import with_constants
 from descentlab.formula.doubts import (
     doubt_indices,
     doubt_lost_powers,
@@ -12,16 +13,18 @@ from descentlab.formula.doubts import (
     doubt_statements,
 )
 from descentlab.formula.parser import parse
-from descentlab.formula.scanner import COMMENT, Scanner, Token
+from descentlab.formula.scanner import COMMENT, SERIES, Scanner, Token
+from descentlab.formula.series import counts_in, written_out
 from descentlab.formula.tree import Node, Source, walk
 from descentlab.formula.words import FUNCTION_NAMES, is_word, natural_order, stem_of
 from descentlab.formula.wrappers import find_statement
 from descentlab.runtime.limits import limits
 
-_HEAD = re.compile(rf"((?:{COMMENT}|`[^`]*`|(?!:=|&=|<-)[^=`])*+)(?:[:&]?=|<-)")
+_HEAD = re.compile(rf"((?:{COMMENT}|{SERIES}|`[^`]*`|(?!:=|&=|<-)[^=`])*+)(?:[:&]?=|<-)")
 _TILDE_HEAD = re.compile(r"((?:`[^`]*`|(?!\\sim\b)[^-+*=~`])++)(~|\\sim\b)")  # R's and Desmos's.
 _LABEL = re.compile(r"\s*+(?![0-9.])([^\s=()\[\]+\-*/^|`:]++)\s*+(?:[(\[]([^()\[\]]*+)[)\]])?\s*+")
 _TRANSFORM = re.compile(r"[√∛]|\\[dt]?frac|\\?(?:log|ln|sqrt)")
+_USUAL_CONSTANT, _USUAL_COUNT = 1.0, 3.0
 _ERROR_TERMS = ("e", "epsilon")
 
 Note = tuple[str, dict[str, str]]  # A sentence's key, and its arguments.
@@ -35,6 +38,9 @@ class Reading(NamedTuple):
     target: str | None = None  # The column that a model's head names, or the variable of `transform`.
     transform: Node | None = None  # A model's head, if it is a function of the target, as `log[y]` is.
     notes: tuple[Note, ...] = ()  # What was assumed in reading a model.
+    constants: Mapping[str, float] = {}  # Those that it uses.
+    required: tuple[str, ...] = ()  # Constants that can't be parameters: counts, and what a head leaves out.
+    counts: tuple[str, ...] = ()  # Those that a sum's bound or an index depends on.
 
 
 class _Head(NamedTuple):
@@ -127,21 +133,29 @@ def _ends_in_error_term(tokens: list[Token]) -> bool:
     return tokens[-2].text in _ERROR_TERMS and bool(others) and all(name[-1].isdigit() for name in others)
 
 
-def _ordered(source: Source, used: dict[str, Token], head: _Head, is_model: bool) -> tuple[str, ...]:
-    natural = sorted(used, key=natural_order)
+def _listed_in_order(source: Source, used: Sequence[str], head: _Head, is_model: bool) -> list[str]:
     order: list[str] = []
     for token in head.listed:
         if token.text in order:
             raise source.error("head_repeats", token.start, token.end)
         if token.kind != "column":
             # J(θ) stands for θ0, θ1, …
-            family = [name for name in natural if stem_of(name) == token.text]
+            family = [name for name in used if stem_of(name) == token.text]
             unused = [] if is_model else [token.text]
             order += [token.text] if token.text in used else family or unused
-    missing = [name for name in natural if name not in order]
-    if missing and head.listed and not is_model:
-        raise source.error("not_in_head", used[missing[0]].start, used[missing[0]].end)
-    return tuple(dict.fromkeys(order + missing))
+    return order
+
+
+def _values(
+    source: Source, names: Mapping[str, Node], known: Mapping[str, float], usual: float | None, key: str
+) -> dict[str, float]:
+    """Of names that must be constants."""
+    values = {}
+    for name, node in names.items():
+        if (value := known.get(name, usual)) is None:
+            raise source.error(key, node.start, node.end)
+        values[name] = value
+    return values
 
 
 def _target(source: Source, head: _Head, columns: Sequence[str]) -> tuple[str | None, Node | None]:
@@ -165,13 +179,37 @@ def _notes_on_names(parameters: Sequence[str], label: str | None, unused: Sequen
     return [*notes, ("formula.words", {"names": words})] if words else notes
 
 
-def read(source: Source, columns: Sequence[str] | None) -> Reading:
-    """`columns` is None for a function, and the table's names for a model."""
+def _check_length(source: Source) -> None:
     most = limits().max_formula_length
     if len(source.text) > most:
         raise source.error("too_long", most, len(source.text), limit=most)
-    head, tokens = _read_statement(Scanner(source, columns or ()), columns)
-    lists_e = any(token.text == "e" for token in head.listed)
+
+
+def read_expression(source: Source, given: Sequence[str]) -> Node:
+    """A formula of these names, which needn't have a parameter. Any head, such as `η_t =`, is passed over."""
+    _check_length(source)
+    tokens = _read_statement(Scanner(source, given=given), None)[1]
+    doubt_lost_powers(source, tokens)
+    tree = parse(source, tokens)
+    return written_out(source, tree, _values(source, counts_in(tree), {}, None, "count_unknown"), str)
+
+
+def read(
+    source: Source,
+    columns: Sequence[str] | None,
+    constants: Mapping[str, float] | None = None,
+    defaults: Mapping[str, float] | None = None,
+) -> Reading:
+    """`columns` is None for a function, and the table's names for a model.
+
+    With `defaults`, a name that must be a constant and isn't one takes its value from there, or a usual one.
+    """
+    constants, fills = constants or {}, defaults is not None
+    known = {**(defaults or {}), **constants}
+    _check_length(source)
+    scanner = Scanner(source, columns or (), given=constants)
+    head, tokens = _read_statement(scanner, columns)
+    lists_e = "e" in constants or any(token.text == "e" for token in head.listed)
     if lists_e or columns is not None:
         tokens = _free_e(source, tokens, everywhere=lists_e)
     error_term = columns is not None and any(head) and not lists_e and _ends_in_error_term(tokens)
@@ -181,16 +219,35 @@ def read(source: Source, columns: Sequence[str] | None) -> Reading:
     listed = [token.text for token in head.listed]
     doubt_statements(source, tokens, head.label)
     doubt_lost_powers(source, tokens)
-    doubt_indices(source, tokens, listed, columns)
+    doubt_indices(source, tokens, [*listed, *constants], columns)
     doubt_matrices(source, tree, tokens, listed)
+    counts: dict[str, float] = {}
+    if any(token.kind == "series" for token in tokens):
+        counts = _values(source, counts_in(tree), known, _USUAL_COUNT if fills else None, "count_unknown")
+        tree = written_out(
+            source, tree, {**constants, **counts}, lambda name: scanner.column_spelt(name) or name
+        )
     if columns:
-        doubt_missing_columns(source, tree, columns)
+        doubt_missing_columns(source, with_constants(tree, constants), columns)
 
-    used: dict[str, Token] = {}
-    for token in tokens:
-        if token.kind == "variable":
-            used.setdefault(token.text, token)
-    parameters = _ordered(source, used, head, columns is not None)
+    used: dict[str, Node] = {}
+    for node in walk(tree):
+        if node.kind == "variable":
+            used.setdefault(node.text, node)
+    features = tuple(name for name in used if name in (columns or ()) and name not in counts)
+    names = sorted(used.keys() - features, key=natural_order)
+    order = _listed_in_order(source, names, head, columns is not None)
+    left_out = (
+        {name: used[name] for name in names if name not in (*order, *counts)}
+        if order and columns is None
+        else {}
+    )
+    required = counts | _values(source, left_out, known, _USUAL_CONSTANT if fills else None, "not_in_head")
+    held = required | {name: constants[name] for name in (*order, *names) if name in constants}
+    parameters = tuple(name for name in dict.fromkeys(order + names) if name not in held)
+    reading = Reading(
+        tree, parameters, label=head.label, constants=held, required=(*required,), counts=(*counts,)
+    )
     if len(parameters) > limits().max_variables:
         raise source.error(
             "too_many", tree.start, tree.end, count=len(parameters), limit=limits().max_variables
@@ -198,9 +255,8 @@ def read(source: Source, columns: Sequence[str] | None) -> Reading:
     if not parameters:
         raise source.error("no_variable" if columns is None else "no_parameter", tree.start, tree.end)
     if columns is None:
-        return Reading(tree, parameters, label=head.label)
-    features = tuple(dict.fromkeys(token.text for token in tokens if token.kind == "column"))
-    stems = {*features, *parameters, *(stem_of(name) for name in (*features, *parameters))}
+        return reading
+    stems = {*features, *parameters, *held, *(stem_of(name) for name in (*features, *parameters))}
     if head.listed and stems.isdisjoint(listed):
         # Such as `rank(y) =`, which must not pass for `y =`.
         raise source.error("head_of_model", 0, head.listed[-1].end + 1)
@@ -209,4 +265,4 @@ def read(source: Source, columns: Sequence[str] | None) -> Reading:
     notes = _notes_on_names(parameters, head.label, unused)
     if error_term:
         notes.append(("formula.error_term", {}))
-    return Reading(tree, parameters, features, head.label, target, transform, tuple(notes))
+    return reading._replace(features=features, target=target, transform=transform, notes=tuple(notes))

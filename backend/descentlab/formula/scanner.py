@@ -2,18 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from descentlab.formula.functions import CODE_NAMES, WRITTEN_OTHERWISE
 from descentlab.formula.spelling import GREEK, GREEK_NAMES, respell
 from descentlab.formula.tree import Source
-from descentlab.formula.words import VOCABULARY, Vocabulary, nearest
+from descentlab.formula.words import VOCABULARY, Vocabulary, is_word, nearest
 from descentlab.messages.errors import InputError
 
 
 class Token(NamedTuple):
-    kind: str  # number, variable, column, constant, function, method, frac, open, close, end, or a symbol
+    # number, variable, column, constant, function, method, frac, series, indexed, open, close, end, a symbol
+    kind: str
     text: str
     start: int
     end: int
@@ -31,8 +32,15 @@ class _LetterRun(NamedTuple):
 COMMENT = r"\#(?!\s*=)[^\n]*|;\s*%[^\n]*"
 _MODULES = "np|numpy|jnp|jax|torch|tf|math|Math|sp|sympy|scipy|special|nn|functional|F|linalg"
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+# Σ with its bounds, as in \sum_{i=1}^{n-1}. Some keyboards have only the Greek capitals.
+SERIES = r"(?:\\?(?:sum|prod)|[∑∏ΣΠ])(?:\\(?:no)?limits)?\s*_\s*\{\s*[A-Za-z]\s*=[^{}=]*\}"
+_BOUNDS = re.compile(
+    r"[^{]*\{\s*(?P<counter>\w)\s*=(?P<first>[^{}]*)\}\s*\^\s*"
+    r"(?:\{(?P<braced>[^{}]*)\}|\((?P<round>[^()]*)\)|(?P<bare>[0-9]+|[A-Za-z]))"
+)
 _TOKEN = re.compile(
     rf"""(?P<number>{NUMBER})
+    | (?P<series>{SERIES})
     | (?:(?:{_MODULES})\.)+(?P<member>[A-Za-z]+)
     | (?P<word>[A-Za-z]+)
     | (?P<space>\s+|[~&]|\\[,;:!\\\s]|\\(?:q?quad|displaystyle|textstyle)(?![A-Za-z])|{COMMENT}
@@ -40,7 +48,7 @@ _TOKEN = re.compile(
     | (?P<matrix>@|%\*%|‖|(?:\\left)?\\\||(?<=[\w)\]])(?:\.?'|\.T\b)|⊤)
     | \.(?P<method>[a-z]+)(?=(?:[0-9]+p?)?\()
     | (?:\.(?=[*/^]))?(?P<symbol>\*\*|[-+*/^,;|])
-    | \\?(?P<open>[{{]) | \\?(?P<close>[}}]) | (?P<round>[()\[\]])
+    | \\?(?P<open>[{{⌊]) | \\?(?P<close>[}}⌋]) | (?P<round>[()\[\]])
     | \\(?P<bar>left|right)\s*(?:\||\\[lr]?vert)
     | (?P<size>\\(?:left|right|[bB]igg?[lr]?)(?![A-Za-z]))
     | \\(?:operatorname|math(?:rm|it|bf|sf)|text|boldsymbol|bm|vec)\s*\{{\s*\\?(?P<styled>[A-Za-z]+)\s*\}}
@@ -54,6 +62,10 @@ _TEX_SUBSCRIPT = r"_\{\s*\\(?:(max|min)|(?:text|mathrm)\s*\{\s*([A-Za-z0-9]+)\s*
 _ALL_ROWS = r"[(\[](?::|\.\.\.), ?([0-9]+)[)\]]"  # As in x[:, 0].
 _INDEX = re.compile(rf"([0-9]+)|\[([0-9]+)\]|{_SUBSCRIPT}|{_TEX_SUBSCRIPT}|{_ALL_ROWS}")
 _ROUND_INDEX = re.compile(r"\(([0-9]+)\)")  # As in MATLAB's x(1).
+_COUNTED_INDEX = re.compile(r"_([A-Za-z])|_\{([^{}]*)\}|\[([^\[\]]*)\]|\(([^()]*)\)")  # As in x_{i+1}.
+_LETTER = re.compile("[A-Za-z]")
+_SECOND_INDEX = re.compile(r"[A-Za-z]\s*[A-Za-z0-9]|,")
+_LONGEST_NAME = 100
 _POWER_THEN_INDEX = re.compile(rf"\^(?:[0-9]|\{{[-0-9./]+\}}|\([-0-9]+\))(?={_SUBSCRIPT})")  # As in w^2_1.
 _INDEX_MARK = re.compile(r"_(?=[0-9]+$)")
 _LOG_BASE = re.compile(r"(2|10)(?![0-9.])|_(?:(10|[0-9]|e)|\{\s*([0-9]+(?:\.[0-9]+)?|e)\s*\})")
@@ -64,7 +76,7 @@ _NAME_GOES_ON = re.compile(r"\w")
 _NO_ARGUMENT = re.compile(r"\s*(?:[+*/)\]},;]|-\s|\.[*/]|$)")
 _EXPONENT = re.compile(r"\s*(?:\.?\^|\*\*)[-\s({]*")
 _STATEMENTS = ("return", "def", "if", "else", "for", "while", "where", "end")
-_OF_VECTORS = ("sum", "prod", "mean", "dot", "norm", "matmul", "array", "top", "intercal", "lVert", "Vert")
+_OF_VECTORS = ("mean", "dot", "norm", "matmul", "array", "top", "intercal", "lVert", "Vert")
 _COMMANDS = {
     **dict.fromkeys(("cdot", "times", "ast"), ("*", "*")),
     **dict.fromkeys(("frac", "dfrac", "tfrac"), ("frac", "")),
@@ -72,13 +84,22 @@ _COMMANDS = {
     "vert": ("|", "|"),
     "lvert": ("open", "|"),
     "rvert": ("close", "|"),
+    "lfloor": ("open", "⌊"),
+    "rfloor": ("close", "⌋"),
 }
 
 
 class Scanner:
     """Positions are those of `text`, the respelt formula, until they go into a token or an error."""
 
-    def __init__(self, source: Source, columns: Sequence[str] = (), words: Vocabulary = VOCABULARY) -> None:
+    def __init__(
+        self,
+        source: Source,
+        columns: Sequence[str] = (),
+        words: Vocabulary = VOCABULARY,
+        given: Collection[str] = (),
+    ) -> None:
+        """`given` are the names of constants, which may be words, such as `mass`."""
         self.source = source
         self.text, self._origins = respell(source.text)
         self._words = words
@@ -87,11 +108,16 @@ class Scanner:
             name: name for name in columns
         }
         self._by_initial: dict[str, list[tuple[str, str]]] = {}
-        for name in sorted(columns, key=len, reverse=True):
+        for name in sorted(
+            [*columns, *filter(is_word, filter(str.isidentifier, given))], key=len, reverse=True
+        ):
             if name[:1].isalpha() or name[:1] == "_":
                 plain = respell(name).text
                 self._by_initial.setdefault(plain[0], []).append((plain, name))
-        self._alone = {name for name in columns if len(name) == 1}
+        bounds = (_BOUNDS.match(self.text, series.start()) for series in re.finditer(SERIES, self.text))
+        # Counters, and the n of their bounds. An index that is made of these is a number.
+        self._counting = set(_LETTER.findall("".join("".join(each.groups("")) for each in bounds if each)))
+        self._alone = {name for name in (*columns, *given) if len(name) == 1} | self._counting
         self._tokens: list[Token] = []
         self._runs: list[_LetterRun] = []
         self._always_indexed: dict[str, bool] = {}
@@ -130,15 +156,19 @@ class Scanner:
     def _pass(self, position: int, stop: int) -> None:
         self._tokens, self._runs = [], []
         while position < stop:
-            column = self.column_at(position)
-            position = self._add("column", *column) if column else self._next(position, stop)
+            position = self._token(position, stop)
+
+    def _token(self, start: int, stop: int) -> int:
+        if not (known := self.column_at(start)):
+            return self._next(start, stop)
+        return self._add("column" if known[0] in self._columns else "variable", *known)
 
     def _add(self, kind: str, text: str, start: int, end: int) -> int:
         self._tokens.append(Token(kind, text, *self.span(start, end)))
         return end
 
     def column_at(self, start: int) -> tuple[str, int, int] | None:
-        """The column whose name stands whole at `start`, and its span."""
+        """The column or the constant whose name stands whole at `start`, and its span."""
         for plain, name in self._by_initial.get(self.text[start : start + 1], ()):
             end = start + len(plain)
             if self.text.startswith(plain, start) and not _NAME_GOES_ON.match(self.text, end):
@@ -153,6 +183,8 @@ class Scanner:
             return self._add("^" if text == "**" else text, text, start, end)
         if kind in ("number", "open", "close"):
             return self._add(kind, text, start, end)
+        if kind == "series":
+            return self._series(text, start, end, stop)
         if kind == "round":
             return self._add("open" if text in "([" else "close", text, start, end)
         if kind in ("space", "size"):
@@ -170,6 +202,33 @@ class Scanner:
         if kind == "other":
             return self._other(text, start, end)
         return self._command(text, start, end)
+
+    def _series(self, text: str, start: int, end: int, stop: int) -> int:
+        if not (bounds := _BOUNDS.match(self.text, start, stop)):
+            raise self.error("series", start, end)
+        self._add("series", "prod" if text.startswith(("\\p", "p", "∏", "Π")) else "sum", start, end)
+        self._add("variable", bounds["counter"], *bounds.span("counter"))
+        self._bracketed(*bounds.span("first"), bounds.end("first"))
+        return self._bracketed(*bounds.span(bounds.lastindex or 0), bounds.end())
+
+    def _bracketed(self, start: int, stop: int, end: int) -> int:
+        """A bound or an index, in which every letter is a name of its own."""
+        position = self._add("open", "{", start, start)
+        while position < stop:
+            if self.text[position] in self._counting:
+                position = self._add("variable", self.text[position], position, position + 1)
+            else:
+                position = self._next(position, stop)
+        return self._add("close", "}", min(stop, end - 1), end)
+
+    def _counted_index(self, name: str, start: int) -> re.Match[str] | None:
+        index = _COUNTED_INDEX.match(self.text, start) if name not in (*self._counting, "pi", "e") else None
+        letters = set(_LETTER.findall(index[0])) if index else None
+        if not index or not letters or not letters <= self._counting:
+            return None
+        if index[0][0] != "(" and _SECOND_INDEX.search(index[0]):
+            raise self.error("two_indices", *index.span())
+        return index
 
     def _word(self, word: str, start: int, end: int) -> int:
         if len(word) == 1:
@@ -196,6 +255,8 @@ class Scanner:
             return end
         if name in self._columns:
             return self._add("column", name, start, end)
+        if name in CODE_NAMES:
+            return self._function(name, start, end)
         if name in self._words.functions or name in GREEK or (len(name) == 1 and self.text[end - 1] == "}"):
             return self._name(name, start, end)
         raise self._unknown(name, start, end, ["frac", "cdot"])
@@ -215,15 +276,20 @@ class Scanner:
         if name in self._words.functions and start not in self._whole_words:
             return self._function(name, start, end)
         power = _POWER_THEN_INDEX.match(self.text, end)
-        index = _INDEX.match(self.text, power.end() if power else end)
-        if not index and name not in ("pi", "e"):
+        after = power.end() if power else end
+        counted = self._counted_index(name, after) if self._counting else None
+        index = None if counted else _INDEX.match(self.text, after)
+        if (counted[0][0] == "(" if counted else not index) and name not in ("pi", "e"):
             in_brackets = _ROUND_INDEX.match(self.text, end)
-            self._always_indexed[name] = self._always_indexed.get(name, True) and bool(in_brackets)
-            index = in_brackets if name in self._vectors else None
+            self._always_indexed[name] = self._always_indexed.get(name, True) and bool(in_brackets or counted)
+            counted, index = (counted, in_brackets) if name in self._vectors else (None, None)
         if index:
             label, end = index[index.lastindex or 0], index.end()
             name += label if label[0].isdigit() else f"_{label}"
-        if name in self._spellings:
+        if counted:
+            self._add("indexed", name, start, end)
+            end = self._bracketed(*counted.span(counted.lastindex or 0), counted.end())
+        elif name in self._spellings:
             self._add("column", self._spellings[name], start, end)
         else:
             self._add("constant" if name in ("pi", "e") else "variable", name, start, end)
@@ -260,7 +326,9 @@ class Scanner:
             while self.text[end : end + 1].isalpha():
                 end += 1
             raise self._unknown(self.text[start:end], start, end)
-        key = {"`": "unclosed_backtick", "=": "equation", "_": "index"}.get(character, "character")
+        key = {"`": "unclosed_backtick", "=": "equation", "_": "index", "∑": "series", "∏": "series"}.get(
+            character, "character"
+        )
         raise self.error(key, start, end)
 
     def _known_letters(self, run: _LetterRun) -> set[str]:
@@ -317,6 +385,8 @@ class Scanner:
     ) -> InputError:
         if word in WRITTEN_OTHERWISE:
             return self.error("written_otherwise", start, end, spelling=WRITTEN_OTHERWISE[word])
+        if word in ("sum", "prod"):
+            return self.error("series", start, end)
         if word in _STATEMENTS or word in _OF_VECTORS:
             return self.error("statements" if word in _STATEMENTS else "matrices", start, end)
         suggestion = nearest(word, [*self._columns, *self._words.functions, *GREEK, *also])
@@ -327,3 +397,15 @@ class Scanner:
 
 def _as_typed(name: str) -> str:
     return name if name.isidentifier() else f"`{name}`"
+
+
+def variable_name(text: str) -> str | None:
+    """The name that stands in `parameters` for a spelling such as `w_1` or `θ`, if it is one variable."""
+    if len(text) > _LONGEST_NAME:
+        return None
+    scanner = Scanner(Source(text, ()))
+    try:
+        tokens = scanner.scan(0, len(scanner.text))
+    except InputError:
+        return None
+    return tokens[0].text if [token.kind for token in tokens] == ["variable", "end"] else None

@@ -70,6 +70,9 @@ def transcendental(machine: Machine, r: Matrix, step: int, count: int) -> None:
     elif code == Code.ATAN:
         for i in lanes:
             r[out, i] = trigonometry.atan(r[a, i])
+    elif code == Code.MOD:
+        for i in lanes:
+            r[out, i] = np.mod(r[a, i], r[b, i])
     elif code == Code.LOG2 or code == Code.LOG10:
         factor = elementary.TO_BASE_2 if code == Code.LOG2 else elementary.TO_BASE_10
         for i in lanes:

@@ -6,7 +6,10 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from descentlab.messages.errors import InputError, Location
 
 T = TypeVar("T")
-Kind = Literal["number", "constant", "variable", "sum", "negative", "product", "divisor", "power", "call"]
+Kind = Literal[
+    "number", "constant", "variable", "sum", "negative", "product", "divisor", "power", "call",
+    "series", "indexed",  # Σ or Π, and x_{i+1} in it. These two last only until they are written out.
+]  # fmt: skip
 
 
 class Node(NamedTuple):
@@ -41,6 +44,12 @@ def fold(tree: Node, combine: Callable[[Node, list[T]], T]) -> T:
 
 def wrap(kind: Kind, part: Node) -> Node:
     return Node(kind, "", (part,), part.start, part.end)
+
+
+def number_at(value: float, place: Node) -> Node:
+    """A number that stands in the place of a name."""
+    number = Node("number", repr(abs(value)).removesuffix(".0"), (), place.start, place.end)
+    return wrap("negative", number) if value < 0 else number
 
 
 class Source(NamedTuple):

@@ -16,6 +16,7 @@ _MINUS = '<mo form="prefix">−</mo>'
 _DOT = "<mo>·</mo>"
 _GAP = '<mspace width="0.17em"></mspace>'
 _CALLED = {"asin": "arcsin", "acos": "arccos", "atan": "arctan", "sign": "sgn"}
+_FENCES = {"abs": "||", "floor": "⌊⌋"}
 _POWER_ON_NAME = ("sin", "cos", "tan", "sinh", "cosh", "tanh", "sech")
 
 
@@ -124,8 +125,8 @@ def _power(node: Node, base: _Piece, exponent: _Piece) -> _Piece:
 def _call(name: str, parts: list[_Piece]) -> _Piece:
     tall = any(part.tall for part in parts)
     inside = _Piece("<mo>,</mo>".join(part.row() for part in parts), tall=tall)
-    if name == "abs":
-        return inside.fenced("|", "|")
+    if name in _FENCES:
+        return inside.fenced(*_FENCES[name])
     if name in ("sqrt", "cbrt"):
         root = "<msqrt>{}</msqrt>" if name == "sqrt" else "<mroot>{}<mn>3</mn></mroot>"
         return _Piece(root.format(inside.markup), Binding.POWER, tall)
@@ -162,7 +163,7 @@ def _mathml(tree: Node) -> str:
 
 def formula_mathml(formula: Formula, values: Mapping[str, float] | None = None, digits: int = 6) -> str:
     """As it was read, without its head. `values` are numbers to put in for parameters."""
-    return _mathml(shortened(with_values(formula.tree, values, digits)))
+    return _mathml(shortened(with_values(formula.tree, values, digits) if values else formula.written))
 
 
 def gradient_mathml(formula: Formula) -> list[str]:

@@ -30,7 +30,8 @@ class CheckedLowering(Lowering):
 
     def made(self, tree: Node, node: int, operands: tuple[int, ...]) -> None:
         numbers = self.graph.numbers
-        if not math.isfinite(numbers.get(node, 0.0)) or (tree.kind == "divisor" and operands[1] == ZERO):
+        divides = tree.kind == "divisor" or tree[:2] == ("call", "mod")
+        if not math.isfinite(numbers.get(node, 0.0)) or (divides and operands[1] == ZERO):
             values = [numbers.get(operand, math.nan) for operand in operands]
             raise self.source.error(_cause(tree, values), tree.start, tree.end, value=values[0])
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from itertools import groupby
 
-from descentlab.formula.functions import FUNCTIONS, SYNONYMS
+from descentlab.formula.functions import FUNCTIONS, JUMPS, SYNONYMS
 from descentlab.formula.spelling import GREEK
 
-FUNCTION_NAMES = {name: name for name in FUNCTIONS} | SYNONYMS
+FUNCTION_NAMES = {name: name for name in FUNCTIONS if name not in JUMPS} | SYNONYMS
 _COORDINATES = frozenset("xyz")
 
 

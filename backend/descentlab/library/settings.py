@@ -21,6 +21,7 @@ from descentlab.methods.schedules import SCHEDULES
 from descentlab.operations.datasets.models import Overrides
 from descentlab.operations.runs.comparing import comparison_of
 from descentlab.operations.sweeps.models import SweepRequest
+from descentlab.problems.function import FunctionSpec
 from descentlab.problems.presets import presets
 from descentlab.problems.regression.models import MODELS
 from descentlab.problems.regression.spec import RegressionSpec
@@ -42,8 +43,8 @@ _DEFAULT_CHOICES = {
 def _places() -> dict[str, tuple[str, ...]]:
     """Where each keyword belongs. Of two fields with one name, the later of these has it."""
     owners: list[tuple[tuple[str, ...], Iterable[type[BaseModel]]]] = [
-        (("problem", "model"), MODELS.values()),
         (("method", "schedule"), SCHEDULES.values()),
+        (("problem", "model"), MODELS.values()),
         (("method", "optimizer"), OPTIMIZERS.values()),
         (("problem",), [RegressionSpec]),
         (("method",), [Method]),
@@ -74,6 +75,12 @@ def _unknown(name: str) -> InputError:
     return InputError("library.unknown_setting", (name,), name=name, hint=hint)
 
 
+def _named_schedule(schedule: Any) -> Any:
+    """A single word is a schedule's name, and any other text its formula."""
+    is_typed = isinstance(schedule, str) and not schedule.isidentifier()
+    return {"name": "formula", "formula": schedule} if is_typed else schedule
+
+
 def _put(body: Body, settings: Mapping[str, Any]) -> None:
     places = _places()
     for name in settings:
@@ -88,6 +95,8 @@ def _put(body: Body, settings: Mapping[str, Any]) -> None:
             if not isinstance(owner := owner[step], dict):
                 raise InputError("library.not_a_dict", places[name], name=step)
         owner[name] = _plain(settings[name])
+        if name == "schedule":
+            owner[name] = _named_schedule(owner[name])
 
 
 def saved_request(content: bytes) -> Body:
@@ -143,6 +152,7 @@ def _choose_problem(spec: Body, settings: Body) -> Dataset | None:
         spec |= {name: settings.pop(name) for name in ("formula", "preset") if name in settings}
         if not spec:
             raise InputError("library.no_problem", ("problem",))
+        spec |= {name: _plain(settings.pop(name)) for name in FunctionSpec.model_fields if name in settings}
         if needless := [name for name in settings if _places().get(name, ())[:1] == ("problem",)]:
             raise InputError("library.needs_data", ("problem",), name=needless[0])
         spec.setdefault("kind", "function")

@@ -35,7 +35,7 @@ def setting_fields(declaration: type[Declaration]) -> dict[str, tuple[str, str |
     for name, field in declaration.model_fields.items():
         if get_origin(field.annotation) is Literal and name != "name":
             fields |= {f"{name}_is_{option}": (name, option) for option in get_args(field.annotation)}
-        elif name != "name":
+        elif name != "name" and field.annotation is not str:
             fields[name] = name, None
     return fields
 

@@ -54,6 +54,15 @@ class Method(Request):
         r"\sigma",
         ge=0,
     )
+    clip: float | None = parameter(
+        None,
+        Text(
+            "A gradient with a larger norm is scaled down to this.",
+            "기울기의 노름이 이보다 크면 이 크기로 줄입니다.",
+        ),
+        "c",
+        gt=0,
+    )
     line_search: LineSearch | None = Field(None, description="Left out, the optimizer's own.")
 
     def with_line_search(self) -> "Method":

@@ -15,6 +15,7 @@ from descentlab.messages import say
 from descentlab.methods.method import Method
 from descentlab.methods.optimizer import RateUnit
 from descentlab.outcome.arrival import unit_of
+from descentlab.methods.schedules import TypedSchedule
 from descentlab.outcome.case import Case, is_noisy
 from descentlab.outcome.experiments import Trial, rounded
 from descentlab.outcome.models import Cure
@@ -196,7 +197,7 @@ def _planned(case: Case, change: Change) -> Plan | None:
         if is_same_length
         else Stop(max_steps=min(steps, wanted or steps), converged=change.stops_early)
     )
-    if not change.method and change.start is None:
+    if not change.method and change.start is None and not isinstance(method.schedule, TypedSchedule):
         return replace(case.plan, stop=stop)
     start = None if "scaling" in change.problem else case.plan.start if change.start is None else change.start
     return case.laboratory.planner(change.problem, method, start, stop) if steps else None

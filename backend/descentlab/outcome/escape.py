@@ -83,7 +83,12 @@ def has_escaped(plan: Plan, starts: Matrix, rates: Vector, ends: Outcomes) -> Fl
     moving = (ends.reason != CONVERGED) & (ends.steps > 0)
     rose, fell = moving & (ends.loss > first_losses), moving & (ends.loss < first_losses)
     escaped, slopes = ends.reason == NON_FINITE, np.abs(gradients) + method.noise
-    if problem.quadratic and method.optimizer.stability() and method.line_search == "none":
+    if (
+        problem.quadratic
+        and method.optimizer.stability()
+        and method.line_search == "none"
+        and not method.clip
+    ):
         escaped |= moving & _is_over_limit(plan, rates, gradients, rose)
     if problem.smooth and not (problem.bounded_below or (problem.quadratic and problem.convex)):
         steep, stuck = fell.copy(), fell & (ends.reason == NO_PROGRESS)
@@ -98,7 +103,9 @@ def has_escaped(plan: Plan, starts: Matrix, rates: Vector, ends: Outcomes) -> Fl
         explained = np.einsum("ni,ni->n", slopes, np.abs(runs.params - starts))
         ceiling = _EXPLODED_FIT * first_losses if problem.rows else first_losses + _EXPLODED * explained
         # Steps of a set length can't run away.
-        exploded = (runs.loss > ceiling) & (method.optimizer.rate_unit is not RateUnit.DISTANCE)
+        exploded = (runs.loss > ceiling) & (
+            method.optimizer.rate_unit is not RateUnit.DISTANCE and not method.clip
+        )
         # Newton's method can climb away along an asymptote, until it has no curvature left to go by.
         climbed = (runs.reason == NO_PROGRESS) & (method.optimizer.uses_curvature and problem.smooth)
         return (runs.reason == NON_FINITE) | (runs.reason != CONVERGED) & (exploded | climbed)

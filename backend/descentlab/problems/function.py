@@ -11,6 +11,7 @@ from pydantic import ConfigDict, Field
 from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.kernels import Callback
 from descentlab.compiled.structs import Struct
+from descentlab.formula.constants import Constants
 from descentlab.formula.convexity import is_convex_by_rules
 from descentlab.formula.formula import Formula, parse_function
 from descentlab.formula.interpreter import run
@@ -42,6 +43,7 @@ class FunctionSpec(Request):
     kind: Literal["function"] = "function"
     formula: str | None = Field(None, description="As lecture notes write it, such as `x^2 + 10y^2`.")
     preset: str | None = Field(None, description="The name of one of the catalog's functions.")
+    constants: Constants | None = Field(None, description="Name → value. These names are no parameters.")
 
 
 class FunctionContext(Struct):
@@ -107,11 +109,16 @@ class FunctionProblem(Problem):
     def __init__(self, spec: FunctionSpec, watch: Watch) -> None:
         if (spec.formula is None) == (spec.preset is None):
             raise InputError("formula.formula_or_preset", ("problem",))
+        if spec.preset is not None and spec.constants:  # The preset's start and minima no longer apply.
+            spec = spec.model_copy(update={"formula": find_preset(spec.preset).formula, "preset": None})
         self.request = spec
         self.watch = watch
         self.preset = None if spec.preset is None else find_preset(spec.preset)
-        text = self.identity = self.preset.formula if self.preset else spec.formula or ""
-        prepared = self._prepared = remembered(("function", text), lambda: _Prepared(parse_function(text)))
+        text = self.preset.formula if self.preset else spec.formula or ""
+        self.identity = text, *(spec.constants or {}).items()
+        prepared = self._prepared = remembered(
+            ("function", self.identity), lambda: _Prepared(parse_function(text, constants=spec.constants))
+        )
         self.formula = prepared.formula
         self.parameters = prepared.formula.parameters
         self.lanes = prepared.lanes

@@ -35,6 +35,7 @@ export function createFormulaBox({ id, label, placeholder, body, onRead }) {
   });
   const backdrop = h("div", { class: "backdrop", "aria-hidden": "true" });
   const echo = h("div", { class: "echo", tabindex: 0, role: "group", "aria-label": t("page.echo") });
+  let held = "";
   const followScroll = () => backdrop.scrollTo(0, input.scrollTop);
 
   /** @param {import("./http.js").ApiError} [fault] */
@@ -74,9 +75,11 @@ export function createFormulaBox({ id, label, placeholder, body, onRead }) {
     box: h("div", { class: "formula-box" }, backdrop, input),
     error,
     echo,
-    /** @param {string} text */
-    set(text) {
-      if (text === input.value) return;
+    check,
+    /** @param {string} text @param {string[]} constants Their names, which decide how it is read. */
+    set(text, constants) {
+      if (text === input.value && String(constants) === held) return;
+      held = String(constants);
       input.value = text;
       replace(backdrop, text);
       if (text) check();

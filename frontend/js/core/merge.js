@@ -8,6 +8,11 @@ export function sameJson(a, b) {
   return a === b || JSON.stringify(a) === JSON.stringify(b);
 }
 
+/** In any order. @param {Json} a @param {Json} b */
+export function sameEntries(a, b) {
+  return Object.keys({ ...a, ...b }).every((key) => a[key] === b[key]);
+}
+
 /**
  * Applies a JSON merge patch (RFC 7396): null deletes, and arrays are replaced whole.
  * What the patch leaves as it was keeps its identity.

@@ -8,6 +8,7 @@ import { nameOf, t } from "./i18n.js";
 function setting({ name, symbol, kind }, value) {
   if (kind === "choice") return nameOf("page.choice", String(value));
   const label = symbol ? math(symbol).textContent : nameOf("page.parameter", name);
+  if (value === null) return t("page.without", { name: nameOf("page.parameter", name).toLowerCase() });
   return `${label} = ${typeof value === "number" ? formatNumber(value, 6) : value}`;
 }
 

@@ -2,8 +2,9 @@
 
 import { h } from "../core/dom.js";
 import { createFormulaBox } from "../core/formula-box.js";
+import { constantsOf, createHeld, usedConstants } from "../core/held.js";
 import { t } from "../core/i18n.js";
-import { sameJson } from "../core/merge.js";
+import { sameEntries, sameJson } from "../core/merge.js";
 import { currentModel, settledProblem, tableSummary } from "./table.js";
 
 const MOST_OPENING_TERMS = 3;
@@ -31,17 +32,25 @@ function requestedFormula(state) {
 /** @param {App} app @param {(patch: Json) => void} change */
 export function createModelFormula({ store, actions }, change) {
   const columns = () => tableSummary(store.get())?.columns.map((/** @type {Json} */ { name }) => name) ?? [];
-  const { box, error, echo, set } = createFormulaBox({
+  const held = createHeld({ store, actions }, () => check());
+  const { box, error, echo, check, set } = createFormulaBox({
     id: "model-formula",
     label: t("page_data.model_formula"),
     placeholder: "a(1 - exp(-b x))",
-    body: (formula) => ({ formula, columns: columns() }),
+    body: (formula) => ({ formula, columns: columns(), ...held.fields() }),
     onRead(formula, answer) {
       const state = store.get();
       const entry = currentModel(state);
       const parameter = formulaParameter(entry);
-      if (!parameter || formula === requestedFormula(state)) return;
-      const patch = { model: { name: entry.name, [parameter.name]: formula } };
+      const before = constantsOf(state);
+      held.take(answer);
+      if (!parameter || (formula === requestedFormula(state) && sameEntries(answer.constants, before)))
+        return;
+      const used = usedConstants(answer);
+      const constants = used
+        ? { ...Object.fromEntries(Object.keys(before).map((name) => [name, null])), ...used }
+        : null;
+      const patch = { model: { name: entry.name, [parameter.name]: formula }, constants };
       if (answer.target && answer.target !== settledProblem(state).target) {
         return change({ ...patch, target: answer.target, features: null });
       }
@@ -51,10 +60,13 @@ export function createModelFormula({ store, actions }, change) {
       } else change(patch);
     },
   });
-  const element = h("div", { class: "stack" }, box, error, echo);
-  store.watch(requestedFormula, (state) => {
-    element.hidden = !requestedFormula(state);
-    set(requestedFormula(state));
-  });
+  const element = h("div", { class: "stack" }, box, error, held.element, echo);
+  store.watch(
+    (state) => [requestedFormula(state), state.request.problem.constants],
+    (state) => {
+      element.hidden = !requestedFormula(state);
+      set(requestedFormula(state), Object.keys(constantsOf(state)));
+    },
+  );
   return element;
 }

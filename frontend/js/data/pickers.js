@@ -49,7 +49,7 @@ function createTarget({ store }, change) {
     const [before, after] = [settledProblem(state).target, target].map((name) => modelFor(summary, name));
     const loss = lossFor(state, currentModel(state), target);
     const reloss = loss || problem.loss === CLASS_LOSS ? { loss } : {};
-    const remodel = Boolean(before) !== Boolean(after) ? { model: after ?? null, loss: null } : reloss;
+    const remodel = Boolean(before) !== Boolean(after) ? { model: after ?? null, loss: null, constants: null } : reloss;
     change({ target, features: others?.length ? others : null, ...remodel });
   }
   const control = select({ label: t("page_data.target"), options: [], onChange });
@@ -125,7 +125,7 @@ function createModel(app, change) {
     const entry = /** @type {Json} */ (named(models, name));
     const typed = formulaParameter(entry);
     const model = { name, ...(typed && { [typed.name]: openingFormula(features ?? []) }) };
-    change({ model: null, loss: null });
+    change({ model: null, loss: null, constants: null });
     change({ model, target, loss: lossFor(store.get(), entry, target) });
     app.actions.limitSteps();
   }

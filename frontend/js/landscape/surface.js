@@ -55,6 +55,12 @@ function subjectOf({ parameters, request: { problem, seed } }, view) {
   };
 }
 
+/** The same for all values of the constants, whose effect shows best in a view that stays. @param {RunAnswer} answer @param {View} view */
+function familyOf(answer, view) {
+  const subject = subjectOf(answer, view);
+  return { ...subject, problem: { ...subject.problem, constants: answer.parameters } };
+}
+
 /**
  * @param {View} view
  * @param {Frame["box"]} box
@@ -116,7 +122,7 @@ export function followSurface(store, actions) {
     const { parameters } = runs[0];
     const { window, arrows, axes } = state.view;
     const subject = JSON.stringify(subjectOf(runs[0], state.view));
-    const framing = JSON.stringify([subject, box, refits, Boolean(window)]);
+    const framing = JSON.stringify([familyOf(runs[0], state.view), box, refits, Boolean(window)]);
     const detail = JSON.stringify([subject, box, window, arrows]);
 
     // Nothing may move under a finger: a drag keeps the view, and a slice keeps its plane.

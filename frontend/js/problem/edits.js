@@ -21,15 +21,15 @@ function settingsOf({ request, view, results }) {
   return { request, view, parameters, start: isRecord(named) ? named : {} };
 }
 
-/** The state for a formula, with all the settings that fit it. @param {Settings} kept @param {View} view @param {string} formula @param {string[]} parameters */
-function edited(kept, view, formula, parameters) {
+/** The state for a formula, with all the settings that fit it. @param {Settings} kept @param {View} view @param {Json} problem @param {string[]} parameters */
+function edited(kept, view, problem, parameters) {
   const same = sameJson(parameters, kept.parameters);
   const related = parameters.some((name) => kept.parameters.includes(name));
   const methods = kept.request.methods.map((/** @type {Json} */ method) =>
     related ? method : mergePatch(method, { learning_rate: null }),
   );
   /** @type {Json} */
-  const request = { ...kept.request, problem: { kind: "function", formula }, methods };
+  const request = { ...kept.request, problem: mergePatch({}, problem), methods };
   if (!same && request.start !== "random") {
     const start = Object.fromEntries(parameters.map((name) => [name, kept.start[name]]));
     if (Object.values(start).every(Number.isFinite)) request.start = start;
@@ -76,12 +76,12 @@ export function createEdits({ store, actions }) {
   );
 
   return {
-    /** @param {string} formula @param {string[]} parameters */
-    adopt(formula, parameters) {
+    /** @param {Json} problem @param {string[]} parameters */
+    adopt(problem, parameters) {
       const state = store.get();
       if (!kept || !typed || state.request !== typed.request) [kept, spell] = [settingsOf(state), spell + 1];
       else if (state.view.window !== typed.window) kept = { ...kept, view: state.view };
-      load(edited(kept, state.view, formula, parameters));
+      load(edited(kept, state.view, problem, parameters));
     },
 
     /** What is typed from now on is another step for Back to undo. */

@@ -3,7 +3,9 @@
 
 import { byId, h, math } from "../core/dom.js";
 import { createFormulaBox } from "../core/formula-box.js";
+import { constantsOf, createHeld, usedConstants } from "../core/held.js";
 import { t } from "../core/i18n.js";
+import { sameEntries } from "../core/merge.js";
 import { named } from "../core/selectors.js";
 import { createEdits } from "./edits.js";
 import { createPresets } from "./presets.js";
@@ -18,24 +20,33 @@ function requestedFormula({ request: { problem }, results }) {
 /** @param {App} app */
 export function mountFunctionPane(app) {
   const edits = createEdits(app);
-  const { box, error, echo, set } = createFormulaBox({
+  const held = createHeld(app, () => check());
+  const { box, error, echo, check, set } = createFormulaBox({
     id: "formula",
     label: t("page.formula"),
     placeholder: "x^2 + 10y^2",
-    body: (formula) => ({ formula }),
-    onRead(formula, { parameters }) {
+    body: (formula) => ({ formula, ...held.fields() }),
+    onRead(formula, answer) {
       const state = app.store.get();
-      if (state.request.problem.kind === "function" && formula !== requestedFormula(state))
-        edits.adopt(formula, parameters);
+      const isNew = formula !== requestedFormula(state) || !sameEntries(answer.constants, constantsOf(state));
+      held.take(answer);
+      if (state.request.problem.kind === "function" && isNew)
+        edits.adopt({ kind: "function", formula, constants: usedConstants(answer) }, answer.parameters);
     },
   });
   box.addEventListener("focusin", edits.finish);
   box.addEventListener("keydown", (event) => event.key === "Enter" && edits.finish());
   app.store.watch(
     (state) => state.request.problem,
-    (state) => set(requestedFormula(state)),
+    (state) => set(requestedFormula(state), Object.keys(constantsOf(state))),
   );
   const lead = h("span", { "aria-hidden": "true" }, math("<mi>f</mi><mo>=</mo>"));
   byId("problem").ariaLabel = t("page.problem");
-  byId("function-pane").append(...createPresets(app), h("div", { class: "formula" }, lead, box), error, echo);
+  byId("function-pane").append(
+    ...createPresets(app),
+    h("div", { class: "formula" }, lead, box),
+    error,
+    held.element,
+    echo,
+  );
 }

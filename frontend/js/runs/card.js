@@ -55,7 +55,7 @@ export function createCard(app, index) {
   /** A rate or a line search that suited one optimizer rarely suits the next. @param {string} name */
   function chooseOptimizer(name) {
     const exact = named(catalog.optimizers, name)?.second_order
-      ? { variant: null, batch_size: null, noise: null }
+      ? { variant: null, batch_size: null, noise: null, clip: null }
       : {};
     replaceFields({ optimizer: { name }, learning_rate: null, line_search: null, ...exact });
   }
@@ -80,7 +80,7 @@ export function createCard(app, index) {
   const schedule = choice("schedule", catalog.schedules, chooseSchedule);
   const sampling = choice("sampling", catalog.samplings, (name) => change({ sampling: name }));
   const lineSearch = choice("line_search", catalog.line_searches, (name) => change({ line_search: name }));
-  const [batchSize, noise] = [plain("batch_size"), plain("noise")];
+  const [batchSize, noise, clip] = ["batch_size", "noise", "clip"].map(plain);
   // The classical momentum stands on the card, so the settings leave it out.
   const others = catalog.optimizers.map((entry) => ({
     ...entry,
@@ -118,6 +118,7 @@ export function createCard(app, index) {
     samplingRow,
     field(t("page.line_search"), lineSearch.element),
     noise.element,
+    clip.element,
     h("h3", {}, t("page.schedule")),
     scheduleFields.element,
   );
@@ -203,7 +204,7 @@ export function createCard(app, index) {
     samplingRow.hidden = variantName === "batch";
     sampling.set(method.sampling, catalog.samplings[0].name);
     lineSearch.set(method.line_search, entry?.line_search);
-    for (const fields of [batchSize, noise]) fields.set(method);
+    for (const fields of [batchSize, noise, clip]) fields.set(method);
   }
 
   more.ariaExpanded = "false";

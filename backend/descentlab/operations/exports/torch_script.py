@@ -70,15 +70,14 @@ def _torch_call(method: Method) -> TorchCall:
 
 def _rate_code(plan: Plan) -> str:
     schedule = plan.method.schedule
-    settings = {"first": plan.rate} | schedule.model_dump(exclude={"name", "per", "warmup"})
+    settings = {"first": plan.rate} | schedule.model_dump(exclude={"name", "per", "warmup", "formula"})
     lines = [f"{name} = {value!r}" for name, value in settings.items()]
     if schedule.rate:
         in_epochs = schedule.per == "epoch" and plan.steps_per_epoch > 1
         lines.append(f"t = step // {plan.steps_per_epoch}" if in_epochs else "t = step")
-    warmed = f"({schedule.code}) * min(1, (step + 1) / {schedule.warmup})"
-    return "\n    ".join(
-        ["def rate(step):", *lines, f"return {warmed if schedule.warmup else schedule.code}"]
-    )
+    code = schedule.expression()
+    warmed = f"({code}) * min(1, (step + 1) / {schedule.warmup})"
+    return "\n    ".join(["def rate(step):", *lines, f"return {warmed if schedule.warmup else code}"])
 
 
 def _random_code(plan: Plan) -> list[str]:
@@ -104,6 +103,7 @@ def _loop_code(plan: Plan, call: TorchCall) -> str:
         ]
     body += ["optimizer.zero_grad()", f"loss({'w' if method.variant == 'batch' else 'w, rows'}).backward()"]
     body += [f"w.grad += {method.noise!r} * noise(step)"] if method.noise else []
+    body += [f"torch.nn.utils.clip_grad_norm_([w], {method.clip!r})"] if method.clip else []
     head = (
         "w = torch.tensor(START, requires_grad=True)\n"
         f"optimizer = torch.optim.{call.name}([w], lr={plan.rate!r}{arguments})\n"

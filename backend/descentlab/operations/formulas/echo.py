@@ -5,7 +5,10 @@ import math
 import numpy as np
 
 from descentlab.defaults.planning import named_point
-from descentlab.formula.formula import Formula, parse_function, parse_model
+from descentlab.formula.constants import by_variable_name
+from descentlab.formula.formula import Formula
+from descentlab.formula.reading import read
+from descentlab.formula.tree import Source
 from descentlab.formula.typesetting import formula_mathml, gradient_mathml, name_mathml
 from descentlab.messages import say
 from descentlab.operations.context import Context
@@ -35,10 +38,12 @@ def _partial(name: str, parameter: str) -> str:
 
 def echo_formula(request: FormulaRequest, context: Context) -> FormulaAnswer:
     """A function or a model and its gradient, typeset, and their values at a point."""
-    if request.columns is None:
-        formula = parse_function(request.formula, ("formula",))
-    else:
-        formula = parse_model(request.formula, request.columns, ("formula",))
+    source, constants = (
+        Source(request.formula, ("formula",)),
+        by_variable_name(request.constants, ("constants",)),
+    )
+    reading = read(source, request.columns, constants, request.defaults)
+    formula = Formula(source, reading)
     name = name_mathml(formula.label if formula.label and request.columns is None else "f")
     derivatives = gradient_mathml(formula)
     value = gradient = undefined = None
@@ -50,6 +55,9 @@ def echo_formula(request: FormulaRequest, context: Context) -> FormulaAnswer:
     return FormulaAnswer(
         parameters=list(formula.parameters),
         features=list(formula.features),
+        constants=dict(reading.constants),
+        required=list(reading.required),
+        counts=list(reading.counts),
         target=formula.target if formula.target in (request.columns or ()) else None,
         mathml=_equation(_head(formula, name), formula_mathml(formula)),
         gradient_mathml=[

@@ -6,9 +6,10 @@ from descentlab.defaults.lineups import shared_epochs, telling_batch_size, telli
 from descentlab.defaults.planning import check_fit, choose_start
 from descentlab.messages.errors import InputError
 from descentlab.methods.method import Method
-from descentlab.methods.schedules import SCHEDULES
 from descentlab.operations.context import Context
 from descentlab.operations.lineups.models import LineupAnswer, LineupRequest
+
+_TEXTBOOK_SCHEDULES = ("constant", "time", "step", "exponential", "cosine")
 
 
 def line_up(request: LineupRequest, context: Context) -> LineupAnswer:
@@ -29,5 +30,5 @@ def line_up(request: LineupRequest, context: Context) -> LineupAnswer:
         for each, rate in zip([{"variant": "batch"}, *fields], rates, strict=True)
     ]
     if request.compare == "schedules":
-        methods = [methods[1] | {"schedule": {"name": name}} for name in SCHEDULES]
+        methods = [methods[1] | {"schedule": {"name": name}} for name in _TEXTBOOK_SCHEDULES]
     return LineupAnswer(methods=methods, stop={"max_epochs": epochs, "converged": True})

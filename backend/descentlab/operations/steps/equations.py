@@ -20,6 +20,7 @@ _LATEX = {
     "H": "H",
     "JJ": r"H_\text{GN}",
     "alpha": r"\alpha",
+    "clip": "c",
     "xi": r"\xi",
 }
 
@@ -58,6 +59,9 @@ def _values(descent: Descent, update: Update) -> dict[str, Any]:
     }
     if update.noise is not None:
         values |= {"exact": update.gradient - update.noise, "xi": update.noise}
+    if update.clipping is not None:
+        values = {"exact": update.gradient} | values | {"clip": descent.plan.method.clip}
+        values["g"] = update.clipping * update.gradient
     if descent.loop.step.turned_downhill:
         values["alpha"] = np.divide(length(update.update), length(update.gradient))
     return values
@@ -78,6 +82,9 @@ def _equation(descent: Descent, update: Update) -> Equation:
     elif update.line_search is not None:
         move = rf"$alpha \cdot \left({move}\right)"
     gradient = "$exact" if update.noise is None else "$exact + $xi"
+    if update.clipping is not None:
+        factor = rf"\min\left(1, \frac{{$clip}}{{\left\| {gradient} \right\|}}\right)"
+        gradient = rf"{factor} \cdot " + (gradient if update.noise is None else rf"\left({gradient}\right)")
     return [("next", f"$w {move}" if move.startswith("-") else f"$w + {move}"), ("g", gradient), *lines]
 
 

@@ -54,7 +54,7 @@ class Update(Answer):
     step: int
     epoch: int
     point: Numbers
-    gradient: NumbersWithGaps = Field(description="As the optimizer got it: on the batch, with any noise.")
+    gradient: NumbersWithGaps = Field(description="On the batch and with any noise, but before clipping.")
     learning_rate: float
     update: NumbersWithGaps
     next_point: NumbersWithGaps
@@ -62,6 +62,7 @@ class Update(Answer):
     state_after: dict[str, NumbersWithGaps | float | None]
     line_search: float | None = Field(description="What the line search multiplied the proposed update by.")
     noise: NumbersWithGaps | None
+    clipping: float | None = Field(description="What `clip` multiplied the gradient by, at most 1.")
 
 
 class Line(Answer):

@@ -98,4 +98,5 @@ def take_step(descent: Descent) -> Update | None:
         state_after=_state(descent),
         line_search=loop.step.alpha if loop.rule.line_search else None,
         noise=noise,
+        clipping=loop.rule.clipped_by if method.clip else None,
     )

@@ -7,7 +7,8 @@ from decimal import Decimal
 from itertools import accumulate
 from typing import NamedTuple
 
-from descentlab.formula.formula import parse_function, variable_name
+from descentlab.formula.formula import parse_function
+from descentlab.formula.scanner import variable_name
 from descentlab.formula.words import natural_order, stem_of
 from descentlab.messages.errors import InputError
 

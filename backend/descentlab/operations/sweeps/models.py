@@ -22,7 +22,7 @@ class Axis(Request):
 
     vary: str = Field(
         max_length=300,
-        description="`start.<parameter>`, `learning_rate`, `seed`, `noise`, `batch_size`, "
+        description="`start.<parameter>`, `learning_rate`, `seed`, `noise`, `clip`, `batch_size`, "
         "`optimizer.<parameter>`, `schedule.<parameter>`, or a number of the problem, such as `l2`, "
         "`constants.<name>` or `model.degree`. Whole-number settings are rounded.",
     )

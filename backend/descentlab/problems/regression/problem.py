@@ -26,6 +26,8 @@ _FEATURES = ("problem", "features")
 
 def build_regression(spec: RegressionSpec, seed: int, store: DatasetStore, watch: Watch) -> Regression:
     table = _without_missing(_table(spec, store, watch), spec.missing)
+    if spec.constants:
+        spec = spec.model_copy(update={"model": spec.model.holding(spec.constants)})
     named = spec.model.named_columns(table)
     target, features = _columns(spec, table, named)
     loss = _loss(spec, table, target)
@@ -35,7 +37,7 @@ def build_regression(spec: RegressionSpec, seed: int, store: DatasetStore, watch
         table.id, target, features, loss in FOR_CLASSES, spec.holdout, split, named.transform
     )
     predictor = remembered(
-        ("predictor", choice, layout, spec.model.model_dump_json()),
+        ("predictor", choice, layout, spec.model.model_dump_json(), *(spec.constants or {}).items()),
         lambda: spec.model.predictor(design_of(select(table, choice, watch), layout), table),
     )
     if not predictor.parameters:

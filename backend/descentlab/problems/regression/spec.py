@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
+from descentlab.formula.constants import Constants
 from descentlab.messages import Text
 from descentlab.problems.regression.losses import LossName
 from descentlab.problems.regression.models import MODELS
@@ -34,6 +35,7 @@ class RegressionSpec(Request):
         None, description="Column name → numbers that stand for a missing value in it, such as -999."
     )
     model: AnyModel = Linear()
+    constants: Constants | None = Field(None, description="Name → value, for a formula. These aren't fitted.")
     loss: LossName | None = Field(None, description="By default `mse`, or `log_loss` for two classes.")
     scaling: ScalingName = Field("standardize", description="Of the features. The target is left as it is.")
     intercept: bool = parameter(True, Text("Whether to fit a constant term.", "상수항을 학습할지 정합니다."))

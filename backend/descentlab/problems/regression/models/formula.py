@@ -101,8 +101,15 @@ class FormulaModel(Model):
         "직접 입력한 수식입니다. 열 이름은 특성이 되고, 나머지 변수는 학습됩니다.",
     )
 
+    _constants: dict[str, float] | None = None
+
+    def holding(self, constants: dict[str, float]) -> Model:
+        model = self.model_copy()
+        model._constants = constants
+        return model
+
     def _parsed(self, table: Table) -> Formula:
-        return parse_model(self.formula, list(table.columns))
+        return parse_model(self.formula, list(table.columns), constants=self._constants)
 
     def named_columns(self, table: Table) -> Named:
         parsed = self._parsed(table)

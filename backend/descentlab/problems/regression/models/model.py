@@ -10,6 +10,7 @@ from descentlab.compiled.kernels import Callback
 from descentlab.compiled.structs import Struct
 from descentlab.formula.formula import Formula
 from descentlab.messages import say
+from descentlab.messages.errors import InputError
 from descentlab.problems.regression.design import Design, DesignLayout
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.losses import FOR_NUMBERS
@@ -71,6 +72,10 @@ class Model(Declaration):
     """A way to predict the target from the features."""
 
     losses: ClassVar[tuple[str, ...]] = FOR_NUMBERS  # Those that it takes, the default first.
+
+    def holding(self, constants: dict[str, float]) -> "Model":
+        """With the problem's constants, which only a formula has."""
+        raise InputError("formula.constants_need_formula", ("problem", "constants"))
 
     def named_columns(self, table: Table) -> Named:
         return Named()
