@@ -12,7 +12,10 @@ def test_constants_come_and_go_with_the_formula(playground):
     box.fill("")
     box.press_sequentially("f(x, y) = x^2 + k y^2", delay=30)
     assert playground.settle().last_sent()["problem"]["constants"] == {"k": 1}
-    view, ground = playground.layout("#landscape-ground")["xaxis"]["range"], playground.traces("#landscape-ground")
+    view, ground = (
+        playground.layout("#landscape-ground")["xaxis"]["range"],
+        playground.traces("#landscape-ground"),
+    )
 
     slider = page.get_by_role("slider", name="Constant k")
     page.mouse.move(*middle(slider))

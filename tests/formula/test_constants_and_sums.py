@@ -84,7 +84,11 @@ def test_random_sums_equal_pythons():
     terms = ["x[i]", "x[i+1]", "x[n]", "i", "n", "x[2*i]"]
     for _ in range(100):
         term = "(" + draw.choice("+-*").join(draw.choices(terms, k=3)) + ")"
-        (name, gather), n, first = draw.choice([("sum", sum), ("prod", math.prod)]), draw.randint(1, 5), draw.randint(0, 2)
+        (name, gather), n, first = (
+            draw.choice([("sum", sum), ("prod", math.prod)]),
+            draw.randint(1, 5),
+            draw.randint(0, 2),
+        )
         formula = parse_function(rf"x[0] + \{name}_{{i={first}}}^{{n}} {term}", constants={"n": n})
         x = [draw.uniform(-2, 2) for _ in range(11)]
         expected = x[0] + gather(eval(term, {"x": x, "i": i, "n": n}) for i in range(first, n + 1))
@@ -93,7 +97,8 @@ def test_random_sums_equal_pythons():
 
 def test_any_mixture_is_read_or_refused():
     draw = random.Random(6)
-    pieces = [r"\sum_{i=1}^", r"\prod_{j=i}^{n}", "∑_{i=", *"x x_i x_{i+ x[ x( i j n 2 } ) ] ^ + = ⌊ ⌋ _{ ,".split()]
+    typed = r"\sum_{i=1}^ \prod_{j=i}^{n} ∑_{i= x x_i x_{i+ x[ x( i j n 2 } ) ] ^ + = ⌊ ⌋ _{ ,"
+    pieces = typed.split()
     read = 0
     for _ in range(3000):
         try:

@@ -4,8 +4,9 @@ from contextlib import suppress
 
 import pytest
 
-from descentlab.formula.formula import parse_function, parse_model, variable_name
+from descentlab.formula.formula import parse_function, parse_model
 from descentlab.formula.printing import formula_text
+from descentlab.formula.scanner import variable_name
 from descentlab.formula.typesetting import formula_mathml, gradient_mathml
 from descentlab.messages import speaking
 from descentlab.messages.errors import InputError

@@ -12,10 +12,11 @@ from descentlab.compiled.arrays import Vector
 from descentlab.engine.plan import Plan, curvature_cost
 from descentlab.engine.stopping import Stop
 from descentlab.messages import say
+from descentlab.messages.errors import InputError
 from descentlab.methods.method import Method
 from descentlab.methods.optimizer import RateUnit
-from descentlab.outcome.arrival import unit_of
 from descentlab.methods.schedules import TypedSchedule
+from descentlab.outcome.arrival import unit_of
 from descentlab.outcome.case import Case, is_noisy
 from descentlab.outcome.experiments import Trial, rounded
 from descentlab.outcome.models import Cure
@@ -200,7 +201,10 @@ def _planned(case: Case, change: Change) -> Plan | None:
     if not change.method and change.start is None and not isinstance(method.schedule, TypedSchedule):
         return replace(case.plan, stop=stop)
     start = None if "scaling" in change.problem else case.plan.start if change.start is None else change.start
-    return case.laboratory.planner(change.problem, method, start, stop) if steps else None
+    try:
+        return case.laboratory.planner(change.problem, method, start, stop) if steps else None
+    except InputError:  # What would be refused is no cure.
+        return None
 
 
 def _fields(plan: Plan) -> dict[str, Any]:

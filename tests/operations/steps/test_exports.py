@@ -34,7 +34,9 @@ RUNS = [
     request(WAVY, [1, 2], 40, optimizer={"name": "adagrad", "eps": 0.1, "eps_inside_root": True}),
     request(WAVY, [1, 2], 40, seed=-7, noise=0.3),
     request(WAVY, [1, 2], 40, noise=0.3, clip=0.7, optimizer="momentum"),
-    request(WAVY, [1, 2], 40, schedule={"name": "formula", "formula": "eta0 (1 - mod(t, 7)/T) 2^-floor(t/9)"}),
+    request(
+        WAVY, [1, 2], 40, schedule={"name": "formula", "formula": "eta0 (1 - mod(t, 7)/T) 2^-floor(t/9)"}
+    ),
     request(function(r"\sum_{i=1}^n (x_i - k i)^2") | {"constants": {"n": 3, "k": -2}}, [1, 2, 3], 40),
     request(
         {"kind": "function", "preset": "rosenbrock"},
