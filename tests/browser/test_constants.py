@@ -26,7 +26,7 @@ def test_constants_come_and_go_with_the_formula(playground):
     assert playground.settle().paths()[0][1] == pytest.approx([2.7, 1 - 0.1 * k])
     assert playground.layout("#landscape-ground")["xaxis"]["range"] == pytest.approx(view)
 
-    page.get_by_label("Hold a variable…").select_option("x")
+    page.get_by_role("combobox", name="Hold a variable…").select_option("x")
     assert playground.linked()["request"]["problem"]["constants"] == {"k": k, "x": 3}
     page.reload()
     page.get_by_role("button", name="Make x a variable again").click()
@@ -46,7 +46,7 @@ def test_a_schedule_is_typed_on_the_card(playground):
     box = page.locator(".run").get_by_role("textbox", name="Formula")
     box.fill("eta0/t")
     box.press("Enter")
-    expect(page.get_by_text("write (t + 1)")).to_be_visible()
+    expect(page.locator("#refusal-beside")).to_contain_text("write (t + 1)")
     box.fill("eta0/(t + 1)")
     box.press("Enter")
     assert playground.settle().paths()[0][-1] == pytest.approx([0.72, 0.72])
@@ -56,7 +56,7 @@ def test_a_typed_model_holds_a_parameter(playground):
     model = {"name": "formula", "formula": "a x + b"}
     problem = {"kind": "regression", "data": {"x": [0, 1, 2], "y": [1, 3, 5]}, "target": "y", "model": model}
     page = playground.open({"problem": problem, "methods": [{}]}).page
-    page.locator("#data-pane").get_by_label("Hold a variable…").select_option("b")
+    page.get_by_role("combobox", name="Hold a variable…").select_option("b")
     number = page.get_by_role("textbox", name="Constant b")
     number.fill("0")
     number.press("Enter")

@@ -148,3 +148,16 @@ def test_the_echo_finds_what_must_be_constant():
 def test_python_takes_constants():
     result = descentlab.run("x^2 + k y^2", constants={"k": 3}, start=[1, 1], learning_rate=0.1, max_steps=1)
     assert result.final.params.tolist() == pytest.approx([0.8, 0.4])
+
+
+@pytest.mark.parametrize(
+    ("formula", "code"),
+    [
+        ("x^2 + floor(x)", "flat"),
+        ("x^2 + x/|x|", "flat"),
+        ("x^2 - sign(x)", "minimum"),
+        ("mod(x, 3)^2", "minimum"),
+    ],
+)
+def test_the_upper_edge_of_a_jump_is_no_minimum(formula, code):
+    assert descend(formula, [0.5], rate=0.1).diagnosis.code == code

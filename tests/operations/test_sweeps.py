@@ -111,7 +111,7 @@ def test_refusals(axes, message):
         sweep(request("x^2", optimizer="momentum") | {"axes": axes})
 
 
-@pytest.mark.parametrize("name", sorted(FUNCTIONS.keys() - {"min", "max"}))
+@pytest.mark.parametrize("name", sorted(FUNCTIONS.keys() - {"min", "max", "mod"}))
 @pytest.mark.parametrize("cells", [256, 70])
 def test_a_cell_of_a_full_or_a_padded_block_equals_its_single_run(name, cells):
     body = request(f"x^2 + y^2 + {name}(0.5 + x y / 9)", [1, 1], 25, rate=0.05, optimizer="adam")

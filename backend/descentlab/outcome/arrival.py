@@ -8,7 +8,7 @@ import numpy as np
 from descentlab.compiled.arrays import Vector
 from descentlab.engine.convergence import ARRIVED_SHARE
 from descentlab.outcome.curvature import curvature_at, kind_of
-from descentlab.outcome.kinks import cancelling_gradients, judge_kink
+from descentlab.outcome.kinks import cancelling_gradients, is_above_jump, judge_kink
 from descentlab.outcome.models import Code
 from descentlab.outcome.point import Point
 from descentlab.problems.regression.regression import Regression
@@ -107,6 +107,9 @@ def arrival(point: Point, start: Vector, first_loss: float, converged: bool) -> 
         and point.is_stationary(start)
     )
     smooth = _by_curvature(point, step, start) if is_close else None
+    may_jump = smooth and smooth.is_restful and not (problem.smooth or problem.convex or problem.rows)
+    if may_jump and is_above_jump(point, ARRIVED_SHARE * unit_of(start, point.w)):
+        return Arrival("flat", "flat_above_jump")
     if problem.smooth or (smooth and point.gradient_norm and smooth.code != "flat"):
         return smooth
     # At a kink the slope counts as zero, and the Hessian knows only of the smooth terms.

@@ -9,6 +9,7 @@ from descentlab.outcome.point import Point, length
 _CANCELLED = 1e-5  # What may be left of the gradient when those around it are averaged.
 _RING = 30  # In radii: far enough that the point's own offset from the kink can't pass for a slope.
 _DIRECTIONS = 32
+_STEEPER = 100  # Than at its ends, a continuous loss may be along a short way.
 _ROUNDING = 1e-14
 
 
@@ -36,6 +37,13 @@ def cancelling_gradients(point: Point, radius: Vector) -> Matrix | None:
         steepest = max(steepest, length(beyond))
         mean, gradients = _shortest_mean(np.vstack([gradients, beyond]))
     return None
+
+
+def is_above_jump(point: Point, radius: Vector) -> bool:
+    """Whether the loss lies lower within `radius` than any slope there explains, as beside floor(x) = 0."""
+    losses, gradients = point.problem.gradients(point.w + np.vstack([np.diag(radius), -np.diag(radius)]))
+    explained = _STEEPER * (np.abs(gradients) + np.abs(point.gradient)) @ radius
+    return bool((point.loss - losses > explained + _ROUNDING * abs(point.loss)).any())
 
 
 def judge_kink(point: Point, radius: Vector) -> tuple[Code, Vector] | None:
