@@ -154,7 +154,7 @@ def test_python_takes_constants():
     ("formula", "code"),
     [
         ("x^2 + floor(x)", "flat"),
-        ("x^2 + x/|x|", "flat"),
+        ("x^2 + sign(x)", "flat"),
         ("x^2 - sign(x)", "minimum"),
         ("mod(x, 3)^2", "minimum"),
     ],

@@ -49,7 +49,8 @@ function createTarget({ store }, change) {
     const [before, after] = [settledProblem(state).target, target].map((name) => modelFor(summary, name));
     const loss = lossFor(state, currentModel(state), target);
     const reloss = loss || problem.loss === CLASS_LOSS ? { loss } : {};
-    const remodel = Boolean(before) !== Boolean(after) ? { model: after ?? null, loss: null, constants: null } : reloss;
+    const remodel =
+      Boolean(before) !== Boolean(after) ? { model: after ?? null, loss: null, constants: null } : reloss;
     change({ target, features: others?.length ? others : null, ...remodel });
   }
   const control = select({ label: t("page_data.target"), options: [], onChange });

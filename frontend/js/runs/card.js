@@ -104,7 +104,14 @@ export function createCard(app, index) {
     momentum.element,
   );
   const optimizerFields = declaredControls(others, (patch) => change({ optimizer: patch }));
-  const scheduleFields = declaredControls(catalog.schedules, (patch) => change({ schedule: patch }));
+  // What sets a schedule apart comes before what they all have.
+  const isCommon = (/** @type {Api["Parameter"]} */ { name }) =>
+    Number(!!named(catalog.schedules[0].parameters, name));
+  const schedules = catalog.schedules.map((entry) => ({
+    ...entry,
+    parameters: entry.parameters.toSorted((a, b) => isCommon(a) - isCommon(b)),
+  }));
+  const scheduleFields = declaredControls(schedules, (patch) => change({ schedule: patch }));
   const rate = createRate((learning_rate) => change({ learning_rate }));
   const about = h("p", { class: "note" });
   const samplingRow = field(t("page.sampling"), sampling.element);
