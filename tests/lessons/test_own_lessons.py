@@ -33,7 +33,7 @@ def test_the_manuals_example_holds(tmp_path):
 
 def test_runs_wait_at_the_start_until_the_question_is_answered(tmp_path):
     write(tmp_path)
-    first, second = open_lesson(tmp_path, "mine").steps
+    first, second = open_lesson("mine", tmp_path).steps
     assert (first.scene.request["stop"], first.revealed.request["stop"]) == (
         {"max_steps": 0},
         {"max_steps": 20},
@@ -153,6 +153,26 @@ def test_copying_keeps_a_lecturers_edits(tmp_path, capsys):
     assert main(["lessons", "check", str(edited)]) == 1
     assert "the engine gives 1.6" in capsys.readouterr().out
     assert main(["lessons", "check", str(tmp_path / "absent")]) == 2
+
+
+def test_the_rule_against_numbers_in_prose_is_the_lecturers_to_turn_on(tmp_path, capsys):
+    loose = str(write(tmp_path, "Now raise", "As in the 2024 notes, raise"))
+    assert main(["lessons", "check", loose]) == 0
+    assert main(["lessons", "check", loose, "--strict"]) == 1
+    assert "The number 2024 is typed" in capsys.readouterr().out
+    assert loose_numbers("In figure 6-3, Eq. (2.4), 그림 6-3 and 4장 it is stable 7 times") == ["7"]
+
+
+def test_own_lessons_stand_beside_the_built_in_ones(tmp_path, start_server):
+    for name in ("03a-mine", "01-gradient"):
+        write(tmp_path, name=name)
+    client = start_server("--extra-lessons-dir", str(tmp_path)).client
+    listed, built_in = client.get("/lessons").json(), list(lesson_files(BUILT_IN))
+    assert [entry["id"] for entry in listed["lessons"]] == [*built_in[:3], "03a-mine", *built_in[3:]]
+    assert listed["note"] is None
+    titles = [client.get(f"/lessons/{name}").json()["title"] for name in ("03a-mine", *built_in[:2])]
+    assert titles == ["My first lesson", "My first lesson", "One step by hand"]
+    assert "DESCENTLAB_EXTRA_LESSONS_DIR" in list_lessons(BUILT_IN, tmp_path / "absent").note
 
 
 def test_the_server_serves_the_folder_as_it_is_now(tmp_path, start_server):

@@ -13,6 +13,7 @@ def declare(parser: ArgumentParser) -> None:
     copying.add_argument("path", type=Path, metavar="FOLDER")
     checking = actions.add_parser("check", help="run every check, and exit with 1 if one fails")
     checking.add_argument("path", type=Path, nargs="?", metavar="FILE_OR_FOLDER")
+    checking.add_argument("--strict", action="store_true", help="also refuse numbers typed into the prose")
 
 
 def _copy(folder: Path) -> int:
@@ -29,24 +30,26 @@ def _copy(folder: Path) -> int:
     return 0
 
 
-def _check(given: Path | None) -> int:
+def _check(given: Path | None, strict: bool) -> int:
     from descentlab.lessons.checking import lesson_faults
-    from descentlab.lessons.shelf import lesson_files, lessons_folder
+    from descentlab.lessons.shelf import lesson_files, lesson_folders
     from descentlab.operations.context import Context
     from descentlab.runtime.folders import data_folder
     from descentlab.tables.storing.store import DatasetStore
 
-    where = given or lessons_folder()
+    where = given or lesson_folders()[-1]
     paths = [where] if where.is_file() else list(lesson_files(where).values())
     if not paths:
         raise InputError("lessons.none_in", folder=where)
     failed = False
     for path in paths:
-        faults = lesson_faults(path, Context(DatasetStore(data_folder())))
+        faults = lesson_faults(path, Context(DatasetStore(data_folder())), strict)
         print("\n".join(faults) or say("lessons.sound", file=path.name))
         failed |= bool(faults)
     return int(failed)
 
 
 def execute(arguments: Namespace) -> int:
-    return _copy(arguments.path) if arguments.action == "copy" else _check(arguments.path)
+    if arguments.action == "copy":
+        return _copy(arguments.path)
+    return _check(arguments.path, arguments.strict)

@@ -3,7 +3,16 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-_SETTINGS = ("host", "port", "classroom", "class_code", "public_url", "workers", "data_dir")
+_SETTINGS = (
+    "host",
+    "port",
+    "classroom",
+    "class_code",
+    "public_url",
+    "workers",
+    "data_dir",
+    "extra_lessons_dir",
+)
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -18,6 +27,9 @@ def declare(parser: ArgumentParser) -> None:
         "--workers", type=int, metavar="N", help="small requests at once (the cores, up to 4)"
     )
     parser.add_argument("--data-dir", metavar="FOLDER", help="where uploaded datasets are kept")
+    parser.add_argument(
+        "--extra-lessons-dir", metavar="FOLDER", help="your lessons, beside the built-in ones"
+    )
     parser.epilog = "Each option is also a variable, such as DESCENTLAB_CLASS_CODE for --class-code."
 
 

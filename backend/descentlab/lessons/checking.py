@@ -87,8 +87,8 @@ class _Examiner:
                 yield str(error)
 
 
-def _step_faults(evidence: Evidence, lesson: LessonSource, step: StepSource) -> Iterator[str]:
-    texts = [text for words in step.prose() for text in (words.en, words.ko) if text]
+def _step_faults(evidence: Evidence, lesson: LessonSource, step: StepSource, strict: bool) -> Iterator[str]:
+    texts = [text for words in step.prose() for text in (words.en, words.ko) if text and strict]
     for number in dict.fromkeys(number for text in texts for number in loose_numbers(text)):
         yield say("lessons.loose_number", number=number)
     claims = [(check, True) for check in step.claims]
@@ -121,8 +121,8 @@ def _all_of(faults: Iterator[str]) -> Iterator[str]:
         yield str(error)
 
 
-def lesson_faults(path: Path, context: Context) -> list[str]:
-    """A sentence for each thing in the file that is broken, unchecked or untrue."""
+def lesson_faults(path: Path, context: Context, strict: bool = True) -> list[str]:
+    """A sentence for each thing in the file that is broken or untrue and, if `strict`, unchecked."""
     try:
         lesson = read_source(path)
         for language in LANGUAGES:
@@ -133,7 +133,7 @@ def lesson_faults(path: Path, context: Context) -> list[str]:
     evidence = Evidence(context)
     parts = {place(path): _shared_faults(evidence, lesson)}
     for index, step in enumerate(lesson.steps):
-        parts[place(path, ("steps", index))] = _step_faults(evidence, lesson, step)
+        parts[place(path, ("steps", index))] = _step_faults(evidence, lesson, step, strict)
     return [
         say("lessons.broken", place=where, reason=fault)
         for where, faults in parts.items()

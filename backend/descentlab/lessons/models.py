@@ -69,7 +69,7 @@ class LessonEntry(Answer):
 
 class LessonList(Answer):
     lessons: list[LessonEntry]
-    note: str | None = Field(description="Why there are none.")
+    note: str | None = Field(description="Why a folder gave none.")
 
 
 class Lesson(Answer):

@@ -17,6 +17,12 @@ _MATH = re.compile(r"(?<!\\)(\$\$?)(.+?)(?<!\\)\1")
 _MARKUP = re.compile(rf"{_MATH.pattern}|\*\*(.+?)\*\*|{_REFERENCE.pattern}")
 # Digits that belong to the notation: x_1, x^2, H^{-1}, "= 0" and "1 − t".
 _NOTATION = re.compile(r"[_^](\d|\{-?\d\})|(?<![\d.])(0(?![\d.])|1(?=\s*[-+]))")
+# A place in a textbook: "figure 6-3", "Eq. (2.4)", "그림 6-3" or "4장".
+_CITATION = re.compile(
+    r"(?:\b(?:figure|fig\.|table|chapter|section|equation|eq\.|exercise|lecture|slide|page|그림|표|식)|§) ?"
+    r"\(?\d+(?:[-–.]\d+)*|\d+(?:[-–.]\d+)*(?:장|절|쪽)",
+    re.IGNORECASE,
+)
 _LAYOUT_ATTRIBUTES = frozenset(
     {"display", "displaystyle", "scriptlevel", "mathvariant", "accent", "stretchy", "fence", "form", "width"}
     | {"lspace", "rspace", "minsize", "maxsize", "movablelimits", "linethickness", "columnalign"}
@@ -81,5 +87,5 @@ def typeset(text: str, values: Mapping[str, Value]) -> Prose:
 
 def loose_numbers(text: str) -> list[str]:
     """The numbers that are typed into the prose, where no check reaches them."""
-    bare = _REFERENCE.sub("@", " ".join(text.split()))
+    bare = _CITATION.sub("", _REFERENCE.sub("@", " ".join(text.split())))
     return re.findall(r"\d+(?:[.,]\d+)*", _MATH.sub(lambda math: _NOTATION.sub(" ", math[0]), bare))

@@ -1,4 +1,4 @@
-"""The folder of lessons. A file is read again when it changes, and a broken one spoils only itself."""
+"""The folders of lessons. A file is read again when it changes, and a broken one spoils only itself."""
 
 import os
 import tomllib
@@ -16,14 +16,16 @@ from descentlab.schema.validation import printable, validated
 BUILT_IN = Path(__file__).parent / "files"
 
 
-def lessons_folder() -> Path:
-    return Path(os.environ.get("DESCENTLAB_LESSONS_DIR") or BUILT_IN).expanduser()
+def lesson_folders() -> list[Path]:
+    """The built-in lessons or those that replace them, and then any that stand beside them."""
+    first, extra = (os.environ.get(f"DESCENTLAB_{name}") for name in ("LESSONS_DIR", "EXTRA_LESSONS_DIR"))
+    return [Path(folder).expanduser() for folder in (first or BUILT_IN, extra) if folder]
 
 
-def lesson_files(folder: Path) -> dict[str, Path]:
-    """By id, in order. Hidden files are editors' and archivers' leavings."""
-    paths = sorted(path for path in folder.glob("*.toml") if not path.name.startswith("."))
-    return {printable(path.stem, 255): path for path in paths}
+def lesson_files(*folders: Path) -> dict[str, Path]:
+    """By id, in order. Of two with one name, the later folder's. Hidden files are editors' leavings."""
+    paths = (path for folder in folders for path in folder.glob("*.toml") if not path.name.startswith("."))
+    return {printable(path.stem, 255): path for path in sorted(paths, key=lambda path: path.name)}
 
 
 def place(path: Path, loc: Location = ()) -> str:
@@ -83,13 +85,15 @@ def _entry(name: str, path: Path) -> LessonEntry:
     return LessonEntry(id=name, title=lesson.title, summary=lesson.summary)
 
 
-def list_lessons(folder: Path) -> LessonList:
-    entries = [_entry(name, path) for name, path in lesson_files(folder).items()]
-    return LessonList(lessons=entries, note=None if entries else say("lessons.none"))
+def list_lessons(*folders: Path) -> LessonList:
+    entries = [_entry(name, path) for name, path in lesson_files(*folders).items()]
+    notes = zip(folders, ("lessons.none", "lessons.no_extra"), strict=False)
+    note = " ".join(say(key) for folder, key in notes if not lesson_files(folder))
+    return LessonList(lessons=entries, note=note or None)
 
 
-def open_lesson(folder: Path, name: str) -> Lesson:
-    path = lesson_files(folder).get(name)
+def open_lesson(name: str, *folders: Path) -> Lesson:
+    path = lesson_files(*folders).get(name)
     if path is None:
         raise NotFoundError("lessons.unknown", name=printable(name))
     return _current(path)
