@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from descentlab.lessons.shelf import BUILT_IN, lesson_files
 from descentlab.messages import LANGUAGES
 from tests.browser.playground import PHONE, read_fragment
+from tests.operations.steps.by_hand import solved, written
 
 LESSONS = list(lesson_files(BUILT_IN))
 BOWL = {"problem": {"kind": "function", "formula": "x^2 + y^2"}}
@@ -169,6 +170,23 @@ def test_a_practice_problem_is_solved_and_handed_on(new_playground, client):
     expect(student.locator("#step .step-question")).to_have_text(problem["question"])
     expect(student.locator("#practice").get_by_text("Solved.")).to_be_hidden()
     assert student.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+def test_a_link_keeps_its_edition_and_the_newer_kinds_are_worked_on_the_page(playground, client):
+    old = client.post("/practice", json={"kind": "newton", "seed": 3, "edition": 1}).json()
+    step = {"mode": "check", "practice": {"kind": "newton", "seed": 3}}  # As links were before editions.
+    view = {"tab": "lessons", "lessons": {"practice": True}, "cursor": 0, "step": step}
+    page = playground.open(old["request"], view).page
+    question = page.locator("#step .step-question")
+    expect(question).to_have_text(old["question"])
+    for kind in ("adam", "minibatch", "line_search", "newton"):
+        page.get_by_label("Kind", exact=True).select_option(kind)
+        words = client.post("/practice", json={"kind": kind, "seed": 3}).json()["question"]
+        expect(question).to_have_text(words)
+        playground.settle()
+        page.get_by_label("Your answer").fill(written(solved(words)))
+        page.keyboard.press("Enter")
+        expect(page.locator("#practice").get_by_text("Solved.")).to_be_visible()
 
 
 def test_a_korean_reader_gets_a_table_with_korean_names(new_playground):

@@ -8,11 +8,11 @@ import { t } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { linkTo } from "../core/link.js";
 import { isPractising } from "../core/selectors.js";
-import { practiceOf } from "../step/asking.js";
+import { namedPractice, practiceOf } from "../step/asking.js";
 
 const FIRST_SEED = 1;
 
-/** @param {Json} practice Its kind and seed. */
+/** @param {Json} practice Its kind, seed and edition. */
 function viewOf(practice) {
   return { tab: "lessons", lessons: { practice: true }, cursor: 0, step: { mode: "check", practice } };
 }
@@ -24,7 +24,8 @@ function sceneOf({ request: { method, ...rest } }, practice) {
 
 /** @param {App} app */
 export function createPractice({ store, actions }) {
-  const chosen = () => store.get().view.step?.practice ?? {};
+  /** @returns {Json} */
+  const chosen = () => namedPractice(store.get().view) ?? {};
   const fault = h("p", { class: "error", role: "alert" });
   let newest = 0;
   /** @type {Promise<unknown>} */
@@ -33,15 +34,15 @@ export function createPractice({ store, actions }) {
   /** @param {Json} change */
   async function fetchProblem(change) {
     const ticket = ++newest;
-    const { kind: named, seed = FIRST_SEED } = { ...chosen(), ...change };
+    const { kind: named, seed = FIRST_SEED, edition } = { ...chosen(), ...change };
     try {
       /** @type {string} */
       const kind = named ?? (await call("practice", {})).kinds[0].name;
-      const problem = await call("practice", { kind, seed });
+      const problem = await call("practice", { kind, seed, edition });
       if (ticket !== newest) return;
       setText(fault, "");
       actions.setResults({ playing: false });
-      actions.load(sceneOf(problem, { kind, seed }));
+      actions.load(sceneOf(problem, { kind, seed, edition: problem.edition }));
     } catch (error) {
       setText(fault, /** @type {Error} */ (error).message);
     }
@@ -59,7 +60,11 @@ export function createPractice({ store, actions }) {
     copyText(await linkTo({ request: store.get().request, view: viewOf(chosen()) }));
   }
 
-  const kinds = select({ label: t("page_lessons.kind"), options: [], onChange: (kind) => open({ kind }) });
+  const kinds = select({
+    label: t("page_lessons.kind"),
+    options: [],
+    onChange: (kind) => open({ kind, edition: undefined }),
+  });
   const seeds = numberBox({
     label: t("page_lessons.number"),
     integer: true,

@@ -100,6 +100,12 @@ export function followStep({ store, actions, embedded }) {
   );
 }
 
+/** The problem that a view names. Links from before there were editions name none. @param {State["view"]} view */
+export function namedPractice(view) {
+  const { kind, seed, edition = 1 } = view.step?.practice ?? {};
+  return view.step?.practice ? { kind, seed, edition } : undefined;
+}
+
 /** Keeps `results.practice` at the problem that the view names. @param {App} app */
 export function followPractice({ store, actions }) {
   const forget = () => actions.setResults({ practice: undefined });
@@ -108,12 +114,12 @@ export function followPractice({ store, actions }) {
     onError: forget,
   });
   store.watch(
-    ({ view }) => [view.step?.practice?.kind, view.step?.practice?.seed],
+    ({ view }) => JSON.stringify(namedPractice(view)),
     ({ view }) => {
-      const wanted = view.step?.practice;
+      const wanted = namedPractice(view);
       channel.cancel();
       forget();
-      if (wanted) channel.send({ kind: wanted.kind, seed: wanted.seed });
+      if (wanted) channel.send(wanted);
     },
   );
 }

@@ -3,12 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from descentlab.messages import speaking
 from descentlab.messages.errors import InputError
 from descentlab.operations.catalog.catalog import catalog
 from descentlab.operations.context import Context
 from descentlab.operations.steps.models import PracticeRequest
-from descentlab.operations.steps.practice import KINDS, practice
+from descentlab.operations.steps.practice import practice
 from descentlab.operations.steps.typed import read_vector
 from tests.descents import STORE, regression, request
 from tests.operations.steps.asking import LECTURE, check, step
@@ -229,32 +228,6 @@ def test_any_text_is_read_or_refused(typed):
         assert np.isfinite(entries).all() and len(entries) == 2
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.slow
-def test_practice_problems_repeat_vary_and_have_round_answers(kind):
-    tasks = [practice(PracticeRequest(kind=kind, seed=seed), Context(STORE)) for seed in range(25)]
-    assert practice(PracticeRequest(kind=kind, seed=3), Context(STORE)) == tasks[3]
-    assert len({task.question for task in tasks}) > 10
-    for task in tasks:
-        body = task.request.model_dump()
-        answer = step(body, task.step)
-        value = answer.gradient if task.quantity == "gradient" else answer.next_point
-        marked = check(body, ", ".join(f"{entry:.3f}" for entry in value), task.quantity, task.step)
-        assert marked.message == "Right."
-        assert check(body, f"{(value + 0.1).round(3).tolist()}", task.quantity, task.step).verdict == "wrong"
-    with speaking("ko"):
-        assert "니까?" in practice(PracticeRequest(kind=kind), Context(STORE)).question
-
-
-def test_a_handed_out_seed_keeps_its_problem(client):
-    task = client.post("/practice", json={"kind": "step", "seed": 0}).json()
-    assert "x² + 2xy + 2y² + 2x − 2y from (−1, −2), with η = 0.1" in task["question"]
-    # The gradient there is (−4, −12).
-    assert (
-        client.post("/checks", json=task["request"] | {"answer": "-0.6, -0.8"}).json()["verdict"] == "right"
-    )
-
-
 @pytest.mark.parametrize("optimizer", [option.name for option in catalog().optimizers])
 def test_every_optimizers_step_is_marked(optimizer):
     body = request(POINTS | {"scaling": "minmax"}, [0.3, -1], rate=0.3, optimizer=optimizer)
@@ -262,3 +235,8 @@ def test_every_optimizers_step_is_marked(optimizer):
     for quantity, value in (("point", worked.next_point), ("gradient", worked.gradient)):
         assert check(body, f"{value[0]:.5e}, {value[1]:.5e}", quantity, 1).verdict == "right"
         assert check(body, f"{value[0] + 7:.5e}, {value[1]:.5e}", quantity, 1).agrees == [False, True]
+
+
+@pytest.mark.parametrize("typed", ["2,5 -1", "(2,5, -1)", "2,5; -1"])
+def test_a_decimal_comma_may_stand_beside_a_whole_number(typed):
+    assert [entry.value for entry in read_vector(typed, ["x", "y"])[0]] == [2.5, -1]

@@ -32,9 +32,23 @@ Slip = Literal[
     "momentum_left_out",
     "velocity_sign",
     "unscaled",
+    "no_search",
+    "search_cut_short",
+    "search_overrun",
 ]
 PracticeKind = Literal[
-    "gradient", "step", "three_variables", "second_step", "schedule", "momentum", "line", "one_row", "newton"
+    "gradient",
+    "step",
+    "three_variables",
+    "second_step",
+    "schedule",
+    "momentum",
+    "line",
+    "one_row",
+    "minibatch",
+    "line_search",
+    "newton",
+    "adam",
 ]
 
 
@@ -138,10 +152,11 @@ class CheckAnswer(Answer):
 
 
 class PracticeRequest(Request):
-    """The same kind and seed always give the same problem."""
+    """The same kind, seed and edition always give the same problem."""
 
     kind: PracticeKind = "step"
     seed: Seed = 0
+    edition: int = Field(2, ge=1, le=2, description="Of the problems. Left out, the newest.")
 
 
 class PracticeAnswer(Answer):
@@ -152,4 +167,5 @@ class PracticeAnswer(Answer):
     step: int
     quantity: Quantity
     names: list[str] | None = Field(description="The question's names for the parameters, if it has its own.")
+    edition: int
     kinds: list[Option] = Field(description="Every kind on offer, from the easiest.")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descentlab.compiled.arrays import Vector
+from descentlab.compiled.arrays import Integers, Vector
 from descentlab.engine.checkpoint import Checkpoint
 from descentlab.engine.descent import Descent
 from descentlab.engine.plan import Plan, makes_trials
@@ -10,6 +10,10 @@ from descentlab.operations.steps.replay import descent_at, no_step, take_step
 from descentlab.problems.problem import Problem
 
 MOST_BY_HAND = 10  # Parameters. What costs a gradient for each of them is not tried on more.
+
+
+def gradient_on(problem: Problem, w: Vector, batch: Integers | None) -> Vector:
+    return problem.at(w)[1] if batch is None else problem.batch_gradient(w, batch)
 
 
 class Reworking:
@@ -29,8 +33,7 @@ class Reworking:
 
     def gradient_at(self, w: Vector, problem: Problem | None = None) -> Vector:
         """On this update's rows."""
-        problem = problem or self.problem
-        return problem.at(w)[1] if self.batch is None else problem.batch_gradient(w, self.batch)
+        return gradient_on(problem or self.problem, w, self.batch)
 
     def move_with(self, gradient: Vector) -> Vector:
         """The update that the engine itself makes, if it is handed this gradient."""

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from descentlab.compiled.arrays import Vector
+from descentlab.compiled.arrays import Integers, Vector
 from descentlab.engine.descent import Descent
-from descentlab.operations.steps.models import Quantity, Slip
+from descentlab.methods.optimizer import Optimizer
+from descentlab.operations.steps.models import Quantity, Slip, Update
 from descentlab.operations.steps.replay import descent_at, take_step
-from descentlab.operations.steps.reworking import MOST_BY_HAND, Reworking
+from descentlab.operations.steps.reworking import MOST_BY_HAND, Reworking, gradient_on
 from descentlab.problems.problem import Problem
 
 Slips = Iterator[tuple[Slip, Vector]]
@@ -19,25 +21,29 @@ _MOST_STEPS_BY_HAND = 5  # A slip that is made in every step from the start is n
 _UNDER_ROOT = re.compile(r"\\frac.*\\sqrt\{\$(\w+)(?: / \$(\w+))?")  # An average, and its correction.
 
 
-def _wrong_gradients(work: Reworking, unscaled: Problem | None) -> Slips:
-    problem, step, w = work.problem, work.update.step, work.update.point
-    g = work.gradient_at(w)
-    if unscaled:
-        yield "unscaled", work.gradient_at(w, unscaled)
-    if step and (previous := take_step(descent_at(work.plan, step - 1))):
-        yield "old_gradient", previous.gradient
-    rows = problem.rows if work.batch is None else len(work.batch)
+def _miscalculated(problem: Problem, w: Vector, batch: Integers | None) -> Slips:
+    g = gradient_on(problem, w, batch)
+    rows = problem.rows if batch is None else len(batch)
     if rows > 1:
         yield ("mean_for_sum", g / rows) if problem.summed else ("sum_for_mean", g * rows)
     yield "missing_two", g / 2
     yield "extra_two", g * 2
-    if work.batch is not None:
+    if batch is not None:
         yield "all_rows", problem.at(w)[1]
     if not problem.rows:
         hessian = problem.hessian(w)
         own = hessian.diagonal() * w
         yield "missing_two", g - own / 2  # The slope of x² taken as x, and all other terms right.
         yield "cross_terms", g - (hessian @ w - own)
+
+
+def _wrong_gradients(work: Reworking, unscaled: Problem | None) -> Slips:
+    step, w = work.update.step, work.update.point
+    if unscaled:
+        yield "unscaled", work.gradient_at(w, unscaled)
+    if step and (previous := take_step(descent_at(work.plan, step - 1))):
+        yield "old_gradient", previous.gradient
+    yield from _miscalculated(work.problem, w, work.batch)
 
 
 def _one_after_another(work: Reworking, order: range) -> Vector:
@@ -50,7 +56,6 @@ def _one_after_another(work: Reworking, order: range) -> Vector:
 def _moves_with_wrong_state(work: Reworking) -> Slips:
     update, optimizer = work.update, work.plan.method.optimizer
     move = update.update
-    kept: dict[str, Any] = update.state_after
     if optimizer.state:
         yield "plain_step", -update.learning_rate * update.gradient
     if momentum := getattr(optimizer, "momentum", 0):
@@ -58,10 +63,73 @@ def _moves_with_wrong_state(work: Reworking) -> Slips:
         yield "momentum_left_out", push + work.coasting / momentum
         yield "velocity_sign", push - work.coasting
         yield "velocity_sign", work.coasting - push
+    yield from _moves_wrongly_scaled(update, optimizer)
+
+
+def _moves_wrongly_scaled(update: Update, optimizer: Optimizer) -> Slips:
+    move = update.update
+    kept: dict[str, Any] = update.state_after
     if "c1" in kept:
         yield "no_bias_correction", move * kept["c1"] / np.sqrt(kept.get("c2", 1.0))
     if (root := _UNDER_ROOT.search(optimizer.equation()[-1][1])) and root[1] in kept:
         yield "no_root", move / np.sqrt(kept[root[1]] / kept.get(root[2], 1.0))
+
+
+def _end_in_turns(work: Reworking) -> Vector:
+    """Of plain descent that updates the parameters one after another."""
+    descent, w = Descent(work.plan), work.plan.start.copy()
+    for step in range(work.update.step + 1):
+        descent.advance(step)
+        for index in range(len(w)):
+            w[index] -= descent.loop.step.rate[0] * gradient_on(work.problem, w, descent.batch())[index]
+    return w
+
+
+def _end_of_habit(work: Reworking, slip: Slip, place: int, in_gradient: bool) -> Vector:
+    """Where a run ends that makes one slip in every step. `place` tells apart the slips of one name."""
+    descent, w = Descent(work.plan), work.plan.start
+
+    def slipped(slips: Slips, right: Vector) -> Vector:
+        return next(islice((vector for name, vector in slips if name == slip), place, None), right)
+
+    for _ in range(work.update.step + 1):
+        gradient = gradient_on(work.problem, w, descent.batch())
+        if in_gradient:
+            gradient = slipped(_miscalculated(work.problem, w, descent.batch()), gradient)
+        descent.loop.step.gradient[:] = gradient
+        if descent.finished or not (update := take_step(descent)):
+            return np.full_like(w, np.nan)
+        w = w + slipped(_moves_wrongly_scaled(update, work.plan.method.optimizer), update.update)
+    return w
+
+
+def _habits(work: Reworking) -> Slips:
+    """Whoever works from the start usually makes a slip in every step, and not just in the last."""
+    ascent = Descent(replace(work.plan, rate=-work.plan.rate))
+    ascent.advance(work.update.step + 1)
+    yield "wrong_sign", ascent.point
+    method = work.plan.method
+    if method.optimizer.second_order or len(ascent.point) > MOST_BY_HAND:
+        return
+    for slips, in_gradient in (
+        (_moves_wrongly_scaled(work.update, method.optimizer), False),
+        (_miscalculated(work.problem, work.update.point, work.batch), True),
+    ):
+        names = [slip for slip, _ in slips]
+        for at, slip in enumerate(names):
+            yield slip, _end_of_habit(work, slip, names[:at].count(slip), in_gradient)
+    if not method.optimizer.state:
+        yield "sequential", _end_in_turns(work)
+
+
+def _wrong_searches(update: Update) -> Slips:
+    """Backtracking halves α, from 1."""
+    w, move, alpha = update.point, update.update, update.line_search or 1.0
+    if alpha < 1:
+        yield "no_search", w + move / alpha
+    if alpha < 1 / 2:
+        yield "search_cut_short", w + 2 * move
+    yield "search_overrun", w + move / 2
 
 
 def _wrong_points(work: Reworking, unscaled: Problem | None) -> Slips:
@@ -80,9 +148,9 @@ def _wrong_points(work: Reworking, unscaled: Problem | None) -> Slips:
             yield "sequential", _one_after_another(work, range(len(w)))
             yield "sequential", _one_after_another(work, range(len(w))[::-1])
         if 0 < update.step < _MOST_STEPS_BY_HAND:
-            ascent = Descent(replace(plan, rate=-plan.rate))
-            ascent.advance(update.step + 1)
-            yield "wrong_sign", ascent.point
+            yield from _habits(work)
+    elif plan.method.line_search == "backtracking":
+        yield from _wrong_searches(update)
     yield "update_only", move
     yield "update_only", -move
     yield "gradient_only", update.gradient

@@ -16,7 +16,7 @@ LOC = ("answer",)
 _MOST_FORMULAS = 100
 _DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?", re.IGNORECASE | re.ASCII)
 _TIMES_TEN = re.compile(r"\s*[×x*·]\s*10\s*\^\s*[({]?\s*([-+]?\d+)(?:\s*[)}](?=\s*$))?")
-_DECIMAL_COMMAS = re.compile(r"-?\d+,\d+(,? +-?\d+,\d+)*")
+_DECIMAL_COMMAS = re.compile(r"-?\d+(,\d+)?(,? +-?\d+(,\d+)?)*")
 _RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _ALIKE = str.maketrans("−–⟨⟩（），≈:←\n\t\xa0", "--()(),===;  ")
