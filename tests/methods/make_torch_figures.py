@@ -30,6 +30,7 @@ CASES = [
     ("radam", 0.004, optim.RAdam, {}, BETAS, TORCH_BETAS),
     ("adamw", 0.003, optim.AdamW, {}, BETAS | {"weight_decay": 0.3}, TORCH_BETAS | {"weight_decay": 0.3}),
 ]
+DECAY = {"weight_decay": 0.2}
 SCHEDULES = [
     ({"name": "constant"}, optim.lr_scheduler.ConstantLR, {"factor": 1.0}),
     (
@@ -67,8 +68,8 @@ if __name__ == "__main__":
             "points": follow(optimizer_class, rate, needed | theirs, *scheduler),
         }
         for name, rate, optimizer_class, needed, other, torch_other in CASES
-        for ours, theirs in [({}, {}), (other, torch_other)][: 2 if other else 1]
-        for schedule, *scheduler in SCHEDULES
+        for ours, theirs in [({}, {}), *[(other, torch_other)] * bool(other), (DECAY, DECAY)]
+        for schedule, *scheduler in SCHEDULES[: 1 if ours is DECAY else None]
     ]
     head = json.dumps({"torch": torch.__version__, "formula": FORMULA, "start": START, "steps": STEPS})
     lines = ",\n".join(map(json.dumps, runs))

@@ -60,12 +60,15 @@ def test_cells_of_a_sweep_equal_single_runs(name):
 
 
 def test_the_equation_names_only_what_the_engine_keeps(name):
-    declared = OPTIMIZERS[name]
+    declared = OPTIMIZERS[name]()
     kept = [*declared.state, *declared.scalars]
+    if rule := declared.read():
+        assert set(rule.memory) <= set(kept)
+        return
     known = [
         *kept,
         *(f"{each}_old" for each in kept),
-        *declared.model_fields,
+        *type(declared).model_fields,
         "w",
         "g",
         "rate",
@@ -73,7 +76,7 @@ def test_the_equation_names_only_what_the_engine_keeps(name):
         "H",
         "JJ",
     ]
-    lines = declared().equation()
+    lines = declared.equation()
     assert lines[-1][0] == "update"
     for target, latex in lines:
         assert target in [*kept, "update"]

@@ -14,7 +14,7 @@ from tests.descents import descend, request, sweep
 
 def test_a_choice_is_a_flag_for_each_option():
     settings = settings_of(Momentum(momentum=0.5, form="classical"))
-    assert settings == {"momentum": 0.5, "form_is_torch": 0, "form_is_classical": 1}
+    assert settings == {"weight_decay": 0, "momentum": 0.5, "form_is_torch": 0, "form_is_classical": 1}
 
 
 def test_a_rule_that_lacks_own_is_refused_where_it_is_declared():

@@ -23,6 +23,7 @@ class Place(Answer):
 
     position: int = Field(description="Characters before it.")
     length: int
+    line: int | None = Field(None, description="Of a rule, from 1.")
     literal: str | None = Field(
         None, description="Where the refusal is a question: what to put there to insist."
     )
@@ -80,6 +81,7 @@ def _fault(key: str, loc: Location, arguments: dict[str, Any]) -> dict[str, Any]
     }
     if "position" in arguments:
         fault["ctx"] = {"position": arguments["position"], "length": arguments.get("length", 1)}
+        fault["ctx"] |= {"line": arguments["line"]} if "line" in arguments else {}
     if "literal" in arguments:
         fault["ctx"]["literal"] = arguments["literal"].encode(errors="replace").decode()
     return fault

@@ -83,7 +83,7 @@ def _axis(text: str) -> tuple[str, tuple[Any, ...]]:
 _SETTINGS: dict[str, dict[str, tuple[Any, str, str]]] = {
     "method": {
         "start": (_start, "POINT", "3,1 or x=3,y=1 or random"),
-        "constants": (_constants, "K=N,M=N", "names in the formula that stand for a number, as in k=10"),
+        "constants": (_constants, "K=N,M=N", "numbers for names in the formula or the rule, as in k=10"),
         "learning-rate": (float, "RATE", "by default, chosen for the problem"),
         "schedule": (_schedule, "NAME", "with its parameters, as in step,factor=0.5,every=20, or a formula"),
         "variant": (str, "NAME", "batch, stochastic or minibatch"),
@@ -138,6 +138,12 @@ def declare(parser: ArgumentParser) -> None:
         metavar="NAMES",
         help="gd,adam,beta1=0.8 compares two",
     )
+    add(
+        "--rule",
+        action="append",
+        metavar="LINES",
+        help='a run by your own rule, as in "v = 0.9v + g; w -= eta v"',
+    )
     add("--set", type=_pair, action="append", metavar="NAME=VALUE", help="any other setting: noise=0.1")
     add(
         "--vary", type=_axis, action="append", metavar="AXIS", help="sweep, as in learning_rate=0.01:1:50:log"
@@ -178,7 +184,7 @@ def _perform(arguments: Namespace) -> Any:
     settings = {name: getattr(arguments, name) for name in names} | dict(arguments.set or ())
     problem = _problem(arguments.problem, settings)
     saved = problem if isinstance(problem, dict) else {}
-    methods = arguments.optimizer or []
+    methods = [*(arguments.optimizer or ()), *({"rule": rule} for rule in arguments.rule or ())]
     settings["progress"] = True
     if len(methods) > 1 or "methods" in saved:
         if arguments.vary:

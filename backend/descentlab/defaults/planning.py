@@ -79,6 +79,8 @@ def check_fit(problem: Problem, method: Method, loc: Location) -> None:
         raise InputError("run.variant_needs_data", (*loc, "variant"), variant=method.variant)
     if optimizer.needs_least_squares and not problem.least_squares:
         raise InputError("run.needs_least_squares", (*loc, "optimizer"), name=optimizer.name)
+    if method.clip and optimizer.read() and optimizer.more_gradients():
+        raise InputError("rule.clip_with_grad", (*loc, "clip"))
     if method.variant != "batch" or method.noise:
         field = "noise" if method.variant == "batch" else "variant"
         if optimizer.second_order:

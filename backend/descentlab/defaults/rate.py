@@ -17,6 +17,7 @@ from descentlab.engine.plan import Plan, step_cost
 from descentlab.engine.stopping import Stop
 from descentlab.methods.method import Method
 from descentlab.methods.optimizer import RateUnit
+from descentlab.methods.optimizers.custom import Custom
 from descentlab.methods.schedules import Constant
 from descentlab.outcome.downhill import follow_downhill, goal_from
 from descentlab.outcome.experiments import rounded
@@ -223,7 +224,9 @@ def _chosen_rate(
         sample = problem.sample(SAMPLE_ROWS)
         plain = method.model_copy(update={"schedule": Constant(), "noise": 0.0})
         steps = _STEADY_TRIAL_STEPS if optimizer.stability() else max(_TRIAL_STEPS, budget // 10)
-        if not (budget or problem.smooth):  # At a kink, the best rate is the least that arrives in time.
+        # At a kink, or for a rule that may never settle, the best rate is the least that arrives in time.
+        may_bounce = not problem.smooth or (isinstance(optimizer, Custom) and not optimizer.stability())
+        if may_bounce and not budget:
             steps = _SHORT_RUN_STEPS
         if set_length:
             steps = min(steps, set_length)
@@ -238,4 +241,15 @@ def default_rate(
     """A `budget` gives a method that never settles time for smaller steps, and a `set_length` may not."""
     if method.optimizer.rate_unit is RateUnit.SHARE:
         return 1.0
+    if decay := method.optimizer.added_curvature():
+        # Trials would never arrive, as the run settles beside the minimum.
+        plain = method.optimizer.model_copy(update={"weight_decay": 0.0})
+        rate = default_rate(
+            problem, method.model_copy(update={"optimizer": plain}), start, seed, budget, set_length
+        )
+        return (
+            rate
+            if plain.rate_unit is RateUnit.DISTANCE
+            else rounded(1 / (1 / rate + decay / plain.first_rate))
+        )
     return _chosen_rate(problem, method, start, seed, budget, 0 if method.variant == "batch" else set_length)

@@ -4,6 +4,7 @@ Making those arrays takes longer than a short run does, so a loop that is droppe
 """
 
 import weakref
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ from descentlab.methods.declared import setting_fields, settings_of
 from descentlab.methods.line_search import line_search
 from descentlab.methods.method import Method
 from descentlab.methods.newton_system import new_newton_system
-from descentlab.methods.optimizer import Optimizer
+from descentlab.methods.optimizer import Kept
 from descentlab.methods.sampling import SAMPLINGS
 from descentlab.methods.schedules import Schedule
 from descentlab.methods.step import Step
@@ -46,7 +47,7 @@ _SMALL_CURVATURE = (
 class _Layout(NamedTuple):
     """All that a problem's arrays depend on."""
 
-    optimizer: type[Optimizer]
+    optimizer: Hashable
     schedule: type[Schedule]
     rate_formula: str | None
     width: int
@@ -56,18 +57,11 @@ class _Layout(NamedTuple):
     keeps_ends: bool
 
 
-def _new_rule(optimizer: type[Optimizer], length: int) -> Rule:
-    settings, state = setting_fields(optimizer), aligned(len(optimizer.state), length)
-    zeros = dict.fromkeys([*settings, *optimizer.scalars], 0.0)
-    own = optimizer.own(**zeros, **dict(zip(optimizer.state, state, strict=True)))
-    numbers = own.numbers(len(zeros))
-    return Rule(
-        function=optimizer.rule.address,
-        own=own.address,
-        settings=numbers[: len(settings)],  # These views also keep the memory of `own` alive.
-        scalars=numbers[len(settings) :],
-        state=state,
-    )
+def _new_rule(kept: Kept) -> Rule:
+    function, own, settings, scalars, state = kept
+    rule = Rule(function=function.address, own=own.address, settings=settings, scalars=scalars, state=state)
+    vars(rule)["owner"] = own  # The rule holds only its address.
+    return rule
 
 
 def _new_rates(schedule: Schedule, width: int) -> Rates:
@@ -117,7 +111,7 @@ def _new_parts(problem: Problem, method: Method, layout: _Layout) -> dict[str, A
             most_trials=0,
         ),
         "previous": previous if layout.keeps_ends else np.zeros(0),
-        "rule": _new_rule(layout.optimizer, size * width),
+        "rule": _new_rule(method.optimizer.lay_out(probe, added_noise)),
         "rates": _new_rates(method.schedule, width),
         "sampler": Sampler(seed=np.zeros(width, np.int64), stochastic=layout.stochastic, added=added_noise),
         "stopping": _new_stopping(problem, width, spare),
@@ -131,7 +125,7 @@ def _set_numbers(loop: Loop, plan: Plan, converged: bool) -> None:
     """Those that hold for a whole run. `driver.begin_block` sets the ones that change as it goes."""
     method, stop = plan.method, plan.stop
     rule, rates, sampler, rules = loop.rule, loop.rates, loop.sampler, loop.stopping
-    rule.settings[:] = list(settings_of(method.optimizer).values())
+    rule.settings[:] = list(method.optimizer.settings().values())
     rule.clip = method.clip or 0.0
     rule.line_search, rule.wolfe_c2 = line_search(method.line_search or "none", method.optimizer.wolfe_c2)
     loop.step.most_trials = max(_FEWEST_TRIALS, int(_SEARCH_NANOSECONDS / plan.problem.gradient_cost))
@@ -158,7 +152,7 @@ def assemble(plan: Plan, queue: Queue, lanes: Lanes, recorder: Recorder, memory_
     problem, method, curvature = plan.problem, plan.method, curvature_cost(plan.problem)
     converged = plan.stop.converged and curvature <= AFFORDABLE_CURVATURE
     layout = _Layout(
-        optimizer=type(method.optimizer),
+        optimizer=method.optimizer.layout(),
         schedule=type(method.schedule),
         rate_formula=vars(method.schedule).get("formula"),
         width=len(lanes.cell),

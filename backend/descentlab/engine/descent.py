@@ -107,10 +107,10 @@ class Descent:
 
     def state(self) -> dict[str, Vector]:
         """What the optimizer keeps for each parameter, by name."""
-        return dict(zip(self.plan.method.optimizer.state, self.loop.rule.state.copy(), strict=True))
+        return self.plan.method.optimizer.named(self.loop.rule.state, self.loop.rule.scalars)[0]
 
     def scalars(self) -> dict[str, float]:
-        return dict(zip(self.plan.method.optimizer.scalars, self.loop.rule.scalars.tolist(), strict=True))
+        return self.plan.method.optimizer.named(self.loop.rule.state, self.loop.rule.scalars)[1]
 
     def batch(self) -> Integers | None:
         """The training rows of the next update, for a stochastic variant."""
@@ -120,10 +120,10 @@ class Descent:
 
     def evaluations(self) -> tuple[int, int, int]:
         """Of the function, the gradient and the curvature."""
-        step = self.loop.step
+        step, more = self.loop.step, self.steps * self.plan.method.optimizer.more_gradients()
         if not step.trials:
-            return 0, self.steps, step.curvatures
-        return 1 + step.trials, 1 + step.trial_gradients, step.curvatures
+            return 0, self.steps + more, step.curvatures
+        return 1 + step.trials, 1 + step.trial_gradients + more, step.curvatures
 
     def rates(self, steps: Integers) -> Vector:
         rates = np.empty(len(steps))

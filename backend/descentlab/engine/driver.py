@@ -51,6 +51,7 @@ def _begin_block(loop: Loop, block: int) -> None:
         fill(loop.rule.state[row], 0.0)
     fill(loop.rule.scalars, 0.0)
     fill(step.update, 0.0)
+    fill(loop.sampler.added, 0.0)
     step.failed = step.turned_downhill = step.trials = step.trial_gradients = step.curvatures = 0
     loop.steps = loop.epochs = probe.first = probe.count = 0
     begin(loop, width)

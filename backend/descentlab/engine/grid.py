@@ -53,8 +53,13 @@ def targets(plan: Plan) -> dict[str, tuple[int, int]]:
     for part, target in (("schedule", state.SCHEDULE_SETTING), ("optimizer", state.OPTIMIZER_SETTING)):
         chosen: Declaration = getattr(method, part)
         for index, (field, _) in enumerate(setting_fields(type(chosen)).values()):
-            if not isinstance(getattr(chosen, field), str | bool):  # Only numbers have values in between.
+            if not isinstance(
+                getattr(chosen, field), str | bool | dict
+            ):  # Only numbers have values in between.
                 rows[f"{part}.{field}"] = target, index
+    for index, name in enumerate(method.optimizer.settings()):
+        if name.startswith("constants."):
+            rows[f"optimizer.{name}"] = state.OPTIMIZER_SETTING, index
     rows["schedule.warmup"] = state.WARMUP, 0
     return rows | {f"start.{name}": (state.START, i) for i, name in enumerate(plan.problem.parameters)}
 

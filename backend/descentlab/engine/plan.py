@@ -38,8 +38,10 @@ def step_cost(problem: Problem, method: Method) -> float:
     gradient = problem.gradient_cost
     if method.variant != "batch":
         gradient = problem.row_cost * method.batch_rows(problem.rows)
-    per_parameter = (_NOISE_COST if method.noise else 1) + method.optimizer.memory_rows(size)
-    cost = _LOOP_COST + gradient + size * per_parameter
+    per_parameter = (
+        (_NOISE_COST if method.noise else 0) + method.optimizer.work() + method.optimizer.memory_rows(size)
+    )
+    cost = _LOOP_COST + gradient * (1 + method.optimizer.more_gradients()) + size * per_parameter
     if makes_trials(method):
         cost += _SETUP_COST + gradient * (_EXACT_TRIALS if method.line_search == "exact" else _OTHER_TRIALS)
     return cost + curvature_cost(problem) if method.optimizer.uses_curvature else cost

@@ -73,6 +73,9 @@ ALL_FUNCTIONS = FUNCTIONS | {
 }
 
 JUMPS = ("sign", "floor", "mod")
+# What only an update rule may call, with the number of its arguments.
+OF_RULES = {"norm": 1, "dot": 2, "grad": 1}
+
 SYNONYMS = {"log": "ln", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "ReLU": "relu"}
 # Mostly what NumPy, torch and R call them. These count only before a bracket, so `floor` can be a parameter.
 CODE_NAMES = {

@@ -12,7 +12,7 @@ argument = bracket | signed power*, up to the next function
 import math
 from functools import cache
 
-from descentlab.formula.functions import ALL_FUNCTIONS, INVERSES
+from descentlab.formula.functions import ALL_FUNCTIONS, INVERSES, OF_RULES
 from descentlab.formula.scanner import Scanner, Token
 from descentlab.formula.tree import Kind, Node, Source, wrap
 from descentlab.formula.words import Vocabulary
@@ -195,6 +195,10 @@ class _Parser:
         return self.node("power", [node, exponent], token.start) if exponent else node
 
     def applied(self, name: str, arguments: list[Node], token: Token) -> Node:
+        if name in OF_RULES:
+            if len(arguments) != OF_RULES[name]:
+                raise self.error(f"rule.{name}", token)
+            return self.node("call", arguments, token.start, name)
         if name in _OF_TWO and len(arguments) != 2:
             raise self.error("exactly_two", token, spelling=f"{name}(x, y)")
         takes_many = name in ("min", "max", *_OF_TWO)

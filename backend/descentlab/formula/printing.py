@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from descentlab.formula.display import with_values
 from descentlab.formula.formula import Formula
-from descentlab.formula.functions import FUNCTIONS
+from descentlab.formula.functions import FUNCTIONS, OF_RULES
 from descentlab.formula.tree import Node, fold
 
 _MOST_NESTED_CALLS = 4  # Python refuses brackets that are nested 200 deep.
@@ -74,11 +74,18 @@ def formula_text(formula: Formula, values: Mapping[str, float] | None = None, di
 
 def torch_expression(formula: Formula, code: Mapping[str, str]) -> str:
     """`code` has a float64 tensor for each input, such as `w[0]`. No typed text gets into the result."""
+    return torch_code(formula.tree, code)
+
+
+def torch_code(tree: Node, code: Mapping[str, str]) -> str:
+    """A rule's own functions keep their names."""
 
     def call(name: str, parts: list[_Piece]) -> _Piece:
         tensors = [
             part.text if part.varies else f"torch.tensor({part.text}, dtype=torch.float64)" for part in parts
         ]
+        if name in OF_RULES:
+            return _Piece(f"{name}({', '.join(tensors)})")
         spell = FUNCTIONS[name].torch.format
         if len(tensors) > _MOST_NESTED_CALLS:
             later = ", ".join(f"so_far := {spell('so_far', tensor)}" for tensor in tensors[1:])
@@ -101,4 +108,4 @@ def torch_expression(formula: Formula, code: Mapping[str, str]) -> str:
                 parts[1] = parts[1]._replace(text=parts[1].text.removesuffix(".0"))
         return _arithmetic(node, parts, "**")
 
-    return fold(formula.tree, combine).text
+    return fold(tree, combine).text

@@ -64,4 +64,4 @@ class Source(NamedTuple):
     def error(self, key: str, start: int, end: int, **arguments: Any) -> InputError:
         """`position` counts from 0, for programs, and `place` from 1, for the sentence."""
         where = {"position": start, "length": end - start, "place": start + 1, "text": self.quote(start, end)}
-        return InputError(f"formula.{key}", self.loc, **where, **arguments)
+        return InputError(key if "." in key else f"formula.{key}", self.loc, **where, **arguments)

@@ -12,12 +12,14 @@ import orjson
 from pydantic import BaseModel
 
 from descentlab.engine.stopping import Stop
+from descentlab.formula.rules.reading import read_rule, rule_name
 from descentlab.library.data import Dataset, file_bytes, load
 from descentlab.messages import say
 from descentlab.messages.errors import InputError
 from descentlab.methods.method import Method
 from descentlab.methods.optimizers import OPTIMIZERS
 from descentlab.methods.schedules import SCHEDULES
+from descentlab.methods.starters import STARTERS
 from descentlab.operations.datasets.models import Overrides
 from descentlab.operations.runs.comparing import comparison_of
 from descentlab.operations.sweeps.models import SweepRequest
@@ -79,6 +81,24 @@ def _named_schedule(schedule: Any) -> Any:
     """A single word is a schedule's name, and any other text its formula."""
     is_typed = isinstance(schedule, str) and not schedule.isidentifier()
     return {"name": "formula", "formula": schedule} if is_typed else schedule
+
+
+def _typed_rule(settings: Body) -> Body:
+    """With a `rule`, the settings choose `custom`, and hand it the `constants` that it names."""
+    if not isinstance(rule := settings.get("rule"), str):
+        return settings
+    constants, rest = settings.get("constants", {}), dict(settings)
+    if not isinstance(constants, Mapping) or not isinstance(settings.get("optimizer", "custom"), str):
+        return settings
+    named = read_rule(STARTERS[rule].rule if rule in STARTERS else rule).constants
+    own = {name: value for name, value in constants.items() if rule_name(str(name)) in named}
+    rest["constants"] = {name: value for name, value in constants.items() if name not in own}
+    rest["optimizer"] = {
+        "name": settings.get("optimizer", "custom"),
+        "rule": rest.pop("rule"),
+        "constants": own,
+    }
+    return {name: value for name, value in rest.items() if name != "constants" or value}
 
 
 def _put(body: Body, settings: Mapping[str, Any]) -> None:
@@ -171,7 +191,7 @@ def request_body(
     problem: Problem | None, given: Mapping[str, Any], methods: Any = None
 ) -> tuple[Body, Dataset | None]:
     """The dataset must be kept for as long as the body is in use. None leaves a setting as it is."""
-    settings = {name: value for name, value in given.items() if value is not None}
+    settings = _typed_rule({name: value for name, value in given.items() if value is not None})
     body = _opening(problem, settings)
     dataset = _choose_problem(body["problem"], settings)
     if np.isscalar(start := settings.get("start")) and not isinstance(start, str):
@@ -195,6 +215,7 @@ def _listed(methods: Any) -> list[Body]:
     if not isinstance(methods, list | tuple):
         raise InputError("library.not_methods", ("methods",))
     listed = [{"optimizer": each} if isinstance(each, str) else _plain(each) for each in methods]
+    listed = [_typed_rule(each) if isinstance(each, dict) else each for each in listed]
     for index, settings in enumerate(listed):
         if not isinstance(settings, dict):
             raise InputError("library.not_methods", ("methods", index))

@@ -4,13 +4,14 @@ from typing import Any
 
 from descentlab.compiled.kernels import inlined
 from descentlab.methods import parameters
+from descentlab.methods.decay import WithDecay
 from descentlab.methods.declared import Own
-from descentlab.methods.optimizer import Optimizer, RateUnit, TorchCall
+from descentlab.methods.optimizer import RateUnit, TorchCall
 
-MEAN = ("m", r"$beta1 \cdot $m_old + \left(1 - $beta1\right) \cdot $g")
-MEAN_SQUARE = ("v", r"$beta2 \cdot $v_old + \left(1 - $beta2\right) \cdot {$g}^2")
-CORRECT_MEAN = ("c1", r"1 - {$beta1}^{$t}")
-CORRECT_SQUARE = ("c2", r"1 - {$beta2}^{$t}")
+MEAN = "m = beta1 m + (1 - beta1) g"
+MEAN_SQUARE = "v = beta2 v + (1 - beta2) g^2"
+CORRECT_MEAN = "c1 = 1 - beta1^t"
+CORRECT_SQUARE = "c2 = 1 - beta2^t"
 
 
 @inlined
@@ -32,7 +33,7 @@ def advance_moments(own: Own, i: int, g: float, beta1: float, beta2: float) -> t
     return m, v
 
 
-class WithMoments(Optimizer):
+class WithMoments(WithDecay):
     state = {"m": "m", "v": "v"}
     scalars = {"c1": "c_1", "c2": "c_2"}
     rate_unit = RateUnit.DISTANCE
@@ -44,5 +45,5 @@ class WithMoments(Optimizer):
     def eps_scale(self) -> float:
         return self.eps
 
-    def _torch(self, name: str, **more: Any) -> TorchCall:
-        return TorchCall(name, {"betas": (self.beta1, self.beta2), "eps": self.eps, **more})
+    def _torch_with_betas(self, name: str, **more: Any) -> TorchCall:
+        return self._torch(name, {"betas": (self.beta1, self.beta2), "eps": self.eps, **more})

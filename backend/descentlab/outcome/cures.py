@@ -141,7 +141,7 @@ def smaller_eps(case: Case) -> Iterator[Change]:
 
 
 def no_weight_decay(case: Case) -> Iterator[Change]:
-    if case.optimizer.pull_to_zero():
+    if case.optimizer.pull_to_zero() or case.optimizer.added_curvature():
         yield Change("no_decay", {"optimizer": vars(case.optimizer) | {"weight_decay": 0.0}})
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from descentlab.engine.stopping import Stop
+from descentlab.methods.optimizers.custom import Custom
 from descentlab.methods.schedules import Constant
 from descentlab.outcome import cures
 from descentlab.outcome.arrival import Arrival, arrival
@@ -19,6 +20,8 @@ from descentlab.outcome.point import batch_share, length
 
 _ILL_CONDITIONED = 100.0  # From here on, plain descent needs a thousand steps at any rate.
 _ROUNDING = 1e-13
+_HUGE = 1e100
+_BALANCED = 0.05  # Of the gradient: what weight decay leaves of it, where a run has settled between the two.
 _FLOOR_HEIGHT = 10  # Times its jitter. A loss that lies higher, and hardly moves, was thrown there.
 _ANNEALING_NANOSECONDS = 2.5e6  # Enough to repeat a noisy run of the default length on a small table.
 _CLOSE_FIT = 0.01  # Of the loss. Nobody would call a fit that close a failure.
@@ -76,7 +79,22 @@ def _arrived(case: Case, found: Arrival) -> Finding:
     return Finding(found.code, found.sentence, None, figures)
 
 
+def _undefined_rule(case: Case) -> Finding | None:
+    """A typed rule that gave no number, at a point where the numbers were far from overflowing."""
+    descent, rule = case.descent, case.optimizer.read()
+    if not (rule and isinstance(case.optimizer, Custom)) or np.isfinite(descent.point).all():
+        return None
+    if max(abs(case.end.loss), case.end.gradient_norm, length(case.end.w)) > _HUGE:
+        return None
+    is_fresh = descent.steps == case.ending.steps + 1
+    kept: dict[str, Any] = {**descent.state(), **descent.scalars()} if is_fresh else {}
+    name = next((name for name in rule.state if not np.isfinite(kept.get(name, 0.0)).all()), "w")
+    return Finding("left_domain", "rule_undefined", None, {"name": name, "number": case.ending.steps + 1})
+
+
 def _escaped(case: Case) -> Finding:
+    if undefined := _undefined_rule(case):
+        return undefined
     loss: float | None = case.end.loss
     if case.ending.stopped_by == "non_finite":
         outside = case.descent.point
@@ -140,6 +158,9 @@ def _unfinished(case: Case) -> Finding:
     if case.ending.stopped_by == "no_progress":
         sentence = "stalled_search" if case.descent.evaluations()[0] else "stalled_singular"
         return Finding("stalled", sentence, _cure(case, cures.safeguard, cures.scale, cures.switch))
+
+    if length(end.gradient + case.optimizer.added_curvature() * end.w) < _BALANCED * end.gradient_norm:
+        return Finding("stalled", "stalled_decay", _cure(case, cures.no_weight_decay, cures.switch))
 
     overshot = case.rose and not case.optimizer.second_order  # Newton's method may climb on purpose.
     onward = (

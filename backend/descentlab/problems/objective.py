@@ -35,6 +35,7 @@ class Probe(Struct):
     first: int = 0
     count: int = 0
     lane: int = 0
+    batch_loss: int = 0  # BATCH must also give `loss`, on the same rows and with the same share of a penalty.
 
 
 def new_probe(objective: Callback, context: Struct, parameters: int, lanes: int, rows: int) -> Probe:

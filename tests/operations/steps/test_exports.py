@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose
 from descentlab.messages.errors import InputError
 from descentlab.methods.optimizers import OPTIMIZERS
 from descentlab.methods.schedules import SCHEDULES
+from descentlab.methods.starters import STARTERS
 from descentlab.operations.context import Context
 from descentlab.operations.exports.torch_script import export_pytorch
 from descentlab.operations.runs.models import RunRequest
@@ -26,6 +27,12 @@ HOSTILE_FIT = regression(
 )
 BATCHES = {"variant": "minibatch", "batch_size": 4}
 WAVY = "sin(x) y^2 + |x - 3| + e^(x/5) + ln(2) softplus(y)"
+TYPED = {
+    "name": "custom",
+    "rule": "torch = 2; kept = lambda kept + grad(w - eta g) / norm(1)\n"
+    "w -= eta kept / sqrt(torch + f) if g > 0",
+    "constants": {"lambda": 0.5},
+}
 RUNS = [
     *(request(WAVY, [1, 2], 40, optimizer=name) for name, kind in OPTIMIZERS.items() if kind().torch()),
     *(request(LINE, stop=40, schedule={"name": name, "warmup": 5}, **BATCHES) for name in SCHEDULES),
@@ -33,6 +40,10 @@ RUNS = [
     request(WAVY, [1, 2], 40, optimizer={"name": "nesterov", "form": "classical"}),
     request(WAVY, [1, 2], 40, optimizer={"name": "adagrad", "eps": 0.1, "eps_inside_root": True}),
     request(WAVY, [1, 2], 40, seed=-7, noise=0.3),
+    request(WAVY, [1, 2], 40, optimizer={"name": "rmsprop", "weight_decay": 0.2}),
+    *(request(WAVY, [1, 2], 12, rate=0.02, optimizer={"name": "custom", "rule": name}) for name in STARTERS),
+    request(LINE, stop=20, rate=0.01, optimizer=TYPED, schedule="cosine", noise=0.1, **BATCHES),
+    request(WAVY, [1, 2], 20, rate=0.1, optimizer="custom", clip=0.5, noise=0.1),
     request(WAVY, [1, 2], 40, noise=0.3, clip=0.7, optimizer="momentum"),
     request(
         WAVY, [1, 2], 40, schedule={"name": "formula", "formula": "eta0 (1 - mod(t, 7)/T) 2^-floor(t/9)"}

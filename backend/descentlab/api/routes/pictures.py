@@ -11,6 +11,7 @@ from descentlab.api.operations import expose
 from descentlab.api.startup import startup
 from descentlab.operations.formulas.echo import echo_formula
 from descentlab.operations.previews.previews import preview
+from descentlab.operations.rules.echo import echo_rule
 from descentlab.operations.surfaces.models import ThumbnailsAnswer
 from descentlab.operations.surfaces.surface import surface
 from descentlab.operations.surfaces.thumbnails import thumbnails
@@ -31,6 +32,7 @@ expose(
     },
 )
 expose(router, "/formulas", echo_formula, "Typeset a formula and its gradient")
+expose(router, "/rules", echo_rule, "Typeset an update rule, or get an optimizer's own as text")
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Literal
 from descentlab.compiled.kernels import Callback, inlined
 from descentlab.messages import Text
 from descentlab.methods import parameters
+from descentlab.methods.decay import decayed_gradient
 from descentlab.methods.declared import Own
 from descentlab.methods.moments import (
     CORRECT_MEAN,
@@ -16,11 +17,11 @@ from descentlab.methods.moments import (
     advance_corrections,
     advance_moments,
 )
-from descentlab.methods.optimizer import Equation, TorchCall
+from descentlab.methods.optimizer import TorchCall
 from descentlab.methods.step import Step
 
 _AVERAGES = [MEAN, MEAN_SQUARE, CORRECT_MEAN, CORRECT_SQUARE]
-_RATIO = r"\frac{$m / $c1}{\sqrt{$v / $c2} + $eps}"
+_RATIO = "(m / c1) / (sqrt(v / c2) + epsilon)"
 
 
 @inlined
@@ -32,11 +33,11 @@ def _corrected(own: Own) -> tuple[float, float]:
 
 
 @inlined
-def _adam(step: Step, own: Own) -> None:
+def _adam(step: Step, own: Own, decay: float) -> None:
     beta1, beta2 = own.beta1, own.beta2
     factor, eps = _corrected(own)
     for i in range(len(step.update)):
-        m, v = advance_moments(own, i, step.gradient[i], beta1, beta2)
+        m, v = advance_moments(own, i, decayed_gradient(step, i, decay), beta1, beta2)
         step.update[i] = -step.rate[i] * factor * m / (math.sqrt(v) + eps)
 
 
@@ -52,13 +53,13 @@ class Adam(WithMoments):
     @staticmethod
     @Callback
     def rule(step: Step, own: Own) -> None:
-        _adam(step, own)
+        _adam(step, own, own.weight_decay)
 
-    def equation(self) -> Equation:
-        return [*_AVERAGES, ("update", rf"-$rate \cdot {_RATIO}")]
+    def text(self) -> str:
+        return self._text(*_AVERAGES, f"w = w - eta {_RATIO}")
 
     def torch(self) -> TorchCall:
-        return self._torch("Adam")
+        return self._torch_with_betas("Adam")
 
 
 class AMSGrad(WithMoments):
@@ -74,19 +75,18 @@ class AMSGrad(WithMoments):
     @staticmethod
     @Callback
     def rule(step: Step, own: Own) -> None:
-        beta1, beta2 = own.beta1, own.beta2
+        beta1, beta2, decay = own.beta1, own.beta2, own.weight_decay
         factor, eps = _corrected(own)
         for i in range(len(step.update)):
-            m, v = advance_moments(own, i, step.gradient[i], beta1, beta2)
+            m, v = advance_moments(own, i, decayed_gradient(step, i, decay), beta1, beta2)
             u = own.u[i] = max(own.u[i], v)
             step.update[i] = -step.rate[i] * factor * m / (math.sqrt(u) + eps)
 
-    def equation(self) -> Equation:
-        update = rf"-$rate \cdot {_RATIO.replace('$v', '$u')}"
-        return [*_AVERAGES, ("u", r"\max\left($u_old, $v\right)"), ("update", update)]
+    def text(self) -> str:
+        return self._text(*_AVERAGES, "u = max(u, v)", f"w = w - eta {_RATIO.replace('v', 'u')}")
 
     def torch(self) -> TorchCall:
-        return self._torch("Adam", amsgrad=True)
+        return self._torch_with_betas("Adam", amsgrad=True)
 
 
 class AdamW(WithMoments):
@@ -102,16 +102,19 @@ class AdamW(WithMoments):
     @staticmethod
     @Callback
     def rule(step: Step, own: Own) -> None:
-        _adam(step, own)
+        _adam(step, own, 0.0)
         decay = own.weight_decay
         for i in range(len(step.update)):
             step.update[i] -= step.rate[i] * decay * step.w[i]
 
-    def equation(self) -> Equation:
-        return [*_AVERAGES, ("update", rf"-$rate \cdot \left({_RATIO} + $weight_decay \cdot $w\right)")]
+    def text(self) -> str:
+        return self._text(*_AVERAGES, f"w = w - eta ({_RATIO} + lambda w)")
 
     def torch(self) -> TorchCall:
-        return self._torch("AdamW", weight_decay=self.weight_decay)
+        return self._torch_with_betas("AdamW", weight_decay=self.weight_decay)
+
+    def added_curvature(self) -> float:
+        return 0.0
 
     def pull_to_zero(self) -> float:
         return self.weight_decay

@@ -5,6 +5,7 @@ from typing import Literal
 
 from descentlab.compiled.kernels import Callback, inlined
 from descentlab.messages import Text
+from descentlab.methods.decay import decayed_gradient
 from descentlab.methods.declared import Own
 from descentlab.methods.moments import (
     CORRECT_MEAN,
@@ -15,7 +16,7 @@ from descentlab.methods.moments import (
     advance_moments,
     blend,
 )
-from descentlab.methods.optimizer import Equation, TorchCall
+from descentlab.methods.optimizer import TorchCall
 from descentlab.methods.step import Step
 
 _TRUSTED_RHO = 5.0  # RAdam divides by √v once v averages about this many gradients, as in torch.
@@ -35,25 +36,20 @@ class Adamax(WithMoments):
     @staticmethod
     @Callback
     def rule(step: Step, own: Own) -> None:
-        beta1, beta2, eps = own.beta1, own.beta2, own.eps
+        beta1, beta2, eps, decay = own.beta1, own.beta2, own.eps, own.weight_decay
         own.c1 = blend(own.c1, 1.0, beta1)
         factor = 1.0 / own.c1
         for i in range(len(step.update)):
-            g = step.gradient[i]
+            g = decayed_gradient(step, i, decay)
             m = own.m[i] = blend(own.m[i], g, beta1)
             u = own.u[i] = max(beta2 * own.u[i], abs(g) + eps)
             step.update[i] = -step.rate[i] * factor * m / u
 
-    def equation(self) -> Equation:
-        return [
-            MEAN,
-            ("u", r"\max\left($beta2 \cdot $u_old, \left|$g\right| + $eps\right)"),
-            CORRECT_MEAN,
-            ("update", r"-$rate \cdot \frac{$m / $c1}{$u}"),
-        ]
+    def text(self) -> str:
+        return self._text(MEAN, "u = max(beta2 u, |g| + epsilon)", CORRECT_MEAN, "w = w - eta (m / c1) / u")
 
     def torch(self) -> TorchCall:
-        return self._torch("Adamax")
+        return self._torch_with_betas("Adamax")
 
 
 @inlined
@@ -72,34 +68,32 @@ class NAdam(WithMoments):
     @staticmethod
     @Callback
     def rule(step: Step, own: Own) -> None:
-        beta1, beta2, eps = own.beta1, own.beta2, own.eps
+        beta1, beta2, eps, decay = own.beta1, own.beta2, own.eps, own.weight_decay
         own.mu = own.mu_next if step.number > 1 else _warmed_momentum(beta1, 1)
         own.mu_next = _warmed_momentum(beta1, step.number + 1)
         own.c1, own.c2 = blend(own.c1, 1.0, own.mu), blend(own.c2, 1.0, beta2)
         of_gradient, of_mean = (1.0 - own.mu) / own.c1, own.mu_next / blend(own.c1, 1.0, own.mu_next)
         factor = 1.0 / own.c2
         for i in range(len(step.update)):
-            m, v = advance_moments(own, i, step.gradient[i], beta1, beta2)
-            direction = of_gradient * step.gradient[i] + of_mean * m
+            g = decayed_gradient(step, i, decay)
+            m, v = advance_moments(own, i, g, beta1, beta2)
+            direction = of_gradient * g + of_mean * m
             step.update[i] = -step.rate[i] * direction / (math.sqrt(v * factor) + eps)
 
-    def equation(self) -> Equation:
-        return [
+    def text(self) -> str:
+        return self._text(
             MEAN,
             MEAN_SQUARE,
-            ("mu", r"$beta1 \cdot \left(1 - 0.5 \cdot {0.96}^{$t / 250}\right)"),
-            ("mu_next", r"$beta1 \cdot \left(1 - 0.5 \cdot {0.96}^{\left($t + 1\right) / 250}\right)"),
-            ("c1", r"1 - $mu \cdot \left(1 - $c1_old\right)"),
+            "mu = beta1 (1 - 0.5 * 0.96^(t / 250))",
+            "mu_next = beta1 (1 - 0.5 * 0.96^((t + 1) / 250))",
+            "c1 = 1 - mu (1 - c1)",
             CORRECT_SQUARE,
-            (
-                "update",
-                r"-\frac{$rate}{\sqrt{$v / $c2} + $eps} \cdot \left(\frac{1 - $mu}{$c1} \cdot $g"
-                r" + \frac{$mu_next}{1 - $mu_next \cdot \left(1 - $c1\right)} \cdot $m\right)",
-            ),
-        ]
+            "d = (1 - mu) / c1 * g + mu_next / (1 - mu_next (1 - c1)) * m",
+            "w = w - eta d / (sqrt(v / c2) + epsilon)",
+        )
 
     def torch(self) -> TorchCall:
-        return self._torch("NAdam")
+        return self._torch_with_betas("NAdam")
 
 
 class RAdam(WithMoments):
@@ -115,7 +109,7 @@ class RAdam(WithMoments):
     @staticmethod
     @Callback
     def rule(step: Step, own: Own) -> None:
-        beta1, beta2, eps = own.beta1, own.beta2, own.eps
+        beta1, beta2, eps, decay = own.beta1, own.beta2, own.eps, own.weight_decay
         own.c1 = blend(own.c1, 1.0, beta1)
         factor = 1.0 / own.c1
         # ρ is a small difference of large numbers, so this power is taken afresh, as torch takes it.
@@ -129,29 +123,21 @@ class RAdam(WithMoments):
             own.r = math.sqrt(ratio)
             factor *= own.r * math.sqrt(own.c2)
         for i in range(len(step.update)):
-            m, v = advance_moments(own, i, step.gradient[i], beta1, beta2)
+            m, v = advance_moments(own, i, decayed_gradient(step, i, decay), beta1, beta2)
             step.update[i] = -step.rate[i] * factor * m / (math.sqrt(v) + eps if trusted else 1.0)
 
-    def equation_at(self, scalars: dict[str, float]) -> Equation:
-        if scalars["rho"] > _TRUSTED_RHO:
-            return self.equation()
-        return [*self.equation()[:-2], ("update", r"-$rate \cdot \frac{$m}{$c1}")]
-
-    def equation(self) -> Equation:
-        lines = [
+    def text(self) -> str:
+        trusted = f"if rho > {_TRUSTED_RHO:g}"
+        return self._text(
             MEAN,
             MEAN_SQUARE,
             CORRECT_MEAN,
             CORRECT_SQUARE,
-            ("longest", r"\frac{2}{1 - $beta2} - 1"),
-            ("rho", r"$longest - \frac{2 \cdot $t \cdot {$beta2}^{$t}}{$c2}"),
-        ]
-        rectifier = (
-            r"\sqrt{\frac{\left($rho - 4\right) \cdot \left($rho - 2\right) \cdot $longest}"
-            r"{\left($longest - 4\right) \cdot \left($longest - 2\right) \cdot $rho}}"
+            "longest = 2 / (1 - beta2) - 1",
+            "rho = longest - (2 t beta2^t) / c2",
+            f"r = sqrt(((rho - 4) (rho - 2) longest) / ((longest - 4) (longest - 2) rho)) {trusted}",
+            f"w = w - eta r m / c1 * sqrt(c2) / (sqrt(v) + epsilon) {trusted} else w - eta m / c1",
         )
-        update = r"-$rate \cdot $r \cdot \frac{$m}{$c1} \cdot \frac{\sqrt{$c2}}{\sqrt{$v} + $eps}"
-        return [*lines, ("r", rectifier), ("update", update)]
 
     def torch(self) -> TorchCall:
-        return self._torch("RAdam")
+        return self._torch_with_betas("RAdam")

@@ -6,12 +6,13 @@ from typing import Literal
 from descentlab.compiled.kernels import Callback, inlined
 from descentlab.messages import Text
 from descentlab.methods import parameters
+from descentlab.methods.decay import WithDecay, decayed_gradient
 from descentlab.methods.declared import Own
-from descentlab.methods.optimizer import Equation, Optimizer, RateUnit, TorchCall
+from descentlab.methods.optimizer import RateUnit, TorchCall
 from descentlab.methods.step import Step
 from descentlab.schema.modelling import parameter
 
-_AVERAGE_SQUARE = r"$rho \cdot $s_old + \left(1 - $rho\right) \cdot {$g}^2"
+_AVERAGE_SQUARE = "s = rho s + (1 - rho) g^2"
 _INSIDE_ROOT = Text(
     "Divide by √(s + ε), as many textbooks do, instead of PyTorch's √s + ε.",
     "PyTorch의 √s + ε 대신 여러 교재처럼 √(s + ε)로 나눕니다.",
@@ -21,13 +22,14 @@ _INSIDE_ROOT = Text(
 @inlined
 def _divide_by_root(step: Step, own: Own, kept: float, added: float) -> None:
     inside, outside = (own.eps, 0.0) if own.eps_inside_root else (0.0, own.eps)
+    decay = own.weight_decay
     for i in range(len(step.update)):
-        g = step.gradient[i]
+        g = decayed_gradient(step, i, decay)
         own.s[i] = kept * own.s[i] + added * g * g
         step.update[i] = -step.rate[i] * g / (math.sqrt(own.s[i] + inside) + outside)
 
 
-class _RootScaled(Optimizer):
+class _RootScaled(WithDecay):
     state = {"s": "s"}
     rate_unit = RateUnit.DISTANCE
     eps: float
@@ -36,9 +38,8 @@ class _RootScaled(Optimizer):
     def eps_scale(self) -> float:
         return math.sqrt(self.eps) if self.eps_inside_root else self.eps
 
-    def _update(self) -> tuple[str, str]:
-        divisor = r"\sqrt{$s + $eps}" if self.eps_inside_root else r"\sqrt{$s} + $eps"
-        return "update", rf"-$rate \cdot \frac{{$g}}{{{divisor}}}"
+    def _move(self) -> str:
+        return "w = w - eta g / " + ("sqrt(s + epsilon)" if self.eps_inside_root else "(sqrt(s) + epsilon)")
 
 
 class Adagrad(_RootScaled):
@@ -57,13 +58,13 @@ class Adagrad(_RootScaled):
     def rule(step: Step, own: Own) -> None:
         _divide_by_root(step, own, 1.0, 1.0)
 
-    def equation(self) -> Equation:
-        return [("s", "$s_old + {$g}^2"), self._update()]
+    def text(self) -> str:
+        return self._text("s = s + g^2", self._move())
 
     def torch(self) -> TorchCall | None:
         if self.eps_inside_root:  # A sum that starts at ε has it inside the root.
-            return TorchCall("Adagrad", {"eps": 0.0, "initial_accumulator_value": self.eps})
-        return TorchCall("Adagrad", {"eps": self.eps})
+            return self._torch("Adagrad", {"eps": 0.0, "initial_accumulator_value": self.eps})
+        return self._torch("Adagrad", {"eps": self.eps})
 
 
 class RMSProp(_RootScaled):
@@ -83,14 +84,14 @@ class RMSProp(_RootScaled):
     def rule(step: Step, own: Own) -> None:
         _divide_by_root(step, own, own.rho, 1.0 - own.rho)
 
-    def equation(self) -> Equation:
-        return [("s", _AVERAGE_SQUARE), self._update()]
+    def text(self) -> str:
+        return self._text(_AVERAGE_SQUARE, self._move())
 
     def torch(self) -> TorchCall | None:
-        return None if self.eps_inside_root else TorchCall("RMSprop", {"alpha": self.rho, "eps": self.eps})
+        return None if self.eps_inside_root else self._torch("RMSprop", {"alpha": self.rho, "eps": self.eps})
 
 
-class Adadelta(Optimizer):
+class Adadelta(WithDecay):
     name: Literal["adadelta"] = "adadelta"
     label = Text("Adadelta", "Adadelta")
     summary = Text(
@@ -107,24 +108,24 @@ class Adadelta(Optimizer):
     @staticmethod
     @Callback
     def rule(step: Step, own: Own) -> None:
-        rho, eps = own.rho, own.eps
+        rho, eps, decay = own.rho, own.eps, own.weight_decay
         for i in range(len(step.update)):
-            g = step.gradient[i]
+            g = decayed_gradient(step, i, decay)
             own.s[i] = rho * own.s[i] + (1.0 - rho) * g * g
             own.d[i] = math.sqrt(own.u[i] + eps) / math.sqrt(own.s[i] + eps) * g
             own.u[i] = rho * own.u[i] + (1.0 - rho) * own.d[i] * own.d[i]
             step.update[i] = -step.rate[i] * own.d[i]
 
-    def equation(self) -> Equation:
-        return [
-            ("s", _AVERAGE_SQUARE),
-            ("d", r"\frac{\sqrt{$u_old + $eps}}{\sqrt{$s + $eps}} \cdot $g"),
-            ("u", r"$rho \cdot $u_old + \left(1 - $rho\right) \cdot {$d}^2"),
-            ("update", r"-$rate \cdot $d"),
-        ]
+    def text(self) -> str:
+        return self._text(
+            _AVERAGE_SQUARE,
+            "d = sqrt(u + epsilon) / sqrt(s + epsilon) * g",
+            "u = rho u + (1 - rho) d^2",
+            "w = w - eta d",
+        )
 
     def torch(self) -> TorchCall:
-        return TorchCall("Adadelta", {"rho": self.rho, "eps": self.eps})
+        return self._torch("Adadelta", {"rho": self.rho, "eps": self.eps})
 
     def eps_scale(self) -> float:
         return math.sqrt(self.eps)

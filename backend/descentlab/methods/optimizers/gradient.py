@@ -4,12 +4,13 @@ from typing import Literal
 
 from descentlab.compiled.kernels import Callback
 from descentlab.messages import Text
+from descentlab.methods.decay import WithDecay, decayed_gradient
 from descentlab.methods.declared import Own
-from descentlab.methods.optimizer import Equation, Optimizer, TorchCall
+from descentlab.methods.optimizer import TorchCall
 from descentlab.methods.step import Step
 
 
-class GradientDescent(Optimizer):
+class GradientDescent(WithDecay):
     name: Literal["gd"] = "gd"
     label = Text("Gradient descent", "경사하강법")
     summary = Text("Steps against the gradient.", "기울기의 반대 방향으로 이동합니다.")
@@ -18,14 +19,15 @@ class GradientDescent(Optimizer):
     @staticmethod
     @Callback
     def rule(step: Step, own: Own) -> None:
+        decay = own.weight_decay
         for i in range(len(step.update)):
-            step.update[i] = -step.rate[i] * step.gradient[i]
+            step.update[i] = -step.rate[i] * decayed_gradient(step, i, decay)
 
-    def equation(self) -> Equation:
-        return [("update", r"-$rate \cdot $g")]
+    def text(self) -> str:
+        return self._text("w = w - eta g")
 
     def torch(self) -> TorchCall:
-        return TorchCall("SGD", {})
+        return self._torch("SGD", {})
 
-    def stability(self) -> float:
-        return 2.0
+    def stability(self) -> float | None:
+        return None if self.weight_decay else 2.0

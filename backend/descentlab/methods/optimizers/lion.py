@@ -9,7 +9,7 @@ from descentlab.messages import Text
 from descentlab.methods import parameters
 from descentlab.methods.declared import Own
 from descentlab.methods.moments import blend
-from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
+from descentlab.methods.optimizer import Optimizer, RateUnit
 from descentlab.methods.step import Step
 
 
@@ -37,15 +37,9 @@ class Lion(Optimizer):
             own.m[i] = blend(own.m[i], step.gradient[i], beta2)
             step.update[i] = -step.rate[i] * (np.sign(own.c[i]) + decay * step.w[i])
 
-    def equation(self) -> Equation:
-        return [
-            ("c", r"$beta1 \cdot $m_old + \left(1 - $beta1\right) \cdot $g"),
-            ("m", r"$beta2 \cdot $m_old + \left(1 - $beta2\right) \cdot $g"),
-            (
-                "update",
-                r"-$rate \cdot \left(\operatorname{sign}\left($c\right) + $weight_decay \cdot $w\right)",
-            ),
-        ]
+    def text(self) -> str:
+        direction = "(sign(c) + lambda w)" if self.weight_decay else "sign(c)"
+        return f"c = beta1 m + (1 - beta1) g\nm = beta2 m + (1 - beta2) g\nw = w - eta {direction}"
 
     def pull_to_zero(self) -> float:
         return self.weight_decay

@@ -4,8 +4,9 @@ from typing import Literal
 
 from descentlab.compiled.kernels import Callback, inlined
 from descentlab.messages import Text
+from descentlab.methods.decay import WithDecay, decayed_gradient
 from descentlab.methods.declared import Own
-from descentlab.methods.optimizer import Equation, Optimizer, TorchCall
+from descentlab.methods.optimizer import TorchCall
 from descentlab.methods.step import Step
 from descentlab.schema.modelling import parameter
 
@@ -13,14 +14,16 @@ from descentlab.schema.modelling import parameter
 @inlined
 def _momentum(step: Step, own: Own, looks_ahead: bool) -> None:
     momentum, classical, velocity = own.momentum, own.form_is_classical, own.v
+    decay = own.weight_decay
     for i in range(len(velocity)):
-        push = -step.rate[i] * step.gradient[i] if classical else step.gradient[i]
+        g = decayed_gradient(step, i, decay)
+        push = -step.rate[i] * g if classical else g
         velocity[i] = momentum * velocity[i] + push
         move = push + momentum * velocity[i] if looks_ahead else velocity[i]
         step.update[i] = move if classical else -step.rate[i] * move
 
 
-class _WithVelocity(Optimizer):
+class _WithVelocity(WithDecay):
     state = {"v": "v"}
     first_rate = 0.25
     momentum: float = parameter(
@@ -41,10 +44,10 @@ class _WithVelocity(Optimizer):
     def gain(self) -> float:
         return 1 / (1 - self.momentum)
 
-    def _equation(self, torch_update: str, classical_update: str) -> Equation:
+    def _in_form(self, torch_move: str, classical_move: str) -> str:
         if self.form == "classical":
-            return [("v", r"$momentum \cdot $v_old - $rate \cdot $g"), ("update", classical_update)]
-        return [("v", r"$momentum \cdot $v_old + $g"), ("update", torch_update)]
+            return self._text("v = beta v - eta g", classical_move)
+        return self._text("v = beta v + g", torch_move)
 
 
 class Momentum(_WithVelocity):
@@ -61,14 +64,14 @@ class Momentum(_WithVelocity):
     def rule(step: Step, own: Own) -> None:
         _momentum(step, own, False)
 
-    def equation(self) -> Equation:
-        return self._equation(r"-$rate \cdot $v", "$v")
+    def text(self) -> str:
+        return self._in_form("w = w - eta v", "w = w + v")
 
     def torch(self) -> TorchCall:
-        return TorchCall("SGD", {"momentum": self.momentum}, self.form == "classical")
+        return self._torch("SGD", {"momentum": self.momentum}, self.form == "classical")
 
-    def stability(self) -> float:
-        return 2 * (1 + self.momentum)
+    def stability(self) -> float | None:
+        return None if self.weight_decay else 2 * (1 + self.momentum)
 
 
 class Nesterov(_WithVelocity):
@@ -85,14 +88,12 @@ class Nesterov(_WithVelocity):
     def rule(step: Step, own: Own) -> None:
         _momentum(step, own, True)
 
-    def equation(self) -> Equation:
-        return self._equation(
-            r"-$rate \cdot \left($g + $momentum \cdot $v\right)", r"$momentum \cdot $v - $rate \cdot $g"
-        )
+    def text(self) -> str:
+        return self._in_form("w = w - eta (g + beta v)", "w = w + beta v - eta g")
 
     def torch(self) -> TorchCall:
         arguments = {"momentum": self.momentum, "nesterov": self.momentum > 0}
-        return TorchCall("SGD", arguments, self.form == "classical")
+        return self._torch("SGD", arguments, self.form == "classical")
 
-    def stability(self) -> float:
-        return 2 * (1 + self.momentum) / (1 + 2 * self.momentum)
+    def stability(self) -> float | None:
+        return None if self.weight_decay else 2 * (1 + self.momentum) / (1 + 2 * self.momentum)

@@ -13,6 +13,7 @@ from descentlab.messages import current_language, say
 from descentlab.methods.method import LineSearch, Method, Sampling, Variant
 from descentlab.methods.optimizers import OPTIMIZERS
 from descentlab.methods.schedules import SCHEDULES
+from descentlab.methods.starters import STARTERS
 from descentlab.operations.catalog.models import (
     Catalog,
     Declared,
@@ -20,6 +21,7 @@ from descentlab.operations.catalog.models import (
     OptimizerEntry,
     Option,
     Parameter,
+    RuleEntry,
 )
 from descentlab.problems.presets import preset_entries
 from descentlab.problems.regression.losses import LOSSES
@@ -106,7 +108,8 @@ def _optimizers() -> list[OptimizerEntry]:
     return [
         OptimizerEntry(
             **vars(entry),
-            citation=f"{optimizer.authors}, {optimizer.year}",
+            citation=f"{optimizer.authors}, {optimizer.year}" if optimizer.authors else "",
+            editable=bool(optimizer(name=entry.name).text()),
             common=entry.name in _COMMON_OPTIMIZERS,
             second_order=optimizer.second_order,
             needs_least_squares=optimizer.needs_least_squares,
@@ -139,6 +142,10 @@ def _catalog_in(_language: str) -> Catalog:
         losses=[_option(name, loss) for name, loss in LOSSES.items()],
         scalings=[_option(name, scaling) for name, scaling in SCALINGS.items()],
         optimizers=_optimizers(),
+        rules=[
+            RuleEntry(**vars(_option(name, each)), rule=each.rule, constants=each.constants)
+            for name, each in STARTERS.items()
+        ],
         schedules=_declared(SCHEDULES),
         variants=_choices(Variant),
         samplings=_choices(Sampling),

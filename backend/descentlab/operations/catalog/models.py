@@ -40,11 +40,17 @@ class ModelEntry(Declared):
 
 
 class OptimizerEntry(Declared):
-    citation: str
+    citation: str = Field(description="Empty for `custom`.")
+    editable: bool = Field(description="Whether `POST /rules` gives its rule as text.")
     common: bool = Field(description="Whether a first course is likely to teach it.")
     second_order: bool = Field(description="Takes the `batch` variant only, and no noise.")
     needs_least_squares: bool
     line_search: str = Field(description="The default.")
+
+
+class RuleEntry(Option):
+    rule: str
+    constants: dict[str, float]
 
 
 class Catalog(Answer):
@@ -54,6 +60,7 @@ class Catalog(Answer):
     losses: list[Option]
     scalings: list[Option]
     optimizers: list[OptimizerEntry]
+    rules: list[RuleEntry] = Field(description="For the `custom` optimizer to start from.")
     schedules: list[Declared]
     variants: list[Option]
     samplings: list[Option]

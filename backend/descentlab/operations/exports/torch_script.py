@@ -7,9 +7,11 @@ from descentlab.messages.errors import InputError
 from descentlab.methods import randomness
 from descentlab.methods.method import Method
 from descentlab.methods.optimizer import TorchCall
+from descentlab.methods.optimizers.custom import Custom
 from descentlab.operations.context import Context
 from descentlab.operations.exports.models import Export
 from descentlab.operations.exports.torch_problems import data_code, loss_code
+from descentlab.operations.exports.torch_rule import rule_code
 from descentlab.operations.runs.models import RunRequest
 from descentlab.operations.runs.plans import plan_request
 
@@ -90,17 +92,47 @@ def _random_code(plan: Plan) -> list[str]:
     return blocks
 
 
-def _loop_code(plan: Plan, call: TorchCall) -> str:
+def _batch_code(plan: Plan) -> list[str]:
     method, size = plan.method, plan.method.batch_rows(plan.problem.rows)
+    if method.variant == "batch":
+        return []
+    return [
+        f"epoch, batch = divmod(step, {plan.steps_per_epoch})",
+        "if batch == 0:",
+        "    order = epoch_order(epoch, len(y))",
+        f"rows = order[batch * {size} : (batch + 1) * {size}]",
+    ]
+
+
+def _typed_loop_code(plan: Plan, optimizer: Custom) -> str:
+    method = plan.method
+    if method.line_search != "none":
+        raise InputError("export.no_line_search", ("method", "line_search"))
+    rows = "" if method.variant == "batch" else ", rows"
+    noise = f" + {method.noise!r} * noise(step)" if method.noise else ""
+    rate = repr(plan.rate) if _has_constant_rate(method) else "rate(step)"
+    loop = [
+        "w = torch.tensor(START, requires_grad=True)\n"
+        "path, kept = [w.tolist()], {}\nfor step in range(STEPS):",
+        *_batch_code(plan),
+        f"f = loss(w{rows})",
+        f"g = torch.autograd.grad(f, w)[0]{noise}",
+        *([f"g = g * ({method.clip!r} / (g.norm() + 1e-6)).clamp(max=1)"] if method.clip else []),
+        f"eta, t = torch.tensor({rate}), torch.tensor(step + 1.0)",
+        "w = (update(w.detach(), g, f.detach(), eta, t, kept) + torch.zeros_like(w)).requires_grad_()",
+        "path.append(w.tolist())",
+    ]
+    return "\n\n\n".join([*rule_code(optimizer, rows, noise), "\n    ".join(loop)])
+
+
+def _loop_code(plan: Plan) -> str:
+    method = plan.method
+    if isinstance(method.optimizer, Custom):
+        return _typed_loop_code(plan, method.optimizer)
+    call = _torch_call(method)
     arguments = "".join(f", {name}={value!r}" for name, value in call.arguments.items())
     body = [] if _has_constant_rate(method) else ['optimizer.param_groups[0]["lr"] = rate(step)']
-    if method.variant != "batch":
-        body += [
-            f"epoch, batch = divmod(step, {plan.steps_per_epoch})",
-            "if batch == 0:",
-            "    order = epoch_order(epoch, len(y))",
-            f"rows = order[batch * {size} : (batch + 1) * {size}]",
-        ]
+    body += _batch_code(plan)
     body += ["optimizer.zero_grad()", f"loss({'w' if method.variant == 'batch' else 'w, rows'}).backward()"]
     body += [f"w.grad += {method.noise!r} * noise(step)"] if method.noise else []
     body += [f"torch.nn.utils.clip_grad_norm_([w], {method.clip!r})"] if method.clip else []
@@ -116,7 +148,7 @@ def export_pytorch(request: RunRequest, context: Context) -> Export:
     """A script that needs only PyTorch and takes the same steps. Refused where torch has no such method."""
     problem = context.problem(request)
     plan = plan_request(problem, request)
-    call, data, loss = _torch_call(plan.method), data_code(problem), loss_code(problem)
+    loop, data, loss = _loop_code(plan), data_code(problem), loss_code(problem)
     descent = Descent(plan)
     descent.advance(proceed=lambda steps: context.watch.proceed(steps / plan.most_steps))
     ending = descent.ending()
@@ -128,5 +160,5 @@ def export_pytorch(request: RunRequest, context: Context) -> Export:
         f"STEPS = {ending.steps}\nEXPECTED = {ending.params.tolist()!r}"
     )
     rate = [] if _has_constant_rate(plan.method) else [_rate_code(plan)]
-    blocks = [opening, data, *loss, *rate, *_random_code(plan), f"{_loop_code(plan, call)}\n\n{_REPORT}"]
+    blocks = [opening, data, *loss, *rate, *_random_code(plan), f"{loop}\n\n{_REPORT}"]
     return Export(filename="descentlab_run.py", content="\n\n\n".join(filter(None, blocks)) + "\n")

@@ -8,7 +8,7 @@ from descentlab.messages import say
 from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
 from descentlab.operations.runs.plans import plan_request
-from descentlab.operations.steps.equations import lines_of
+from descentlab.operations.steps.equations import Before, lines_of
 from descentlab.operations.steps.models import (
     Batch,
     Fan,
@@ -76,6 +76,7 @@ def step(request: StepRequest, context: Context) -> StepAnswer:
     problem = context.problem(request)
     descent = descent_at(plan_request(problem, request), request.step)
     rows, (loss, full_gradient) = descent.batch(), _on_all_rows(descent)
+    before = Before(rows, descent.loop.probe.loss.item())
     with np.errstate(all="ignore"):
         update = take_step(descent)
         if update is None:
@@ -86,7 +87,7 @@ def step(request: StepRequest, context: Context) -> StepAnswer:
             loss=loss,
             next_loss=_on_all_rows(descent)[0],
             full_gradient=full_gradient,
-            lines=lines_of(descent, update, request.digits),
+            lines=lines_of(descent, update, before, request.digits),
             batch=None if rows is None else _batch(problem, rows),
             fan=None if rows is None else _fan(problem, update.point, rows),
             notes=_notes(descent, update),

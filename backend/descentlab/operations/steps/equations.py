@@ -1,21 +1,23 @@
 """The lines that spell out one update, from the optimizer's own equation."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from descentlab.compiled.arrays import Integers, Vector
 from descentlab.engine.descent import Descent
+from descentlab.formula.rules.working import Working
 from descentlab.messages import say
-from descentlab.methods.optimizer import Equation, Optimizer
+from descentlab.methods.optimizer import Equation
 from descentlab.operations.steps.models import Line, Update
 from descentlab.operations.steps.typesetting import MOST_ENTRIES, filled, names_in, numbers, plain, whole
 from descentlab.outcome.point import length
-from descentlab.schema.modelling import Help
 
 _SETTING_DIGITS = 12  # A β of 0.99999 must not read as 1.
 _LATEX = {
     "g": "g",
     "rate": r"\eta",
+    "f": "f",
     "t": "t",
     "H": "H",
     "JJ": r"H_\text{GN}",
@@ -25,15 +27,45 @@ _LATEX = {
 }
 
 
-def _setting_symbols(optimizer: Optimizer) -> dict[str, str]:
-    fields = type(optimizer).model_fields.items()
-    return {name: m.symbol for name, field in fields for m in field.metadata if isinstance(m, Help)}
+class Before(NamedTuple):
+    """What a typed rule may have used, and the run no longer holds once the update is made."""
+
+    rows: Integers | None
+    loss: float
 
 
-def _symbols(descent: Descent, step: int) -> dict[str, str]:
+class _Spelt(NamedTuple):
+    equation: Equation
+    symbols: dict[str, str] = {}  # The LaTeX and the values of the slots that a rule's text adds.
+    values: dict[str, Any] = {}
+
+
+def _spelt(descent: Descent, update: Update, before: Before) -> _Spelt:
+    """The optimizer's lines, as they applied to this update."""
+    problem, optimizer = descent.plan.problem, descent.plan.method.optimizer
+    if not (rule := optimizer.read()):
+        return _Spelt(optimizer.equation_at(descent.scalars()))
+
+    def gradient_at(w: Vector) -> Vector:
+        exact = problem.at(w)[1] if before.rows is None else problem.batch_gradient(w, before.rows)
+        return exact if update.noise is None else exact + update.noise
+
+    given = {name: update.state_before[name] for name in rule.memory} | optimizer.constant_values()
+    given |= {"w": update.point, "g": update.gradient, "f": before.loss}
+    given |= {"eta": update.learning_rate, "t": update.step + 1}
+    lines, results = zip(*Working(rule, given, gradient_at).lines(), strict=True)
+    slots = optimizer.slots()
+    *equation, end = slots.equation(lines)
+    values = {slots.before[name]: value for name, value in given.items()}
+    values |= {slot: results[at] for slot, _, at in equation}
+    return _Spelt([line[:2] for line in (*equation, end)], slots.symbols, values)
+
+
+def _symbols(descent: Descent, step: int, added: dict[str, str]) -> dict[str, str]:
     optimizer = descent.plan.method.optimizer
-    kept = optimizer.state | optimizer.scalars
-    latex = _LATEX | _setting_symbols(optimizer) | kept
+    declared = optimizer.state | optimizer.scalars
+    kept = {slot: declared.get(slot, symbol) for slot, symbol in added.items()} or declared
+    latex = _LATEX | optimizer.symbols() | kept
     symbols = {name: plain(symbol) for name, symbol in latex.items() if symbol}
     old = f"<mtext>{say('step.old')}</mtext>"
     symbols |= {f"{name}_old": f"<msub>{symbols[name]}{old}</msub>" for name in kept}
@@ -47,7 +79,7 @@ def _symbols(descent: Descent, step: int) -> dict[str, str]:
 
 def _values(descent: Descent, update: Update) -> dict[str, Any]:
     optimizer = descent.plan.method.optimizer
-    values = {name: getattr(optimizer, name) for name in _setting_symbols(optimizer)}
+    values = {name: getattr(optimizer, name) for name in optimizer.symbols()}
     values |= update.state_after | {f"{name}_old": value for name, value in update.state_before.items()}
     values |= {
         "w": update.point,
@@ -75,8 +107,11 @@ def _curvature(descent: Descent, update: Update, name: str) -> Any:
     return 2 * factor.T @ factor
 
 
-def _equation(descent: Descent, update: Update) -> Equation:
-    *lines, (_, move) = descent.plan.method.optimizer.equation_at(descent.scalars())
+def _equation(descent: Descent, update: Update, own: Equation) -> Equation:
+    *lines, (ending, move) = own
+    is_point = ending == "next" and update.line_search is None
+    if ending == "next" and not is_point:
+        move = f"{move} - $w"
     if descent.loop.step.turned_downhill:
         move = r"-$alpha \cdot $g"
     elif update.line_search is not None:
@@ -85,14 +120,16 @@ def _equation(descent: Descent, update: Update) -> Equation:
     if update.clipping is not None:
         factor = rf"\min\left(1, \frac{{$clip}}{{\left\| {gradient} \right\|}}\right)"
         gradient = rf"{factor} \cdot " + (gradient if update.noise is None else rf"\left({gradient}\right)")
-    return [("next", f"$w {move}" if move.startswith("-") else f"$w + {move}"), ("g", gradient), *lines]
+    point = move if is_point else f"$w {move}" if move.startswith("-") else f"$w + {move}"
+    return [("next", point), ("g", gradient), *lines]
 
 
-def lines_of(descent: Descent, update: Update, digits: int) -> list[Line]:
+def lines_of(descent: Descent, update: Update, before: Before, digits: int) -> list[Line]:
     """For the update that `descent` has just made."""
-    equation = _equation(descent, update)
-    symbols, values = _symbols(descent, update.step), _values(descent, update)
-    exact = {"t", *_setting_symbols(descent.plan.method.optimizer)}
+    optimizer, spelt = descent.plan.method.optimizer, _spelt(descent, update, before)
+    equation = _equation(descent, update, spelt.equation)
+    symbols, values = _symbols(descent, update.step, spelt.symbols), _values(descent, update) | spelt.values
+    exact = {"t", *optimizer.symbols(), *optimizer.constant_values()}
     named = {name for _, latex in equation for name in names_in(latex)}
     if len(update.point) <= MOST_ENTRIES:
         values |= {name: _curvature(descent, update, name) for name in named & {"H", "JJ"}}

@@ -1,6 +1,8 @@
 """Many descents over a grid of one or two settings."""
 
 import math
+from functools import reduce
+from operator import getitem
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -26,6 +28,8 @@ _EXACT_WHOLE = 2**53
 def _is_whole(method: Method, name: str) -> bool:
     """For a field of the method."""
     owner, _, field = name.rpartition(".")
+    if owner.endswith(".constants"):
+        return False
     annotation = type(getattr(method, owner) if owner else method).model_fields[field].annotation
     return int in (annotation, *get_args(annotation))
 
@@ -44,8 +48,8 @@ def _values(axis: Axis, whole: bool, loc: Location) -> Vector:
 def _method_at(plan: Plan, name: str, value: float, loc: Location) -> Method:
     """The plan's method with one value put in, held to the same rules as a single run's."""
     fields = plan.method.model_dump()
-    owner, _, field = name.rpartition(".")
-    (fields[owner] if owner else fields)[field] = value
+    *owners, field = name.split(".")
+    reduce(getitem, owners, fields)[field] = value
     try:
         method = Method.model_validate(fields)
     except ValidationError:

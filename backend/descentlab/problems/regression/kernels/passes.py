@@ -152,10 +152,15 @@ def _gather(task: Task, probe: Probe, first: int, count: int) -> View:
 
 
 @inlined
-def _add_penalty_slope(task: Task, probe: Probe, batch: int) -> None:
+def _penalty_share(task: Task, batch: int) -> float:
     """`batch` is 0 for all rows. With a summed loss, a batch carries its share of the penalty."""
+    return batch / len(task.rows) if batch and task.summed else 1.0
+
+
+@inlined
+def _add_penalty_slope(task: Task, probe: Probe, batch: int) -> None:
     if task.l2:
-        strength = 2.0 * task.l2 * (batch / len(task.rows) if batch and task.summed else 1.0)
+        strength = 2.0 * task.l2 * _penalty_share(task, batch)
         for i in range(len(task.penalised)):
             probe.gradient[i, 0] += strength * task.penalised[i] * probe.w[i, 0]
 
@@ -241,7 +246,8 @@ def run_pass(
     task = model.task
     batch = probe.count if want == BATCH else 0
     wants_gradient = want in (GRADIENT, BATCH)
-    if batch == 1:
+    wants_loss = want in (LOSS, GRADIENT) or (want == BATCH and probe.batch_loss != 0)
+    if batch == 1 and not probe.batch_loss:
         take_row(model, probe, predict, add_gradient)
         return
 
@@ -260,7 +266,7 @@ def run_pass(
         _take_targets(task, rows, count)
         if want <= HESSIAN:
             loss += _block_loss(task, count, weight)
-        if want <= GRADIENT and task.loss_kind == CROSS_ENTROPY:
+        if wants_loss and task.loss_kind == CROSS_ENTROPY:
             loss += _sum_of_logs(task.odds, count)
         if wants_gradient:
             add_gradient(model, probe, rows, count, first)
@@ -273,8 +279,10 @@ def run_pass(
         elif want == PREDICTIONS:
             copy_floats(task.out + (task.begin + first) * FLOAT, address_of(task.predictions), count)
 
-    if want in (LOSS, GRADIENT):
-        probe.loss[0] = weight * loss + (_penalty(task, probe) if task.l2 else 0.0)
+    if wants_loss:
+        probe.loss[0] = weight * loss + (
+            _penalty_share(task, batch) * _penalty(task, probe) if task.l2 else 0.0
+        )
     if wants_gradient:
         _add_penalty_slope(task, probe, batch)
     elif want == HESSIAN:

@@ -73,7 +73,7 @@ def weighted_sum_pass(model: WeightedSum, probe: Probe, want: int) -> None:
 @Callback
 def weighted_sum_objective(model: WeightedSum, probe: Probe, want: int) -> None:
     """One row is so little work that incoming the whole pass, with its saved registers, would show."""
-    if want == BATCH and probe.count == 1:
+    if want == BATCH and probe.count == 1 and not probe.batch_loss:
         take_row(model, probe, _predict, _add_gradient)
     else:
         invoke(model.whole_pass, (model, probe, want))

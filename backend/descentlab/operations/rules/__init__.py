@@ -1,0 +1,1 @@
+"""An update rule as text, read back as it was understood."""
