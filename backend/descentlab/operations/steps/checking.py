@@ -12,16 +12,14 @@ from descentlab.operations.context import Context
 from descentlab.operations.runs.plans import plan_request
 from descentlab.operations.steps.models import CheckAnswer, CheckRequest, Quantity, Slip
 from descentlab.operations.steps.reworking import Reworking
-from descentlab.operations.steps.rounding import TWO_DIGITS, leeway, rounded_workings
-from descentlab.operations.steps.slips import slips_of
+from descentlab.operations.steps.rounding import SLIGHTEST, TWO_DIGITS, leeway, rounded_workings
+from descentlab.operations.steps.slips import slips_of, unscaled_problem
 from descentlab.operations.steps.typed import Entry, read_vector
 from descentlab.problems.problem import Problem
-from descentlab.problems.regression.regression import Regression
 
 Flags = NDArray[np.bool_]
 _EXACT = 1e-11  # Relative. The engine's rounding must not make exact arithmetic by hand look wrong.
 _CANCELLED = 1e-8  # Of what single precision can do: what is left of a 0 in double precision.
-_SLIGHTEST = 0.02  # Of a slight difference. A step too small for single precision is not right by default.
 _FINE_ROUNDING = 0.0005  # Three decimals are enough for a small entry beside large ones.
 _NEAR = 0.25  # Of the largest entry. What is further off is no rounding of it, as 0 is none of 0.17.
 # These describe the whole vector. Any other slip may be made in some entries and not in the rest.
@@ -55,7 +53,7 @@ class _Attempt:
 
     def equals(self, vector: Vector) -> Flags:
         """As far as single precision can tell."""
-        return self.within(vector, np.minimum(self.leeway.machine, _SLIGHTEST * self.slight))
+        return self.within(vector, np.minimum(self.leeway.machine, SLIGHTEST * self.slight))
 
     def rounds(self, vector: Vector, margin: Vector | float = 0.0) -> Flags:
         near = np.fmax(self.near, _NEAR * _largest(vector))
@@ -114,23 +112,13 @@ def _judge(attempt: _Attempt, work: Reworking, quantity: Quantity, unscaled: Pro
     return _Mark("close", everything) if close.all() else _Mark("wrong", agrees)
 
 
-def _unscaled(problem: Problem, request: CheckRequest, context: Context) -> Problem | None:
-    if not isinstance(problem, Regression) or problem.design.layout.scaling == "none":
-        return None
-    spec = problem.request.model_copy(update={"scaling": "none"})
-    try:
-        return context.problem(request.model_copy(update={"problem": spec}))
-    except InputError:  # Its numbers may be too large to fit unscaled.
-        return None
-
-
 def check_step(request: CheckRequest, context: Context) -> CheckAnswer:
     """Marks a gradient or a next point that was worked out by hand, and names the likely slip."""
     problem = context.problem(request)
     if request.names and len(request.names) != len(problem.parameters):
         raise InputError("step.count_of_names", ("names",), count=len(problem.parameters))
     entries, names = read_vector(request.answer, problem.parameters, request.names)
-    unscaled = _unscaled(problem, request, context)
+    unscaled = unscaled_problem(problem, request, context)
     with np.errstate(all="ignore"):
         work = Reworking(plan_request(problem, request), request.step)
         attempt = _Attempt(entries, work, request.quantity)

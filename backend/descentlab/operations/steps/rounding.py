@@ -13,7 +13,8 @@ Manner = Callable[[Vector], Vector]
 # Shares of the step, or of the gradient. Half a unit of the last digit is at most this much of a number:
 TWO_DIGITS = 0.05
 _THREE_DIGITS = 0.005
-_SINGLE_PRECISION = 1e-6  # A few roundings of float32, which is torch's default. It also covers Adam's ε.
+SLIGHTEST = 0.02  # Of that first share. A step too small for single precision is not right by default.
+SINGLE_PRECISION = 1e-6  # A few roundings of float32, which is torch's default. It also covers Adam's ε.
 _ENGINE_ERROR = 1e-11  # Relative. So little of a number is the engine's own rounding.
 _NUDGE = 1e-8  # Adam's first step of 0.0999999999 is 0.1 on paper, and is not cut to 0.09.
 
@@ -98,7 +99,7 @@ def leeway(work: Reworking, quantity: Quantity) -> Leeway:
         size, scale = np.max(np.abs(parts), axis=0), np.maximum(abs(start), abs(w))
         numbers.append(update.update)
     met = np.concatenate(numbers)
-    machine = _SINGLE_PRECISION * (scale + size.max())
+    machine = SINGLE_PRECISION * (scale + size.max())
     careful = 0 if _ends_within(met, 6) else _THREE_DIGITS * size
     is_short = _ends_within(met, 3) and _ends_within(coefficients, 2)
     rough = 0 if is_short else _THREE_DIGITS * (3 * size + 2 * size.max())

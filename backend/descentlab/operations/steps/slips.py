@@ -1,7 +1,7 @@
 """What a step comes to under each of the usual mistakes, the likeliest first."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -10,31 +10,64 @@ import numpy as np
 
 from descentlab.compiled.arrays import Integers, Vector
 from descentlab.engine.descent import Descent
+from descentlab.messages.errors import InputError
 from descentlab.methods.optimizer import Optimizer
+from descentlab.operations.context import Context
+from descentlab.operations.runs.models import ProblemRequest
 from descentlab.operations.steps.models import Quantity, Slip, Update
 from descentlab.operations.steps.replay import descent_at, take_step
 from descentlab.operations.steps.reworking import MOST_BY_HAND, Reworking, gradient_on
 from descentlab.problems.problem import Problem
+from descentlab.problems.regression.regression import Regression
 
 Slips = Iterator[tuple[Slip, Vector]]
+WrongGradient = Callable[[Vector, Vector, int], Vector]  # Of the point, the right gradient and the rows used.
 _MOST_STEPS_BY_HAND = 5  # A slip that is made in every step from the start is not tried on more.
 _UNDER_ROOT = re.compile(r"\\frac.*\\sqrt\{\$(\w+)(?: / \$(\w+))?")  # An average, and its correction.
 
 
-def _miscalculated(problem: Problem, w: Vector, batch: Integers | None) -> Slips:
-    g = gradient_on(problem, w, batch)
-    rows = problem.rows if batch is None else len(batch)
-    if rows > 1:
-        yield ("mean_for_sum", g / rows) if problem.summed else ("sum_for_mean", g * rows)
-    yield "missing_two", g / 2
-    yield "extra_two", g * 2
-    if batch is not None:
-        yield "all_rows", problem.at(w)[1]
+def unscaled_problem(problem: Problem, request: ProblemRequest, context: Context) -> Problem | None:
+    """The problem on the features as the table has them, if the run scales them."""
+    if not isinstance(problem, Regression) or problem.design.layout.scaling == "none":
+        return None
+    spec = problem.request.model_copy(update={"scaling": "none"})
+    try:
+        return context.problem(request.model_copy(update={"problem": spec}))
+    except InputError:  # Its numbers may be too large to fit unscaled.
+        return None
+
+
+def gradient_slips(problem: Problem, is_stochastic: bool) -> Iterator[tuple[Slip, WrongGradient]]:
+    """The mistakes in a derivative itself."""
+
+    def own_terms(w: Vector) -> Vector:
+        return problem.hessian(w).diagonal() * w
+
+    if problem.rows > 1 and problem.summed:
+        yield "mean_for_sum", lambda w, g, rows: g / rows
+    elif problem.rows > 1:
+        yield "sum_for_mean", lambda w, g, rows: g * rows
+    yield "missing_two", lambda w, g, rows: g / 2
+    yield "extra_two", lambda w, g, rows: g * 2
+    if is_stochastic:
+        yield "all_rows", lambda w, g, rows: problem.at(w)[1]
     if not problem.rows:
-        hessian = problem.hessian(w)
-        own = hessian.diagonal() * w
-        yield "missing_two", g - own / 2  # The slope of x² taken as x, and all other terms right.
-        yield "cross_terms", g - (hessian @ w - own)
+        # The slope of x² taken as x, and all other terms right.
+        yield "missing_two", lambda w, g, rows: g - own_terms(w) / 2
+        yield "cross_terms", lambda w, g, rows: g - (problem.hessian(w) @ w - own_terms(w))
+
+
+def under_root(optimizer: Optimizer, kept: dict[str, Any]) -> Vector | None:
+    """The average of squares whose root an adaptive method divides by. `kept` is its state after the step."""
+    root = _UNDER_ROOT.search(optimizer.equation()[-1][1])
+    return kept[root[1]] / kept.get(root[2], 1.0) if root and root[1] in kept else None
+
+
+def _miscalculated(problem: Problem, w: Vector, batch: Integers | None) -> Slips:
+    g, rows = gradient_on(problem, w, batch), problem.rows if batch is None else len(batch)
+    for slip, wrong in gradient_slips(problem, batch is not None):
+        if rows > 1 or slip not in ("mean_for_sum", "sum_for_mean"):
+            yield slip, wrong(w, g, rows)
 
 
 def _wrong_gradients(work: Reworking, unscaled: Problem | None) -> Slips:
@@ -71,8 +104,8 @@ def _moves_wrongly_scaled(update: Update, optimizer: Optimizer) -> Slips:
     kept: dict[str, Any] = update.state_after
     if "c1" in kept:
         yield "no_bias_correction", move * kept["c1"] / np.sqrt(kept.get("c2", 1.0))
-    if (root := _UNDER_ROOT.search(optimizer.equation()[-1][1])) and root[1] in kept:
-        yield "no_root", move / np.sqrt(kept[root[1]] / kept.get(root[2], 1.0))
+    if (squares := under_root(optimizer, kept)) is not None:
+        yield "no_root", move / np.sqrt(squares)
 
 
 def _end_in_turns(work: Reworking) -> Vector:
@@ -158,7 +191,7 @@ def _wrong_points(work: Reworking, unscaled: Problem | None) -> Slips:
 
 
 def slips_of(work: Reworking, quantity: Quantity, unscaled: Problem | None) -> list[tuple[Slip, Vector]]:
-    """`unscaled` is the problem on the features as the table has them, if the run scales them."""
+    """`unscaled` is what `unscaled_problem` gives."""
     if quantity == "point":
         return list(_wrong_points(work, unscaled))
     update = work.update

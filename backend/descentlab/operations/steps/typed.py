@@ -94,7 +94,7 @@ def _entry(typed: str) -> Entry:
 def _labelled(text: str, names: Sequence[str]) -> tuple[list[str], list[str]]:
     """The entries, and any names that are typed with them."""
     text = _ANGLED.sub(r"(\1)", text)
-    text = _unwrapped(_BETWEEN.sub(";", _PRINTED.sub("", text).translate(_ALIKE)).strip("; "))
+    text = _unwrapped(_BETWEEN.sub(";", without_wrapping(text)).strip("; "))
     count, first = len(names), text.partition("=")[0].strip()
     if (text.count("=") < 2 and first not in names) or len(_split(text, ",;")) == 1:
         # `w = (1, 2)`, `(y, x) = (2, 1)`, or working that ends in the answer.
@@ -108,8 +108,17 @@ def _labelled(text: str, names: Sequence[str]) -> tuple[list[str], list[str]]:
     return [piece.rpartition("=")[2].strip() for piece in pieces], labels
 
 
-def _order(labels: list[str], namings: list[Sequence[str]]) -> tuple[list[int], Sequence[str]] | None:
-    """Where each parameter stands among the labels, and which of the namings they follow."""
+def without_wrapping(text: str) -> str:
+    """Without what a program prints around its numbers, such as `tensor` and `dtype=float32`."""
+    return _PRINTED.sub("", text).translate(_ALIKE)
+
+
+def order_of(
+    labels: list[str], parameters: Sequence[str], asked: Sequence[str]
+) -> tuple[list[int], Sequence[str]] | None:
+    """Where each parameter stands among the labels, and which naming of them the labels follow."""
+    is_line = len(parameters) == 2 and parameters[0] == "intercept"
+    namings = [asked, parameters, *(_LINE_NAMES if is_line else ())]
     bare = [_AROUND_NAME.sub("", label).strip() for label in labels]
     plain = [variable_name(label) or label for label in bare]
     stems = [stem_of(name) for name in plain]  # The x1 and y1 of the first step.
@@ -137,8 +146,7 @@ def read_vector(
     if sum(not _DECIMAL.fullmatch(piece) for piece in pieces) > _MOST_FORMULAS:
         raise InputError("step.too_many_formulas", LOC, limit=_MOST_FORMULAS)
     if labels:
-        is_line = len(parameters) == 2 and parameters[0] == "intercept"
-        order = _order(labels, [names, parameters, *(_LINE_NAMES if is_line else ())])
+        order = order_of(labels, parameters, names)
         if order is None:
             raise InputError("step.wrong_names", LOC, names=listed)
         pieces, names = [pieces[at] for at in order[0]], order[1]

@@ -1,0 +1,128 @@
+"""What a path is, if it isn't the method's. Nothing is named unless it gives every one of the points."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple, cast, get_args
+
+import numpy as np
+
+from descentlab.engine.plan import Plan, makes_trials
+from descentlab.messages import say
+from descentlab.methods.method import Method
+from descentlab.operations.reviews.following import Code, Difference, OutOfTimeError, first_difference
+from descentlab.operations.reviews.mistakes import (
+    looking_ahead,
+    mistakes_in_all,
+    mistakes_in_some,
+    with_method,
+)
+from descentlab.operations.reviews.other_methods import at_fitting_rate, other_optimizers, other_settings
+from descentlab.operations.reviews.precision import Points
+from descentlab.operations.reviews.reading import listed
+from descentlab.operations.steps.models import Slip
+from descentlab.problems.problem import Problem
+
+_FEWEST_STEPS = 3  # For two things to be changed at once. Fewer would fit by accident.
+_SAME_AS_A_RATE = ("rate_left_out", "plain_step")  # Their sentences already say which method it is.
+
+
+class Explanation(NamedTuple):
+    sentence: str
+    slip: Slip | None = None
+    fits: Method | None = None
+
+
+def _mistake(name: str, plan: Plan, *more: str) -> Explanation:
+    sentence = " ".join([say(f"review.is_{name}", method=plan.method.optimizer.label), *more])
+    return Explanation(sentence, cast(Slip, name) if name in get_args(Slip) else None)
+
+
+def _in_other_order(plan: Plan, points: Points) -> Iterator[Explanation]:
+    parameters = plan.problem.parameters
+    orders = {"reversed": np.arange(len(parameters))[::-1]} if len(parameters) > 1 else {}
+    if parameters[0] == "intercept" and len(parameters) > 2:
+        orders["intercept_last"] = np.roll(np.arange(len(parameters)), 1)
+    for name, order in orders.items():
+        turned = points._replace(values=points.values[:, order], rounding=points.rounding[:, order])
+        if not first_difference(Code(replace(plan, start=turned.values[0].copy())), turned):
+            yield _mistake(name, plan, say("review.order", names=listed(parameters)))
+
+
+def mistakes(
+    plan: Plan, points: Points, difference: Difference, unscaled: Problem | None
+) -> Iterator[Explanation]:
+    if (points.values == points.values[0]).all():
+        yield Explanation(say("review.never_moves"), "unchanged")
+    for name, code in mistakes_in_all(plan, unscaled):
+        if not first_difference(code, points):
+            found = _mistake(name, plan)
+            if name in _SAME_AS_A_RATE:
+                method = code.plan.method.model_copy(update={"learning_rate": code.plan.rate})
+                found = found._replace(fits=method)
+            elif other := at_fitting_rate(plan, points):
+                found = _mistake(name, plan, say("review.or_rate", rate=other.rate))._replace(
+                    fits=other.method
+                )
+            yield found
+    names = [name for name, wrong in zip(plan.problem.parameters, difference.wrong, strict=True) if wrong]
+    for name, code in mistakes_in_some(plan, difference.wrong):
+        if not first_difference(code, points):
+            yield _mistake(name, plan, say("review.only_in", names=listed(names)))
+    yield from _in_other_order(plan, points)
+
+
+def _described(plan: Plan, other: Plan) -> Explanation:
+    own, optimizer = plan.method.optimizer, other.method.optimizer
+    is_same = optimizer.name == own.name
+    before = vars(own) if is_same else vars(type(optimizer)())
+    changed = [f"{name} = {value}" for name, value in vars(optimizer).items() if value != before[name]]
+    if other.method.line_search != plan.method.line_search:
+        changed.append(f"line_search = {other.method.line_search}")
+    method = f"{optimizer.label} ({', '.join(changed)})" if changed else optimizer.label
+    if is_same and not changed:
+        sentence = say("review.other_rate", method=method, rate=other.rate, asked=plan.rate)
+    elif other.rate == plan.rate:
+        sentence = say("review.other_method", method=method)
+    else:
+        sentence = say("review.other_method_and_rate", method=method, rate=other.rate)
+    return Explanation(sentence, fits=other.method)
+
+
+def _other_methods(plan: Plan, points: Points) -> Iterator[Explanation]:
+    """With one thing changed, and then with two."""
+    if other := at_fitting_rate(plan, points):
+        yield _described(plan, other)
+    if plan.method.variant != "batch":
+        in_order = with_method(plan, sampling="in_order")
+        if not first_difference(Code(in_order), points):
+            yield Explanation(
+                say("review.in_row_order", method=plan.method.optimizer.label), fits=in_order.method
+            )
+    optimizers = list(other_optimizers(plan))
+    settings = [with_method(plan, optimizer=each) for each in other_settings(plan.method.optimizer)]
+    for other in optimizers + settings:
+        if not first_difference(Code(other), points):
+            yield _described(plan, other)
+    if not makes_trials(plan.method) and not first_difference(looking_ahead(plan), points):
+        yield Explanation(say("review.looks_ahead"))
+    if len(points.values) > _FEWEST_STEPS:
+        relatives = [
+            with_method(each, optimizer=changed)
+            for each in optimizers
+            if each.method.optimizer.name in ("momentum", "nesterov", "rmsprop")
+            for changed in other_settings(each.method.optimizer)
+        ]
+        for each in optimizers + settings + relatives:
+            if other := at_fitting_rate(each, points):
+                yield _described(plan, other)
+
+
+def explain(
+    plan: Plan, points: Points, difference: Difference, unscaled: Problem | None
+) -> Explanation | None:
+    with suppress(OutOfTimeError):
+        return next(mistakes(plan, points, difference, unscaled), None) or next(
+            _other_methods(plan, points), None
+        )
+    return None

@@ -1,0 +1,154 @@
+"""The review of a path that someone's own code produced."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from descentlab.compiled.arrays import Matrix
+from descentlab.compiled.numerics.vectors import column_norms
+from descentlab.defaults.planning import choose_start, plan_run
+from descentlab.engine.descent import Descent, Path
+from descentlab.engine.plan import Plan
+from descentlab.engine.stopping import Stop
+from descentlab.messages import say
+from descentlab.messages.errors import InputError
+from descentlab.operations.context import Context
+from descentlab.operations.reviews.explaining import Explanation, explain, mistakes
+from descentlab.operations.reviews.following import Code, Difference, Walker, first_difference, follow
+from descentlab.operations.reviews.mistakes import with_method
+from descentlab.operations.reviews.models import ReviewAnswer, ReviewRequest
+from descentlab.operations.reviews.precision import Points, with_precision
+from descentlab.operations.reviews.printouts import LOC
+from descentlab.operations.reviews.reading import listed, read_path
+from descentlab.operations.runs.plans import filled_request
+from descentlab.operations.runs.runs import trajectory_of
+from descentlab.operations.steps.rounding import TWO_DIGITS
+from descentlab.operations.steps.slips import unscaled_problem
+from descentlab.problems.problem import Problem
+
+_OVERFLOWING = {True: 1e18, False: 1e150}  # Its square is near the largest single, and the largest double.
+
+
+def _plans(problem: Problem, request: ReviewRequest, given: Matrix) -> list[Plan]:
+    """The runs that the request may mean. Code of one's own takes rows in order, and a run shuffles them."""
+    try:
+        start = choose_start(problem, given[0].tolist(), request.seed)
+    except InputError as error:
+        error.loc = LOC
+        raise
+    steps, stop = len(given) - 1, request.stop
+    if stop.max_steps is None and stop.max_epochs is None:
+        stop = Stop(max_steps=steps)
+    plan = replace(plan_run(problem, request.method, start, stop, request.seed), stop=Stop(max_steps=steps))
+    if plan.method.variant == "batch" or "sampling" in request.method.model_fields_set:
+        return [plan]
+    return [with_method(plan, sampling="in_order"), plan]
+
+
+def _path_of(plan: Plan, given: Matrix) -> Path:
+    """As far as the points, the loss and the gradient are finite."""
+    losses, gradients = plan.problem.gradients(given)
+    if not plan.problem.watch.proceed():
+        raise InputError("review.out_of_time", LOC, step=0)
+    is_finite = np.isfinite(np.column_stack([given, losses, gradients])).all(axis=1)
+    count = len(given) if is_finite.all() else int(is_finite.argmin())
+    steps, norms = np.arange(count), np.empty(count)
+    column_norms(gradients[:count].T.copy(), norms)
+    return Path(
+        steps, given[:count], losses[:count], norms, Descent(plan).rates(steps), np.full(count, np.nan)
+    )
+
+
+def _last_difference(plan: Plan, points: Points, path: Path, following: Matrix) -> Difference | None:
+    """For the step to a point that is no number. That is right only where the method itself overflows."""
+    walker = Walker(Code(plan))
+    for w in points.values:
+        expected = w + walker.move(w, w)
+    if not max(abs(expected).max(), path.grad_norm[-1]) < _OVERFLOWING[points.is_single]:
+        return None
+    return Difference(len(points.values) - 1, expected, ~np.isfinite(following[0]))
+
+
+def _difference(plan: Plan, points: Points) -> Difference | None:
+    found = first_difference(Code(plan), points)
+    return found if found and follow(Code(plan), points, carries_rounded=True) else None
+
+
+def _is_coarse(points: Points) -> bool:
+    """Whether the rounding is more than a slight part of even the longest step."""
+    moves = abs(np.diff(points.values, axis=0))
+    return bool(moves.any() and points.rounding[1:].max() > TWO_DIGITS * moves.max())
+
+
+def _exact_slip(
+    plan: Plan, points: Points, unscaled: Problem | None
+) -> tuple[Difference, Explanation] | None:
+    """Short numbers may be no rounding of right work, but just what a slip gives."""
+    exact = points.taken_exactly()
+    difference = first_difference(Code(plan), exact)
+    slips = (
+        (found for found in mistakes(plan, exact, difference, unscaled) if found.slip) if difference else ()
+    )
+    return next(((difference, found) for found in slips if difference), None)
+
+
+def _unexplained(plan: Plan, difference: Difference, is_number: bool) -> str:
+    sentences = [say("review.unexplained" if is_number else "review.no_number")]
+    if not difference.wrong.all():
+        names = [name for name, wrong in zip(plan.problem.parameters, difference.wrong, strict=True) if wrong]
+        sentences.append(say("step.look_at", names=listed(names)))
+    if is_number and plan.steps_per_epoch > 1:
+        sentences.append(say("review.batches"))
+    return " ".join(sentences)
+
+
+@np.errstate(all="ignore")
+def review(request: ReviewRequest, context: Context) -> ReviewAnswer:
+    """Says whether a path from someone's own code is this method's. If not, where it leaves, and why."""
+    problem = context.problem(request)
+    given, is_scientific, notes = read_path(request.path, problem.parameters, context.watch)
+    plans = _plans(problem, request, given)
+    path = _path_of(plans[0], given)
+    # The step out of the function's domain can still be checked, if it led to numbers.
+    count = len(path.step) + int(np.isfinite(given[len(path.step) :][:1]).all(axis=1).sum())
+    points = with_precision(given[:count], is_scientific[:count])
+    unscaled = unscaled_problem(problem, request, context)
+
+    found = ((plan, _difference(plan, points)) for plan in plans)
+    plan, difference = first = next(found)
+    if difference:
+        plan, difference = next((other for other in found if not other[1]), first)
+    explanation = difference and explain(plan, points, difference, unscaled)
+    if not difference and len(path.step) == count < len(given):
+        difference = _last_difference(plan, points, path, given[count:])
+    if not difference and _is_coarse(points):
+        difference, explanation = _exact_slip(plan, points, unscaled) or (None, None)
+        notes += [say("review.coarse")] * (not difference)
+
+    if difference:
+        why = (
+            explanation.sentence
+            if explanation
+            else _unexplained(plan, difference, difference.step + 1 < count)
+        )
+        message = say("review.differs", step=difference.step, next=difference.step + 1, why=why)
+    else:
+        message = say("review.agrees", method=plan.method.optimizer.label, rate=plan.rate, steps=count - 1)
+    if len(path.step) < len(given):
+        notes.append(say("review.not_finite", point=len(path.step)))
+    if difference and request.method.learning_rate is None:
+        notes.append(say("review.no_rate", rate=plan.rate))
+    return ReviewAnswer(
+        agrees=not difference,
+        first_difference=difference.step if difference else None,
+        slip=explanation.slip if explanation else None,
+        message=message,
+        fits=explanation.fits if explanation else None,
+        given=given[difference.step + 1] if difference else None,
+        expected=difference.expected if difference else None,
+        parameters=list(problem.parameters),
+        steps=len(given) - 1,
+        request=filled_request(plan, request.max_points),
+        trajectory=trajectory_of(plan, path.thinned(request.max_points)),
+        notes=notes,
+    )
