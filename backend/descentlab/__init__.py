@@ -13,7 +13,10 @@ from descentlab.runtime.version import VERSION
 if TYPE_CHECKING:
     from descentlab.library.calls import compare, run, sweep
     from descentlab.library.data import Dataset, load
+    from descentlab.library.gradient_checks import GradientCheck, check_gradient
+    from descentlab.library.objectives import Objective, problem
     from descentlab.library.results import Comparison, Run, Sweep
+    from descentlab.library.reviews import Review, review
     from descentlab.messages import speaking
     from descentlab.operations.catalog.catalog import catalog
 
@@ -21,12 +24,18 @@ __version__ = VERSION
 __all__ = [
     "Comparison",
     "Dataset",
+    "GradientCheck",
     "InputError",
+    "Objective",
+    "Review",
     "Run",
     "Sweep",
     "catalog",
+    "check_gradient",
     "compare",
     "load",
+    "problem",
+    "review",
     "run",
     "speaking",
     "sweep",
@@ -37,6 +46,9 @@ _MODULES = {
     **dict.fromkeys(("run", "compare", "sweep"), "library.calls"),
     **dict.fromkeys(("Dataset", "load"), "library.data"),
     **dict.fromkeys(("Run", "Comparison", "Sweep"), "library.results"),
+    **dict.fromkeys(("Review", "review"), "library.reviews"),
+    **dict.fromkeys(("GradientCheck", "check_gradient"), "library.gradient_checks"),
+    **dict.fromkeys(("Objective", "problem"), "library.objectives"),
     "catalog": "operations.catalog.catalog",
     "speaking": "messages",
 }

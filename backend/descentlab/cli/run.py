@@ -124,9 +124,8 @@ _SETTINGS: dict[str, dict[str, tuple[Any, str, str]]] = {
 }
 
 
-def declare(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s [PROBLEM] [options]"
-    parser.epilog, parser.formatter_class = _EXAMPLES, RawDescriptionHelpFormatter
+def declare_run(parser: ArgumentParser, without: tuple[str, ...] = ()) -> None:
+    """The arguments that say which run is meant."""
     # Or argparse would take "-x^2" and "-1,2" for options.
     parser._negative_number_matcher = re.compile(r"-[^-]")
     add = parser.add_argument
@@ -145,14 +144,21 @@ def declare(parser: ArgumentParser) -> None:
         help='a run by your own rule, as in "v = 0.9v + g; w -= eta v"',
     )
     add("--set", type=_pair, action="append", metavar="NAME=VALUE", help="any other setting: noise=0.1")
-    add(
-        "--vary", type=_axis, action="append", metavar="AXIS", help="sweep, as in learning_rate=0.01:1:50:log"
-    )
     for title, options in _SETTINGS.items():
         group = parser.add_argument_group(title)
         for name, (kind, placeholder, text) in options.items():
             flags = [f"--{name}", "--lr"] if name == "learning-rate" else [f"--{name}"]
-            group.add_argument(*flags, type=kind, metavar=placeholder, help=text)
+            if name not in without:
+                group.add_argument(*flags, type=kind, metavar=placeholder, help=text)
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s [PROBLEM] [options]"
+    parser.epilog, parser.formatter_class = _EXAMPLES, RawDescriptionHelpFormatter
+    declare_run(parser)
+    parser.add_argument(
+        "--vary", type=_axis, action="append", metavar="AXIS", help="sweep, as in learning_rate=0.01:1:50:log"
+    )
     add = parser.add_argument_group("output (a FILE of - is standard output)").add_argument
     add("--json", nargs="?", const="-", metavar="FILE", help="the answer, as the REST API gives it")
     add("--csv", metavar="FILE", help="the trajectories, or a sweep's cells")
@@ -179,10 +185,14 @@ def _problem(text: str | None, settings: dict[str, Any]) -> Any:
     return None
 
 
-def _perform(arguments: Namespace) -> Any:
+def problem_and_settings(arguments: Namespace) -> tuple[Any, dict[str, Any]]:
     names = [name.replace("-", "_") for options in _SETTINGS.values() for name in options]
-    settings = {name: getattr(arguments, name) for name in names} | dict(arguments.set or ())
-    problem = _problem(arguments.problem, settings)
+    settings = {name: getattr(arguments, name, None) for name in names} | dict(arguments.set or ())
+    return _problem(arguments.problem, settings), settings
+
+
+def _perform(arguments: Namespace) -> Any:
+    problem, settings = problem_and_settings(arguments)
     saved = problem if isinstance(problem, dict) else {}
     methods = [*(arguments.optimizer or ()), *({"rule": rule} for rule in arguments.rule or ())]
     settings["progress"] = True
@@ -234,10 +244,18 @@ def _write(result: Any, outputs: dict[str, str]) -> bool:
     return written
 
 
+def refused(error: InputError) -> int:
+    from descentlab.library.display import harmless
+
+    for line in str(error).split("\n"):
+        print(f"descentlab: {harmless(line)}", file=sys.stderr)
+    return BAD_INPUT
+
+
 def execute(arguments: Namespace) -> int:
     # A quarter of a short run's time would go to collecting among the engine's modules, which never die.
     gc.disable()
-    from descentlab.library import calls, display  # noqa: F401
+    from descentlab.library import calls  # noqa: F401
 
     gc.freeze()
     gc.enable()
@@ -251,6 +269,4 @@ def execute(arguments: Namespace) -> int:
                 print(line, file=sys.stderr if piped else sys.stdout)
             return _exit_code(result) if _write(result, outputs) else NOT_WRITTEN
         except InputError as error:
-            for line in str(error).split("\n"):
-                print(f"descentlab: {display.harmless(line)}", file=sys.stderr)
-            return BAD_INPUT
+            return refused(error)

@@ -22,18 +22,18 @@ from descentlab.tables.table import Table
 announce_compiling()
 
 
-def _perform(
+def perform(
     operation: Callable[[Any, Context], Any],
     model: Any,
     body: Body,
-    time_limit: float | None,
-    progress: Progress,
+    time_limit: float | None = None,
+    progress: Progress = False,
 ) -> tuple[Any, Table | None]:
     """The answer, and the table that it is about."""
     if time_limit is not None and not (isinstance(time_limit, Real) and time_limit > 0):
         raise InputError("library.time_limit", ("time_limit",))
     request = validated(model, body)
-    dataset = body["problem"].get("dataset")
+    dataset = getattr(request.problem, "dataset", None)
     store = store_with(dataset)
     with reporting(progress) as listener:
         answer = operation(request, Context(store, Watch(time_limit or math.inf, listener)))
@@ -54,8 +54,10 @@ def run(
         run("rosenbrock", optimizer="momentum", momentum=0.95, learning_rate=1e-4, max_steps=5000)
         run(data="houses.csv", target="price", variant="minibatch", schedule="step", factor=0.5, every=10)
         run("a(1 - exp(-b x))", data=(x, y), optimizer="levenberg_marquardt")
+        run(lambda w: np.sum(w**4), start=[1, 2], gradient=lambda w: 4 * w**3)
 
-    `problem` is a formula, a preset's name, a whole request as a dict, or the `Path` of a saved one.
+    `problem` is a formula, a preset's name, a whole request as a dict, or the `Path` of a saved one. It may
+    also be a function of one NumPy vector, with a `start`, and with its `gradient` and `names` if you like.
     Each setting is a field of the request, wherever it stands there:
 
     - `data` (see `load`) or `dataset`, `target`, `features`, `model`, `loss`, `scaling`, `intercept`, `l2`,
@@ -69,7 +71,7 @@ def run(
     Bad input raises `InputError`. A run that diverges is a result like any other.
     """
     body, _kept = request_body(problem, {**settings, "data": draft(settings.get("data"))})
-    return Run(*_perform(runs.run, RunRequest, body, time_limit, progress))
+    return Run(*perform(runs.run, RunRequest, body, time_limit, progress))
 
 
 def compare(
@@ -90,7 +92,7 @@ def compare(
     `label`. The others are shared, and as for `run`.
     """
     body, _kept = request_body(problem, settings, methods)
-    answer, table = _perform(runs.compare, ComparisonRequest, body, time_limit, progress)
+    answer, table = perform(runs.compare, ComparisonRequest, body, time_limit, progress)
     return Comparison(answer, table)
 
 
@@ -111,4 +113,4 @@ def sweep(
     An axis is `(from, to, count)` or `(from, to, count, "log")`. The settings are as for `run`.
     """
     body, _kept = request_body(problem, {**settings, "axes": axis_list(axes)})
-    return Sweep(*_perform(sweeps.sweep, SweepRequest, body, time_limit, progress))
+    return Sweep(*perform(sweeps.sweep, SweepRequest, body, time_limit, progress))

@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 
+from descentlab.library.functions import require_formula
 from descentlab.operations.datasets.small_tables import as_data
 from descentlab.runtime.folders import data_folder
 from descentlab.schema.patches import patched
@@ -15,7 +16,14 @@ from descentlab.tables.storing.store import DatasetStore
 from descentlab.tables.table import Table
 
 
-def link_to(request: dict[str, Any], table: Table | None, server: str | None, store: bool) -> str:
+def link_to(
+    request: dict[str, Any],
+    table: Table | None,
+    server: str | None,
+    store: bool,
+    view: dict[str, Any] | None = None,
+) -> str:
+    require_formula(request)
     problem = {name: value for name, value in request["problem"].items() if value is not None}
     if table and table.id not in SAMPLES:
         own = [
@@ -34,7 +42,7 @@ def link_to(request: dict[str, Any], table: Table | None, server: str | None, st
             problem["data"] = data
         elif store:
             DatasetStore(data_folder()).add(table)
-    state = orjson.dumps({"request": {**request, "problem": problem}})
+    state = orjson.dumps({"request": {**request, "problem": problem}} | ({"view": view} if view else {}))
     payload = base64.urlsafe_b64encode(zlib.compress(state)).decode().rstrip("=")
     address = server or os.environ.get("DESCENTLAB_PUBLIC_URL") or "http://127.0.0.1:8000"
     return f"{address.rstrip('/')}/#v1={payload}"

@@ -12,6 +12,7 @@ from descentlab.engine.stopping import StoppedBy
 from descentlab.library import summaries
 from descentlab.library.data import identified, new_rows
 from descentlab.library.display import Shown, Summary
+from descentlab.library.functions import as_body
 from descentlab.library.links import link_to
 from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
@@ -154,12 +155,17 @@ class Run(_Result[RunAnswer]):
         return self._answer.trajectory
 
     @property
+    def estimated(self) -> tuple[str, ...]:
+        """Which of a Python function's "gradient" and "hessian" came from finite differences."""
+        return getattr(self._answer.request.problem, "estimated", ())
+
+    @property
     def fit(self) -> Fit | None:
         return self._answer.fit
 
     @property
     def request(self) -> dict[str, Any]:
-        return self.answer.request.model_dump(mode="json")
+        return as_body(self.answer.request)
 
     def plot(self, axes: Axes = None) -> "Figure":
         """The path on the landscape, and the loss curve. `axes` names the parameters of a slice."""
@@ -267,7 +273,7 @@ class Sweep(_Result[SweepAnswer]):
         answer = self.answer
         axes = [axis.model_dump(exclude={"values"}) for axis in answer.axes]
         include = [name for name in get_args(Included) if getattr(answer, name) is not None]
-        return {**answer.request.model_dump(mode="json"), "axes": axes, "include": include}
+        return {**as_body(answer.request), "axes": axes, "include": include}
 
     def plot(self, show: Literal["final_loss", "steps"] = "final_loss") -> "Figure":
         from descentlab.library.figures import sweep_figure

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from descentlab.engine.stopping import Stop
 from descentlab.formula.rules.reading import read_rule, rule_name
 from descentlab.library.data import Dataset, file_bytes, load
+from descentlab.library.functions import PLACEHOLDER, function_in, put_function
 from descentlab.messages import say
 from descentlab.messages.errors import InputError
 from descentlab.methods.method import Method
@@ -25,13 +26,14 @@ from descentlab.operations.runs.comparing import comparison_of
 from descentlab.operations.sweeps.models import SweepRequest
 from descentlab.problems.function import FunctionSpec
 from descentlab.problems.presets import presets
+from descentlab.problems.python_function import Function
 from descentlab.problems.regression.models import MODELS
 from descentlab.problems.regression.spec import RegressionSpec
 from descentlab.runtime.encodings import as_utf8
 from descentlab.schema.patches import patched
 
 Body = dict[str, Any]
-Problem = str | Mapping[str, Any] | BaseModel | os.PathLike[str]
+Problem = str | Mapping[str, Any] | BaseModel | os.PathLike[str] | Function
 
 _AXIS_FIELDS = ("from", "to", "count", "scale")
 _DEFAULT_CHOICES = {
@@ -71,7 +73,7 @@ def _plain(value: Any) -> Any:
 
 
 def _unknown(name: str) -> InputError:
-    known = [*_places(), *Overrides.model_fields, "preset", "time_limit", "progress"]
+    known = [*_places(), *Overrides.model_fields, "preset", "gradient", "time_limit", "progress"]
     nearest = ["learning_rate"] if name == "lr" else get_close_matches(name, known, n=1)
     hint = say("validation.nearest", name=nearest[0]) if nearest else say("library.see_settings")
     return InputError("library.unknown_setting", (name,), name=name, hint=hint)
@@ -192,6 +194,8 @@ def request_body(
 ) -> tuple[Body, Dataset | None]:
     """The dataset must be kept for as long as the body is in use. None leaves a setting as it is."""
     settings = _typed_rule({name: value for name, value in given.items() if value is not None})
+    if function := function_in(problem, settings):
+        problem = {**(problem if isinstance(problem, Mapping) else {}), "problem": PLACEHOLDER}
     body = _opening(problem, settings)
     dataset = _choose_problem(body["problem"], settings)
     if np.isscalar(start := settings.get("start")) and not isinstance(start, str):
@@ -204,6 +208,8 @@ def request_body(
             base = body.pop("method", {})
             body["methods"] = [_method(base, _unsaid(shared, each) | each) for each in _listed(methods)]
     _put(body, settings)
+    if function:
+        put_function(body, function)
     return body, dataset
 
 

@@ -13,6 +13,7 @@ from descentlab.operations.runs.models import ComparisonAnswer, RunAnswer, RunRe
 from descentlab.operations.sweeps.models import SweepAnswer
 from descentlab.problems.function import FunctionSpec
 from descentlab.problems.presets import find_preset
+from descentlab.problems.python_function import PythonSpec
 from descentlab.problems.regression.fit import Fit, Scores
 from descentlab.tables.findings import notes_of
 from descentlab.tables.table import Table
@@ -22,7 +23,9 @@ _LONGEST_TITLE = 90
 
 def problem_title(request: RunRequest) -> str:
     problem = request.problem
-    if isinstance(problem, FunctionSpec):
+    if isinstance(problem, PythonSpec):
+        title = problem.title
+    elif isinstance(problem, FunctionSpec):
         title = str(find_preset(problem.preset).label) if problem.preset else str(problem.formula)
     else:
         features = ", ".join(problem.features or ())
@@ -82,8 +85,13 @@ def _fit_rows(fit: Fit) -> list[tuple[str, str]]:
     return rows
 
 
+def estimates_note(request: RunRequest) -> list[str]:
+    return [say(f"python.estimated_{name}") for name in getattr(request.problem, "estimated", ())[:1]]
+
+
 def _notes(answer: RunAnswer, table: Table | None) -> list[str]:
-    return [*map(str, notes_of(table) if table else ()), *(answer.fit.notes if answer.fit else ())]
+    of_table = map(str, notes_of(table) if table else ())
+    return [*of_table, *(answer.fit.notes if answer.fit else ()), *estimates_note(answer.request)]
 
 
 def _verdict(answer: RunAnswer) -> str:
@@ -142,5 +150,5 @@ def sweep_summary(answer: SweepAnswer) -> Summary:
         rows.append((say("library.lowest_loss"), f"{number(answer.final_loss[cell])} ({where})"))
     lost, cells = int(np.isnan(answer.final_loss).sum()), answer.final_loss.size
     sentences = [say("library.cells_lost", lost=lost, cells=cells)] * bool(lost)
-    sentences += [say("library.incomplete")] * (not answer.complete)
+    sentences += [say("library.incomplete")] * (not answer.complete) + estimates_note(answer.request)
     return Summary(problem_title(answer.request), rows, sentences)

@@ -75,7 +75,7 @@ def mistakes(
 def _described(plan: Plan, other: Plan) -> Explanation:
     own, optimizer = plan.method.optimizer, other.method.optimizer
     is_same = optimizer.name == own.name
-    before = vars(own) if is_same else vars(type(optimizer)())
+    before = vars(own) if is_same else vars(optimizer.model_validate({}))
     changed = [f"{name} = {value}" for name, value in vars(optimizer).items() if value != before[name]]
     if other.method.line_search != plan.method.line_search:
         changed.append(f"line_search = {other.method.line_search}")

@@ -134,7 +134,7 @@ def mistakes_in_some(plan: Plan, entries: NDArray[np.bool_]) -> Mistakes:
     if entries.all() or makes_trials(plan.method):
         return
     yield "wrong_sign", _handed(plan, lambda walker: -walker.gradient, entries)
-    yield "unchanged", Code(plan, factor=lambda walker: 1.0 - entries)
+    yield "unchanged", Code(plan, factor=lambda walker: np.where(entries, 0.0, 1.0))
     for slip, wrong in gradient_slips(plan.problem, plan.method.variant != "batch"):
         yield slip, _handed(plan, _derived(wrong), entries)
 

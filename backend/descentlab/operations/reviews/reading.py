@@ -44,8 +44,8 @@ def _wrong_count(point: int, given: int, parameters: Sequence[str]) -> InputErro
     return InputError("review.wrong_count", LOC, point=point, given=given, count=len(parameters), names=names)
 
 
-def _chosen_cells(shape: Shape, parameters: Sequence[str]) -> list[int] | None:
-    """Which cells of a record make up the point, in order."""
+def _chosen_cells(shape: Shape, parameters: Sequence[str]) -> list[int]:
+    """Which cells of a record make up the point, in order. None do if it holds no point."""
     size, labels = len(parameters), [label for label, _ in shape]
     if all((name, 1) in shape for name in parameters):
         return [shape.index((name, 1)) for name in parameters]
@@ -55,7 +55,7 @@ def _chosen_cells(shape: Shape, parameters: Sequence[str]) -> list[int] | None:
         if label in parameters or not (_COUNTER.fullmatch(label) or _NO_PARAMETER.fullmatch(label))
     ]
     if sum(shape[at][1] for at in kept) != size:
-        return next(([at] for at in kept if shape[at][1] == size > 1), None)
+        return next(([at] for at in kept if shape[at][1] == size > 1), [])
     named = [labels[at] for at in kept]
     if len(kept) == size and all(named) and (order := order_of(named, parameters, parameters)):
         return [kept[at] for at in order[0]]
