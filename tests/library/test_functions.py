@@ -130,13 +130,19 @@ def test_a_loop_of_ones_own_can_use_a_problem():
     assert (line.rows, line.start.tolist()) == (4, [0, 0])
     assert line.loss([1, 2]) == pytest.approx(np.mean(errors**2))
     batch = [np.mean(2 * errors[1:3]), np.mean(2 * (errors * x)[1:3])]
-    np.testing.assert_allclose([line.gradient([1, 2], slice(1, 3)), line.gradient([1, 2], [2, 1])], [batch] * 2)
+    np.testing.assert_allclose(
+        [line.gradient([1, 2], slice(1, 3)), line.gradient([1, 2], [2, 1])], [batch] * 2
+    )
 
 
 GRADIENTS = {
     "Rosenbrock": (rosen, rosen_der, [-1.2, 1, 0.3]),
     "a large constant": (lambda w: 1e8 + w @ w, lambda w: 2 * w, [1.1, 2.3]),
-    "unlike sizes": (lambda w: 1e6 * w[0] ** 2 + np.sin(w[1]), lambda w: [2e6 * w[0], np.cos(w[1])], [1.1, 2]),
+    "unlike sizes": (
+        lambda w: 1e6 * w[0] ** 2 + np.sin(w[1]),
+        lambda w: [2e6 * w[0], np.cos(w[1])],
+        [1.1, 2],
+    ),
     "fast waves": (lambda w: np.sin(1000 * w).sum(), lambda w: 1000 * np.cos(1000 * w), [0.3, 0.7]),
     "a narrow bump": (
         lambda w: np.exp(-1e8 * w @ w),

@@ -128,7 +128,7 @@ def surface(request: SurfaceRequest, context: Context) -> SurfaceAnswer:
     paths = _checked_paths(request, len(problem.parameters))
     is_curve = len(request.axes if isinstance(request.axes, list) else problem.parameters) == 1
     drawn = _for_drawing(problem, request.columns * (1 if is_curve else request.rows) + sum(map(len, paths)))
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), problem.looking_around():
         subject = _Subject(problem, drawn, paths, request.seed)
         plane = subject.plane(request)
         box, equal_scale = _frame(request, subject, plane)
