@@ -64,6 +64,8 @@ def rows() -> Iterator[Row]:
     with serving() as wire:
         for size in (2, 50):
             yield from (
-                beside_torch(wire, name, size) for name, kind in OPTIMIZERS.items() if not kind.second_order
+                beside_torch(wire, name, size)
+                for name, kind in OPTIMIZERS.items()
+                if not (kind.second_order or kind.needs_bounded_region)
             )
             yield from (beside_scipy(wire, name, size) for name in SCIPY)

@@ -11,7 +11,11 @@ ALLOWED_SECONDS = 0.025
 
 
 def rows() -> Iterator[Row]:
-    names = [name for name, optimizer in OPTIMIZERS.items() if not optimizer.needs_least_squares]
+    names = [
+        name
+        for name, optimizer in OPTIMIZERS.items()
+        if not (optimizer.needs_least_squares or optimizer.needs_bounded_region)
+    ]
     times, seeds = {}, itertools.count()  # With a new seed each time, no default rate is remembered.
     with serving() as wire:
         for preset in presets():

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from descentlab.methods.optimizers import OPTIMIZERS
 from descentlab.operations.context import Context
 from descentlab.operations.runs import runs
 from descentlab.operations.runs.models import RunRequest
@@ -18,6 +19,14 @@ def function(formula):
 
 def regression(data, **fields):
     return {"kind": "regression", "data": {k: list(v) for k, v in data.items()}, "target": "y", **fields}
+
+
+def within_reach(problem, optimizer):
+    """In a wide region, for an optimizer that needs one. `problem` may be a formula."""
+    if not OPTIMIZERS[optimizer].needs_bounded_region:
+        return problem
+    problem = function(problem) if isinstance(problem, str) else problem
+    return problem | {"constraint": {"name": "ball", "radius": 8}}
 
 
 def request(problem, start=None, stop=None, seed=0, max_points=1000, rate=None, **method):

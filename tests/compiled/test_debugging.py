@@ -46,9 +46,11 @@ table = {"data": data, "features": ["x"], "target": "y"}
 formula = "(x - 1)^2 + 3y^2 + sin(x y) + exp(x/3) + tanh(y) + ln(2 + x^2) + (1 + y^2)^0.3 + atan(x)"
 runs = [
     {"problem": formula, "start": [0.5, 1], "optimizer": name}
-    for name in OPTIMIZERS if name not in ("gauss_newton", "levenberg_marquardt")
+    for name in OPTIMIZERS if name not in ("gauss_newton", "levenberg_marquardt", "frank_wolfe")
 ]
 runs += [
+    {"problem": formula, "start": [0.5, 1], "optimizer": "frank_wolfe", "constraint": "l1_ball"},
+    table | {"l1": 0.1, "constraint": "simplex", "line_search": "backtracking"},
     {"problem": formula, "start": [0.5, 1], "noise": 0.1, "schedule": "cosine"},
     table | {"variant": "stochastic"},
     table | {"variant": "minibatch", "batch_size": 4, "loss": "huber"},

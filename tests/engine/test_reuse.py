@@ -11,7 +11,7 @@ from descentlab.methods.optimizers import OPTIMIZERS
 from descentlab.operations.context import Context
 from descentlab.operations.runs.models import RunRequest
 from descentlab.operations.runs.plans import plan_request
-from tests.descents import STORE, descend, regression, request, sweep
+from tests.descents import STORE, descend, regression, request, sweep, within_reach
 
 CURVE = regression({"x": [0, 1, 2, 3, 5], "y": [1, 3, 4, 8, 9]}, scaling="none")
 
@@ -34,7 +34,8 @@ def made(plan):
 def test_nothing_is_left_of_the_run_before(optimizer, earlier_rate):
     stop = {"max_steps": 40, "converged": True}
     plan, fresh = (
-        plan_of(CURVE, [5, 5], stop, rate=0.01, optimizer=optimizer, schedule="time") for _ in "ab"
+        plan_of(within_reach(CURVE, optimizer), [5, 5], stop, rate=0.01, optimizer=optimizer, schedule="time")
+        for _ in "ab"
     )
     schedule = plan.method.schedule.model_copy(update={"decay": 3.0, "warmup": 4})
     other = {"schedule": schedule, "line_search": "backtracking"}

@@ -7,7 +7,7 @@ import pytest
 from latex2mathml.converter import convert
 
 from descentlab.methods.optimizers import OPTIMIZERS
-from tests.descents import descend, post, regression, request, sweep
+from tests.descents import descend, function, post, regression, request, sweep, within_reach
 
 rng = np.random.default_rng(3)
 X = rng.normal(size=(40, 2))
@@ -19,11 +19,12 @@ pytestmark = pytest.mark.parametrize("name", OPTIMIZERS)
 
 
 def problem_for(name):
-    return LINE if OPTIMIZERS[name].needs_least_squares else "(x - 1)^2 + 3(y + x^2)^2 + sin(x y)"
+    curved = function("(x - 1)^2 + 3(y + x^2)^2 + sin(x y)")
+    return within_reach(LINE if OPTIMIZERS[name].needs_least_squares else curved, name)
 
 
 def test_defaults_find_the_least_squares_solution(name):
-    answer = descend(LINE, optimizer=name)
+    answer = descend(within_reach(LINE, name), optimizer=name)
     np.testing.assert_allclose(answer.final.params, SOLUTION, rtol=1e-3)
 
 

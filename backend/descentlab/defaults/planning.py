@@ -12,10 +12,12 @@ from descentlab.engine.stopping import Stop
 from descentlab.formula.scanner import variable_name
 from descentlab.messages.errors import InputError, Location
 from descentlab.methods.method import Method
+from descentlab.outcome.case import is_noisy
 from descentlab.outcome.cures import sturdiest_optimizer
 from descentlab.outcome.downhill import follow_downhill
 from descentlab.outcome.point import Point
 from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
+from descentlab.problems.proximal.operator import BOX
 from descentlab.problems.regression.models.formula import FormulaModel
 from descentlab.problems.regression.regression import Regression
 from descentlab.runtime.limits import limits, round_size
@@ -31,13 +33,17 @@ _RANDOM_DRAWS = 300
 
 def _random_start(problem: Problem, seed: int) -> Vector:
     generator = np.random.default_rng(seed % 2**64)
-    first = w = problem.random_start(generator)
+    first = w = problem.project(problem.random_start(generator))
     for _ in range(_RANDOM_DRAWS):
         if Point(problem, w, 0).is_finite:
             return w
         if not problem.watch.proceed():
             break
-        w = problem.random_start(generator)
+        w = problem.project(problem.random_start(generator))
+        if (
+            problem.terms and problem.terms.bounded
+        ):  # Projections end on the boundary, where log(x) has no value.
+            w = (w + problem.terms.middle) / 2
     raise InputError("run.no_start", ("start",), cause=problem.why_undefined(first))
 
 
@@ -67,14 +73,45 @@ def choose_start(problem: Problem, start: Start | None, seed: int) -> Vector:
     w = default_start(problem) if start is None else named_point(problem.parameters, start, ("start",))
     if w is None:
         return _random_start(problem, seed)
+    w = problem.project(w)
     if not Point(problem, w, 0).is_finite:
+        if start is None and problem.terms:
+            return _random_start(problem, seed)
         raise InputError("run.start_undefined", ("start",), cause=problem.why_undefined(w))
     return np.array(w, float)
+
+
+def _check_terms(problem: Problem, method: Method, loc: Location) -> None:
+    optimizer, terms = method.optimizer, problem.terms
+    if optimizer.needs_bounded_region:
+        if not (terms and terms.bounded) or terms.has_l1:
+            raise InputError("run.needs_bounded_region", (*loc, "optimizer"), name=optimizer.name)
+    elif problem.is_held(optimizer.proximal) and method.line_search in ("wolfe", "exact"):
+        raise InputError("run.search_needs_straight_line", (*loc, "line_search"), name=method.line_search)
+    if optimizer.one_at_a_time and terms and terms.shape != BOX:
+        raise InputError("run.needs_box", (*loc, "optimizer"), name=optimizer.name)
+    if optimizer.needs_least_squares and terms and terms.has_l1:
+        raise InputError("run.l1_is_no_square", (*loc, "optimizer"), name=optimizer.name)
+
+
+def _suited(problem: Problem, method: Method) -> Method:
+    """With what the problem asks of an optimizer's variant and line search, where none is given."""
+    optimizer, changes = method.optimizer, {}
+    if not method.line_search and optimizer.line_search != "none" and problem.is_held(optimizer.proximal):
+        changes["line_search"] = "backtracking"
+    if (
+        optimizer.reduces_variance
+        and problem.rows
+        and not {"variant", "line_search"} & method.model_fields_set
+    ):
+        changes["variant"] = "stochastic"
+    return (method.model_copy(update=changes) if changes else method).with_line_search()
 
 
 def check_fit(problem: Problem, method: Method, loc: Location) -> None:
     """Refuses a method, with its line search filled in, that can't run on the problem."""
     optimizer = method.optimizer
+    _check_terms(problem, method, loc)
     if method.variant != "batch" and not problem.rows:
         raise InputError("run.variant_needs_data", (*loc, "variant"), variant=method.variant)
     if optimizer.needs_least_squares and not problem.least_squares:
@@ -119,7 +156,7 @@ def _has_nowhere_to_converge(problem: Problem, start: Vector) -> bool:
 def _budget(problem: Problem, method: Method, start: Vector, most: int) -> int:
     steps = affordable_steps(problem, method)
     brief = affordable_steps(problem, method, _BRIEF_BUDGET_NANOSECONDS)
-    if method.variant == "batch" and not method.noise:
+    if not is_noisy(problem, method) and (method.variant == "batch" or method.optimizer.reduces_variance):
         return (
             brief
             if brief < min(steps, most) and _has_nowhere_to_converge(problem, start)
@@ -144,7 +181,7 @@ def plan_run(
         method = default_method(problem)
     if "batch_size" in method.model_fields_set and "variant" not in method.model_fields_set:
         raise InputError("run.batch_size_needs_variant", (*loc, "batch_size"))
-    method = method.with_line_search()
+    method = _suited(problem, method)
     check_fit(problem, method, loc)
     longest = limits().max_steps
     open_ended = stop.max_steps is None and stop.max_epochs is None
@@ -159,7 +196,9 @@ def plan_run(
     rate = method.learning_rate or default_rate(
         problem, method, start, seed, steps * (open_ended and not most_budget), steps * (not open_ended)
     )
-    is_plain_fit = problem.quadratic and method.optimizer.stability() and epoch > 1
+    is_plain_fit = (
+        problem.quadratic and method.optimizer.stability() and epoch > 1 and is_noisy(problem, method)
+    )
     if open_ended and is_plain_fit and not (method.learning_rate or most_budget):
         # At the small rate that noise asks for, an ill-conditioned fit needs longer than the usual budget.
         needed = time_to_cross_valley(Point(problem, start, CHUNK_NANOSECONDS), method) / rate

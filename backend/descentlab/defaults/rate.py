@@ -19,10 +19,11 @@ from descentlab.methods.method import Method
 from descentlab.methods.optimizer import RateUnit
 from descentlab.methods.optimizers.custom import Custom
 from descentlab.methods.schedules import Constant
+from descentlab.outcome.case import is_smooth
 from descentlab.outcome.downhill import follow_downhill, goal_from
 from descentlab.outcome.experiments import rounded
 from descentlab.outcome.point import SAMPLE_ROWS, Point, batch_share, length
-from descentlab.outcome.stretch import Stretch, late_stretch, points_before, run_to_end
+from descentlab.outcome.stretch import Stretch, is_pinned, late_stretch, points_before, run_to_end
 from descentlab.problems.problem import Problem
 
 _HESSIAN_NANOSECONDS = 3e7
@@ -36,6 +37,7 @@ _RELAXATIONS = 10  # At a falling rate, the slowest error then still shrinks ten
 _FEWEST_RELAXATIONS = 4  # Of an average direction, which leave 2% of its error.
 _RAY_POINTS = 200
 _REMEMBERED_RATES = 256
+_SHARE_OF_ROW = 0.25  # Of its inverse curvature. Johnson and Zhang's proof needs about that.
 _SAFE_SHARE = 0.7  # Of the stability limit. Closer to it, the zigzag across a valley dies down slowly.
 
 
@@ -44,7 +46,7 @@ def _first_rise(point: Point, direction: Vector) -> float:
     # A start next to zero says nothing of the problem's units, so the ray reaches past 1 as well.
     size = length(point.w) or 1.0
     distances = np.geomspace(max(size * 1e-12, 1e-300), min(max(size, 1.0) * 1e18, 1e308), _RAY_POINTS)
-    losses = point.problem.losses(point.w + np.outer(distances, direction))
+    losses = point.problem.losses(point.problem.project(point.w + np.outer(distances, direction)))
     rises = np.flatnonzero(~(losses[1:] <= losses[:-1] + 1e-12 * np.abs(losses[:-1])))
     return float(distances[rises[0]]) if len(rises) and losses[rises[0] + 1] != -np.inf else 0.0
 
@@ -105,11 +107,14 @@ def _first_guess(point: Point, method: Method, steps: int) -> float:
         journey = float(np.abs(lead.w - point.w).max()) if lead and lead.arrived else 0.0
         return optimizer.first_rate * (journey or _downhill_distance(point))
     curvature = max(point.eigenvalues[-1], -point.eigenvalues[0])
-    if not (problem.quadratic and curvature):
+    if not ((problem.quadratic or problem.has_quadratic_part) and curvature):
         curvature = max(curvature, point.gradient_norm / _downhill_distance(point))
     rate = optimizer.first_rate / (curvature or 1.0) / batch_share(problem, method)
     if method.variant == "batch":
         return rate
+    if optimizer.reduces_variance:  # Its noise dies away, so only the sharpest row limits it.
+        rows = 1 if problem.summed else method.batch_rows(problem.rows)
+        return min(rate, _SHARE_OF_ROW * rows / (problem.row_curvature(point.w) or 1 / rate))
     ceiling = _noise_ceiling(point, method, steps)
     if problem.convex and not problem.quadratic and point.gradient_norm:
         # Where the slope is capped, as the Huber loss's is, a quiet rate may never cover the distance.
@@ -135,7 +140,9 @@ def _is_steady(plan: Plan, end: Point, late: Stretch) -> bool:
         return False
     if plan.method.variant != "batch":
         return plan.problem.smooth
-    if not plan.problem.smooth and (np.diff(late.loss) > 0).any():  # Momentum circles a kink in wide arcs.
+    if (
+        not is_smooth(plan.problem, plan.method) and (np.diff(late.loss) > 0).any()
+    ):  # Momentum circles a kink in wide arcs.
         return False
     moves = np.diff(late.params[-5:], axis=0)
     return bool(np.sum(moves[1:] * moves[:-1]) >= 0)
@@ -158,6 +165,7 @@ def _is_bound_for_minimum(descent: Descent, first_loss: float) -> bool:
 def _try_rates(plan: Plan, budget: int) -> float:
     """Lowers the plan's rate until a trial arrives or is steady. Failing that, the one that ends lowest."""
     problem, first_rate, first_loss = plan.problem, plan.rate, plan.problem.at(plan.start)[0]
+    smooth = is_smooth(problem, plan.method)
     best_loss, best_rate, worse, goal = math.inf, plan.rate, 0, None
     for trial in range(_MOST_TRIALS):
         descent = Descent(plan, _TRIAL_POINTS)
@@ -185,7 +193,9 @@ def _try_rates(plan: Plan, budget: int) -> float:
             return plan.rate
         if descended and not has_missed:
             late = late_stretch(descent, descent.path(), tail, 0.1)
-            short_of_kink = not problem.smooth and end.loss > best_loss
+            if goal and is_pinned(descent, late, goal.w):  # No rate would help.
+                return plan.rate
+            short_of_kink = not smooth and end.loss > best_loss
             if not short_of_kink and plan.rate < limit and _is_steady(plan, end, late):
                 return plan.rate
             # Where a bouncing run happens to end is luck. How high it bounces is not.
@@ -194,7 +204,7 @@ def _try_rates(plan: Plan, budget: int) -> float:
             best_loss, best_rate = min((best_loss, best_rate), (loss, plan.rate), key=lambda pair: pair[0])
             if worse == 2:
                 break
-        rate = plan.rate / (2 if plan.method.optimizer.stability() and problem.smooth and trial < 6 else 3)
+        rate = plan.rate / (2 if plan.method.optimizer.stability() and smooth and trial < 6 else 3)
         plan = replace(plan, rate=rounded(min(rate, 0.6 * limit)))
         problem.watch.proceed()
     if best_loss == math.inf:
@@ -219,13 +229,16 @@ def _chosen_rate(
         guess = _first_guess(Point(problem, start, _HESSIAN_NANOSECONDS), method, set_length)
         if method.line_search != "none":  # Backtracking can only shorten the first trial.
             return rounded(guess * (8 if method.line_search == "backtracking" else 1))
-        if problem.quadratic and optimizer.stability():
+        smooth = is_smooth(problem, method)
+        if (
+            problem.quadratic or (problem.has_quadratic_part and smooth and problem.convex)
+        ) and optimizer.stability():
             return rounded(guess)
         sample = problem.sample(SAMPLE_ROWS)
         plain = method.model_copy(update={"schedule": Constant(), "noise": 0.0})
         steps = _STEADY_TRIAL_STEPS if optimizer.stability() else max(_TRIAL_STEPS, budget // 10)
         # At a kink, or for a rule that may never settle, the best rate is the least that arrives in time.
-        may_bounce = not problem.smooth or (isinstance(optimizer, Custom) and not optimizer.stability())
+        may_bounce = not smooth or (isinstance(optimizer, Custom) and not optimizer.stability())
         if may_bounce and not budget:
             steps = _SHORT_RUN_STEPS
         if set_length:

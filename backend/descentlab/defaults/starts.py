@@ -64,8 +64,9 @@ def _off_the_plateau(sample: Regression, start: Vector) -> Vector:
 def _fitted_start(problem: Regression) -> Vector | None:
     """Remembered, since every picture and every run of a typed model asks for it."""
     starts, sample = problem.promising_starts(), problem.sample(_FIT_ROWS)
-    if len(starts) > 1 and not sample.least_squares:  # The quick fits need squares, and only show the way.
-        squared = sample.request.model_copy(update={"loss": "mse"})
+    if len(starts) > 1 and (sample.terms or not sample.least_squares):
+        # The quick fits need plain squares, and only show the way.
+        squared = sample.request.model_copy(update={"loss": "mse", "l1": 0.0, "constraint": None})
         sample = Regression(squared, sample.seed, sample.table, sample.predictor, sample.watch, sample.part)
     if len(starts) > 1 and _FIT_STEPS * step_cost(sample, _FITTER) < _ALLOWANCE:
         best = _off_the_plateau(sample, _leading_lowest(sample, list(starts)))

@@ -30,11 +30,14 @@ from descentlab.methods.line_search import line_search
 from descentlab.methods.method import Method
 from descentlab.methods.newton_system import new_newton_system
 from descentlab.methods.optimizer import Kept
+from descentlab.methods.proximal import backtracking_on_arc
 from descentlab.methods.sampling import SAMPLINGS
 from descentlab.methods.schedules import Schedule
 from descentlab.methods.step import Step
 from descentlab.problems.objective import Probe
 from descentlab.problems.problem import Problem
+from descentlab.problems.proximal.face import face_probe, new_face, no_face
+from descentlab.problems.proximal.terms import no_proximal
 
 # A search can't be interrupted, so on much data it may only halve a step so often. Sixty halvings pass
 # through all the digits of a float.
@@ -94,6 +97,10 @@ def _new_parts(problem: Problem, method: Method, layout: _Layout) -> dict[str, A
     size, width = len(problem.parameters), layout.width
     probe = problem.batch_probe() if layout.stochastic else problem.probe(width)
     spare = problem.probe() if layout.looks_around else probe
+    terms, goes_elsewhere = problem.terms, method.optimizer.looks_ahead or method.optimizer.reduces_variance
+    face = new_face(terms.new_proximal(), problem.probe()) if terms and layout.looks_around else no_face()
+    if terms and method.optimizer.proximal:
+        probe.subgradient = spare.subgradient = 0
     # With `update` just after `rate`, the compiler's test for overlap would give short vectors a scalar loop.
     update, added_noise, rate, previous = aligned(4, size * width)
     return {
@@ -103,6 +110,11 @@ def _new_parts(problem: Problem, method: Method, layout: _Layout) -> dict[str, A
             gradient=probe.gradient.reshape(-1, copy=False),
             rate=rate,
             update=update,
+            summed=int(problem.summed),
+            kept=np.empty((4, size * width if goes_elsewhere else 0)),
+            prox=terms.new_proximal() if terms else no_proximal(),
+            proposed=np.zeros(size * width if terms else 0),
+            face=face,
             memory=np.empty((layout.memory_rows, size)),
             probe=probe,
             trial=spare,
@@ -114,7 +126,7 @@ def _new_parts(problem: Problem, method: Method, layout: _Layout) -> dict[str, A
         "rule": _new_rule(method.optimizer.lay_out(probe, added_noise)),
         "rates": _new_rates(method.schedule, width),
         "sampler": Sampler(seed=np.zeros(width, np.int64), stochastic=layout.stochastic, added=added_noise),
-        "stopping": _new_stopping(problem, width, spare),
+        "stopping": _new_stopping(problem, width, face_probe(face) if terms else spare),
         "screen": Screen(
             threshold=aligned(width), squares=aligned(width), flagged=aligned(width).view(np.int64)
         ),
@@ -128,6 +140,8 @@ def _set_numbers(loop: Loop, plan: Plan, converged: bool) -> None:
     rule.settings[:] = list(method.optimizer.settings().values())
     rule.clip = method.clip or 0.0
     rule.line_search, rule.wolfe_c2 = line_search(method.line_search or "none", method.optimizer.wolfe_c2)
+    if plan.problem.is_held(method.optimizer.proximal) and method.line_search == "backtracking":
+        rule.line_search = backtracking_on_arc.address
     loop.step.most_trials = max(_FEWEST_TRIALS, int(_SEARCH_NANOSECONDS / plan.problem.gradient_cost))
     rates.settings[:] = list(settings_of(method.schedule).values())
     rates.per_epoch, rates.warmup = method.schedule.per == "epoch", method.schedule.warmup

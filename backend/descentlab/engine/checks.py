@@ -23,7 +23,9 @@ from descentlab.engine.stopping import (
     NON_FINITE,
     STEP_TOL,
 )
-from descentlab.problems.objective import GRADIENT, Probe, evaluate
+from descentlab.problems.objective import GRADIENT, HESSIAN, Probe, evaluate
+from descentlab.problems.proximal.face import choose_face
+from descentlab.problems.proximal.operator import gradient_norm
 
 # A test of convergence costs a Hessian, so it waits for the gradient norm to fall. The first comes halfway to
 # eight digits. The Newton step shrinks with the gradient, so each test foretells when the next could pass.
@@ -104,7 +106,7 @@ def check_start(loop: Loop) -> None:
     remember_tested(loop, width)
     loop.stopping.next_standstill_test = 1
     for lane in range(width):
-        _test_convergence_below(loop, lane, _FIRST_FALL * column_norm(loop.probe.gradient, lane))
+        _test_convergence_below(loop, lane, _FIRST_FALL * gradient_norm(loop.step.prox, loop.probe, lane))
         if not is_finite(loop.probe, lane):
             finish(loop, lane, NON_FINITE)
 
@@ -112,6 +114,12 @@ def check_start(loop: Loop) -> None:
 @routine
 def _shortfall(loop: Loop, lane: int, share: float, error: float) -> float:
     step, probe = loop.step, loop.probe
+    if step.prox.active:  # The same test, on the face that the lane is on.
+        face = step.face
+        choose_face(face, probe, lane, step.update[:0])
+        for i in range(len(face.start)):
+            face.start[i, 0] = loop.stopping.start[i, lane]
+        return shortfall(step.system, face.probe, HESSIAN, face.start, share, error)
     probe.lane = lane
     evaluate(probe, step.curvature_form)
     return shortfall(step.system, probe, step.curvature_form, loop.stopping.start, share, error)
@@ -120,10 +128,9 @@ def _shortfall(loop: Loop, lane: int, share: float, error: float) -> float:
 @routine
 def _reason_for_rest(loop: Loop) -> int:
     """For the lane whose shortfall was just found to be small."""
-    rules = loop.stopping
-    return (
-        CONVERGED if is_stationary(rules.around, loop.step.system, loop.probe, rules.start) else NO_PROGRESS
-    )
+    step, rules = loop.step, loop.stopping
+    probe, start = (step.face.probe, step.face.start) if step.prox.active else (loop.probe, rules.start)
+    return CONVERGED if is_stationary(rules.around, step.system, probe, start) else NO_PROGRESS
 
 
 @routine
@@ -145,7 +152,7 @@ def stands_still(loop: Loop, lane: int) -> bool:
 def check_lane(loop: Loop, lane: int, still: bool) -> None:
     """The rules other than the budget, in their order. A lane that is `still` is tested at any gradient."""
     rules, probe = loop.stopping, loop.probe
-    grad_norm = column_norm(probe.gradient, lane)
+    grad_norm = gradient_norm(loop.step.prox, probe, lane)
     tests_convergence = rules.converged != 0 and (still or grad_norm <= rules.convergence_norm[lane])
     if not is_finite(probe, lane):
         finish(loop, lane, NON_FINITE)
@@ -157,14 +164,14 @@ def check_lane(loop: Loop, lane: int, still: bool) -> None:
         finish(loop, lane, GRAD_TOL)
     elif tests_convergence and _has_come_to_rest(loop, lane, grad_norm):
         # A gradient that fell this far and kept its digits needs no second look, which a sweep would feel.
-        plain = not still and has_every_digit(loop.step.system, probe, rules.start)
+        plain = not (still or loop.step.prox.active) and has_every_digit(loop.step.system, probe, rules.start)
         finish(loop, lane, CONVERGED if plain else _reason_for_rest(loop))
 
 
 @routine
 def finish_without_step(loop: Loop) -> None:
     """Ends the one lane of a method that found no step. With a gradient of zero, that is no failure."""
-    if column_norm(loop.probe.gradient, 0) < loop.stopping.grad_tol:
+    if gradient_norm(loop.step.prox, loop.probe, 0) < loop.stopping.grad_tol:
         finish(loop, 0, GRAD_TOL)
     elif loop.stopping.converged and _shortfall(loop, 0, ARRIVED_SHARE, _LOOSER_ERROR) <= 1.0:
         finish(loop, 0, _reason_for_rest(loop))

@@ -120,7 +120,7 @@ class Descent:
 
     def evaluations(self) -> tuple[int, int, int]:
         """Of the function, the gradient and the curvature."""
-        step, more = self.loop.step, self.steps * self.plan.method.optimizer.more_gradients()
+        step, more = self.loop.step, int(self.steps * self.plan.method.optimizer.more_gradients())
         if not step.trials:
             return 0, self.steps + more, step.curvatures
         return 1 + step.trials, 1 + step.trial_gradients + more, step.curvatures
@@ -151,6 +151,7 @@ class Descent:
             return path
         unknown = 0 if self.stochastic else -1
         path.loss[unknown:], gradients = self.plan.problem.gradients(path.params[unknown:])
+        gradients = self.plan.problem.projected_gradients(path.params[unknown:], gradients)
         column_norms(gradients.T.copy(), path.grad_norm[unknown:])
         # Batches can miss the rows on which a model is undefined.
         undefined = np.flatnonzero(~np.isfinite(path.loss))

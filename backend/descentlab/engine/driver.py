@@ -6,6 +6,7 @@ from descentlab.engine.checks import finish_all
 from descentlab.engine.loop import begin, iterate
 from descentlab.engine.state import BATCH_SIZE, CLIP, NOISE, RATE, SCHEDULE_SETTING, SEED, START, WARMUP, Loop
 from descentlab.engine.stopping import TIME_LIMIT
+from descentlab.problems.proximal.operator import project_lane
 
 _USUAL_TRIALS = 3  # Of a line search. `step_cost` allows for about so many in each update.
 
@@ -44,6 +45,8 @@ def _begin_block(loop: Loop, block: int) -> None:
             probe.w[i, lane] = queue.start[i]
         for axis in range(len(queue.targets)):
             _vary(loop, lane, queue.targets[axis, 0], queue.targets[axis, 1], queue.values[axis, cell])
+        if step.prox.active:
+            project_lane(step.prox, probe.w, lane)
         for i in range(size):
             loop.stopping.start[i, lane] = probe.w[i, lane]
     queue.next_block, lanes.running_count = block + queue.block_stride, width
@@ -53,6 +56,7 @@ def _begin_block(loop: Loop, block: int) -> None:
     fill(step.update, 0.0)
     fill(loop.sampler.added, 0.0)
     step.failed = step.turned_downhill = step.trials = step.trial_gradients = step.curvatures = 0
+    step.alpha, step.lookahead, step.skipped = 1.0, 0.0, 0
     loop.steps = loop.epochs = probe.first = probe.count = 0
     begin(loop, width)
 

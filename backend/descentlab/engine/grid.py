@@ -79,7 +79,7 @@ def _blocks(shape: Sequence[int], across_lanes: Sequence[bool], most_lanes: int)
 
 
 def _most_lanes(plan: Plan) -> int:
-    return 1 if makes_trials(plan.method) else plan.problem.lanes
+    return 1 if makes_trials(plan.method) or plan.method.optimizer.needs_own_lane() else plan.problem.lanes
 
 
 def run_grid(plan: Plan, axes: list[Axis], with_params: bool, memory_rows: int = 0) -> Outcomes:

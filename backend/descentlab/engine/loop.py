@@ -4,7 +4,8 @@ docs/architecture.md opens with the same loop in NumPy. `width` is the number of
 """
 
 from descentlab.compiled.intrinsics import invoke
-from descentlab.compiled.kernels import inlined
+from descentlab.compiled.kernels import inlined, routine
+from descentlab.compiled.numerics.vectors import copy, fill
 from descentlab.engine.checks import check_budget, check_start, finish_without_step, has_tolerances
 from descentlab.engine.clipping import clip_gradient
 from descentlab.engine.rates import set_rates
@@ -12,8 +13,9 @@ from descentlab.engine.recorder import record_point, record_step_size
 from descentlab.engine.sampler import add_noise, count_batch, evaluate_batch
 from descentlab.engine.screen import check_tolerances
 from descentlab.engine.state import Loop
-from descentlab.methods.step import keep_trial
-from descentlab.problems.objective import GRADIENT, evaluate
+from descentlab.methods.proximal import move_and_project
+from descentlab.methods.step import gradient_at, keep_trial
+from descentlab.problems.objective import BATCH, GRADIENT, evaluate
 
 
 @inlined
@@ -46,18 +48,42 @@ def _update(loop: Loop) -> bool:
         clip_gradient(loop)
     invoke(rule.function, (step, rule.own))
     if rule.line_search and not step.failed:
-        invoke(rule.line_search, (step, rule.wolfe_c2))
-        record_step_size(loop)
+        _search(loop)
     if step.failed:
         return False
-    for i in range(len(step.w)):
-        w = step.w[i]
-        if len(loop.previous):
-            loop.previous[i] = w
-        step.w[i] = w + step.update[i]
+    if step.prox.active:
+        copy(loop.previous, step.w)
+        move_and_project(step)
+    else:
+        for i in range(len(step.w)):
+            w = step.w[i]
+            if len(loop.previous):
+                loop.previous[i] = w
+            step.w[i] = w + step.update[i]
     loop.steps += 1
     count_batch(loop)
     return True
+
+
+@routine
+def _search(loop: Loop) -> None:
+    step = loop.step
+    if step.lookahead:  # The search starts from w, whatever gradient the rule had.
+        evaluate(loop.probe, GRADIENT)
+    invoke(loop.rule.line_search, (step, loop.rule.wolfe_c2))
+    step.skipped = step.skipped + 1 if step.failed else 0
+    if step.failed and step.coordinate >= 0 and step.skipped < len(step.w):  # Another may have a way down.
+        fill(step.update, 0.0)
+        step.alpha, step.failed, step.turned_downhill = 0.0, 0, 0
+    record_step_size(loop)
+
+
+@routine
+def _look_ahead(loop: Loop) -> None:
+    step, ahead = loop.step, loop.step.kept[3]
+    for i in range(len(ahead)):
+        ahead[i] = step.w[i] + step.lookahead * step.update[i]
+    gradient_at(step, ahead, BATCH if loop.sampler.stochastic else GRADIENT, step.gradient)
 
 
 @inlined
@@ -90,3 +116,5 @@ def _prepare_update(loop: Loop, width: int) -> None:
         evaluate_batch(loop)
     if loop.steps == loop.recorder.next_step:
         record_point(loop)
+    if loop.step.lookahead and loop.lanes.running_count:
+        _look_ahead(loop)

@@ -13,6 +13,7 @@ AFFORDABLE_CURVATURE = 6e8
 # Rough nanoseconds. They set budgets and slices of time, so only their order of size matters.
 _LOOP_COST = 15  # Of one turn of the loop, apart from its gradient and its rule.
 _NOISE_COST = 30  # Of one normal random number, where a rule takes about 1 for each parameter.
+_PROXIMAL_COST = 15  # For each parameter, of the proximal step and the projected gradient.
 _SETUP_COST = 100  # Of a search or a solve, however small.
 _SOLVE_COST = 0.4  # For each of the n³ products of a solve.
 _EXACT_TRIALS, _OTHER_TRIALS = 8, 2  # Gradients that a search usually adds to an update.
@@ -41,7 +42,10 @@ def step_cost(problem: Problem, method: Method) -> float:
     per_parameter = (
         (_NOISE_COST if method.noise else 0) + method.optimizer.work() + method.optimizer.memory_rows(size)
     )
-    cost = _LOOP_COST + gradient * (1 + method.optimizer.more_gradients()) + size * per_parameter
+    gradients = 1 + method.optimizer.looks_ahead + method.optimizer.more_gradients()
+    cost = _LOOP_COST + gradient * gradients + size * per_parameter
+    if problem.terms:
+        cost += _PROXIMAL_COST * (size + 2)
     if makes_trials(method):
         cost += _SETUP_COST + gradient * (_EXACT_TRIALS if method.line_search == "exact" else _OTHER_TRIALS)
     return cost + curvature_cost(problem) if method.optimizer.uses_curvature else cost

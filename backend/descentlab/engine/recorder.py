@@ -10,8 +10,9 @@ from functools import cache
 import numpy as np
 
 from descentlab.compiled.kernels import routine
-from descentlab.compiled.numerics.vectors import column_norm, copy
+from descentlab.compiled.numerics.vectors import copy
 from descentlab.engine.state import NEVER, Loop, Recorder
+from descentlab.problems.proximal.operator import gradient_norm
 
 _THINNING = 3  # The smallest odd factor.
 
@@ -68,7 +69,7 @@ def record_point(loop: Loop) -> None:
         point, stochastic = recorder.count, loop.sampler.stochastic
         recorder.step[point] = steps
         recorder.loss[point] = math.nan if stochastic else loop.probe.loss[0]
-        recorder.grad_norm[point] = math.nan if stochastic else column_norm(loop.probe.gradient, 0)
+        recorder.grad_norm[point] = math.nan if stochastic else gradient_norm(loop.step.prox, loop.probe, 0)
         recorder.rate[point] = loop.step.rate[0]
         recorder.step_size[point] = math.nan
         copy(recorder.params[point], loop.step.w)

@@ -77,6 +77,10 @@ def check_tolerances(loop: Loop, width: int) -> None:
     if width > 1 and not has_tolerances(rules) and _are_all_finite(loop):
         return
     any_flagged = _flag_gradients(loop, width)
+    if loop.step.prox.active and has_tolerances(rules):  # The gradient itself needn't get small.
+        for lane in range(width):
+            loop.screen.flagged[lane] = loop.lanes.running[lane]
+        any_flagged = 1
     tests_change = rules.step_tol != 0.0 or rules.loss_tol != 0.0
     if tests_change:
         any_flagged |= _flag_changes(loop, width)

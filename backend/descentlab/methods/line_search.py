@@ -31,7 +31,7 @@ def _slope_downhill(step: Step) -> float:
 
 
 @routine
-def _accept(step: Step, alpha: float) -> None:
+def accept(step: Step, alpha: float) -> None:
     for i in range(len(step.update)):
         step.update[i] *= alpha
     step.alpha = alpha
@@ -48,7 +48,7 @@ def backtracking(step: Step, c2: float) -> None:
             break
         if change <= SUFFICIENT_DECREASE * alpha * slope:
             step.trial_gradients += 1
-            _accept(step, alpha)
+            accept(step, alpha)
             return
         alpha /= 2.0
     step.failed = 1
@@ -71,19 +71,19 @@ def wolfe(step: Step, c2: float) -> None:
     first_slope = _slope_downhill(step)
     near, near_change, near_slope = 0.0, 0.0, first_slope
     far, far_change, far_slope = math.inf, math.inf, math.nan
-    alpha, widths = 1.0, (math.inf, math.inf)
+    alpha, widths = min(1.0, step.most_alpha), (math.inf, math.inf)
     for _ in range(_MOST_TRIALS if -math.inf < first_slope < 0.0 else 0):
         change = try_update(step, alpha)
         if math.isnan(change):
-            if far < math.inf:
+            if far < math.inf or alpha >= step.most_alpha:
                 break
-            alpha *= _LEAP
+            alpha = min(alpha * _LEAP, step.most_alpha)
             continue
         step.trial_gradients += 1
         slope = slope_after_trial(step)
         lower = change <= SUFFICIENT_DECREASE * alpha * first_slope
-        if lower and abs(slope) <= -c2 * first_slope:
-            _accept(step, alpha)
+        if lower and (abs(slope) <= -c2 * first_slope or (alpha >= step.most_alpha and slope < 0.0)):
+            accept(step, alpha)
             return
         if lower and slope < 0.0 and (change <= near_change or far_slope > 0.0):
             near, near_change, near_slope = alpha, change, slope
@@ -93,7 +93,7 @@ def wolfe(step: Step, c2: float) -> None:
         if near > _FURTHEST or width < _LAST_DIGIT * far:
             break
         if far == math.inf:
-            alpha *= _GROWTH
+            alpha = min(alpha * _GROWTH, step.most_alpha)
             continue
         if far_slope > 0.0 and width < _NARROW * far:
             place = near_slope / (near_slope - far_slope)
@@ -108,7 +108,7 @@ def wolfe(step: Step, c2: float) -> None:
     move_square = near * near * dot(step.update, step.update)
     crawls = near > _FURTHEST and move_square < _HARDLY_MOVES**2 * dot(step.w, step.w)
     if not crawls and near_change < -_LAST_DIGIT * abs(step.probe.loss[0]) and try_update(step, near) < 0.0:
-        _accept(step, near)
+        accept(step, near)
     else:
         step.failed = 1
 

@@ -58,6 +58,11 @@ class Optimizer(Declaration):
     second_order: ClassVar[bool] = False  # Sees all parameters together, and needs exact gradients.
     uses_curvature: ClassVar[bool] = False  # Asks for a Hessian or a Jacobian at each step.
     needs_least_squares: ClassVar[bool] = False
+    needs_bounded_region: ClassVar[bool] = False
+    proximal: ClassVar[bool] = False  # Meets an L1 penalty with the proximal step. The others get its slope.
+    one_at_a_time: ClassVar[bool] = False  # Moves one parameter, which it names in `step.coordinate`.
+    reduces_variance: ClassVar[bool] = False  # The noise of its batches dies away.
+    looks_ahead: ClassVar[bool] = False  # Gets its gradient at its state `y`: see `Step.lookahead`.
     line_search: ClassVar[str] = "none"
     wolfe_c2: ClassVar[float] = 0.9  # Of the strong Wolfe conditions: how much of the slope may remain.
 
@@ -131,6 +136,10 @@ class Optimizer(Declaration):
         """For a second-order method: fields of a `method` that can't go uphill or meet a singular system."""
         return None
 
+    def needs_own_lane(self) -> bool:
+        """Whether a first-order rule reduces over the parameters."""
+        return False
+
     def memory_rows(self, parameters: int) -> int:
         return 0
 
@@ -138,7 +147,7 @@ class Optimizer(Declaration):
         """Rough nanoseconds of the rule for each parameter."""
         return 1.0
 
-    def more_gradients(self) -> int:
+    def more_gradients(self) -> float:
         """How many the rule itself asks for in each update."""
         return 0
 

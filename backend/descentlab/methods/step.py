@@ -4,10 +4,12 @@ import math
 
 from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.kernels import routine
-from descentlab.compiled.numerics.vectors import dot
+from descentlab.compiled.numerics.vectors import copy, dot
 from descentlab.compiled.structs import Struct
 from descentlab.methods.newton_system import NewtonSystem
 from descentlab.problems.objective import GRADIENT, Probe, evaluate
+from descentlab.problems.proximal.face import Face
+from descentlab.problems.proximal.operator import Proximal
 
 # A change of the loss below this share of it is mostly rounding, which adds up to some hundred last digits.
 _ROUNDING = 1e-13
@@ -28,6 +30,13 @@ class Step(Struct):
     rate: Vector
     update: Vector  # On entry, the update that was last made.
     number: int = 0  # Of this update, from 1.
+    summed: int  # The loss is a sum over rows, so a batch's gradient is only a share of the whole.
+    coordinate: int = -1  # The one parameter that the rule moved, if it says so.
+    lookahead: float = 0.0  # The rule's next gradient is taken at w plus so many times the last move.
+    kept: Matrix  # Room for w, the gradient and the loss, while the probe is elsewhere, and for that point.
+    prox: Proximal  # The problem's L1 penalty and constraint.
+    proposed: Vector  # With those, the last update as it was before the proximal step.
+    face: Face
     # The rest is for second-order rules and line searches.
     memory: Matrix  # Rows as long as the parameters, as many as the declaration's `memory_rows`.
     probe: Probe  # Stays at w. A rule may ask it for the curvature.
@@ -38,11 +47,29 @@ class Step(Struct):
     failed: int = 0  # Set where there is no step to offer.
     trial_accepted: int = 0  # The last trial was at w + update, which needn't be evaluated again.
     alpha: float = 1.0  # The factor that the line search put on the rule's update.
+    most_alpha: float = math.inf  # A rule may set how far a search can go.
+    skipped: int = 0  # Coordinates in a row along which a search found nothing.
     turned_downhill: int = 0  # The line search replaced an uphill direction.
     # What the method has asked of the problem so far.
     trials: int = 0
     trial_gradients: int = 0
     curvatures: int = 0
+
+
+@routine
+def gradient_at(step: Step, point: Vector, want: int, gradient: Vector) -> None:
+    """For GRADIENT or BATCH at another point, of every lane. It may be written over the step's own."""
+    w, own_gradient, loss = step.kept[0], step.kept[1], step.kept[2, : len(step.probe.loss)]
+    copy(w, step.w)
+    copy(own_gradient, step.gradient)
+    copy(loss, step.probe.loss)
+    copy(step.w, point)
+    evaluate(step.probe, want)
+    for i in range(len(w)):
+        found = step.gradient[i]
+        step.w[i], step.gradient[i] = w[i], own_gradient[i]
+        gradient[i] = found
+    copy(step.probe.loss, loss)
 
 
 @routine

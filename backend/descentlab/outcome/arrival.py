@@ -8,6 +8,7 @@ import numpy as np
 from descentlab.compiled.arrays import Vector
 from descentlab.engine.convergence import ARRIVED_SHARE
 from descentlab.outcome.curvature import curvature_at, kind_of
+from descentlab.outcome.faces import FaceProblem
 from descentlab.outcome.kinks import cancelling_gradients, is_above_jump, judge_kink
 from descentlab.outcome.models import Code
 from descentlab.outcome.point import Point
@@ -18,6 +19,8 @@ _EXACT_ERROR = 1e-3  # Of the target's own spread.
 _PERFECT_FIT = 1e-22  # Of the first loss: each error is then down to its last digits.
 _CLOSER_LOOKS = 3  # Newton steps, after which a true curvature is steady however faint it is.
 _NO_JOURNEY = 1e-9  # Of the parameters' size.
+_BESIDE = 10 * ARRIVED_SHARE  # Of the journey. A boundary or a zero so near may be where the run belongs.
+_WAY_DOWN = 1e-3  # Of the journey.
 _BORROWED = 0.01  # Of the longest journey, for a parameter that hardly moved.
 
 
@@ -25,6 +28,7 @@ class Arrival(NamedTuple):
     code: Code
     sentence: str  # Its key in the `verdict` area of the catalogue.
     way_down: Vector | None = None  # From a saddle or a maximum.
+    zeros: int = 0  # Parameters that an L1 penalty holds there.
 
     @property
     def is_restful(self) -> bool:
@@ -75,6 +79,39 @@ def _by_curvature(point: Point, step: Vector, start: Vector) -> Arrival:
     return Arrival("flat", "flat_convex" if problem.convex else "flat")
 
 
+def _on_face(point: Point, face: FaceProblem, found: Arrival, start: Vector) -> Arrival:
+    """What was found along a face, in the terms of the problem itself."""
+    problem, way = point.problem, found.way_down
+    if (
+        way is not None
+    ):  # A boundary or a zero that exerts no force isn't part of the face, but may bar the way.
+        way = way * _WAY_DOWN / np.abs(way / unit_of(start, point.w)).max()
+        losses = problem.losses(problem.project(point.w + np.array([way, -way])))
+        if not (losses < point.loss).any():
+            return Arrival("flat", "flat")
+        found = found._replace(way_down=way if np.nanargmin(losses) == 0 else -way)
+    if found.sentence == found.code != "flat" and (face.on_boundary or face.zeros):
+        place = "held" if way is not None else "boundary" if face.on_boundary else "zeros"
+        return found._replace(sentence=f"{'minimum' if way is None else 'saddle'}_{place}", zeros=face.zeros)
+    return found
+
+
+def _by_newton(point: Point, seen: Point, start: Vector, converged: bool) -> Arrival | None:
+    """`seen` is the point itself, or the same on a face."""
+    shortfall, step = seen.newton(start)
+    is_close = converged or (
+        shortfall <= 1
+        and point.loss - seen.loss - 0.5 * float(seen.gradient @ step) <= _loss_that_matters(point)
+        and seen.is_stationary(start)
+    )
+    found = _by_curvature(seen, step, start) if is_close else None
+    return (
+        _on_face(point, seen.problem, found, start)
+        if found and isinstance(seen.problem, FaceProblem)
+        else found
+    )
+
+
 def _at_kink(point: Point, start: Vector) -> Arrival | None:
     unit = unit_of(start, point.w)
     # Without a journey, "near" would depend on the origin. So such a run must stand on the kink itself.
@@ -100,13 +137,9 @@ def arrival(point: Point, start: Vector, first_loss: float, converged: bool) -> 
     problem = point.problem
     if problem.least_squares and not problem.convex and point.loss <= _PERFECT_FIT * first_loss:
         return Arrival("minimum", "minimum_perfect_fit")
-    shortfall, step = point.newton(start)
-    is_close = converged or (
-        shortfall <= 1
-        and -0.5 * float(point.gradient @ step) <= _loss_that_matters(point)
-        and point.is_stationary(start)
-    )
-    smooth = _by_curvature(point, step, start) if is_close else None
+    smooth = _by_newton(point, point.face, start, converged)
+    if not smooth and point.face is not point:  # Some methods close in on a boundary without touching it.
+        smooth = _by_newton(point, point.on_face(_BESIDE * unit_of(start, point.w)), start, False)
     may_jump = smooth and smooth.is_restful and not (problem.smooth or problem.convex or problem.rows)
     if may_jump and is_above_jump(point, ARRIVED_SHARE * unit_of(start, point.w)):
         return Arrival("flat", "flat_above_jump")

@@ -25,7 +25,13 @@ _HORIZON = np.concatenate([np.linspace(0, 1, 30, endpoint=False), np.geomspace(1
 
 
 def is_noisy(problem: Problem, method: Method) -> bool:
-    return method.noise > 0 or method.steps_per_epoch(problem.rows) > 1
+    has_batches = method.steps_per_epoch(problem.rows) > 1
+    return method.noise > 0 or (has_batches and not method.optimizer.reduces_variance)
+
+
+def is_smooth(problem: Problem, method: Method) -> bool:
+    """Whether the method meets no kinks. The proximal step takes those of an L1 penalty out of its way."""
+    return problem.smooth and (method.optimizer.proximal or not (problem.terms and problem.terms.has_l1))
 
 
 class Case:
@@ -37,6 +43,7 @@ class Case:
         plan = self.plan = descent.plan
         self.problem, self.method, self.optimizer = plan.problem, plan.method, plan.method.optimizer
         self.noisy = is_noisy(plan.problem, plan.method)
+        self.smooth = is_smooth(plan.problem, plan.method)
         self.first_loss: float = path.loss.item(0)
         self.first_gradient_norm: float = path.grad_norm.item(0)
         self.allowance = max(_LOOKING_NANOSECONDS, 0.05 * ending.steps * descent.step_cost)

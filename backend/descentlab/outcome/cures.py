@@ -31,6 +31,7 @@ _FEWEST_STEPS = 200
 _TIMID = 0.01  # Of the stability limit. A default rate is about 0.4 of it.
 _MOST_FITTED_PARAMETERS = 50  # Beyond these, a Jacobian costs more than it saves.
 _PLAIN_METHOD = vars(Method())
+_STURDY_SETTINGS = {"fista": {"restart": True}}
 _CONSTANT = {"schedule": {"name": "constant"}}
 
 
@@ -70,7 +71,7 @@ def run_on(case: Case) -> Iterator[Change]:
 
 
 def smaller_rate(case: Case) -> Iterator[Change]:
-    for rate in case.smaller_rates if case.problem.smooth or case.noisy else ():
+    for rate in case.smaller_rates if case.smooth or case.noisy else ():
         yield Change("smaller_rate", {"learning_rate": rate})
 
 
@@ -100,7 +101,8 @@ def constant_rate(case: Case) -> Iterator[Change]:
 
 def anneal(case: Case) -> Iterator[Change]:
     """For steps that don't shrink by themselves."""
-    needs_it = case.noisy or not case.problem.smooth or case.optimizer.rate_unit is RateUnit.DISTANCE
+    needs_it = case.noisy or not case.smooth or case.optimizer.rate_unit is RateUnit.DISTANCE
+    needs_it = needs_it and not case.optimizer.needs_bounded_region  # Frank and Wolfe's do.
     if needs_it and case.method.line_search == "none" and not case.optimizer.second_order:
         rate = case.smaller_rates[0] if case.rose and case.smaller_rates else case.plan.rate
         steps = max(case.plan.most_steps, _FEWEST_STEPS) if case.noisy else _ANNEALING_STEPS
@@ -128,7 +130,8 @@ def regularise(case: Case) -> Iterator[Change]:
 
 
 def safeguard(case: Case) -> Iterator[Change]:
-    if (changes := case.optimizer.safeguarded()) and case.method.line_search == "none":
+    changes = None if case.problem.terms else case.optimizer.safeguarded()
+    if changes and case.method.line_search == "none":
         yield Change("safeguard", {"line_search": None, "learning_rate": None, **changes})
 
 
@@ -147,12 +150,14 @@ def no_weight_decay(case: Case) -> Iterator[Change]:
 
 def sturdiest_optimizer(problem: Problem) -> str:
     """The one that is least troubled by curvature."""
+    if problem.terms:
+        return "fista"
     fits = problem.least_squares and len(problem.parameters) <= _MOST_FITTED_PARAMETERS
     return "levenberg_marquardt" if fits else "lbfgs"
 
 
 def _switch_to(name: str, **fields: Any) -> dict[str, Any]:
-    return _PLAIN_METHOD | {"optimizer": {"name": name}, **fields}
+    return _PLAIN_METHOD | {"optimizer": {"name": name, **_STURDY_SETTINGS.get(name, {})}, **fields}
 
 
 def switch(case: Case) -> Iterator[Change]:
@@ -167,11 +172,12 @@ def switch(case: Case) -> Iterator[Change]:
 def nudge(way_down: Vector) -> Remedy:
     def remedy(case: Case) -> Iterator[Change]:
         w = case.end.w
-        start = w + 0.01 * way_down / abs(way_down / unit_of(case.plan.start, w)).max()
+        start = case.problem.project(w + 0.01 * way_down / abs(way_down / unit_of(case.plan.start, w)).max())
+        sturdy = "fista" if case.problem.terms else "lbfgs"
         guard = next(safeguard(case), None)
         key, method = ("nudge_safeguard", guard.method) if guard else ("nudge", {})
         yield Change(key, method, start=start)
-        yield Change("nudge_lbfgs", _switch_to("lbfgs"), start=start)
+        yield Change(f"nudge_{sturdy}", _switch_to(sturdy), start=start)
         yield Change(key, method, start=start, steps=_FEWEST_STEPS, must_settle=False)
 
     return remedy
@@ -184,7 +190,7 @@ def _planned(case: Case, change: Change) -> Plan | None:
         method = Method.model_validate(vars(method) | change.method).with_line_search()
     if method.learning_rate is None and method.optimizer.rate_unit is not RateUnit.SHARE:
         rebuilding = problem.rows * len(problem.parameters) * (5 + len(problem.parameters) / 10)
-        is_by_theory = problem.quadratic and method.optimizer.stability()
+        is_by_theory = (problem.quadratic or problem.has_quadratic_part) and method.optimizer.stability()
         trials = (
             curvature_cost(problem) if is_by_theory else _PLANNING_NANOSECONDS + 20 * curvature_cost(problem)
         )

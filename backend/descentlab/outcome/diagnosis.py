@@ -15,16 +15,20 @@ from descentlab.outcome.point import Point
 def _stability_limit(case: Case, finding: Finding) -> float | None:
     """Theory's limit is local, unless the loss is quadratic. So after an overshoot it is measured."""
     method, trial = case.method, finding.cured and finding.cured.trial
+    if case.problem.terms and not finding.overshot and (case.end.is_held or finding.code != "minimum"):
+        return None  # Steps that the proximal step cuts short are stable at larger rates.
     if not method.optimizer.stability() or case.problem.quadratic:
         return case.end.stability_limit(method)
-    if not case.problem.smooth:  # No constant rate settles on a kink.
+    if not case.smooth:  # No constant rate settles on a kink.
         return None
     if finding.overshot:
         is_comparable = trial and trial.has_settled and trial.plan.problem is case.problem
         if not (trial and is_comparable and case.smaller_rates):
             return None
         goal = Point(case.problem, trial.ending.params, case.allowance)
-        return case.experiments.measured_limit(goal, goal.stability_limit(method) or math.inf)
+        return case.experiments.measured_limit(
+            goal, (not goal.is_held and goal.stability_limit(method)) or math.inf
+        )
     if finding.code in ("flat", "unbounded"):
         return None
     lead = case.lead if finding.code in ("still_descending", "noise_floor", "stalled") else None
@@ -65,6 +69,8 @@ def diagnose(
     }
     causes = [f"cause_{cause}" for cause in _causes(case, finding, limit)]
     figures = {"steps": ending.steps, "epochs": case.plan.stop.max_epochs, "rate": case.plan.rate, **evidence}
+    if case.end.is_held and "{grad_norm" in area("verdict")[finding.sentence].en:
+        causes.insert(0, "projected")
     sentences = [finding.sentence, *causes, f"stopped_{ending.stopped_by}"]
     return Diagnosis(
         code=finding.code,

@@ -11,6 +11,7 @@ from descentlab.engine.plan import Plan, step_cost
 from descentlab.engine.stopping import Stop
 from descentlab.methods.method import Method
 from descentlab.methods.optimizers.newton import Newton
+from descentlab.outcome.face_newton import FACE_NEWTON
 from descentlab.outcome.point import Point, length
 from descentlab.problems.problem import Problem
 
@@ -37,7 +38,13 @@ _LEADS: WeakKeyDictionary[Problem, dict[tuple[bytes, int], Lead]] = WeakKeyDicti
 
 
 def downhill_plan(problem: Problem, w: Vector, steps: int = _MOST_STEPS) -> Plan:
-    return Plan(problem, _NEWTON, 1.0, w.copy(), Stop(max_steps=steps, converged=True))
+    return Plan(
+        problem,
+        FACE_NEWTON if problem.terms else _NEWTON,
+        1.0,
+        w.copy(),
+        Stop(max_steps=steps, converged=True),
+    )
 
 
 def _walk(problem: Problem, w: Vector, steps: int) -> Lead:
@@ -53,7 +60,7 @@ def _after_short_steps(problem: Problem, w: Vector) -> Lead | None:
         return None
     careful = ending_of(Plan(problem, _PLAIN, _CAREFUL_SHARE / sharpest, w, Stop(max_steps=_CAREFUL_STEPS)))
     lead = _walk(problem, careful.params, _MOST_STEPS)
-    return lead if lead.arrived and Point(problem, lead.w, np.inf).eigenvalues[0] > 0 else None
+    return lead if lead.arrived and Point(problem, lead.w, np.inf).face.eigenvalues[0] > 0 else None
 
 
 def follow_downhill(problem: Problem, w: Vector, allowance: float, steps: int = _MOST_STEPS) -> Lead | None:
@@ -90,6 +97,8 @@ def _falls_all_the_way(problem: Problem, near: Vector, far: Vector) -> bool:
 
 def _never_rises(problem: Problem, origin: Vector, heading: Vector) -> bool:
     """Along a ray, however far it is followed."""
+    if problem.terms:  # Only a box can leave a way open.
+        heading = heading * np.isinf(np.where(heading > 0, problem.terms.high, problem.terms.low))
     if not 0 < length(heading) < np.inf:
         return False
     losses = problem.losses(origin + np.outer(_RAY, heading))
@@ -113,6 +122,8 @@ def _has_arrived(lead: Lead, origin: Vector) -> bool:
 def is_floorless(end: Point, start: Vector, lead: Lead, allowance: float) -> bool:
     """Whether the loss goes on falling from a run's end, with no minimum on the way. `lead` is from there."""
     problem = end.problem
+    if problem.terms and problem.terms.bounded:
+        return False
     if _has_arrived(lead, end.w):  # Perhaps only at a shelf, as that of x³.
         return lead.steps > _SLOW_STEPS and _never_rises(problem, lead.w, lead.w - end.w)
     is_cheap = problem.smooth and _MOST_STEPS * step_cost(problem, _NEWTON) <= allowance

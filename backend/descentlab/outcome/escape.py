@@ -54,14 +54,14 @@ def _of(rows: Matrix, runs: Flags) -> Matrix:
 
 
 def _slopes(problem: Problem, points: Matrix) -> Vector:
-    return np.abs(problem.gradients(points)[1]).max(axis=1)
+    return np.abs(problem.projected_gradients(points, problem.gradients(points)[1])).max(axis=1)
 
 
 def _has_sunk(problem: Problem, starts: Matrix, ends: Matrix) -> Flags:
     """For runs that fell onto ever steeper ground: whether Newton's steps find no bottom either."""
     later = run_starts(downhill_plan(problem, ends[0], _DOWNHILL_STEPS), ends).params
     losses, gradients = problem.gradients(later)
-    climb = np.abs(gradients * (later - starts)).sum(axis=1)
+    climb = np.abs(problem.projected_gradients(later, gradients) * (later - starts)).sum(axis=1)
     return ~(climb <= _STILL_STEEP * (problem.losses(starts) - losses))
 
 
@@ -69,8 +69,9 @@ def _has_faded(problem: Problem, starts: Matrix, ends: Matrix) -> Flags:
     """For runs that fell until they stuck: whether a slope has underflowed, and nothing rises further on."""
     losses, gradients = problem.gradients(ends)
     heading = (ends - starts) * (gradients == 0)
-    beyond = problem.losses(ends + np.array([0.1, 1, 10])[:, None, None] * heading).reshape(3, -1)
-    return heading.any(axis=1) & (beyond <= losses).all(axis=0)
+    beyond = problem.losses(further := ends + np.array([0.1, 1, 10])[:, None, None] * heading).reshape(3, -1)
+    is_open = (problem.project(further[-1]) == further[-1]).all(axis=1)
+    return heading.any(axis=1) & is_open & (beyond <= losses).all(axis=0)
 
 
 def has_escaped(plan: Plan, starts: Matrix, rates: Vector, ends: Outcomes) -> Flags:
@@ -79,6 +80,9 @@ def has_escaped(plan: Plan, starts: Matrix, rates: Vector, ends: Outcomes) -> Fl
     `ends` is flat. `starts` and `rates` have a row for each run, or one for all.
     """
     problem, method, count = plan.problem, plan.method, len(ends.loss)
+    if problem.terms and problem.terms.bounded:
+        return np.asarray(ends.reason == NON_FINITE)
+    starts = problem.project(starts)
     first_losses, gradients = problem.gradients(starts)
     moving = (ends.reason != CONVERGED) & (ends.steps > 0)
     rose, fell = moving & (ends.loss > first_losses), moving & (ends.loss < first_losses)

@@ -17,6 +17,7 @@ from descentlab.outcome.downhill import is_floorless
 from descentlab.outcome.escape import gathered, has_escaped, loss_at_edge
 from descentlab.outcome.models import Code
 from descentlab.outcome.point import batch_share, length
+from descentlab.outcome.stretch import is_pinned
 
 _ILL_CONDITIONED = 100.0  # From here on, plain descent needs a thousand steps at any rate.
 _ROUNDING = 1e-13
@@ -68,9 +69,11 @@ def _floorless(case: Case, sentence: str) -> Finding:
 
 
 def _arrived(case: Case, found: Arrival) -> Finding:
-    figures = {}
+    figures: dict[str, Any] = {}
     if found.sentence == found.code and case.end.hessian is not None:
         figures = {"least_curvature": case.end.eigenvalues[0], "greatest_curvature": case.end.eigenvalues[-1]}
+    if found.zeros:
+        figures["zeros"] = found.zeros
     if found.way_down is not None:
         cured = first_cure(case, [cures.nudge(found.way_down)], case.end.loss)
         return Finding(found.code, found.sentence, cured, figures)
@@ -98,6 +101,8 @@ def _escaped(case: Case) -> Finding:
     loss: float | None = case.end.loss
     if case.ending.stopped_by == "non_finite":
         outside = case.descent.point
+        if case.optimizer.looks_ahead and np.isnan(outside).any():
+            outside = case.descent.state()["y"]
         loss = loss_at_edge(case.problem, case.end.w, outside)
         if loss is None:
             return _overshot(case, "left_domain", "left_domain", cause=case.problem.why_undefined(outside))
@@ -138,7 +143,7 @@ def _on_its_way(case: Case, cured: Cured | None) -> Finding:
     # The sharpest curvature caps the rate, and the curvature along the way that is left sets the pace.
     slowdown = greatest * distance * distance / (2 * (end.loss - lead.loss))
     is_narrow = min(slowdown, greatest / abs(least) if least else 0) > _ILL_CONDITIONED
-    if is_narrow and len(end.w) > 1 and not case.optimizer.second_order:
+    if is_narrow and len(end.w) > 1 and not (case.optimizer.second_order or end.is_held):
         figures = {"distance": distance, "condition_number": greatest / abs(least)}
         return Finding("still_descending", "descending_valley", cured, figures)
     return Finding("still_descending", "descending_towards", cured, {"distance": distance})
@@ -161,6 +166,9 @@ def _unfinished(case: Case) -> Finding:
 
     if length(end.gradient + case.optimizer.added_curvature() * end.w) < _BALANCED * end.gradient_norm:
         return Finding("stalled", "stalled_decay", _cure(case, cures.no_weight_decay, cures.switch))
+    if case.lead and case.lead.arrived and is_pinned(case.descent, late, case.lead.w):
+        figures = {"distance": length(case.lead.w - end.w)}
+        return Finding("stalled", "stalled_projection", _cure(case, cures.switch), figures)
 
     overshot = case.rose and not case.optimizer.second_order  # Newton's method may climb on purpose.
     onward = (

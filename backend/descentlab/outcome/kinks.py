@@ -5,6 +5,7 @@ import numpy as np
 from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.outcome.models import Code
 from descentlab.outcome.point import Point, length
+from descentlab.problems.problem import Problem
 
 _CANCELLED = 1e-5  # What may be left of the gradient when those around it are averaged.
 _RING = 30  # In radii: far enough that the point's own offset from the kink can't pass for a slope.
@@ -24,6 +25,13 @@ def _shortest_mean(gradients: Matrix) -> tuple[Vector, Matrix]:
     return gradients[0], gradients
 
 
+def _slope_at(problem: Problem, w: Vector) -> Vector:
+    """Beyond a constraint's boundary stands a wall that is steeper than the loss, which makes it a kink."""
+    inside = problem.project(w)
+    slope, beyond = problem.at(inside)[1], w - inside
+    return slope + 2 * length(slope) * beyond / length(beyond) if beyond.any() else slope
+
+
 def cancelling_gradients(point: Point, radius: Vector) -> Matrix | None:
     """Gradients from within `radius` that average to zero, if a few tries find them (gradient sampling)."""
     mean = point.gradient * radius
@@ -31,7 +39,7 @@ def cancelling_gradients(point: Point, radius: Vector) -> Matrix | None:
     for _ in range(min(10 * len(mean) + 10, 1 + int(point.allowance / point.problem.gradient_cost))):
         if length(mean) <= _CANCELLED * steepest:
             return gradients
-        beyond = point.problem.at(point.w - radius * mean / length(mean))[1] * radius
+        beyond = _slope_at(point.problem, point.w - radius * mean / length(mean)) * radius
         if not beyond @ mean < 0.5 * (mean @ mean):  # Still downhill there, and nearly as steep.
             return None
         steepest = max(steepest, length(beyond))
@@ -41,8 +49,9 @@ def cancelling_gradients(point: Point, radius: Vector) -> Matrix | None:
 
 def is_above_jump(point: Point, radius: Vector) -> bool:
     """Whether the loss lies lower within `radius` than any slope there explains, as beside floor(x) = 0."""
-    losses, gradients = point.problem.gradients(point.w + np.vstack([np.diag(radius), -np.diag(radius)]))
-    explained = _STEEPER * (np.abs(gradients) + np.abs(point.gradient)) @ radius
+    beside = point.problem.project(point.w + np.vstack([np.diag(radius), -np.diag(radius)]))
+    losses, gradients = point.problem.gradients(beside)
+    explained = _STEEPER * (np.abs(gradients) + np.abs(point.slope)) @ radius
     return bool((point.loss - losses > explained + _ROUNDING * abs(point.loss)).any())
 
 
@@ -65,7 +74,7 @@ def judge_kink(point: Point, radius: Vector) -> tuple[Code, Vector] | None:
         )
     directions /= np.linalg.norm(directions, axis=1)[:, None]
     moves = _RING * radius * np.stack([directions, -directions])
-    rises = problem.losses(point.w + moves).reshape(2, -1) - point.loss
+    rises = problem.losses(problem.project(point.w + moves)).reshape(2, -1) - point.loss
     blur = _ROUNDING * abs(point.loss)
     higher, lower = rises > blur, rises < -blur
     if not lower.any():

@@ -9,6 +9,7 @@ from descentlab.engine.convergence import confirm_stationary, measure_shortfall,
 from descentlab.engine.plan import curvature_cost, curvature_form
 from descentlab.methods.method import Method
 from descentlab.methods.newton_system import NewtonSystem, new_newton_system
+from descentlab.outcome.faces import FaceProblem
 from descentlab.problems.evaluation import evaluate_once
 from descentlab.problems.objective import HESSIAN, Probe
 from descentlab.problems.problem import Problem
@@ -32,12 +33,13 @@ class Point:
 
     def __init__(self, problem: Problem, w: Vector, allowance: float) -> None:
         self.problem, self.w, self.allowance = problem, w, allowance
-        self.loss, self.gradient = problem.at(w)
+        self.loss, self.slope = problem.at(w)
+        self.gradient = problem.projected_gradients(w, self.slope)  # Zero at a minimum, wherever that lies.
         self.gradient_norm = length(self.gradient)
 
     @property
     def is_finite(self) -> bool:
-        return math.isfinite(self.loss) and bool(np.isfinite(self.gradient).all())
+        return math.isfinite(self.loss) and bool(np.isfinite(self.slope).all())
 
     @cached_property
     def hessian(self) -> Matrix | None:
@@ -79,11 +81,33 @@ class Point:
 
     def _probe(self) -> Probe:
         probe = self.problem.probe_at(self.w)
-        probe.loss[0], probe.gradient[:, 0] = self.loss, self.gradient
+        probe.loss[0], probe.gradient[:, 0] = self.loss, self.slope
         return probe
+
+    def on_face(self, reach: Vector) -> "Point":
+        """The same point, on the face that a proximal step of at most `reach` leads to."""
+        return Point(FaceProblem(self.problem, self._probe(), reach), self.w, self.allowance)
+
+    @cached_property
+    def _face(self) -> "Point":
+        return self.on_face(np.zeros(0))
+
+    @property
+    def face(self) -> "Point":
+        """The same point of a problem without a penalty or a constraint, which is alike along its face."""
+        is_affordable = self.problem.terms and curvature_cost(self.problem) <= self.allowance
+        return self._face if is_affordable else self
+
+    @property
+    def is_held(self) -> bool:
+        """By a boundary, or at a zero by the penalty. It counts as held where that costs too much to know."""
+        face = self.face.problem
+        return face.on_boundary or face.zeros > 0 if isinstance(face, FaceProblem) else bool(face.terms)
 
     def newton(self, start: Vector) -> tuple[float, Vector]:
         """How many times too long the Newton step is for an arrival from `start`, and that step."""
+        if self.face is not self:
+            return self.face.newton(start)
         if self.hessian is None:
             return (math.inf if self.gradient_norm else 0.0), np.zeros(len(self.w))
         probe, form = self._probe(), curvature_form(self.problem)
@@ -95,6 +119,8 @@ class Point:
 
     def is_stationary(self, start: Vector) -> bool:
         """Once `newton` has found the step short: whether that is more than underflow or rounding."""
+        if self.face is not self:
+            return self.face.is_stationary(start)
         if self.problem.has_no_asymptote or self.hessian is None:
             return True
         around = surroundings_of(self.problem, self.problem.probe())

@@ -11,6 +11,7 @@ from descentlab.outcome.point import length
 from descentlab.runtime.lazy import cached_property
 
 _TAIL_STEPS = 8
+_UNDONE = 0.05
 
 
 def points_before(descent: Descent, step: int, proceed: Callable[[int], bool] | None = None) -> list[Vector]:
@@ -69,3 +70,12 @@ def late_stretch(descent: Descent, path: Path, tail: list[Vector], share: float 
     return Stretch(
         *(np.concatenate([kept[:before], more, kept[-1:]]) for kept, more in zip(late, added, strict=True))
     )
+
+
+def is_pinned(descent: Descent, late: Stretch, goal: Vector) -> bool:
+    """Whether a method that rescales its gradient rests short of `goal`, its moves projected away."""
+    terms, optimizer, step = descent.plan.problem.terms, descent.plan.method.optimizer, descent.loop.step
+    if not (terms and terms.constraint) or optimizer.stability() or optimizer.proximal or len(late.step) < 3:
+        return False
+    is_undone = length(step.update) < _UNDONE * length(step.proposed)
+    return is_undone and length(np.ptp(late.params, axis=0)) < _UNDONE * length(goal - late.params[-1])

@@ -20,6 +20,8 @@ from descentlab.messages.errors import InputError
 from descentlab.problems.objective import HESSIAN, LOSS, Probe
 from descentlab.problems.presets import find_preset
 from descentlab.problems.problem import Problem
+from descentlab.problems.proximal.constraints import AnyConstraint
+from descentlab.problems.proximal.terms import CONSTRAINT_FIELD, L1_FIELD
 from descentlab.runtime.byte_cache import remembered
 from descentlab.runtime.lazy import cached_property
 from descentlab.runtime.watch import Watch
@@ -44,6 +46,8 @@ class FunctionSpec(Request):
     formula: str | None = Field(None, description="As lecture notes write it, such as `x^2 + 10y^2`.")
     preset: str | None = Field(None, description="The name of one of the catalog's functions.")
     constants: Constants | None = Field(None, description="Name → value. These names are no parameters.")
+    l1: float = L1_FIELD
+    constraint: AnyConstraint | None = CONSTRAINT_FIELD
 
 
 class FunctionContext(Struct):
@@ -126,12 +130,15 @@ class FunctionProblem(Problem):
         self.smooth = prepared.smooth
         self.gradient_cost = prepared.gradient_cost
         self.hessian_cost = prepared.hessian_cost
+        if spec.l1 or spec.constraint:
+            self.take_terms(np.full(len(self.parameters), spec.l1), spec.constraint)
+            self.identity = self.identity, spec.model_dump_json(include={"l1", "constraint"})
 
     @cached_property
     def convex(self) -> bool:  # type: ignore[override]
         if self._prepared.convex_by_rules:
             return True
-        return self.quadratic and _is_semidefinite(self.hessian(np.zeros(len(self.parameters))))
+        return self._prepared.quadratic and _is_semidefinite(self.hessian(np.zeros(len(self.parameters))))
 
     def probe(self, lanes: int = 1) -> Probe:
         prepared, size = self._prepared, len(self.parameters)
@@ -152,7 +159,7 @@ class FunctionProblem(Problem):
             order=_NO_ROWS,
         )
         vars(probe)["owner"] = context  # The probe holds only its address.
-        return probe
+        return self.penalised(probe)
 
     def idle(self, kind: Hashable) -> list[Any]:
         """A formula's probes hold nothing of the request, so they serve later ones too."""

@@ -36,6 +36,7 @@ class Probe(Struct):
     count: int = 0
     lane: int = 0
     batch_loss: int = 0  # BATCH must also give `loss`, on the same rows and with the same share of a penalty.
+    subgradient: int = 1  # Whether `gradient` counts an L1 penalty, as l1·sign(w). `loss` always does.
 
 
 def new_probe(objective: Callback, context: Struct, parameters: int, lanes: int, rows: int) -> Probe:

@@ -11,6 +11,10 @@ from numpy.typing import ArrayLike
 from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.problems.evaluation import evaluate_once, evaluate_points
 from descentlab.problems.objective import BATCH, FACTOR, GRADIENT, HESSIAN, LOSS, Probe
+from descentlab.problems.proximal.constraints import Constraint
+from descentlab.problems.proximal.operator import project_gradients
+from descentlab.problems.proximal.penalty import penalise
+from descentlab.problems.proximal.terms import Terms
 from descentlab.runtime.lazy import cached_property
 from descentlab.runtime.watch import Watch
 from descentlab.schema.modelling import Request
@@ -28,7 +32,9 @@ class Problem(ABC):
     identity: Hashable  # Equal only for problems that have the same loss.
     rows = 0  # Training rows. A plain function has none.
     lanes = 1  # The most points that a probe takes at once.
-    quadratic = False  # The Hessian is the same everywhere.
+    terms: Terms | None = None  # An L1 penalty, a constraint, or both.
+    quadratic = False  # The Hessian is the same everywhere, and there are no `terms`.
+    has_quadratic_part = False  # It would be quadratic but for its `terms`.
     convex = False  # Proved, not sampled.
     has_no_asymptote = False  # Proved, so a short Newton step needs no second look.
     smooth = True  # No kinks.
@@ -61,6 +67,35 @@ class Problem(ABC):
     def batch_probe(self) -> Probe:
         """A new probe that also answers BATCH."""
         return self.probe()
+
+    def take_terms(self, l1: Vector, constraint: Constraint | None) -> None:
+        """For the end of `__init__`. Its probes must then go through `penalised`."""
+        if l1.any() or constraint:
+            self.terms = Terms(self.parameters, l1, constraint)
+            self.has_quadratic_part, self.quadratic = self.quadratic, False
+            self.least_squares &= not self.terms.has_l1
+
+    def penalised(self, probe: Probe) -> Probe:
+        if self.terms and self.terms.has_l1:
+            penalise(probe, self.terms.l1, self.summed)
+        return probe
+
+    def is_held(self, proximal: bool) -> bool:
+        """Whether the proximal step can change the update of an optimizer that is `proximal`, or isn't."""
+        return self.terms is not None and (proximal or self.terms.constraint is not None)
+
+    def project(self, points: Matrix) -> Matrix:
+        """The nearest allowed point to each, or to one."""
+        return self.terms.project(points) if self.terms else points
+
+    def projected_gradients(self, points: Matrix, gradients: Matrix) -> Matrix:
+        """What the penalty and the constraint leave of the gradients at those points, or at one."""
+        if not self.terms:
+            return gradients
+        projected, shape = np.array(gradients, order="C"), (-1, len(self.parameters))
+        places = np.ascontiguousarray(points).reshape(shape)
+        project_gradients(self.terms.proximal, self._probe, places, projected.reshape(shape))
+        return projected
 
     def idle(self, kind: Hashable) -> list[Any]:
         """Where things of one kind that hold this problem's probes wait to be used again."""

@@ -11,7 +11,7 @@ from tests.operations.steps.mathml import text_of, value_of
 
 CURVE = regression({"x": X, "y": Y}, model={"name": "formula", "formula": "a exp(b x)"})
 METHODS = [
-    *({"optimizer": name} for name in OPTIMIZERS),
+    *({"optimizer": name} for name, kind in OPTIMIZERS.items() if not kind.needs_bounded_region),
     {"optimizer": {"name": "nesterov", "form": "classical"}, "schedule": "time"},
     {"optimizer": {"name": "rmsprop", "eps_inside_root": True}},
     {"optimizer": {"name": "newton", "safeguard": "shift"}},

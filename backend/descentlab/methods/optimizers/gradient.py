@@ -15,6 +15,7 @@ class GradientDescent(WithDecay):
     label = Text("Gradient descent", "경사하강법")
     summary = Text("Steps against the gradient.", "기울기의 반대 방향으로 이동합니다.")
     authors, year = "Cauchy", 1847
+    proximal = True
 
     @staticmethod
     @Callback

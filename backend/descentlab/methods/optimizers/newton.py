@@ -7,10 +7,10 @@ from descentlab.compiled.kernels import Callback, routine
 from descentlab.compiled.numerics.vectors import column_norm, dot
 from descentlab.messages import Text
 from descentlab.methods.declared import Own
-from descentlab.methods.newton_system import solve_newton
+from descentlab.methods.newton_system import NewtonSystem, solve_newton
 from descentlab.methods.optimizer import Equation, Optimizer, RateUnit
 from descentlab.methods.step import Step
-from descentlab.problems.objective import FACTOR, HESSIAN, evaluate
+from descentlab.problems.objective import FACTOR, HESSIAN, Probe, evaluate
 from descentlab.schema.modelling import parameter
 
 _LEAST_PIVOT = 1e-12  # Of its diagonal entry. A smaller pivot may be positive by rounding alone.
@@ -27,10 +27,10 @@ def _step_to_model(step: Step, own: Own, form: int) -> None:
 
 
 @routine
-def _is_positive_definite(step: Step, shift: float) -> bool:
+def _is_positive_definite(system: NewtonSystem, probe: Probe, shift: float) -> bool:
     """Whether Cholesky's factorisation of H + shift·I exists."""
-    hessian, lower = step.probe.curvature, step.system.triangle
-    for i in range(len(step.update)):
+    hessian, lower = probe.curvature, system.triangle
+    for i in range(len(probe.w)):
         for j in range(i + 1):
             rest = hessian[i, j] + (shift if i == j else 0.0) - dot(lower[i, :j], lower[j, :j])
             if i == j and not rest > _LEAST_PIVOT * (hessian[i, i] + shift):
@@ -40,20 +40,20 @@ def _is_positive_definite(step: Step, shift: float) -> bool:
 
 
 @routine
-def _shift_hessian(step: Step) -> float:
+def shift_hessian(system: NewtonSystem, probe: Probe) -> float:
     """Adds about twice the least multiple of I that makes the Hessian positive definite."""
-    if _is_positive_definite(step, 0.0):
+    if _is_positive_definite(system, probe, 0.0):
         return 0.0
-    hessian, size = step.probe.curvature, len(step.update)
+    hessian, size = probe.curvature, len(probe.w)
     largest = 0.0
     for i in range(size):
         for j in range(size):
             largest = max(largest, abs(hessian[i, j]))
     # Where there is no curvature at all, this much makes the step about as long as the parameters.
-    curvature = column_norm(step.probe.gradient, 0) / max(column_norm(step.probe.w, 0), 1.0)
+    curvature = column_norm(probe.gradient, 0) / max(column_norm(probe.w, 0), 1.0)
     shift = max(_FIRST_SHIFT * largest, curvature / 2.0)
     # No eigenvalue is below −size·largest, so this ends within some 40 doublings, even if an entry is NaN.
-    while 0.0 < shift < 2.0 * size * largest and not _is_positive_definite(step, shift):
+    while 0.0 < shift < 2.0 * size * largest and not _is_positive_definite(system, probe, shift):
         shift *= 2.0
     for i in range(size):
         hessian[i, i] += 2.0 * shift
@@ -90,7 +90,7 @@ class Newton(_ModelStep):
         evaluate(step.probe, form)
         step.curvatures += 1
         if own.safeguard_is_shift:
-            own.shift = _shift_hessian(step)
+            own.shift = shift_hessian(step.system, step.probe)
         _step_to_model(step, own, form)
 
     def equation(self) -> Equation:

@@ -12,6 +12,7 @@ from descentlab.operations.context import Context
 from descentlab.operations.exports.models import Export
 from descentlab.operations.exports.torch_problems import data_code, loss_code
 from descentlab.operations.exports.torch_rule import rule_code
+from descentlab.operations.exports.torch_terms import after_step, final_loss, term_functions
 from descentlab.operations.runs.models import RunRequest
 from descentlab.operations.runs.plans import plan_request
 
@@ -45,7 +46,7 @@ _ORDERS = {
 }
 _REPORT = """\
 print("point:", dict(zip(PARAMETERS, path[-1])))
-print("loss:", loss(w).item())
+print("loss:", {loss}.item())
 print("distance from Descent Lab's point:", math.dist(path[-1], EXPECTED))"""
 
 
@@ -120,6 +121,7 @@ def _typed_loop_code(plan: Plan, optimizer: Custom) -> str:
         *([f"g = g * ({method.clip!r} / (g.norm() + 1e-6)).clamp(max=1)"] if method.clip else []),
         f"eta, t = torch.tensor({rate}), torch.tensor(step + 1.0)",
         "w = (update(w.detach(), g, f.detach(), eta, t, kept) + torch.zeros_like(w)).requires_grad_()",
+        *after_step(plan),
         "path.append(w.tolist())",
     ]
     return "\n\n\n".join([*rule_code(optimizer, rows, noise), "\n    ".join(loop)])
@@ -141,7 +143,7 @@ def _loop_code(plan: Plan) -> str:
         f"optimizer = torch.optim.{call.name}([w], lr={plan.rate!r}{arguments})\n"
         "path = [w.tolist()]\nfor step in range(STEPS):"
     )
-    return "\n    ".join([head, *body, "optimizer.step()", "path.append(w.tolist())"])
+    return "\n    ".join([head, *body, "optimizer.step()", *after_step(plan), "path.append(w.tolist())"])
 
 
 def export_pytorch(request: RunRequest, context: Context) -> Export:
@@ -160,5 +162,6 @@ def export_pytorch(request: RunRequest, context: Context) -> Export:
         f"STEPS = {ending.steps}\nEXPECTED = {ending.params.tolist()!r}"
     )
     rate = [] if _has_constant_rate(plan.method) else [_rate_code(plan)]
-    blocks = [opening, data, *loss, *rate, *_random_code(plan), f"{loop}\n\n{_REPORT}"]
+    blocks = [opening, data, *loss, *term_functions(plan), *rate, *_random_code(plan)]
+    blocks.append(f"{loop}\n\n{_REPORT.format(loss=final_loss(plan))}")
     return Export(filename="descentlab_run.py", content="\n\n\n".join(filter(None, blocks)) + "\n")

@@ -4,7 +4,7 @@ import numpy as np
 
 from descentlab.compiled.arrays import Integers, Vector
 from descentlab.engine.descent import Descent
-from descentlab.messages import say
+from descentlab.messages import area, say
 from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
 from descentlab.operations.runs.plans import plan_request
@@ -31,8 +31,9 @@ _FAN_ROWS = 32
 
 def _on_all_rows(descent: Descent) -> tuple[float, Vector]:
     """The loss and the gradient where the run stands. Unless it is stochastic, it already has them."""
-    if descent.stochastic:
-        return descent.plan.problem.at(descent.point)
+    plan = descent.plan
+    if descent.stochastic or plan.problem.terms or plan.method.optimizer.looks_ahead:
+        return plan.problem.at(descent.point)
     return descent.loop.probe.loss.item(), descent.loop.step.gradient.copy()
 
 
@@ -64,6 +65,12 @@ def _notes(descent: Descent, update: Update) -> list[str]:
     optimizer = descent.plan.method.optimizer
     if size > 1 and not optimizer.second_order and any(r"\frac" in line for _, line in optimizer.equation()):
         notes.append(say("step.entrywise"))
+    if problem.terms and problem.terms.has_l1:
+        notes.append(say("step.shrinks" if optimizer.proximal else "step.subgradient"))
+    if problem.terms and problem.terms.constraint and not optimizer.needs_bounded_region:
+        notes.append(say("step.projected"))
+    if f"of_{optimizer.name}" in area("step"):
+        notes.append(say(f"step.of_{optimizer.name}"))
     if size > MOST_ENTRIES:
         notes.append(say("step.shortened", shown=MOST_ENTRIES - 1, count=size))
     if isinstance(problem, Regression) and problem.design.layout.scaling != "none":

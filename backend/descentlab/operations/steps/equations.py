@@ -12,6 +12,7 @@ from descentlab.methods.optimizer import Equation
 from descentlab.operations.steps.models import Line, Update
 from descentlab.operations.steps.typesetting import MOST_ENTRIES, filled, names_in, numbers, plain, whole
 from descentlab.outcome.point import length
+from descentlab.problems.proximal.operator import SIMPLEX
 
 _SETTING_DIGITS = 12  # A β of 0.99999 must not read as 1.
 _LATEX = {
@@ -24,6 +25,9 @@ _LATEX = {
     "alpha": r"\alpha",
     "clip": "c",
     "xi": r"\xi",
+    "moved": "z",
+    "cut": r"\tau",
+    "l1": r"\lambda_1",
 }
 
 
@@ -73,8 +77,35 @@ def _symbols(descent: Descent, step: int, added: dict[str, str]) -> dict[str, st
         symbols[name] = f"<msup><mi>w</mi><mtext>({number})</mtext></msup>"
     gradient = plain(r"\nabla f_B" if descent.stochastic else r"\nabla f")
     bracket = '<mo stretchy="false">{}</mo>'.format
-    symbols["exact"] = f"<mrow>{gradient}{bracket('(')}{symbols['w']}{bracket(')')}</mrow>"
+    symbols["exact"] = f"<mrow>{gradient}{bracket('(')}{symbols['y' if optimizer.looks_ahead else 'w']}{bracket(')')}</mrow>"
     return symbols
+
+
+def _shrinking(descent: Descent, update: Update) -> dict[str, Any]:
+    """The L1 penalty that the proximal step met, and how far it shrank each parameter. Empty for none."""
+    plan, step = descent.plan, descent.loop.step
+    terms, rows = plan.problem.terms, plan.problem.rows
+    if not (terms and terms.has_l1 and plan.method.optimizer.proximal):
+        return {}
+    l1 = terms.l1 * (np.arange(len(terms.l1)) == step.coordinate if step.coordinate >= 0 else 1)
+    if plan.problem.summed:
+        batch = plan.method.batch_rows(rows)
+        l1 = l1 * min(batch, rows - update.step % plan.steps_per_epoch * batch) / rows
+    l1 = l1 if np.ptp(l1) else l1[0]
+    return {"l1": l1, "cut": step.alpha * update.learning_rate * l1}
+
+
+def _proximal_lines(descent: Descent, update: Update, point: str) -> Equation:
+    """The new point, as the proximal step makes it from the `point` that the move leads to."""
+    terms, shrunk, lines = descent.plan.problem.terms, "$moved", [("moved", point)]
+    if not terms or update.moved_point is None:
+        return [("next", point)]
+    if _shrinking(descent, update):
+        soft = r"\text{sign}\left($moved\right) \max\left(\left|$moved\right| - $cut, 0\right)"
+        shrunk = "$moved - $cut" if terms.shape == SIMPLEX else soft
+        rate = "$rate" if update.line_search is None else rf"{descent.loop.step.alpha:g} \cdot $rate"
+        lines.append(("cut", rf"{rate} \cdot $l1"))
+    return [("next", rf"\text{{proj}}_C\left({shrunk}\right)" if terms.constraint else shrunk), *lines]
 
 
 def _values(descent: Descent, update: Update) -> dict[str, Any]:
@@ -94,8 +125,11 @@ def _values(descent: Descent, update: Update) -> dict[str, Any]:
     if update.clipping is not None:
         values = {"exact": update.gradient} | values | {"clip": descent.plan.method.clip}
         values["g"] = update.clipping * update.gradient
+    if update.moved_point is not None:
+        values |= {"moved": update.moved_point, **_shrinking(descent, update)}
     if descent.loop.step.turned_downhill:
-        values["alpha"] = np.divide(length(update.update), length(update.gradient))
+        move = update.update if update.moved_point is None else update.moved_point - update.point
+        values["alpha"] = np.divide(length(move), length(update.gradient))
     return values
 
 
@@ -121,7 +155,7 @@ def _equation(descent: Descent, update: Update, own: Equation) -> Equation:
         factor = rf"\min\left(1, \frac{{$clip}}{{\left\| {gradient} \right\|}}\right)"
         gradient = rf"{factor} \cdot " + (gradient if update.noise is None else rf"\left({gradient}\right)")
     point = move if is_point else f"$w {move}" if move.startswith("-") else f"$w + {move}"
-    return [("next", point), ("g", gradient), *lines]
+    return [*_proximal_lines(descent, update, point), ("g", gradient), *lines]
 
 
 def lines_of(descent: Descent, update: Update, before: Before, digits: int) -> list[Line]:

@@ -32,6 +32,7 @@ Slip = Literal[
     "momentum_left_out",
     "velocity_sign",
     "unscaled",
+    "no_proximal_step",
     "no_search",
     "search_cut_short",
     "search_overrun",
@@ -72,6 +73,11 @@ class Update(Answer):
     learning_rate: float
     update: NumbersWithGaps
     next_point: NumbersWithGaps
+    moved_point: NumbersWithGaps | None = Field(
+        None,
+        description="Where the optimizer's own move led, before the proximal step took it to `next_point`. "
+        "Null where no such step applies.",
+    )
     state_before: dict[str, NumbersWithGaps | float | None]
     state_after: dict[str, NumbersWithGaps | float | None]
     line_search: float | None = Field(description="What the line search multiplied the proposed update by.")

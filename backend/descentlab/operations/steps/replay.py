@@ -86,6 +86,8 @@ def take_step(descent: Descent) -> Update | None:
     if descent.steps == step:
         return None
     noise = loop.sampler.added.copy() if method.noise else None
+    is_held = descent.plan.problem.is_held(method.optimizer.proximal)
+    is_held &= not (method.optimizer.needs_bounded_region and loop.step.alpha <= loop.step.most_alpha)
     return Update.model_construct(
         step=step,
         epoch=epoch,
@@ -94,6 +96,7 @@ def take_step(descent: Descent) -> Update | None:
         learning_rate=rate,
         update=loop.step.update.copy(),
         next_point=descent.point,
+        moved_point=point + loop.step.proposed if is_held else None,
         state_before=before,
         state_after=_state(descent),
         line_search=loop.step.alpha if loop.rule.line_search else None,

@@ -33,7 +33,12 @@ class Reworking:
 
     def gradient_at(self, w: Vector, problem: Problem | None = None) -> Vector:
         """On this update's rows."""
-        return gradient_on(problem or self.problem, w, self.batch)
+        problem = problem or self.problem
+        gradient = gradient_on(problem, w, self.batch)
+        if not (problem.terms and self.plan.method.optimizer.proximal):
+            return gradient
+        share = len(self.batch) / problem.rows if problem.summed and self.batch is not None else 1.0
+        return gradient - share * problem.terms.l1 * np.sign(w)  # The penalty is left to the proximal step.
 
     def move_with(self, gradient: Vector) -> Vector:
         """The update that the engine itself makes, if it is handed this gradient."""

@@ -170,6 +170,8 @@ def _wrong_points(work: Reworking, unscaled: Problem | None) -> Slips:
     w, move, rate = update.point, update.update, update.learning_rate
     yield "wrong_sign", w - move
     yield "unchanged", w
+    if update.moved_point is not None:
+        yield "no_proximal_step", update.moved_point
     yield "rate_left_out", w + move / rate
     yield "first_rate", w + move * (plan.rate / np.float64(rate))
     for slip, other in _moves_with_wrong_state(work):

@@ -36,6 +36,7 @@ from descentlab.tables.table import Table
 # So few rows cost no more than their triangle would, and round numbers stay round.
 _FEW_ROWS = 24
 _SAMPLE_ROWS = 1_000
+_UNPENALISED = {"l2": 0.0, "l1": 0.0, "constraint": None}
 _TRIANGLE_SECONDS = 1e-10  # For each row and each of its numbers squared.
 
 
@@ -83,6 +84,8 @@ class Regression(Problem):
         self.gradient_cost = 20 + passed * self.row_cost
         self.hessian_cost = 100 + size**2 + passed * predictor.hessian_row_cost
         self._samples: dict[int, Regression] = {}
+        if request.l1 or request.constraint:
+            self.take_terms(request.l1 * predictor.penalised, request.constraint)
 
     @cached_property
     def identity(self) -> Hashable:  # type: ignore[override]
@@ -119,13 +122,13 @@ class Regression(Problem):
         """The loss on the rows set aside, without the penalty."""
         if self.selection.holdout is None:
             return None
-        unpenalised = self.request.model_copy(update={"l2": 0.0})
+        unpenalised = self.request.model_copy(update=_UNPENALISED)
         return Regression(
             unpenalised, self.seed, self.table, self.predictor, self.watch, self.selection.holdout
         )
 
     def probe(self, lanes: int = 1) -> Probe:
-        return self._probe_on(self.full_rows, self.full_rows[:0])[0]
+        return self.penalised(self._probe_on(self.full_rows, self.full_rows[:0])[0])
 
     @cached_property
     def _own(self) -> tuple[Probe, Task]:
@@ -133,10 +136,10 @@ class Regression(Problem):
 
     @cached_property
     def _probe(self) -> Probe:
-        return self._own[0]
+        return self.probe() if self.request.l1 else self._own[0]
 
     def batch_probe(self) -> Probe:
-        return self._probe_on(self.full_rows, self.design_rows)[0]
+        return self.penalised(self._probe_on(self.full_rows, self.design_rows)[0])
 
     def _probe_on(self, full: Matrix, batches: Matrix) -> tuple[Probe, Task]:
         block = min(self.predictor.block, max(len(full), len(batches), 1) + 7 & -8)
@@ -261,7 +264,7 @@ class Regression(Problem):
         return found
 
     def _separation(self) -> Separation:
-        request = self.request.model_copy(update={"l2": 0.0})
+        request = self.request.model_copy(update=_UNPENALISED)
         predictor = request.model.predictor(self.design.scaled_by(STANDARD), self.table)
         whole = Regression(request, self.seed, self.table, predictor, self.watch)
         # Classes that overlap in every direction on a sample overlap on all rows.
@@ -271,7 +274,7 @@ class Regression(Problem):
         return find_separation(whole, whole.margins)
 
     def separates_classes(self, w: Vector) -> bool:
-        if not self.classifies or self.request.l2:
+        if not self.classifies or self.request.l2 or self.terms:
             return False
         return self.separation(w) in (Separation.COMPLETE, Separation.PARTIAL)
 

@@ -41,7 +41,7 @@ def report(problem: Regression, w: Vector) -> Fit:
             rows=held.rows, loss=held.losses(w)[0], **_scores(held, w, selection.holdout_target)
         )
     if problem.classifies and problem.predictor.linear:
-        _tell_separation(fit, problem.separation(w), problem.request.l2)
+        _tell_separation(fit, problem.separation(w), problem)
     elif selection.classes and not problem.classifies:
         first, second = selection.classes
         fit.notes.append(say("regression.coded", column=selection.target.column, first=first, second=second))
@@ -49,13 +49,16 @@ def report(problem: Regression, w: Vector) -> Fit:
         size = len(problem.parameters)
         key = "regression.too_few_rows" if problem.rows < size else "regression.dependent"
         fit.notes.append(say(key, rows=problem.rows, parameters=size, rank=fit.exact.rank))
-    elif problem.has_closed_form and not fit.exact:
+    elif problem.has_closed_form and not (fit.exact or problem.terms):
         fit.notes.append(say("regression.no_closed_form"))
     return fit
 
 
-def _tell_separation(fit: Fit, found: Separation, l2: float) -> None:
+def _tell_separation(fit: Fit, found: Separation, problem: Regression) -> None:
+    l2 = problem.request.l2
     fit.separable = None if found is Separation.UNKNOWN else found is Separation.COMPLETE
+    if problem.terms:  # These may keep the weights from growing.
+        return
     if found is Separation.COMPLETE:
         fit.notes.append(say("regression.separable_with_l2" if l2 else "regression.separable"))
     elif found is Separation.PARTIAL and not l2:
@@ -92,7 +95,7 @@ class _Solved(NamedTuple):
 
 def exact(problem: Regression) -> Exact | None:
     predictor, design, l2 = problem.predictor, problem.design, problem.request.l2
-    if not (problem.has_closed_form and isinstance(predictor, LinearPredictor)):
+    if problem.terms or not (problem.has_closed_form and isinstance(predictor, LinearPredictor)):
         return None
     if _SOLVING_SECONDS * len(design.terms) ** 3 > limits().max_seconds / 4:
         return None

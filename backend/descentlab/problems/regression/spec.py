@@ -6,6 +6,8 @@ from pydantic import Field
 
 from descentlab.formula.constants import Constants
 from descentlab.messages import Text
+from descentlab.problems.proximal.constraints import AnyConstraint
+from descentlab.problems.proximal.terms import CONSTRAINT_FIELD, L1_FIELD
 from descentlab.problems.regression.losses import LossName
 from descentlab.problems.regression.models import MODELS
 from descentlab.problems.regression.models.linear import Linear
@@ -48,6 +50,8 @@ class RegressionSpec(Request):
         r"\lambda",
         ge=0,
     )
+    l1: float = L1_FIELD
+    constraint: AnyConstraint | None = CONSTRAINT_FIELD
     holdout: float = parameter(
         0.0,
         Text(

@@ -16,6 +16,7 @@ from descentlab.operations.explore.stationary.roots import (
     SAME_PLACE,
     Root,
     describe,
+    describe_held,
     height_around,
     is_genuine,
     polish,
@@ -93,7 +94,7 @@ def _confirmed(problem: Problem, points: Matrix, unit: Vector) -> Matrix:
     """As `_sharpened`, for any number of points, of which the most crowded are looked at."""
     chosen, bucket = _buckets(np.nan_to_num(points), _BUCKET * unit)
     roots = np.full((len(chosen), len(unit)), np.nan)
-    chosen = chosen[: _most_attractors(problem) if problem.smooth else 0]
+    chosen = chosen[: _most_attractors(problem) if problem.smooth and not problem.terms else 0]
     roots[: len(chosen)] = _sharpened(problem, points[chosen], unit)
     return roots[bucket]
 
@@ -148,7 +149,7 @@ def _bottom_of_kink(problem: Problem, w: Vector, unit: Vector) -> Vector | None:
     """A search by the loss alone, for where Newton's method has no curvature to go by."""
     generator, radius, loss = np.random.default_rng(0), _NEAR, problem.at(w)[0]
     for _ in range(300):
-        trials = w + radius * unit * generator.uniform(-1, 1, (64 * len(w), len(w)))
+        trials = problem.project(w + radius * unit * generator.uniform(-1, 1, (64 * len(w), len(w))))
         losses = np.nan_to_num(problem.losses(trials), nan=np.inf)
         if losses.min() < loss:
             w, loss = trials[losses.argmin()], losses.min()
@@ -185,9 +186,10 @@ def _named(problem: Problem, goals: Matrix, unit: Vector) -> tuple[list[Root], I
     chosen, bucket = _buckets(goals, SAME_PLACE * unit)
     most = _most_attractors(problem)
     points = goals[chosen[:most]]
-    sharp = _sharpened(problem, points, unit)
-    points = np.where(np.isnan(sharp), points, sharp)
-    roots, described = describe(problem, points, unit)
+    if not problem.terms:
+        sharp = _sharpened(problem, points, unit)
+        points = np.where(np.isnan(sharp), points, sharp)
+    roots, described = (describe_held if problem.terms else describe)(problem, points, unit)
     if problem.convex and len(roots) > 1:  # Its minima are one set, however far rounding scatters them.
         wide = (np.ptp(points, axis=0) > _NEAR * unit).any()
         roots, described[:] = [replace(roots[0], members=points if wide else None)], 0
@@ -248,6 +250,7 @@ def sort_ends(plan: Plan, starts: Matrix, ends: Outcomes) -> Sorting:
     # Runs that time cut short are still worth a moment's sorting.
     deadline = max(watch.deadline, time.monotonic() + _GRACE_SECONDS)
     with np.errstate(all="ignore"), watch.until(deadline), portion(watch, watch.done, watch.done):
+        starts = problem.project(starts)
         first_losses, slopes = problem.gradients(starts)
         starts, first_gradients = _by_column(starts), _by_column(slopes)
         ends = ends._replace(params=_by_column(ends.params))

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from descentlab.compiled.arrays import Integers, Matrix, Vector
+from descentlab.outcome.arrival import arrival
 from descentlab.outcome.curvature import Kind, curvature_at, hessians_at, kind_of, newton_steps
+from descentlab.outcome.point import Point
 from descentlab.problems.problem import Problem
 
 SAME_PLACE = 1e-4
@@ -18,6 +20,7 @@ _MOST_ITERATIONS = 70
 _LONGEST_STEP = 0.25
 _FOUND = 2e-6
 _ASIDE = 0.03
+_KINDS: dict[str, Kind] = {"minimum": "minimum", "maximum": "maximum", "saddle": "saddle"}
 
 
 @dataclass
@@ -161,3 +164,16 @@ def describe(problem: Problem, points: Matrix, unit: Vector) -> tuple[list[Root]
     position = np.zeros(len(roots), np.int64)
     position[kept] = np.arange(len(kept))
     return [roots[index] for index in kept], position[leaders[owner]]
+
+
+def describe_held(problem: Problem, points: Matrix, unit: Vector) -> tuple[list[Root], Integers]:
+    """As `describe`, where a penalty or a constraint may hold a point. The judge of runs gives its kind."""
+    distinct, owner = np.unique(merge_near(points, SAME_PLACE * unit), return_inverse=True)
+    roots = []
+    for w in points[distinct]:
+        point = Point(problem, w, np.inf)
+        found = arrival(point, w + unit, 0.0, converged=True)
+        kind = _KINDS.get(found.code if found else "", "degenerate")
+        roots.append(Root(w, point.loss, kind, np.zeros(0), np.zeros((0, 0))))
+    order = np.argsort([root.loss for root in roots], kind="stable")
+    return [roots[index] for index in order], np.argsort(order)[owner]

@@ -100,7 +100,7 @@ def stationary_points(request: RegionRequest, context: Context) -> StationaryAns
         starts = _starts(region)
         most = int(np.clip(_NEWTON_NANOSECONDS / cost, 2, _MOST_STARTS))
         found = polish(problem, _spread(starts, most), region.unit)
-        found = found[region.holds(found)]
+        found = found[region.holds(found) & (problem.project(found) == found).all(axis=1)]
         roots, _ = describe(problem, found[is_genuine(problem, found, region.unit)], region.unit)
         points = [_answered(problem, root) for root in roots if np.isfinite(root.loss)]
     crowded = len(starts) > most and all(point.isolated for point in points) and not problem.convex
@@ -110,6 +110,7 @@ def stationary_points(request: RegionRequest, context: Context) -> StationaryAns
         (not complete, "stationary_incomplete"),
         (len(problem.parameters) > len(region.axes), "stationary_projected"),
         (not problem.smooth, "stationary_kinks"),
+        (problem.terms, "stationary_held"),
     ]
     message = " ".join(say(f"explore.{key}") for applies, key in sentences if applies)
     return StationaryAnswer(**region.echo(), points=points, complete=complete, message=message)
