@@ -77,7 +77,9 @@ def _symbols(descent: Descent, step: int, added: dict[str, str]) -> dict[str, st
         symbols[name] = f"<msup><mi>w</mi><mtext>({number})</mtext></msup>"
     gradient = plain(r"\nabla f_B" if descent.stochastic else r"\nabla f")
     bracket = '<mo stretchy="false">{}</mo>'.format
-    symbols["exact"] = f"<mrow>{gradient}{bracket('(')}{symbols['y' if optimizer.looks_ahead else 'w']}{bracket(')')}</mrow>"
+    symbols["exact"] = (
+        f"<mrow>{gradient}{bracket('(')}{symbols['y' if optimizer.looks_ahead else 'w']}{bracket(')')}</mrow>"
+    )
     return symbols
 
 

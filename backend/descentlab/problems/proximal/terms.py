@@ -30,7 +30,9 @@ CONSTRAINT_FIELD: Any = Field(
 
 
 def _new_proximal(size: int, **fields: Any) -> Proximal:
-    room: dict[str, Any] = dict(zip(("point", "cut", "slope", "free", "side", "normal"), np.zeros((6, size)), strict=True))
+    room: dict[str, Any] = dict(
+        zip(("point", "cut", "slope", "free", "side", "normal"), np.zeros((6, size)), strict=True)
+    )
     return Proximal(active=int(size > 0), column=room["slope"].reshape(size, 1), **room, **fields)
 
 
