@@ -60,7 +60,7 @@ $(BIN)/pip:
 
 .venv/.run: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing the dependencies into .venv"
-	$(INSTALL) --editable .
+	$(INSTALL) --editable '.[video]'
 	@touch $@
 
 .venv/.test .venv/.torch .venv/.lint: .venv/.%: pyproject.toml constraints.txt | $(BIN)/pip

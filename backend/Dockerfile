@@ -5,7 +5,7 @@ COPY pyproject.toml constraints.txt README.md ./
 COPY backend/descentlab backend/descentlab
 COPY frontend frontend
 RUN python -m venv /opt/descentlab \
-    && /opt/descentlab/bin/pip install --no-cache-dir --constraint constraints.txt .
+    && /opt/descentlab/bin/pip install --no-cache-dir --constraint constraints.txt '.[video]'
 
 FROM python:3.11-slim
 COPY --from=build /opt/descentlab /opt/descentlab

@@ -12,7 +12,9 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import ViewportSize
 
+CLASSROOM_HOST = "lectern.test"  # This machine, under a name that a browser doesn't take for secure.
 QUIET_FLAGS = [
+    f"--host-resolver-rules=MAP {CLASSROOM_HOST} 127.0.0.1",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",

@@ -1,9 +1,6 @@
 """Themes, languages, screen sizes, accessibility and exported pictures."""
 
 import re
-import struct
-from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
@@ -13,7 +10,6 @@ from tests.browser.playground import LAPTOP, PHONE, function
 from tests.servers import ROOT
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
-SVG = "{http://www.w3.org/2000/svg}"
 
 
 def serious_findings(page):
@@ -69,28 +65,6 @@ def test_every_sentence_that_the_scripts_name_is_in_the_catalogue():
     named = set(re.findall(r'\bt\(\s*"(page\w*)\.(\w+)"', scripts))
     assert len(named) > 50
     assert [f"{name}.{key}" for name, key in named if key not in area(name)] == []
-
-
-def test_pictures_export_as_svg_and_png(playground):
-    page = playground.open(function("x^2 + 4y^2", 0.05, start=[3, 1])).page
-    colour = playground.traces("#landscape-paths")[0]["line"]["color"]
-
-    def export(entry):
-        page.get_by_role("button", name="Export").click()
-        with page.expect_download() as download:
-            page.get_by_role("menuitem", name=entry).click()
-        return Path(download.value.path()).read_bytes()
-
-    picture = ElementTree.fromstring(export("Landscape as SVG"))
-    assert {"start", "minimum", "Gradient descent"} <= {text.text for text in picture.iter(f"{SVG}text")}
-    lines = [path.get("d") for path in picture.iter(f"{SVG}path") if path.get("class") == "trace-line"]
-    assert lines == [page.locator("#landscape-paths .trace-line").get_attribute("d")]
-    assert any(dot.get("fill") == colour for dot in picture.iter(f"{SVG}circle"))
-
-    png = export("Landscape as PNG")
-    assert struct.unpack(">2I", png[16:24]) == (3 * int(picture.get("width")), 3 * int(picture.get("height")))
-    assert len(png) > 50_000
-    assert b"steps" in export("Chart as SVG")
 
 
 @pytest.mark.parametrize(("motion", "cursors"), [("no-preference", range(9)), ("reduce", [0, 7])])

@@ -17,6 +17,8 @@ from descentlab.runtime.encodings import as_utf8
 
 NOT_WRITTEN, BAD_INPUT, RAN_AWAY, OUT_OF_TIME = 1, 2, 3, 4
 
+_ANIMATIONS = ("gif", "mp4")
+
 _EXAMPLES = """examples:
   descentlab run "x^2 + 10y^2" --start 3,1 --optimizer adam
   descentlab run rosenbrock --optimizer gd,momentum,bfgs --html figure.html
@@ -40,6 +42,10 @@ def _pair(text: str) -> tuple[str, Any]:
     if not equals:
         raise ArgumentTypeError("write it as NAME=VALUE")
     return name.strip(), _value(value.strip())
+
+
+def _pairs(text: str) -> dict[str, Any]:
+    return dict(map(_pair, text.split(",")))
 
 
 def _start(text: str) -> Any:
@@ -163,6 +169,9 @@ def declare(parser: ArgumentParser) -> None:
     add("--json", nargs="?", const="-", metavar="FILE", help="the answer, as the REST API gives it")
     add("--csv", metavar="FILE", help="the trajectories, or a sweep's cells")
     add("--html", metavar="FILE", help="an interactive figure that needs no network")
+    add("--gif", metavar="FILE", help="the runs step by step, as a GIF")
+    add("--mp4", metavar="FILE", help="likewise, as H.264 video; needs the extra `video`")
+    add("--look", type=_pairs, default={}, metavar="A=V,B=V", help="of those two: seconds=4,curves=false")
     add("--link", action="store_true", help="add the address that opens the run in the playground")
     add("--language", choices=LANGUAGES, default="en", help="of messages")
 
@@ -219,7 +228,9 @@ def _exit_code(result: Any) -> int:
 
 def _outputs(arguments: Namespace) -> dict[str, str]:
     """Format → file. None may be an input, or another output."""
-    outputs = {kind: file for kind in ("json", "csv", "html") if (file := getattr(arguments, kind))}
+    outputs = {
+        kind: file for kind in ("json", "csv", "html", *_ANIMATIONS) if (file := getattr(arguments, kind))
+    }
     taken = {os.path.realpath(file) for file in (arguments.problem, arguments.data) if file and file != "-"}
     for file in outputs.values():
         if os.path.realpath(file) in taken:
@@ -228,10 +239,11 @@ def _outputs(arguments: Namespace) -> dict[str, str]:
     return outputs
 
 
-def _write(result: Any, outputs: dict[str, str]) -> bool:
+def _write(result: Any, outputs: dict[str, str], look: dict[str, Any]) -> bool:
     written = True
     for kind, file in outputs.items():
-        content = getattr(result, f"to_{kind}")().encode() + b"\n" * (kind == "json")
+        make = getattr(result, f"to_{kind}")
+        content = make(**look) if kind in _ANIMATIONS else make().encode() + b"\n" * (kind == "json")
         try:
             (sys.stdout.buffer.write if file == "-" else Path(file).write_bytes)(content)
         except OSError as error:
@@ -267,6 +279,6 @@ def execute(arguments: Namespace) -> int:
             lines = [repr(result)] * (not piped) + ([result.link()] if arguments.link else [])
             for line in lines:
                 print(line, file=sys.stderr if piped else sys.stdout)
-            return _exit_code(result) if _write(result, outputs) else NOT_WRITTEN
+            return _exit_code(result) if _write(result, outputs, arguments.look) else NOT_WRITTEN
         except InputError as error:
             return refused(error)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import NamedTuple
 
+from descentlab.operations.figures.names import number
 from descentlab.runtime.encodings import printable
 
 _MOST_VALUES = 12
@@ -16,10 +17,6 @@ class Summary(NamedTuple):
     rows: Sequence[Sequence[str]]
     sentences: Sequence[str]
     headed: bool = False
-
-
-def number(value: float | None) -> str:
-    return "–" if value is None else f"{value:.6g}"
 
 
 def assignments(pairs: Iterable[tuple[str, float | None]]) -> str:

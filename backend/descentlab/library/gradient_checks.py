@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from descentlab.compiled.arrays import Vector
-from descentlab.library.display import Shown, Summary, number
+from descentlab.library.display import Shown, Summary
+from descentlab.operations.figures.names import number
 from descentlab.library.objectives import Objective, as_vector, problem
 from descentlab.library.settings import Problem
 from descentlab.messages import say

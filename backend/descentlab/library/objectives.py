@@ -10,7 +10,8 @@ from descentlab.defaults.planning import choose_start, named_point
 from descentlab.library.data import store_with
 from descentlab.library.display import Shown, Summary
 from descentlab.library.settings import Problem, request_body
-from descentlab.library.summaries import estimates_note, problem_title
+from descentlab.library.summaries import estimates_note
+from descentlab.operations.figures.names import problem_title
 from descentlab.messages import say
 from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context

@@ -15,8 +15,10 @@ from descentlab.library.display import Shown, Summary
 from descentlab.library.functions import as_body
 from descentlab.library.links import link_to
 from descentlab.messages.errors import InputError
+from descentlab.operations.animations.models import Look
 from descentlab.operations.context import Context
 from descentlab.operations.exports.table import trajectories_csv
+from descentlab.operations.figures.names import run_labels
 from descentlab.operations.runs.comparing import comparison_of
 from descentlab.operations.runs.models import ComparisonAnswer, Final, RunAnswer, Trajectory
 from descentlab.operations.sweeps.models import Included, SweepAnswer
@@ -26,6 +28,7 @@ from descentlab.problems.regression.predicting import predict_table
 from descentlab.problems.regression.regression import Regression
 from descentlab.runtime.lazy import cached_property
 from descentlab.schema.modelling import to_json
+from descentlab.schema.validation import validated
 from descentlab.tables.storing.store import DatasetStore
 from descentlab.tables.table import Table
 
@@ -65,7 +68,7 @@ class _Result(Shown, Generic[A]):
 
     def to_html(self) -> str:
         """The figure as a web page that needs no network."""
-        from descentlab.library.figures import page_of
+        from descentlab.operations.figures.plots import page_of
 
         return page_of(self.plot())
 
@@ -84,28 +87,30 @@ class _Result(Shown, Generic[A]):
             store.hold(self._table)
         return Context(store)
 
-    def _plot_runs(self, comparison: ComparisonAnswer, axes: Axes, selected: int) -> "Figure":
-        from descentlab.library.figures import ASPECT, runs_figure
-        from descentlab.operations.surfaces.models import SurfaceRequest
-        from descentlab.operations.surfaces.surface import surface
-        from descentlab.schema.validation import validated
+    def _as_comparison(self) -> ComparisonAnswer:
+        raise InputError("animation.needs_runs")
 
-        first = comparison.runs[selected]
-        # On a curve a point's height is its loss, so only runs with that very loss lie on it.
-        groups = comparison.spaces if len(first.parameters) > 1 else comparison.landscapes
-        drawn = [index for index, group in enumerate(groups) if group == groups[selected]]
-        if axes is None and len(first.parameters) > 2 and first.steps:
-            axes = "principal"
-        asked = {
-            "problem": first.request.problem,
-            "seed": first.request.seed,
-            "axes": axes if axes is None or isinstance(axes, str) else list(axes),
-            "paths": [comparison.runs[index].trajectory.params.tolist() for index in drawn],
-            "aspect": ASPECT,
-        }
-        return runs_figure(
-            comparison, selected, drawn, surface(validated(SurfaceRequest, asked), self._context())
-        )
+    def _plot_runs(self, axes: Axes, selected: int) -> "Figure":
+        from descentlab.operations.figures.plots import runs_figure
+
+        return runs_figure(self._as_comparison(), self._context(), axes, selected)
+
+    def _film(self, look: dict[str, Any]) -> bytes:
+        from descentlab.operations.animations.filming import film
+
+        return film(self._as_comparison(), validated(Look, look), self._context())
+
+    def to_gif(self, **look: Any) -> bytes:
+        """The runs step by step, on the landscape and beside the loss curves, as a GIF that loops.
+
+        `seconds` is the length of the movement, and `width` is in pixels. `curves=False` leaves the landscape
+        alone, and `contour_values=True` writes the loss on its contours. `axes` and `selected` are `plot`'s.
+        """
+        return self._film(look | {"format": "gif"})
+
+    def to_mp4(self, **look: Any) -> bytes:
+        """As `to_gif`, as H.264 video. It needs the extra `video`."""
+        return self._film(look | {"format": "mp4"})
 
 
 class Run(_Result[RunAnswer]):
@@ -169,9 +174,10 @@ class Run(_Result[RunAnswer]):
 
     def plot(self, axes: Axes = None) -> "Figure":
         """The path on the landscape, and the loss curve. `axes` names the parameters of a slice."""
-        return self._plot_runs(
-            ComparisonAnswer(runs=[self._answer], labels=[None], landscapes=[0], spaces=[0]), axes, 0
-        )
+        return self._plot_runs(axes, 0)
+
+    def _as_comparison(self) -> ComparisonAnswer:
+        return ComparisonAnswer(runs=[self._answer], labels=[None], landscapes=[0], spaces=[0])
 
     def to_csv(self) -> str:
         """A line for each point of the trajectory."""
@@ -221,11 +227,14 @@ class Comparison(_Result[ComparisonAnswer]):
     @property
     def labels(self) -> list[str]:
         """What each run is called in legends."""
-        return summaries.run_labels(self.answer.runs, self.answer.labels)
+        return run_labels(self.answer.runs, self.answer.labels)
 
     def plot(self, axes: Axes = None, selected: int = 0) -> "Figure":
         """The paths on the `selected` run's landscape, and the loss curves. `axes` is as for a run."""
-        return self._plot_runs(self.answer, axes, selected)
+        return self._plot_runs(axes, selected)
+
+    def _as_comparison(self) -> ComparisonAnswer:
+        return self.answer
 
     def to_csv(self) -> str:
         """A line for each point of each trajectory."""
@@ -276,7 +285,7 @@ class Sweep(_Result[SweepAnswer]):
         return {**as_body(answer.request), "axes": axes, "include": include}
 
     def plot(self, show: Literal["final_loss", "steps"] = "final_loss") -> "Figure":
-        from descentlab.library.figures import sweep_figure
+        from descentlab.operations.figures.plots import sweep_figure
 
         return sweep_figure(self.answer, show)
 

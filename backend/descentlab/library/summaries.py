@@ -1,71 +1,20 @@
 """What is said of a run, a comparison and a sweep."""
 
-from collections.abc import Sequence
-from itertools import zip_longest
-from typing import Any
-
 import numpy as np
 
-from descentlab.library.display import Summary, assignments, number
+from descentlab.library.display import Summary, assignments
 from descentlab.messages import say
 from descentlab.methods.method import Method
+from descentlab.operations.figures.names import method_name, number, problem_title, run_labels
 from descentlab.operations.runs.models import ComparisonAnswer, RunAnswer, RunRequest
 from descentlab.operations.sweeps.models import SweepAnswer
-from descentlab.problems.function import FunctionSpec
-from descentlab.problems.presets import find_preset
-from descentlab.problems.python_function import PythonSpec
 from descentlab.problems.regression.fit import Fit, Scores
 from descentlab.tables.findings import notes_of
 from descentlab.tables.table import Table
 
-_LONGEST_TITLE = 90
-
-
-def problem_title(request: RunRequest) -> str:
-    problem = request.problem
-    if isinstance(problem, PythonSpec):
-        title = problem.title
-    elif isinstance(problem, FunctionSpec):
-        title = str(find_preset(problem.preset).label) if problem.preset else str(problem.formula)
-    else:
-        features = ", ".join(problem.features or ())
-        title = say("library.model", model=problem.model.label, target=problem.target, features=features)
-    return title[:_LONGEST_TITLE] + "…" * (len(title) > _LONGEST_TITLE)
-
-
-def _method_name(method: Method, with_variant: bool) -> str:
-    return str(method.optimizer.label) + f" · {say(f'choices.{method.variant}')}" * with_variant
-
-
-def _numbers_and_names(fields: dict[str, Any]) -> dict[str, Any]:
-    """A request's single values, by their last names."""
-    found: dict[str, Any] = {}
-    for name, value in fields.items():
-        if isinstance(value, dict):
-            found |= {name if key == "name" else key: each for key, each in _numbers_and_names(value).items()}
-        elif not isinstance(value, list):
-            found[name] = value
-    return found
-
-
-def run_labels(answers: Sequence[RunAnswer], given: Sequence[str | None] = ()) -> list[str]:
-    """The label given, or else the optimizer's name and what sets the run's problem apart."""
-    methods = [answer.request.method for answer in answers]
-    mixed = len({method.variant for method in methods}) > 1
-    problems = [_numbers_and_names(a.request.problem.model_dump(exclude={"data"})) for a in answers]
-    names = []
-    for method, problem, label in zip_longest(methods, problems, given):
-        apart = [
-            f"{name} = {number(value) if isinstance(value, float) else value}"
-            for name, value in problem.items()
-            if value is not None and any(other.get(name, value) != value for other in problems)
-        ]
-        names.append(label or " · ".join([_method_name(method, mixed), *apart]))
-    return [f"{name} {place}" if names.count(name) > 1 else name for place, name in enumerate(names, 1)]
-
 
 def _method(method: Method) -> str:
-    parts = [_method_name(method, method.variant != "batch"), f"η = {number(method.learning_rate)}"]
+    parts = [method_name(method, method.variant != "batch"), f"η = {number(method.learning_rate)}"]
     return ", ".join(parts + [str(method.schedule.label)] * bool(method.schedule.rate))
 
 
@@ -140,7 +89,7 @@ def best_cell(answer: SweepAnswer) -> tuple[int, ...] | None:
 
 def sweep_summary(answer: SweepAnswer) -> Summary:
     method = answer.request.method
-    rows = [(say("library.method"), _method_name(method, method.variant != "batch"))]
+    rows = [(say("library.method"), method_name(method, method.variant != "batch"))]
     rows += [
         (axis.vary, say("library.axis", count=axis.count, first=number(axis.first), last=number(axis.to)))
         for axis in answer.axes

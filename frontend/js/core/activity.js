@@ -3,6 +3,8 @@
 
 import { byId } from "./dom.js";
 
+const IDLE_GLANCE_MILLISECONDS = 5;
+
 const bar = byId("activity");
 let tasks = 0;
 let moving = false;
@@ -35,6 +37,13 @@ export function showActivity(work) {
     // One piece of work often starts the next, and the bar shouldn't begin anew.
     if (--tasks === 0 && !bar.hidden) requestAnimationFrame(update);
   });
+}
+
+/** Waits until no work is under way, also what that work starts. Says whether there was any. */
+export async function untilIdle() {
+  const wasBusy = tasks > 0;
+  while (tasks > 0) await new Promise((resolve) => setTimeout(resolve, IDLE_GLANCE_MILLISECONDS));
+  return wasBusy;
 }
 
 /** For work that blocks the page: runs it once the bar is on the screen. @template T @param {() => T} work */

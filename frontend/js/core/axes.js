@@ -145,7 +145,7 @@ export function withRoomForTicks(layout, size, theme) {
 }
 
 /** As much of a title as fits. @param {string} text @param {number} room @param {number} size @param {Theme} theme */
-function shortened(text, room, size, theme) {
+export function shortened(text, room, size, theme) {
   const characters = [...text];
   let shown = text;
   while (textWidth(shown, size, theme) > room && characters.pop()) shown = `${characters.join("")}…`;

@@ -112,3 +112,36 @@ export function nameRuns(requests, entries, catalog) {
     names.indexOf(name) === names.lastIndexOf(name) ? name : `${name} (${at + 1})`,
   );
 }
+
+/**
+ * Names for a legend that stands away from the controls: with each run's rate, and all else in which the methods differ.
+ * @param {ShownRun[]} runs @param {Api["Catalog"]} catalog
+ */
+export function describeRuns(runs, catalog) {
+  const traits = runs.map(({ answer }) => traitsOf(answer.request.method, catalog));
+  return runs.map(({ label, answer: { request } }, at) => {
+    const { optimizer, schedule, learning_rate, line_search } = request.method;
+    const [own, scheduled] = [
+      catalog.optimizers.find(({ name }) => name === optimizer.name),
+      catalog.schedules.find(({ name }) => name === schedule.name),
+    ];
+    const isOwnSearch = line_search === own?.line_search;
+    const choices = traits[at].choices.filter(
+      (choice, place) =>
+        place > 0 && !(place === 3 && isOwnSearch) && traits.some((other) => other.choices[place] !== choice),
+    );
+    /** @param {Api["Parameter"][] | undefined} parameters @param {Json} values */
+    const unusual = (parameters = [], values = {}) =>
+      parameters
+        .filter(({ name, kind }) => name !== "learning_rate" && kind !== "text" && values[name] != null)
+        .filter((each) => each.name === "momentum" || String(values[each.name]) !== String(each.default))
+        .map((each) => setting(each, values[each.name]));
+    const numbers = [
+      ...unusual(own?.parameters, optimizer),
+      ...unusual(catalog.method, request.method),
+      ...unusual(scheduled?.parameters, schedule),
+      `η = ${formatNumber(learning_rate, 6)}`,
+    ];
+    return [...new Set([...label.split(" · "), ...choices, ...numbers])].join(" · ");
+  });
+}

@@ -91,3 +91,14 @@ export function mixed(from, to, share) {
   const end = channels(to);
   return channels(from).map((value, at) => Math.round(value + (end[at] - value) * share));
 }
+
+/** Any colour of CSS as `rgba()`, which every program that opens SVG reads. @param {string} colour */
+export function plainColour(colour) {
+  const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (
+    new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })
+  );
+  pen.fillStyle = colour;
+  pen.fillRect(0, 0, 1, 1);
+  const [red, green, blue, opacity] = pen.getImageData(0, 0, 1, 1).data;
+  return `rgba(${red},${green},${blue},${(opacity / 255).toFixed(3)})`;
+}

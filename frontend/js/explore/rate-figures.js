@@ -56,8 +56,8 @@ function curve({ rates }, y, line, role) {
   return { x: rates, y, meta: role, mode: "lines+markers", line, marker: { size: 1.4 * line.width } };
 }
 
-/** @param {Answers["rate-scans"]} scan @param {string} colour @param {Theme} theme */
-export function stepsFigure(scan, colour, theme) {
+/** @param {Answers["rate-scans"]} scan @param {string} colour @param {Theme} theme @param {boolean} alone It can't share the axis of the chart below. */
+export function stepsFigure(scan, colour, theme, alone) {
   const { outcome, steps, rates } = scan;
   const only = (/** @type {number} */ wanted) =>
     steps.map((count, at) => (outcome[at] === wanted ? Math.max(1, count) : null));
@@ -99,13 +99,13 @@ export function stepsFigure(scan, colour, theme) {
       curve(scan, only(CONVERGED), { color: colour, width: 2 * theme.scale }, "steps"),
     ],
     layout: {
-      margin: chartMargin(theme, false),
+      margin: chartMargin(theme, alone),
       shapes: warnings(scan, theme),
       annotations: [
         seen && { ...note, x: Math.log10(limit), y: 0, text: words },
         !outcome.includes(CONVERGED) && none,
       ].filter(Boolean),
-      xaxis: rateAxis(rates, false),
+      xaxis: rateAxis(rates, alone),
       yaxis: {
         type: "log",
         range: [Math.min(low, high - 1) - 0.15, high + 0.12],

@@ -75,7 +75,7 @@ function apply(app, answer, [column, row]) {
 /**
  * A chart over the rate, on which a click or an arrow key applies a setting.
  * @param {App} app @param {"scan" | "map"} name Of its inquiry. @param {string} id
- * @param {(answer: any, colour: string, theme: Theme) => {data: any[], layout: Json}} build
+ * @param {(answer: any, colour: string, theme: Theme, alone: boolean) => {data: any[], layout: Json}} build
  */
 function createChart(app, name, id, build) {
   const { store } = app;
@@ -89,6 +89,7 @@ function createChart(app, name, id, build) {
     tabindex: 0,
     role: "group",
     "aria-label": t(`page_explore.${name}_keys`),
+    "aria-describedby": name === "map" && "rate-map-key",
   });
   const figure = createFigure(element, {
     lazy: true,
@@ -168,7 +169,8 @@ function createChart(app, name, id, build) {
     (state) => {
       const [answer, colour] = [answerOf(state), selectedRun(state)?.colour];
       element.classList.toggle("blank", !answer);
-      if (answer && colour) figure.draw((colours) => build(answer, colour, colours));
+      if (answer && colour)
+        figure.draw((colours) => build(answer, colour, colours, element.hasAttribute("data-posed")));
     },
   );
   return element;
@@ -202,7 +204,7 @@ function firstLoss(state) {
 
 /** @param {Store} store */
 function mapLegend(store) {
-  const element = h("div", { class: "note entries" });
+  const element = h("div", { id: "rate-map-key", class: "note entries" });
   store.watch(
     (state) => inquiry(state, "map").answer,
     (state) => {

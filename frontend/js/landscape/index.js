@@ -140,6 +140,12 @@ export function mountLandscape(store, actions, previews) {
     run: () => actions.patchView({ arrows: store.get().view.arrows ? null : true }),
   });
   showMenu.add({
+    label: t("page.contour_values"),
+    available: (state) => Boolean(state.results.surface?.grid),
+    checked: (state) => Boolean(state.view.contours?.values),
+    run: () => actions.patchView({ contours: store.get().view.contours?.values ? null : { values: true } }),
+  });
+  showMenu.add({
     label: t("page.known_minima"),
     checked: showsMinima,
     run: () => actions.patchView({ minima: showsMinima(store.get()) ? { hidden: true } : null }),

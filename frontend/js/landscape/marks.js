@@ -16,6 +16,7 @@ import {
   startPoint,
 } from "../core/selectors.js";
 import { theme } from "../core/theme.js";
+import { contourValues } from "./contour-values.js";
 import { pathPoints } from "./figures.js";
 import { CORNERS, label } from "./labels.js";
 
@@ -65,6 +66,15 @@ const field = {
       arrowPath(frame.toPixel([x[at], y[at]]), frame.toPixel([x[at] + dx[at], y[at] + dy[at]]), 5),
     );
     return [strokes.length > 0 && svg("path", { class: "field-arrows", d: strokes.join("") })];
+  },
+};
+
+/** @type {Layer} */
+const values = {
+  select: ({ view, results }) => view.contours?.values && [results.surface, results.comparison],
+  draw({ view, results: { surface, comparison } }, frame) {
+    if (!view.contours?.values || !surface?.grid) return [];
+    return contourValues(surface.grid, frame, pixelsAlong(comparison?.runs ?? [], frame));
   },
 };
 
@@ -233,4 +243,4 @@ const start = {
   },
 };
 
-export const MARKS = [field, steps, minima, tangent, start];
+export const MARKS = [values, field, steps, minima, tangent, start];

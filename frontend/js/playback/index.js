@@ -5,18 +5,12 @@ import { byId, h, replace, setText } from "../core/dom.js";
 import { formatCount } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { icon, iconButton } from "../core/icons.js";
+import { SPEEDS, stepsPerSecond } from "../core/pace.js";
 import { lastStep } from "../core/selectors.js";
 import { followCursor } from "./between.js";
 
-/** In steps a second. */
-const SPEEDS = [1, 4, 15, 60, 500];
 const REDUCED_MOTION_MILLISECONDS = 500;
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
-
-/** Most of a descent happens early, so by default playback gathers speed. @param {unknown} chosen @param {number} step */
-function stepsPerSecond(chosen, step) {
-  return SPEEDS.find((speed) => speed === chosen) ?? Math.max(6, step / 2);
-}
 
 /** @param {App} app */
 function followPlaying({ store, actions }) {

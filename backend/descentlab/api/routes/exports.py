@@ -1,8 +1,10 @@
-"""A run, written out for spreadsheets, shells and PyTorch."""
+"""A run, written out for spreadsheets, shells, PyTorch and slides."""
 
 from fastapi import APIRouter
 
 from descentlab.api.operations import expose
+from descentlab.operations.animations.filming import animate
+from descentlab.operations.animations.joining import join_frames
 from descentlab.operations.exports.command import export_curl
 from descentlab.operations.exports.table import export_csv
 from descentlab.operations.exports.torch_script import export_pytorch
@@ -11,6 +13,7 @@ router = APIRouter(tags=["Exports"])
 
 _SHARED = {"problem": {"kind": "function", "preset": "rosenbrock"}, "stop": {"max_steps": 10}}
 _ADAM = {"optimizer": {"name": "adam"}, "learning_rate": 0.05}
+_BLACK_PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABAQAAAAA3bvkkAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
 
 expose(
     router, "/exports/csv", export_csv, "Write trajectories as CSV", example=_SHARED | {"methods": [_ADAM]}
@@ -18,4 +21,18 @@ expose(
 expose(router, "/exports/curl", export_curl, "Write a curl command", example=_SHARED | {"method": _ADAM})
 expose(
     router, "/exports/pytorch", export_pytorch, "Write a PyTorch script", example=_SHARED | {"method": _ADAM}
+)
+expose(
+    router,
+    "/exports/animation",
+    animate,
+    "Write the runs as a GIF or a video",
+    example=_SHARED | {"methods": [_ADAM], "seconds": 1, "width": 320},
+)
+expose(
+    router,
+    "/exports/frames",
+    join_frames,
+    "Join pictures into a GIF or a video",
+    example={"format": "gif", "frames": [{"image": _BLACK_PIXEL, "seconds": 1}]},
 )

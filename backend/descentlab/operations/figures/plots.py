@@ -10,12 +10,15 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
-from descentlab.library.summaries import problem_title, run_labels
 from descentlab.messages import say
+from descentlab.operations.context import Context
+from descentlab.operations.figures.names import described_runs, problem_title, run_labels
 from descentlab.operations.runs.models import ComparisonAnswer, RunAnswer
-from descentlab.operations.surfaces.models import SurfaceAnswer
+from descentlab.operations.surfaces.models import SurfaceAnswer, SurfaceRequest
+from descentlab.operations.surfaces.surface import surface as surface_of
 from descentlab.operations.sweeps.models import SweepAnswer, SweptAxis
 from descentlab.runtime.folders import frontend_folder
+from descentlab.schema.validation import validated
 
 Trace = dict[str, Any]
 
@@ -94,6 +97,7 @@ def _ground(surface: SurfaceAnswer) -> Trace:
         "y": grid.y,
         "z": grid.height.astype(np.float32),
         "customdata": grid.loss,
+        "meta": grid.levels.tolist(),
         "hovertemplate": _VALUE_AT_POINT,
         "contours": {"start": size, "end": 1 - size / 2, "size": size},
         "colorscale": [(height, colours[name]) for height, name in style["shades"]],
@@ -174,11 +178,37 @@ def _suits_log(losses: Any) -> bool:
     return bool(len(finite) and 0 < finite.min() < finite.max() / _WIDE_RANGE)
 
 
+def _surface_under(
+    comparison: ComparisonAnswer, context: Context, axes: Sequence[str] | None, selected: int
+) -> tuple[SurfaceAnswer, list[int]]:
+    """The selected run's landscape, and the runs whose paths it shows."""
+    first = comparison.runs[selected]
+    # On a curve a point's height is its loss, so only runs with that very loss lie on it.
+    groups = comparison.spaces if len(first.parameters) > 1 else comparison.landscapes
+    drawn = [index for index, group in enumerate(groups) if group == groups[selected]]
+    if axes is None and len(first.parameters) > 2 and first.steps:
+        axes = "principal"
+    asked = {
+        "problem": first.request.problem,
+        "seed": first.request.seed,
+        "axes": axes if axes is None or isinstance(axes, str) else list(axes),
+        "paths": [comparison.runs[index].trajectory.params.tolist() for index in drawn],
+        "aspect": ASPECT,
+    }
+    return surface_of(validated(SurfaceRequest, asked), context), drawn
+
+
 def runs_figure(
-    comparison: ComparisonAnswer, selected: int, drawn: list[int], surface: SurfaceAnswer
+    comparison: ComparisonAnswer,
+    context: Context,
+    axes: Sequence[str] | None,
+    selected: int,
+    described: bool = False,
 ) -> go.Figure:
-    """The selected run's landscape with the paths of the `drawn` runs on it, beside the loss curves."""
-    answers, names = comparison.runs, run_labels(comparison.runs, comparison.labels)
+    """The selected run's landscape with the paths on it, beside the loss curves."""
+    surface, drawn = _surface_under(comparison, context, axes, selected)
+    answers = comparison.runs
+    names = (described_runs if described else run_labels)(answers, comparison.labels)
     labels = [plain_text(name) for name in names]
     curves = _loss_curves(answers, labels, drawn)
     notes = [say("page.landscape_of", run=names[selected])] * any(comparison.landscapes) + surface.notes

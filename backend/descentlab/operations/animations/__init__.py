@@ -1,0 +1,1 @@
+"""Playback as a GIF or a video."""

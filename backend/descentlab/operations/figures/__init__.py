@@ -1,0 +1,1 @@
+"""Runs and sweeps as Plotly figures, for Python and for animations."""
