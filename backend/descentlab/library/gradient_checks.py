@@ -8,11 +8,11 @@ import numpy as np
 
 from descentlab.compiled.arrays import Vector
 from descentlab.library.display import Shown, Summary
-from descentlab.operations.figures.names import number
 from descentlab.library.objectives import Objective, as_vector, problem
 from descentlab.library.settings import Problem
 from descentlab.messages import say
 from descentlab.messages.errors import InputError
+from descentlab.operations.figures.names import number
 from descentlab.operations.reviews.reading import listed
 from descentlab.operations.steps.rounding import SINGLE_PRECISION
 from descentlab.problems.python_function import returned

@@ -11,10 +11,10 @@ from descentlab.library.data import store_with
 from descentlab.library.display import Shown, Summary
 from descentlab.library.settings import Problem, request_body
 from descentlab.library.summaries import estimates_note
-from descentlab.operations.figures.names import problem_title
 from descentlab.messages import say
 from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
+from descentlab.operations.figures.names import problem_title
 from descentlab.operations.reviews.reading import listed
 from descentlab.operations.runs.models import RunRequest
 from descentlab.schema.validation import validated

@@ -56,7 +56,9 @@ def _frame_axes(axes: Axes, across: Any, up: Any, font: Any) -> None:
     ):
         axes.set(**{f"{name}scale": "log" if given.type == "log" else "linear"})
         if given.type != "log":
-            axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=not given.range and name == "x"))
+            axis.set_major_locator(
+                MaxNLocator(7, steps=[1, 2, 5, 10], integer=not given.range and name == "x")
+            )
             axis.set_major_formatter(numbers := ScalarFormatter(useMathText=True))
             numbers.set_powerlimits((-3, 5))
         if given.range:
