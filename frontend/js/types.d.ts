@@ -50,6 +50,8 @@ interface Results {
   progress?: number;
   /** The last good answer of POST /surfaces. */
   surface?: Surface;
+  /** With the runs that it was asked for. */
+  convergence?: { runs: Api["RunConvergence"][]; of: DrawnRun[]; error?: Error };
   ghosts?: RunAnswer[];
   thumbnails?: Api["Thumbnail"][];
   step?: { request: FilledRequest & { step: number }; answer?: Api["StepAnswer"]; error?: Error };

@@ -96,6 +96,8 @@ _SETTINGS: dict[str, dict[str, tuple[Any, str, str]]] = {
         "batch-size": (int, "N", "rows in a mini-batch"),
         "clip": (float, "NORM", "scales a longer gradient down to this"),
         "line-search": (str, "NAME", "none, backtracking, wolfe or exact"),
+        "c1": (float, "SHARE", "Armijo's constant of a line search"),
+        "c2": (float, "SHARE", "Wolfe's constant"),
         "seed": (int, "N", "fixes everything that is random"),
     },
     "data": {
@@ -125,6 +127,7 @@ _SETTINGS: dict[str, dict[str, tuple[Any, str, str]]] = {
         "grad-tol": (float, "SIZE", "when the gradient is smaller"),
         "step-tol": (float, "SIZE", "when a step is shorter"),
         "loss-tol": (float, "SIZE", "when the loss changes by less"),
+        "patience": (int, "N", "epochs without a lower held-out loss"),
         "time-limit": (float, "SECONDS", "none by default"),
     },
 }

@@ -126,6 +126,8 @@ def check_fit(problem: Problem, method: Method, loc: Location) -> None:
             raise InputError("run.line_search_needs_exact", (*loc, field))
     if method.clip and makes_trials(method):
         raise InputError("run.clip_needs_first_order", (*loc, "clip"))
+    if (search := method.search_settings()) and search["c1"] >= search.get("c2", 1):
+        raise InputError("run.wolfe_order", (*loc, "c1"), **search)
     if (cost := step_cost(problem, method)) > limits().max_step_seconds * 1e9:
         key = "run.curvature_too_costly" if optimizer.uses_curvature else "run.step_too_costly"
         raise InputError(key, (*loc, "optimizer"), name=optimizer.name, count=len(problem.parameters))
@@ -183,6 +185,8 @@ def plan_run(
         raise InputError("run.batch_size_needs_variant", (*loc, "batch_size"))
     method = _suited(problem, method)
     check_fit(problem, method, loc)
+    if stop.patience and not problem.held_rows:
+        raise InputError("run.nothing_held_out", ("stop", "patience"))
     longest = limits().max_steps
     open_ended = stop.max_steps is None and stop.max_epochs is None
     if open_ended:
@@ -208,5 +212,7 @@ def plan_run(
     length = -(-steps // epoch) if method.schedule.per == "epoch" else steps
     schedule = method.schedule.for_run(length)
     schedule.check(rate, length, (*loc, "schedule"))
-    filled = method.model_copy(update={"learning_rate": rate, "schedule": schedule})
+    filled = method.model_copy(
+        update={"learning_rate": rate, "schedule": schedule, **method.search_settings()}
+    )
     return Plan(problem, filled, rate, start, stop, seed)

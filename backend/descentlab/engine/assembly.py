@@ -15,6 +15,7 @@ from descentlab.engine.convergence import surroundings_of
 from descentlab.engine.plan import AFFORDABLE_CURVATURE, Plan, curvature_cost, curvature_form, makes_trials
 from descentlab.engine.state import (
     NEVER,
+    Holdout,
     Lanes,
     Loop,
     Queue,
@@ -26,14 +27,14 @@ from descentlab.engine.state import (
     Stopping,
 )
 from descentlab.methods.declared import setting_fields, settings_of
-from descentlab.methods.line_search import line_search
+from descentlab.methods.line_search import SEARCH_SETTINGS, line_search
 from descentlab.methods.method import Method
 from descentlab.methods.newton_system import new_newton_system
 from descentlab.methods.optimizer import Kept
 from descentlab.methods.proximal import backtracking_on_arc
 from descentlab.methods.sampling import SAMPLINGS
 from descentlab.methods.schedules import Schedule
-from descentlab.methods.step import Step
+from descentlab.methods.step import KEPT_TRIALS, Step
 from descentlab.problems.objective import Probe
 from descentlab.problems.problem import Problem
 from descentlab.problems.proximal.face import face_probe, new_face, no_face
@@ -58,6 +59,7 @@ class _Layout(NamedTuple):
     stochastic: bool
     looks_around: bool  # Trials and the test of convergence evaluate other points than w.
     keeps_ends: bool
+    follows_holdout: bool
 
 
 def _new_rule(kept: Kept) -> Rule:
@@ -101,6 +103,7 @@ def _new_parts(problem: Problem, method: Method, layout: _Layout) -> dict[str, A
     face = new_face(terms.new_proximal(), problem.probe()) if terms and layout.looks_around else no_face()
     if terms and method.optimizer.proximal:
         probe.subgradient = spare.subgradient = 0
+    held = problem.holdout_probe() if layout.follows_holdout else None
     # With `update` just after `rate`, the compiler's test for overlap would give short vectors a scalar loop.
     update, added_noise, rate, previous = aligned(4, size * width)
     return {
@@ -121,12 +124,15 @@ def _new_parts(problem: Problem, method: Method, layout: _Layout) -> dict[str, A
             system=new_newton_system(size),
             curvature_form=curvature_form(problem),
             most_trials=0,
+            search_settings=np.zeros(len(SEARCH_SETTINGS)),
+            tried=np.zeros(KEPT_TRIALS),
         ),
         "previous": previous if layout.keeps_ends else np.zeros(0),
         "rule": _new_rule(method.optimizer.lay_out(probe, added_noise)),
         "rates": _new_rates(method.schedule, width),
         "sampler": Sampler(seed=np.zeros(width, np.int64), stochastic=layout.stochastic, added=added_noise),
         "stopping": _new_stopping(problem, width, face_probe(face) if terms else spare),
+        "holdout": Holdout(followed=held is not None, probe=held or probe),
         "screen": Screen(
             threshold=aligned(width), squares=aligned(width), flagged=aligned(width).view(np.int64)
         ),
@@ -139,9 +145,12 @@ def _set_numbers(loop: Loop, plan: Plan, converged: bool) -> None:
     rule, rates, sampler, rules = loop.rule, loop.rates, loop.sampler, loop.stopping
     rule.settings[:] = list(method.optimizer.settings().values())
     rule.clip = method.clip or 0.0
-    rule.line_search, rule.wolfe_c2 = line_search(method.line_search or "none", method.optimizer.wolfe_c2)
+    rule.line_search, loop.step.search_settings[:] = line_search(
+        method.line_search or "none", method.search_settings()
+    )
     if plan.problem.is_held(method.optimizer.proximal) and method.line_search == "backtracking":
         rule.line_search = backtracking_on_arc.address
+    loop.holdout.patience = stop.patience or NEVER
     loop.step.most_trials = max(_FEWEST_TRIALS, int(_SEARCH_NANOSECONDS / plan.problem.gradient_cost))
     rates.settings[:] = list(settings_of(method.schedule).values())
     rates.per_epoch, rates.warmup = method.schedule.per == "epoch", method.schedule.warmup
@@ -174,6 +183,7 @@ def assemble(plan: Plan, queue: Queue, lanes: Lanes, recorder: Recorder, memory_
         stochastic=method.variant != "batch",
         looks_around=converged or makes_trials(method),
         keeps_ends=lanes.params.size > 0,
+        follows_holdout=bool(problem.held_rows and (plan.stop.patience or recorder.capacity)),
     )
     idle = problem.idle(layout) if curvature <= _SMALL_CURVATURE else []
     try:

@@ -125,6 +125,10 @@ class Descent:
             return 0, self.steps + more, step.curvatures
         return 1 + step.trials, 1 + step.trial_gradients + more, step.curvatures
 
+    def least_holdout(self) -> tuple[float, int]:
+        """The least held-out loss between epochs, and its step. For a run that keeps points."""
+        return self.loop.holdout.least_loss, self.loop.holdout.best_step
+
     def rates(self, steps: Integers) -> Vector:
         rates = np.empty(len(steps))
         rates_at(self.loop.rates, steps, self.plan.steps_per_epoch, rates)

@@ -4,7 +4,18 @@ from descentlab.compiled.kernels import Kernel, inlined, routine
 from descentlab.compiled.numerics.vectors import fill
 from descentlab.engine.checks import finish_all
 from descentlab.engine.loop import begin, iterate
-from descentlab.engine.state import BATCH_SIZE, CLIP, NOISE, RATE, SCHEDULE_SETTING, SEED, START, WARMUP, Loop
+from descentlab.engine.state import (
+    BATCH_SIZE,
+    CLIP,
+    NOISE,
+    RATE,
+    SCHEDULE_SETTING,
+    SEARCH_SETTING,
+    SEED,
+    START,
+    WARMUP,
+    Loop,
+)
 from descentlab.engine.stopping import TIME_LIMIT
 from descentlab.problems.proximal.operator import project_lane
 
@@ -27,6 +38,8 @@ def _vary(loop: Loop, lane: int, target: int, index: int, value: float) -> None:
         loop.sampler.batch_size = int(value)
     elif target == WARMUP:
         loop.rates.warmup = value
+    elif target == SEARCH_SETTING:
+        loop.step.search_settings[index] = value
     elif target == SCHEDULE_SETTING:
         loop.rates.settings[index] = value
     else:

@@ -17,6 +17,7 @@ from descentlab.engine.plan import Plan, makes_trials, pass_work, step_cost
 from descentlab.engine.recorder import no_recorder
 from descentlab.engine.state import NEVER, Loop, Queue
 from descentlab.methods.declared import setting_fields
+from descentlab.methods.line_search import SEARCH_SETTINGS
 from descentlab.problems.problem import CHUNK_NANOSECONDS
 from descentlab.schema.modelling import Declaration
 
@@ -60,6 +61,7 @@ def targets(plan: Plan) -> dict[str, tuple[int, int]]:
     for index, name in enumerate(method.optimizer.settings()):
         if name.startswith("constants."):
             rows[f"optimizer.{name}"] = state.OPTIMIZER_SETTING, index
+    rows |= {name: (state.SEARCH_SETTING, SEARCH_SETTINGS.index(name)) for name in method.search_settings()}
     rows["schedule.warmup"] = state.WARMUP, 0
     return rows | {f"start.{name}": (state.START, i) for i, name in enumerate(plan.problem.parameters)}
 

@@ -8,6 +8,7 @@ from descentlab.compiled.kernels import inlined, routine
 from descentlab.compiled.numerics.vectors import copy, fill
 from descentlab.engine.checks import check_budget, check_start, finish_without_step, has_tolerances
 from descentlab.engine.clipping import clip_gradient
+from descentlab.engine.holdout import follow_holdout
 from descentlab.engine.rates import set_rates
 from descentlab.engine.recorder import record_point, record_step_size
 from descentlab.engine.sampler import add_noise, count_batch, evaluate_batch
@@ -23,6 +24,7 @@ def begin(loop: Loop, width: int) -> None:
     """Evaluates the start."""
     evaluate(loop.probe, GRADIENT)
     check_start(loop)
+    follow_holdout(loop)
     check_budget(loop)
     _prepare_update(loop, width)
 
@@ -70,7 +72,7 @@ def _search(loop: Loop) -> None:
     step = loop.step
     if step.lookahead:  # The search starts from w, whatever gradient the rule had.
         evaluate(loop.probe, GRADIENT)
-    invoke(loop.rule.line_search, (step, loop.rule.wolfe_c2))
+    invoke(loop.rule.line_search, (step,))
     step.skipped = step.skipped + 1 if step.failed else 0
     if step.failed and step.coordinate >= 0 and step.skipped < len(step.w):  # Another may have a way down.
         fill(step.update, 0.0)
@@ -105,6 +107,7 @@ def _evaluate(loop: Loop) -> None:
 def _stop_if_due(loop: Loop, width: int) -> None:
     if _is_tested(loop):
         check_tolerances(loop, width)
+    follow_holdout(loop)
     check_budget(loop)
 
 

@@ -12,7 +12,8 @@ from descentlab.problems.objective import Probe
 
 NEVER = 2**62  # A step that no run reaches.
 # What can differ between the runs of a sweep. The lanes of one block differ in the first three alone.
-RATE, SEED, START, NOISE, CLIP, BATCH_SIZE, WARMUP, SCHEDULE_SETTING, OPTIMIZER_SETTING = range(9)
+RATE, SEED, START, NOISE, CLIP, BATCH_SIZE, WARMUP = range(7)
+SCHEDULE_SETTING, SEARCH_SETTING, OPTIMIZER_SETTING = range(7, 10)
 
 
 class Rule(Struct):
@@ -26,7 +27,6 @@ class Rule(Struct):
     clip: float = 0.0  # The longest gradient that it gets, or 0 for any.
     clipped_by: float = 1.0  # What the last gradient was multiplied by.
     line_search: int = 0  # 0 for none.
-    wolfe_c2: float = 0.0
 
 
 class Rates(Struct):
@@ -69,6 +69,17 @@ class Stopping(Struct):
     moved: Matrix  # Since that test.
     convergence_norm: Vector  # For each lane, the gradient norm at which convergence is next tested.
     next_standstill_test: int = 1
+
+
+class Holdout(Struct):
+    """The least loss on the held-out rows, at the start or at the end of any epoch so far."""
+
+    followed: int
+    probe: Probe
+    patience: int = NEVER
+    least_loss: float = 0.0
+    best_step: int = 0
+    best_epoch: int = 0
 
 
 class Screen(Struct):
@@ -126,6 +137,7 @@ class Loop(Struct):
     rates: Rates
     sampler: Sampler
     stopping: Stopping
+    holdout: Holdout
     screen: Screen
     queue: Queue
     lanes: Lanes

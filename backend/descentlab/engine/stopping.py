@@ -15,10 +15,12 @@ StoppedBy = Literal[
     "converged",
     "non_finite",
     "no_progress",
+    "patience",
 ]
 REASONS: tuple[StoppedBy, ...] = get_args(StoppedBy)
 # Compiled code's numbers for them. A run that was never finished has 0.
 TIME_LIMIT, MAX_STEPS, MAX_EPOCHS, STEP_TOL, LOSS_TOL, GRAD_TOL, CONVERGED, NON_FINITE, NO_PROGRESS = range(9)
+PATIENCE = REASONS.index("patience")
 
 
 class Stop(Request):
@@ -42,6 +44,15 @@ class Stop(Request):
         None,
         Text("Stop when the gradient's norm is below this.", "기울기의 크기가 이보다 작으면 멈춥니다."),
         ge=0,
+    )
+    patience: int | None = parameter(
+        None,
+        Text(
+            "Stop after this many epochs without a lower held-out loss.",
+            "검증 손실이 이 에포크 수 동안 더 낮아지지 않으면 멈춥니다.",
+        ),
+        ge=1,
+        le=10**9,
     )
     converged: bool = parameter(
         False,

@@ -64,7 +64,7 @@ def run(
       `holdout`, `missing`, and the model's parameters, such as `degree`
     - `optimizer`, `learning_rate`, `schedule`, `variant`, `batch_size`, `sampling`, `noise`, `line_search`,
       and the optimizer's and the schedule's parameters, such as `beta1` and `decay`
-    - `max_steps`, `max_epochs`, `step_tol`, `loss_tol`, `grad_tol`, `converged`
+    - `max_steps`, `max_epochs`, `step_tol`, `loss_tol`, `grad_tol`, `patience`, `converged`
     - `start`, `seed`, `max_points`
 
     `time_limit` is in seconds. `progress` is True for a bar on a terminal, or a function of the share done.

@@ -44,8 +44,9 @@ def _notes(answer: RunAnswer, table: Table | None) -> list[str]:
 
 
 def _verdict(answer: RunAnswer) -> str:
-    cure = answer.diagnosis.cure
-    return answer.diagnosis.message + (f" → {cure.message}" if cure else "")
+    diagnosis = answer.diagnosis
+    cures = [cure.message for cure in (diagnosis.cure, *diagnosis.alternatives) if cure]
+    return " → ".join([diagnosis.message, *cures])
 
 
 def run_summary(answer: RunAnswer, table: Table | None) -> Summary:

@@ -6,7 +6,9 @@ from descentlab.compiled.kernels import Callback, routine
 from descentlab.compiled.numerics.vectors import dot
 from descentlab.methods.step import Step, slope_after_trial, try_update
 
-SUFFICIENT_DECREASE = 1e-4  # Armijo's c₁.
+SUFFICIENT_DECREASE = 1e-4  # Armijo's usual c₁.
+SEARCH_SETTINGS = ("c1", "c2", "shrink")
+SETTINGS_OF = {"backtracking": ("c1", "shrink"), "wolfe": ("c1", "c2")}
 _EXACT_C2 = 1e-12  # The slope that an exact search may leave, which is about its rounding.
 _GROWTH = 3.0  # Of alpha, until a minimum is bracketed.
 _LEAP = 1e3  # Of an alpha that moves nothing. No trial shrinks alpha by more than this either.
@@ -39,18 +41,19 @@ def accept(step: Step, alpha: float) -> None:
 
 
 @Callback
-def backtracking(step: Step, c2: float) -> None:
+def backtracking(step: Step) -> None:
+    c1, shrink = step.search_settings[0], step.search_settings[2]
     slope = _slope_downhill(step)
     alpha = 1.0
     for _ in range(step.most_trials if -math.inf < slope < 0.0 else 0):
         change = try_update(step, alpha)
         if math.isnan(change) or alpha == 0.0:
             break
-        if change <= SUFFICIENT_DECREASE * alpha * slope:
+        if change <= c1 * alpha * slope:
             step.trial_gradients += 1
             accept(step, alpha)
             return
-        alpha /= 2.0
+        alpha *= shrink
     step.failed = 1
 
 
@@ -66,8 +69,9 @@ def _interpolate(width: float, rise: float, near_slope: float, far_slope: float)
 
 
 @Callback
-def wolfe(step: Step, c2: float) -> None:
+def wolfe(step: Step) -> None:
     """Goes further until a minimum is bracketed, then closes in until the slope is flat enough."""
+    c1, c2 = step.search_settings[0], step.search_settings[1]
     first_slope = _slope_downhill(step)
     near, near_change, near_slope = 0.0, 0.0, first_slope
     far, far_change, far_slope = math.inf, math.inf, math.nan
@@ -81,7 +85,7 @@ def wolfe(step: Step, c2: float) -> None:
             continue
         step.trial_gradients += 1
         slope = slope_after_trial(step)
-        lower = change <= SUFFICIENT_DECREASE * alpha * first_slope
+        lower = change <= c1 * alpha * first_slope
         if lower and (abs(slope) <= -c2 * first_slope or (alpha >= step.most_alpha and slope < 0.0)):
             accept(step, alpha)
             return
@@ -113,10 +117,8 @@ def wolfe(step: Step, c2: float) -> None:
         step.failed = 1
 
 
-def line_search(name: str, wolfe_c2: float) -> tuple[int, float]:
-    """A search's address (0 for none) and its c₂. The exact one is Wolfe's, made strict."""
-    if name == "none":
-        return 0, 0.0
-    if name == "backtracking":
-        return backtracking.address, 0.0
-    return wolfe.address, _EXACT_C2 if name == "exact" else wolfe_c2
+def line_search(name: str, settings: dict[str, float]) -> tuple[int, list[float]]:
+    """A search's address (0 for none) and its `search_settings`. The exact one is Wolfe's, made strict."""
+    numbers = {"c1": SUFFICIENT_DECREASE, "c2": _EXACT_C2, "shrink": 0.0} | settings
+    address = 0 if name == "none" else backtracking.address if name == "backtracking" else wolfe.address
+    return address, [numbers[setting] for setting in SEARCH_SETTINGS]

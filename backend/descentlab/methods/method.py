@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from descentlab.messages import Text
+from descentlab.methods.line_search import SETTINGS_OF, SUFFICIENT_DECREASE
 from descentlab.methods.optimizer import Optimizer
 from descentlab.methods.optimizers import OPTIMIZERS
 from descentlab.methods.optimizers.gradient import GradientDescent
@@ -64,6 +65,40 @@ class Method(Request):
         gt=0,
     )
     line_search: LineSearch | None = Field(None, description="Left out, the optimizer's own.")
+    c1: float = parameter(
+        SUFFICIENT_DECREASE,
+        Text(
+            "Armijo's constant: a searched step must gain this share of what the slope promises.",
+            "아르미호 상수입니다. 탐색한 스텝은 기울기가 예고한 감소량의 이 비율 이상을 얻어야 합니다.",
+        ),
+        "c_1",
+        gt=0,
+        lt=1,
+    )
+    c2: float | None = parameter(
+        None,
+        Text(
+            "Wolfe's constant: this share of the slope may remain. Left out, the optimizer's own.",
+            "울프 상수입니다. 기울기가 이 비율까지 남아도 됩니다. 비워 두면 옵티마이저의 기본값을 씁니다.",
+        ),
+        "c_2",
+        gt=0,
+        lt=1,
+    )
+    shrink: float = parameter(
+        0.5,
+        Text(
+            "Backtracking multiplies a rejected step by this.", "백트래킹은 거절된 스텝에 이 값을 곱합니다."
+        ),
+        r"\rho",
+        ge=0.01,
+        le=0.9,
+    )
+
+    def search_settings(self) -> dict[str, float]:
+        """Those that its line search takes."""
+        names = SETTINGS_OF.get(self.line_search or "none", ())
+        return {name: getattr(self, name) or self.optimizer.wolfe_c2 for name in names}
 
     def with_line_search(self) -> "Method":
         return (

@@ -116,6 +116,21 @@ class Optimizer(Declaration):
         """The largest rate × curvature that is stable on a quadratic, where theory gives one."""
         return None
 
+    def contraction(self, rate: float, curvatures: Vector) -> Vector | None:
+        """On a quadratic, the factor by which the error along an axis of each curvature shrinks with a step.
+
+        For a rule that has no state this is exact. Otherwise it holds in the long run.
+        """
+        return None
+
+    def searched_bound(self, condition: float) -> tuple[float, float] | None:
+        """On a quadratic, with an exact line search: C and r such that k steps leave Crᵏ of the distance."""
+        return None
+
+    def parts(self, rate: float, gradient: Vector, before: dict[str, Any]) -> dict[str, Vector]:
+        """Arrows that add up to its update, named as in the `step` messages. `before` is its state."""
+        return {}
+
     def gain(self) -> float:
         """How many times further than plain descent it goes on a steady slope."""
         return 1.0

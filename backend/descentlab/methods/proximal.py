@@ -3,7 +3,7 @@
 import math
 
 from descentlab.compiled.kernels import Callback, inlined, routine
-from descentlab.methods.line_search import SUFFICIENT_DECREASE, accept
+from descentlab.methods.line_search import accept
 from descentlab.methods.step import Step
 from descentlab.problems.objective import GRADIENT, evaluate
 from descentlab.problems.proximal.operator import batch_share, proximal_step, sign
@@ -95,21 +95,21 @@ def _excess(step: Step) -> float:
 
 @routine
 def _search_arc(step: Step, plain: bool) -> bool:
-    alpha = 1.0
+    alpha, c1, shrink = 1.0, step.search_settings[0], step.search_settings[2]
     for _ in range(step.most_trials):
         promise = _promise(step, alpha, plain)
         if not 0.0 < promise < math.inf:
             break
-        if _excess(step) <= (1.0 - SUFFICIENT_DECREASE) * promise:
+        if _excess(step) <= (1.0 - c1) * promise:
             step.trial_gradients += 1
             accept(step, alpha)
             return True
-        alpha /= 2.0
+        alpha *= shrink
     return False
 
 
 @Callback
-def backtracking_on_arc(step: Step, c2: float) -> None:
+def backtracking_on_arc(step: Step) -> None:
     """Armijo's search with each trial projected (Bertsekas, 1976). Plain descent stands in for a bad move."""
     plain = _is_plain(step)
     step.turned_downhill = 0

@@ -16,6 +16,7 @@ _ROUNDING = 1e-13
 # Over a move this short beside w, the slopes at its ends give the change to ten digits. They are then better
 # than any difference of losses that has lost half of its own.
 _SHORT_MOVE, _HALF_THE_DIGITS = 1e-5, 1e-7
+KEPT_TRIALS = 128
 
 
 class Step(Struct):
@@ -44,6 +45,8 @@ class Step(Struct):
     system: NewtonSystem
     curvature_form: int  # How to ask for the exact curvature: HESSIAN or FACTOR.
     most_trials: int  # Of one backtracking search.
+    search_settings: Vector  # As `line_search.SEARCH_SETTINGS` names them.
+    tried: Vector  # The latest trials' alphas. Trial n is at n modulo its length.
     failed: int = 0  # Set where there is no step to offer.
     trial_accepted: int = 0  # The last trial was at w + update, which needn't be evaluated again.
     alpha: float = 1.0  # The factor that the line search put on the rule's update.
@@ -96,6 +99,7 @@ def try_update(step: Step, alpha: float) -> float:
     if not moved:
         return math.nan
     evaluate(trial, GRADIENT)
+    step.tried[step.trials % KEPT_TRIALS] = alpha
     step.trials += 1
     change, slope = trial.loss[0] - loss, slope_after_trial(step)
     if not (math.isfinite(change) and math.isfinite(slope)):

@@ -183,7 +183,7 @@ def nudge(way_down: Vector) -> Remedy:
     return remedy
 
 
-def _planned(case: Case, change: Change) -> Plan | None:
+def planned(case: Case, change: Change) -> Plan | None:
     experiments, problem = case.experiments, case.problem
     method = case.method
     if change.method:
@@ -204,7 +204,8 @@ def _planned(case: Case, change: Change) -> Plan | None:
         if is_same_length
         else Stop(max_steps=min(steps, wanted or steps), converged=change.stops_early)
     )
-    if not change.method and change.start is None and not isinstance(method.schedule, TypedSchedule):
+    is_same_plan = not (change.method or change.problem) and change.start is None
+    if is_same_plan and not isinstance(method.schedule, TypedSchedule):
         return replace(case.plan, stop=stop)
     start = None if "scaling" in change.problem else case.plan.start if change.start is None else change.start
     try:
@@ -222,26 +223,30 @@ def _fields(plan: Plan) -> dict[str, Any]:
     return {"method": method, "stop": vars(plan.stop), "start": start}
 
 
-def _cure(case: Case, change: Change, trial: Trial) -> Cure:
+def patch_for(case: Case, change: Change, trial: Trial) -> dict[str, Any]:
     plan, ending = trial.plan, trial.ending
     if ending.stopped_by in ("converged", "no_progress") and plan.stop is not case.plan.stop:
         # The length is shared with the other runs of a comparison, so it is never cut.
         steps = max(case.plan.most_steps, int(rounded(ending.steps + 1, 1, math.ceil)))
         plan = replace(plan, stop=Stop(max_steps=steps, converged=True))
-    patch = difference(_fields(case.plan), _fields(plan)) | (
+    return difference(_fields(case.plan), _fields(plan)) | (
         {"problem": change.problem} if change.problem else {}
     )
+
+
+def _cure(case: Case, change: Change, trial: Trial) -> Cure:
+    plan, ending = trial.plan, trial.ending
     figures = vars(plan.method.optimizer) | change.problem | {"rate": plan.rate}
     found = trial.arrival.code if trial.arrival and trial.has_settled else "lower"
     message = say(f"cure.gives_{found}", change=say(f"cure.{change.key}", **figures), **ending._asdict())
-    return Cure(message=message, patch=patch)
+    return Cure(message=message, patch=patch_for(case, change, trial))
 
 
 def first_cure(case: Case, remedies: Sequence[Remedy], loss: float) -> Cured | None:
     """The first change whose run settles no higher than `loss`."""
     for remedy in remedies:
         for change in remedy(case):
-            plan = _planned(case, change)
+            plan = planned(case, change)
             if not (plan and (trial := case.experiments.run(plan))):
                 continue
             if change.key == "run_on" and trial.ending.steps <= case.ending.steps:

@@ -8,7 +8,8 @@ from descentlab.messages import area, say
 from descentlab.outcome.case import Case
 from descentlab.outcome.experiments import Laboratory
 from descentlab.outcome.findings import Finding, finding_of
-from descentlab.outcome.models import Diagnosis
+from descentlab.outcome.models import Cure, Diagnosis
+from descentlab.outcome.overfitting import Best, overfit_of, stop_at, would_overfit
 from descentlab.outcome.point import Point
 
 
@@ -53,11 +54,39 @@ def _causes(case: Case, finding: Finding, limit: float | None) -> list[str]:
     return causes + [key] * (f"cause_{key}" in area("verdict"))
 
 
+def _with_holdout(case: Case, finding: Finding, best: Best) -> tuple[Finding, list[str], list[Cure]]:
+    """With held-out rows a lower loss needn't be better. Gives the finding, its sentences and its cures."""
+    cures = [finding.cured.cure] if finding.cured else []
+    if finding.overshot or finding.code in ("diverged", "left_domain"):
+        return finding, [finding.sentence], cures
+    if overfit := overfit_of(case, best):
+        opening = ["overfits", *[finding.sentence] * (finding.code not in ("still_descending", "minimum"))]
+        return finding._replace(cured=None, figures=finding.figures | overfit.figures), opening, overfit.cures
+    if case.ending.stopped_by == "patience":
+        return finding._replace(cured=None), [finding.sentence], [stop_at(best)] * bool(best.step)
+    if (
+        finding.code == "still_descending"
+        and finding.cured
+        and (later := would_overfit(case, finding.cured.trial))
+    ):
+        figures = finding.figures | {"later_holdout_loss": later}
+        return finding._replace(cured=None, figures=figures), [finding.sentence, "would_overfit"], []
+    return finding, [finding.sentence], cures
+
+
 def diagnose(
-    descent: Descent, ending: Ending, path: Path, tail: list[Vector], laboratory: Laboratory
+    descent: Descent,
+    ending: Ending,
+    path: Path,
+    tail: list[Vector],
+    laboratory: Laboratory,
+    best: Best | None = None,
 ) -> Diagnosis:
     case = Case(descent, ending, path, tail, laboratory)
     finding = finding_of(case)
+    opening, cures = [finding.sentence], [finding.cured.cure] if finding.cured else []
+    if best:
+        finding, opening, cures = _with_holdout(case, finding, best)
     limit = _stability_limit(case, finding)
     evidence = {
         "loss": case.end.loss,
@@ -69,17 +98,22 @@ def diagnose(
     }
     causes = [f"cause_{cause}" for cause in _causes(case, finding, limit)]
     figures = {"steps": ending.steps, "epochs": case.plan.stop.max_epochs, "rate": case.plan.rate, **evidence}
-    if case.end.is_held and "{grad_norm" in area("verdict")[finding.sentence].en:
+    if case.end.is_held and any("{grad_norm" in area("verdict")[key].en for key in opening):
         causes.insert(0, "projected")
-    sentences = [finding.sentence, *causes, f"stopped_{ending.stopped_by}"]
+    sentences = [*opening, *causes, f"stopped_{ending.stopped_by}"]
     return Diagnosis(
         code=finding.code,
-        message=" ".join(say(f"verdict.{key}", limit=limit, **figures) for key in sentences),
+        message=" ".join(
+            say(f"verdict.{key}", limit=limit, patience=case.plan.stop.patience, **figures)
+            for key in sentences
+        ),
         stability_limit=limit,
         evidence={
             name: value if math.isfinite(value) else None
             for name, value in evidence.items()
             if not isinstance(value, str)
         },
-        cure=finding.cured.cure if finding.cured else None,
+        cure=cures[0] if cures else None,
+        alternatives=cures[1:],
+        overfits="overfits" in opening,
     )

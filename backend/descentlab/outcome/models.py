@@ -34,3 +34,5 @@ class Diagnosis(Answer):
     stability_limit: float | None = Field(description="The largest stable rate, where theory gives one.")
     evidence: dict[str, float | None] = Field(description="The figures that the verdict rests on.")
     cure: Cure | None = None
+    alternatives: list[Cure] = Field([], description="Further cures, each to be used in place of `cure`.")
+    overfits: bool = Field(False, description="The held-out loss rose well above its least as the loss fell.")

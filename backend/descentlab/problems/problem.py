@@ -31,6 +31,7 @@ class Problem(ABC):
     watch: Watch
     identity: Hashable  # Equal only for problems that have the same loss.
     rows = 0  # Training rows. A plain function has none.
+    held_rows = 0  # Rows that are set aside.
     lanes = 1  # The most points that a probe takes at once.
     terms: Terms | None = None  # An L1 penalty, a constraint, or both.
     quadratic = False  # The Hessian is the same everywhere, and there are no `terms`.
@@ -121,6 +122,10 @@ class Problem(ABC):
         return 0.0
 
     def holdout_losses(self, points: Matrix) -> Vector | None:
+        return None
+
+    def holdout_probe(self) -> Probe | None:
+        """A new probe of the loss on the held-out rows."""
         return None
 
     def separates_classes(self, w: Vector) -> bool:

@@ -157,6 +157,7 @@ export function createActions(store) {
       setRequest({ ...request, problem, methods });
       if (runs !== request.methods) actions.patchView({ selected: null });
       actions.patchRequest({ start: null });
+      if (request.stop?.patience && !problem.holdout) actions.patchRequest({ stop: { patience: null } });
       actions.patchView(PROBLEM_VIEW);
       if (modelOf(problem) === "network") actions.patchView(NETWORK_VIEW);
       else if (modelOf(before.problem) === "network") actions.patchView({ data: { large: null } });

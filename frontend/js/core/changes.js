@@ -1,6 +1,6 @@
 // A run may differ from the others in more than its method: its entry's `changes` patch the shared request.
 
-import { difference, mergePatch } from "./merge.js";
+import { difference, isRecord, mergePatch } from "./merge.js";
 
 /** @param {Json} entry Of a request's `methods`. */
 export function methodAlone({ label, changes, ...method }) {
@@ -36,6 +36,9 @@ export function withChanges(request, index, parts) {
 
 /** The request in which one run has these parts, whatever the others have. @param {Json} request @param {number} index @param {Json} parts */
 export function withOwn(request, index, parts) {
-  const patches = Object.entries(parts).map(([name, value]) => [name, difference(request[name], value)]);
+  const patches = Object.entries(parts).map(([name, value]) => [
+    name,
+    isRecord(value) ? { ...difference(request[name], value), ...value } : value,
+  ]);
   return withChanges(request, index, Object.fromEntries(patches));
 }

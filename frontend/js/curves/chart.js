@@ -29,6 +29,7 @@ import {
   smoothed,
   verticalRange,
 } from "./series.js";
+import { THEORY_QUANTITIES, theoryChart } from "./theory.js";
 
 const TAG_PIXELS = 14;
 /** The length of the piece of its line that stands before a tag. */
@@ -36,8 +37,11 @@ const SAMPLE_PIXELS = 24;
 const LONGEST_TAG = 10;
 const DASHES = ["none", "6px,3px", "2px,3px", "8px,3px,2px,3px", "14px,4px", "1px,6px"];
 
-/** Once the dashes are used up, they come again paler. @param {number} index */
-function parameterLook(index) {
+/** Once parameters have used up the dashes, they come again paler. @param {import("./series.js").Line} line @param {number} index */
+function lookOf({ role, opacity = 1 }, index) {
+  const isDashed = role === "holdout" || role === "theory";
+  if (role !== "parameter")
+    return { dash: DASHES[Number(isDashed)], opacity: role === "raw" ? 0.18 : opacity };
   return { dash: DASHES[index % DASHES.length], opacity: index < DASHES.length ? 1 : 0.45 };
 }
 
@@ -65,17 +69,26 @@ export function comparesFloors(state) {
   return Boolean(state.view.lineup) && hasNoisyRuns(state);
 }
 
+/** Where a line of the held-out loss is least. A preview doesn't know. @param {import("./series.js").Line} line */
+function bestOf({ role, run: { answer } }) {
+  const held = role === "holdout" && "fit" in answer && answer.fit?.holdout;
+  return held && held.best_step != null ? { step: held.best_step, loss: held.best_loss ?? null } : undefined;
+}
+
 /** @param {State} state @param {string} quantity @param {Json} [chosen] The user's choices. */
 function describeChart(state, quantity, { scale, smooth = comparesFloors(state) } = {}) {
   const runs = drawnRuns(state).filter((run) =>
     quantity === "params" ? run === selectedDrawn(state) : quantity !== "excess" || isOnLandscape(state, run),
   );
   const best = bestLoss(state) ?? 0;
-  const ghosts = ["params", "excess"].includes(quantity) ? [] : comparableGhosts(state);
+  const theory = THEORY_QUANTITIES.includes(quantity)
+    ? theoryChart(state, quantity, scale === "linear")
+    : undefined;
+  const ghosts = theory || ["params", "excess"].includes(quantity) ? [] : comparableGhosts(state);
   const canSmooth = ["loss", "excess"].includes(quantity) && hasNoisyRuns(state);
-  const drawn = runs
-    .flatMap((run) => linesOf(quantity, run, best))
-    .flatMap((line) => (canSmooth && smooth ? smoothed(line, quantity === "excess" ? best : 0) : [line]));
+  const drawn = (theory ? theory.lines : runs.flatMap((run) => linesOf(quantity, run, best))).flatMap(
+    (line) => (canSmooth && smooth ? smoothed(line, quantity === "excess" ? best : 0) : [line]),
+  );
   const lines = [
     ...ghosts.map((ghost) => ({
       ...linesOf(quantity, ghost, best)[0],
@@ -89,9 +102,11 @@ function describeChart(state, quantity, { scale, smooth = comparesFloors(state) 
   const mustBeLinear = low <= 0 && (quantity === "loss" || quantity === "learning_rate" || high <= 0);
   const log = wantsLog && !mustBeLinear;
   const notes = [
-    wantsLog && !log && t("page.went_linear"),
-    log && low <= 0 && t(quantity === "excess" ? "page.excess_ends" : "page.zero_ends"),
+    theory?.note,
+    wantsLog && !log && !theory && t("page.went_linear"),
+    log && low <= 0 && !theory && t(quantity === "excess" ? "page.excess_ends" : "page.zero_ends"),
     lines.some((line) => line.role === "holdout") && t("page.holdout_dashed"),
+    lines.some(bestOf) && t("page.best_ring"),
     quantity === "learning_rate" &&
       lines.some((line) => line.run.answer.trajectory.step_size) &&
       t("page.rate_is_step_size"),
@@ -118,9 +133,10 @@ function shortTag(tag = "") {
 
 /** @param {ReturnType<typeof describeChart>} chart @param {Theme} theme */
 function chartFigure({ lines, log, clock }, theme) {
+  const isOneRun = lines.every(({ run }) => run === lines[0].run);
   const fewPoints = lines.every((line) => line.values.length <= 25);
   const range = verticalRange(
-    lines.filter(({ role }) => role !== "raw"),
+    lines.filter(({ role }) => role !== "raw" && role !== "theory"),
     log,
   );
   const data = lines.map(({ run, name, values, role }, at) => ({
@@ -128,13 +144,14 @@ function chartFigure({ lines, log, clock }, theme) {
     y: values,
     name,
     meta: role,
-    mode: fewPoints ? "lines+markers" : "lines",
-    opacity: role === "parameter" ? parameterLook(at).opacity : role === "raw" ? 0.18 : 1,
+    mode: fewPoints && role !== "theory" ? "lines+markers" : "lines",
+    opacity: lookOf(lines[at], at).opacity,
     marker: { size: 4.5 * theme.scale },
     line: {
-      color: role === "ghost" ? faded(run.colour, 0.7) : run.colour,
-      width: (role === "ghost" || role === "raw" ? 1.25 : 1.75) * theme.scale,
-      dash: role === "parameter" ? parameterLook(at).dash : DASHES[role === "holdout" ? 1 : 0],
+      color:
+        role === "ghost" ? faded(run.colour, 0.7) : role === "theory" && isOneRun ? theme.ink : run.colour,
+      width: (["ghost", "raw", "theory"].includes(role) ? 1.25 : 1.75) * theme.scale,
+      dash: lookOf(lines[at], at).dash,
     },
   }));
   const shownRange = range.map((edge) => (log ? 10 ** edge : edge));
@@ -185,7 +202,8 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
       shownGhosts(state),
       state.view.curves,
       state.view.lineup,
-      ["params", "excess"].includes(quantityOf(state)) && selectedDrawn(state),
+      ["params", "excess", ...THEORY_QUANTITIES].includes(quantityOf(state)) && selectedDrawn(state),
+      state.results.convergence,
       quantityOf(state) === "excess" && bestLoss(state),
     ],
     (state) => describeChart(state, quantityOf(state), state.view.curves?.[name] ?? {}),
@@ -239,7 +257,7 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
       );
       return { x: Math.min(left + width, Math.max(left, x || 0)), y, visible: y >= top && y <= top + height };
     }
-    const live = lines.filter((line) => line.role !== "ghost" && line.role !== "raw");
+    const live = lines.filter((line) => !["ghost", "raw", "theory"].includes(line.role));
     const dots = live.map((line) => {
       const { x, y, visible } = pixelAt(line, cursor);
       return (
@@ -250,10 +268,12 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
       .map((line, at) => ({
         tag: line.tag,
         colour: line.run.colour,
-        ...parameterLook(at),
+        ...lookOf(line, at),
+        isAxis: line.role === "axis",
         ...pixelAt(line, undefined),
       }))
-      .filter((end) => end.tag && end.visible);
+      .filter((end) => end.tag && (end.visible || end.isAxis))
+      .map((end) => ({ ...end, y: Number.isNaN(end.y) ? top + height : end.y }));
     const gap = TAG_PIXELS * theme().scale;
     const named = ends.slice(0, Math.floor(height / gap)).toSorted((a, b) => a.y - b.y);
     let below = top;
@@ -268,7 +288,14 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
     const now = cursor !== undefined && Math.max(left, ...live.map((line) => pixelAt(line, cursor).x));
     const rule =
       now !== false && svg("line", { class: "cursor", x1: now, x2: now, y1: top, y2: top + height });
-    replace(marks, rule, ...dots, ...tags);
+    const rings = live.flatMap((line) => {
+      const best = bestOf(line);
+      if (!best) return [];
+      const [{ x }, [, y]] = [pixelAt(line, best.step), geometry.toPixel([1, best.loss])];
+      const ring = { class: "best", cx: x, cy: y, r: 4.5 * theme().scale, style: `color:${line.run.colour}` };
+      return y >= top && y <= top + height ? [svg("circle", ring)] : [];
+    });
+    replace(marks, rule, ...rings, ...dots, ...tags);
   }
 
   /** @param {MouseEvent} event */
@@ -321,6 +348,7 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
   );
   store.watch(chartOf, (state) => {
     const chart = chartOf(state);
+    plot.classList.toggle("blank", chart.lines.length === 0);
     if (chart.lines.length === 0) return;
     figure.draw((theme, size) => {
       const { data, layout } = chartFigure(chart, theme);

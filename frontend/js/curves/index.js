@@ -6,6 +6,7 @@ import { t } from "../core/i18n.js";
 import { hasData, shownRuns } from "../core/selectors.js";
 import { clockOf, comparesFloors, mountChart } from "./chart.js";
 import { CLOCKS } from "./series.js";
+import { followConvergence, THEORY_QUANTITIES } from "./theory.js";
 
 /** The rate where it changes; else what the landscape can't show. @param {State} state */
 function mostTelling(state) {
@@ -40,6 +41,11 @@ export function mountCurves(app) {
     !state.view.curves?.bottom && mostTelling(state) !== "learning_rate";
   store.watch(isSpare, (state) => byId("second-curve").toggleAttribute("data-spare", isSpare(state)));
   store.watch(comparesFloors, (state) => byId("curves").toggleAttribute("data-tall", comparesFloors(state)));
+  followConvergence(app, (state) =>
+    ["top", ...(hasData(state) ? [] : ["bottom"])].some((name) =>
+      THEORY_QUANTITIES.includes(state.view.curves?.[name]?.quantity),
+    ),
+  );
   mountChart(
     app,
     byId("curves"),

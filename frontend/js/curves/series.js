@@ -3,13 +3,15 @@
 import { formatName } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { hasEscaped } from "../core/selectors.js";
+import { THEORY_QUANTITIES } from "./theory.js";
 
 /**
  * @typedef {object} Line
  * @property {DrawnRun} run
  * @property {string} name
  * @property {(number | null)[]} values One for each point of the run's trajectory.
- * @property {"run" | "holdout" | "parameter" | "ghost" | "raw"} role
+ * @property {"run" | "holdout" | "parameter" | "ghost" | "raw" | "axis" | "theory"} role
+ * @property {number} [opacity]
  * @property {string} [tag] Written at its end.
  */
 
@@ -26,7 +28,7 @@ export const CLOCKS = {
   rows: ({ trajectory }) => trajectory.rows_seen ?? trajectory.step,
 };
 
-export const QUANTITIES = ["loss", "excess", "grad_norm", "learning_rate", "params"];
+export const QUANTITIES = ["loss", "excess", "grad_norm", "learning_rate", "params", ...THEORY_QUANTITIES];
 
 /** Equal steps differ in their last digits, and the axis would zoom in on those. @param {number | null} size */
 const rounded = (size) => size && Number(size.toPrecision(6));

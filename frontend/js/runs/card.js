@@ -7,11 +7,14 @@ import { iconButton } from "../core/icons.js";
 import { mergePatch } from "../core/merge.js";
 import { parameterControls } from "../core/parameters.js";
 import { drawnRuns, named, palettePlaces, runColour, shownRuns } from "../core/selectors.js";
+import { createDifferences } from "./differences.js";
 import { pinRun } from "./ghosts.js";
 import { createOptimizerPicker } from "./optimizer-picker.js";
 import { createRate } from "./rate.js";
 
 const MOMENTUM = "momentum";
+/** The line searches that take each constant. */
+const SEARCHES_OF = { c1: ["backtracking", "wolfe"], c2: ["wolfe"], shrink: ["backtracking"] };
 
 /** Controls for the parameters of whichever entry is chosen. @param {Api["Declared"][]} entries @param {(patch: Json) => void} onChange */
 function declaredControls(entries, onChange) {
@@ -57,7 +60,7 @@ export function createCard(app, index) {
     const exact = named(catalog.optimizers, name)?.second_order
       ? { variant: null, batch_size: null, noise: null, clip: null }
       : {};
-    replaceFields({ optimizer: { name }, learning_rate: null, line_search: null, ...exact });
+    replaceFields({ optimizer: { name }, learning_rate: null, line_search: null, c2: null, ...exact });
   }
 
   /** What every schedule has, such as the warm-up, stays. @param {string} name */
@@ -113,6 +116,8 @@ export function createCard(app, index) {
   }));
   const scheduleFields = declaredControls(schedules, (patch) => change({ schedule: patch }));
   const rate = createRate((learning_rate) => change({ learning_rate }));
+  const searchFields = Object.keys(SEARCHES_OF).map(plain);
+  const differences = createDifferences(app, index);
   const about = h("p", { class: "note" });
   const samplingRow = field(t("page.sampling"), sampling.element);
 
@@ -124,10 +129,12 @@ export function createCard(app, index) {
     batchSize.element,
     samplingRow,
     field(t("page.line_search"), lineSearch.element),
+    ...searchFields.map((each) => each.element),
     noise.element,
     clip.element,
     h("h3", {}, t("page.schedule")),
     scheduleFields.element,
+    ...differences.controls,
   );
   /** @param {boolean} open */
   function expand(open) {
@@ -171,6 +178,7 @@ export function createCard(app, index) {
       variant.element,
       h("label", {}, h("span", { "aria-hidden": "true" }, t("page.schedule")), schedule.element),
     ),
+    differences.list,
     settings,
   );
 
@@ -203,6 +211,7 @@ export function createCard(app, index) {
     variant.set(variantName);
     variant.element.toggleAttribute("hidden", !hasRows && variantName === "batch");
     schedule.set(scheduleName);
+    differences.render(state);
     if (settings.hidden) return;
     setText(about, entry ? `${entry.summary} (${entry.citation})` : "");
     optimizerFields.set(name, method.optimizer, filled.optimizer);
@@ -211,6 +220,10 @@ export function createCard(app, index) {
     samplingRow.hidden = variantName === "batch";
     sampling.set(method.sampling, catalog.samplings[0].name);
     lineSearch.set(method.line_search, entry?.line_search);
+    for (const [at, searches] of Object.values(SEARCHES_OF).entries()) {
+      searchFields[at].element.hidden = !searches.includes(method.line_search ?? entry?.line_search);
+      searchFields[at].set(method, filled);
+    }
     for (const fields of [batchSize, noise, clip]) fields.set(method);
   }
 

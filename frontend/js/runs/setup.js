@@ -108,6 +108,8 @@ export function createSetup(app) {
     if (element.open || !inSight.hidden) start.render(state);
     if (!element.open) return;
     reset.disabled = requestOf(state.request, selectedRun(state)?.index ?? 0).start === undefined;
+    const patience = rules.element.querySelector('[name="patience"]')?.closest(".field");
+    patience?.toggleAttribute("hidden", !filled()?.problem.holdout && !rulesNow().patience);
     seed.set(state.request.seed, filled()?.seed);
     rules.set(rulesNow(), { max_steps: filled()?.stop.max_steps, max_epochs: filled()?.stop.max_epochs });
   }

@@ -1,6 +1,6 @@
 // How each run ended, in one sentence, with a button for the cure. Refusals and progress show here too.
 
-import { withOwn } from "../core/changes.js";
+import { withChanges, withOwn } from "../core/changes.js";
 import { byId, h, setText } from "../core/dom.js";
 import { formatSentence } from "../core/format.js";
 import { t } from "../core/i18n.js";
@@ -8,48 +8,66 @@ import { mergePatch } from "../core/merge.js";
 import { hasData, selectedRun, shownRuns } from "../core/selectors.js";
 import { createRefusal } from "./refusal.js";
 
-/** The patch is for the request as the server filled it in, so what it touches is taken from there. @param {App} app @param {ShownRun} run */
-function applyCure({ store, actions }, { index, answer }) {
-  /** @type {Json} */
-  const patch = answer.diagnosis.cure?.patch ?? {};
+/** @param {ShownRun["answer"]} answer */
+function curesOf({ diagnosis: { cure, alternatives = [] } }) {
+  return cure ? [cure, ...alternatives] : [];
+}
+
+/** The patch is for the request as the server filled it in, so what it touches is taken from there. @param {App} app @param {ShownRun} run @param {Json} patch */
+function applyCure({ store, actions }, { index, answer }, patch) {
   const cured = mergePatch(answer.request, patch);
   const { request } = store.get();
-  const methods = patch.method
-    ? request.methods.with(index, { ...request.methods[index], ...cured.method })
-    : request.methods;
-  const names = Object.keys(patch).filter((name) => name !== "method");
-  const parts = Object.fromEntries(names.map((name) => [name, cured[name]]));
-  // Among runs that differ in more than their methods, a cure for one needn't suit the others.
-  const isOwn = request.methods.some((/** @type {Json} */ each) => each.changes);
-  actions.load({
-    request: isOwn ? withOwn({ ...request, methods }, index, parts) : { ...request, ...parts, methods },
-  });
-  actions.patchView({ cursor: null, ...(patch.problem && { window: null }) });
+  const entry = request.methods[index];
+  // A default rate depends on the length, and a shortened run must be the beginning of this very one.
+  const isForHoldout = answer.diagnosis.overfits || answer.stopped_by === "patience";
+  const methods = request.methods.with(
+    index,
+    patch.method || isForHoldout ? { ...entry, ...cured.method } : entry,
+  );
+  const { method, problem, ...rest } = patch;
+  const parts = Object.fromEntries(Object.keys(rest).map((name) => [name, cured[name]]));
+  const isOwn =
+    methods.some((/** @type {Json} */ each) => each.changes) || (isForHoldout && methods.length > 1);
+  if (isOwn) {
+    const changed = problem && { problem: { ...entry.changes?.problem, ...problem } };
+    actions.load({ request: withChanges(withOwn({ ...request, methods }, index, parts), index, changed) });
+  } else
+    actions.load({ request: { ...request, ...parts, ...(problem && { problem: cured.problem }), methods } });
+  actions.patchView({ cursor: null, ...(problem && { window: null }) });
 }
 
 /**
  * Whoever set the length knows that the run could go on, or that another method is quicker.
  * @param {State} state @param {ShownRun["answer"]} answer
  */
-function isSimplyOnItsWay({ request }, { diagnosis: { code, evidence, cure }, stopped_by }) {
+function isSimplyOnItsWay({ request }, { diagnosis: { code, evidence, cure, overfits }, stopped_by }) {
   /** @type {Json} */
   const { problem, method } = cure?.patch ?? {};
-  const hasCause = problem || evidence.condition_number || (method && !method.optimizer?.name);
+  const hasCause = overfits || problem || evidence.condition_number || (method && !method.optimizer?.name);
   return code === "still_descending" && stopped_by.startsWith("max_") && Boolean(request.stop) && !hasCause;
 }
 
 /** @param {App} app @param {number} index */
 function createVerdict(app, index) {
   const [name, sentence] = [h("b"), h("span")];
-  const onclick = () => applyCure(app, shownRuns(app.store.get())[index]);
-  const cure = h("button", { type: "button", class: "cure", onclick });
+  const cures = h("span", { class: "cures" });
+  /** @param {number} at */
+  function createButton(at) {
+    function onclick() {
+      const run = shownRuns(app.store.get())[index];
+      applyCure(app, run, curesOf(run.answer)[at].patch);
+    }
+    return h("button", { type: "button", class: "cure", onclick });
+  }
+  const buttons = [createButton(0)];
+  cures.append(buttons[0]);
   const unfold = () => element.closest(".folded") && app.actions.patchView({ selected: index || null });
   /** @type {HTMLElement} */
   const element = h(
     "li",
     { onclick: unfold },
     h("span", { class: "swatch" }),
-    h("p", {}, name, " ", sentence, " ", cure),
+    h("p", {}, name, " ", sentence, " ", cures),
   );
   return {
     element,
@@ -60,8 +78,13 @@ function createVerdict(app, index) {
       element.dataset.code = diagnosis.code;
       setText(name, label);
       setText(sentence, formatSentence(diagnosis.message));
-      setText(cure, formatSentence(diagnosis.cure?.message));
-      cure.hidden = !diagnosis.cure || isSimplyOnItsWay(app.store.get(), answer);
+      const offered = curesOf(answer);
+      while (buttons.length < offered.length) buttons.push(cures.appendChild(createButton(buttons.length)));
+      for (const spare of buttons.splice(Math.max(1, offered.length))) spare.remove();
+      for (const [at, button] of buttons.entries()) {
+        setText(button, formatSentence(offered[at]?.message));
+        button.hidden = !offered[at] || isSimplyOnItsWay(app.store.get(), answer);
+      }
     },
   };
 }

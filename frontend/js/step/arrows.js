@@ -5,6 +5,7 @@ import { within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
 import { selectedRun } from "../core/selectors.js";
 import { isHidden } from "./asking.js";
+import { isStepDrawn, modelShapes, partArrows, showsModel, trialMarks } from "./geometry.js";
 
 /** Gradients aren't distances, so they are drawn at one scale that suits the picture. Shares of its size. */
 const GRADIENT_LENGTH = 0.14;
@@ -50,15 +51,18 @@ function gradientArrows(step, frame, from) {
 export function mountArrows({ store, actions, landscape }) {
   const wanted = (/** @type {State} */ state) => state.view.step?.arrows !== false;
   const shown = (/** @type {State} */ state) =>
-    wanted(state) &&
-    !isHidden(state) &&
-    (state.view.cursor !== undefined || state.view.drawer === "iterations") &&
-    state.results.step?.answer;
+    wanted(state) && !isHidden(state) && isStepDrawn(state) && state.results.step?.answer;
 
   landscape.showMenu.add({
     label: t("page_step.arrows"),
     checked: wanted,
     run: () => actions.patchView({ step: { arrows: wanted(store.get()) ? false : null } }),
+  });
+  landscape.showMenu.add({
+    label: t("page_step.model"),
+    available: (state) => (selectedRun(state)?.answer.parameters.length ?? 0) <= 2,
+    checked: showsModel,
+    run: () => actions.patchView({ step: { model: !showsModel(store.get()) } }),
   });
   landscape.addLayer({
     select: (state) => [shown(state), selectedRun(state)?.colour],
@@ -70,7 +74,11 @@ export function mountArrows({ store, actions, landscape }) {
       if (!within(from, frame.box)) return [];
       const lands = ![...step.next_point, step.next_loss].includes(null) && to.every(Number.isFinite);
       const parts = [
-        ...gradientArrows(step, frame, from),
+        ...modelShapes(step, frame, from),
+        ...trialMarks(step, frame, from),
+        // Momentum's own arrow for the gradient is at its true length.
+        ...(step.geometry.parts.length && !step.fan ? [] : gradientArrows(step, frame, from)),
+        ...partArrows(step, frame),
         lands && arrow(from, to, { class: "arrow step-update" }),
       ];
       return [svg("g", { class: "step-arrows", style: `color:${selectedRun(state)?.colour}` }, ...parts)];

@@ -3,6 +3,7 @@
 import { createChannel } from "../core/channel.js";
 import { selectedDrawn, selectedRun } from "../core/selectors.js";
 import { derived } from "../core/store.js";
+import { geometryWanted } from "./geometry.js";
 
 /** While the user drags, the pictures come first, and the arithmetic follows once for so many of them. */
 const PICTURES_PER_STEP = 16;
@@ -84,11 +85,17 @@ export function followStep({ store, actions, embedded }) {
   function ask() {
     skipped = 0;
     const request = stepRequest(store.get());
-    if (request) channel.send(request);
+    const include = geometryWanted(store.get());
+    if (request) channel.send(include.length ? { ...request, include } : request);
   }
 
   store.watch(
-    (state) => [stepRequest(state), state.results.dragging, state.view.cursor === undefined],
+    (state) => [
+      stepRequest(state),
+      state.results.dragging,
+      state.view.cursor === undefined,
+      String(geometryWanted(state)),
+    ],
     ({ results, view }) => {
       clearTimeout(timer);
       const waits = (results.dragging || results.preview) && ++skipped < PICTURES_PER_STEP;

@@ -14,8 +14,8 @@ export function seek(actions, step) {
   actions.setCursor(step);
 }
 
-/** @param {App} app */
-export function createChooser({ store, actions }) {
+/** @param {App} app @param {HTMLElement} tool Stands between the run and the step. */
+export function createChooser({ store, actions }, tool) {
   const shown = () => stepRequest(store.get())?.step ?? 0;
   const dot = h("span", { class: "step-dot" });
   const run = select({
@@ -31,6 +31,7 @@ export function createChooser({ store, actions }) {
     "div",
     { class: "step-chooser" },
     h("span", {}, dot, run.element),
+    tool,
     h("span", {}, previous, place, next),
   );
 

@@ -10,6 +10,7 @@ import { createCheck } from "./check.js";
 import { createChooser } from "./chooser.js";
 import { mountExports } from "./exports.js";
 import { enlargeButton, makeRoom } from "./room.js";
+import { createSearch, searchButton, searchOf } from "./search.js";
 import { mountTable, PAGE } from "./table.js";
 import { createWorking } from "./working.js";
 
@@ -30,11 +31,11 @@ function mountPanel(app) {
     { type: "button", class: "quiet link", title: t("page_step.table_help"), onclick },
     t("page_step.table"),
   );
-  const arithmetic = createWorking(store, (state) => !isChecking(state));
+  const arithmetic = createWorking(store, (state) => !isChecking(state) && !searchOf(state));
   const check = createCheck(app);
   slots.step.ariaLabel = t("page_step.title");
   const header = h("header", {}, modes.element, table, enlargeButton(app));
-  slots.step.append(header, createChooser(app), arithmetic, check);
+  slots.step.append(header, createChooser(app, searchButton(app)), arithmetic, createSearch(app), check);
 
   store.watch(
     (state) => selectedRun(state)?.colour,

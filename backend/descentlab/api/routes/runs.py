@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 
 from descentlab.api.operations import expose
+from descentlab.operations.convergence.convergence import convergence
 from descentlab.operations.lineups.lineups import line_up
 from descentlab.operations.runs.runs import compare, run
 from descentlab.operations.sweeps.sweeps import sweep
@@ -34,6 +35,17 @@ expose(
         "problem": {"kind": "function", "preset": "rosenbrock"},
         "methods": [{"optimizer": {"name": "gd"}}, {"optimizer": {"name": "adam"}, "learning_rate": 0.05}],
         "stop": {"max_steps": 200},
+    },
+)
+expose(
+    router,
+    "/convergence",
+    convergence,
+    "Set the runs' errors beside theory's rates",
+    example={
+        "problem": {"kind": "function", "formula": "x^2 + 10y^2"},
+        "methods": [{"learning_rate": 0.09}],
+        "stop": {"max_steps": 20},
     },
 )
 expose(

@@ -56,3 +56,7 @@ class ConjugateGradient(Optimizer):
 
     def safeguarded(self) -> dict[str, Any]:
         return {"line_search": "wolfe"}
+
+    def searched_bound(self, condition: float) -> tuple[float, float]:
+        root = condition**0.5
+        return 2 * root, (root - 1) / (root + 1)

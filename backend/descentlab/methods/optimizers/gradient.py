@@ -1,7 +1,11 @@
 """Plain gradient descent."""
 
+import math
 from typing import Literal
 
+import numpy as np
+
+from descentlab.compiled.arrays import Vector
 from descentlab.compiled.kernels import Callback
 from descentlab.messages import Text
 from descentlab.methods.decay import WithDecay, decayed_gradient
@@ -32,3 +36,10 @@ class GradientDescent(WithDecay):
 
     def stability(self) -> float | None:
         return None if self.weight_decay else 2.0
+
+    def contraction(self, rate: float, curvatures: Vector) -> Vector:
+        return np.abs(1 - rate * curvatures)
+
+    def searched_bound(self, condition: float) -> tuple[float, float]:
+        """Kantorovich's bound is on the Hessian's norm, which is within √κ of the distance."""
+        return math.sqrt(condition), (condition - 1) / (condition + 1)

@@ -1,7 +1,10 @@
 """Descent with a velocity."""
 
-from typing import Literal
+from typing import Any, Literal
 
+import numpy as np
+
+from descentlab.compiled.arrays import Vector
 from descentlab.compiled.kernels import Callback, inlined
 from descentlab.messages import Text
 from descentlab.methods.decay import WithDecay, decayed_gradient
@@ -21,6 +24,12 @@ def _momentum(step: Step, own: Own, looks_ahead: bool) -> None:
         velocity[i] = momentum * velocity[i] + push
         move = push + momentum * velocity[i] if looks_ahead else velocity[i]
         step.update[i] = move if classical else -step.rate[i] * move
+
+
+def _larger_root(total: Vector, product: Vector | float) -> Vector:
+    """The larger size of the two numbers that have this sum and this product."""
+    gap = np.sqrt(total**2 - 4 * product + 0j)
+    return np.maximum(np.abs(total + gap), np.abs(total - gap)) / 2
 
 
 class _WithVelocity(WithDecay):
@@ -43,6 +52,10 @@ class _WithVelocity(WithDecay):
 
     def gain(self) -> float:
         return 1 / (1 - self.momentum)
+
+    def _carried(self, rate: float, before: dict[str, Any]) -> Vector:
+        """The move that the old velocity alone would make."""
+        return self.momentum * before["v"] * (1 if self.form == "classical" else -rate)
 
     def _in_form(self, torch_move: str, classical_move: str) -> str:
         if self.form == "classical":
@@ -73,6 +86,12 @@ class Momentum(_WithVelocity):
     def stability(self) -> float | None:
         return None if self.weight_decay else 2 * (1 + self.momentum)
 
+    def contraction(self, rate: float, curvatures: Vector) -> Vector:
+        return _larger_root(1 + self.momentum - rate * curvatures, self.momentum)
+
+    def parts(self, rate: float, gradient: Vector, before: dict[str, Any]) -> dict[str, Vector]:
+        return {"momentum": self._carried(rate, before), "gradient": -rate * gradient}
+
 
 class Nesterov(_WithVelocity):
     name: Literal["nesterov"] = "nesterov"
@@ -97,3 +116,11 @@ class Nesterov(_WithVelocity):
 
     def stability(self) -> float | None:
         return None if self.weight_decay else 2 * (1 + self.momentum) / (1 + 2 * self.momentum)
+
+    def contraction(self, rate: float, curvatures: Vector) -> Vector:
+        left = 1 - rate * curvatures
+        return _larger_root((1 + self.momentum) * left, self.momentum * left)
+
+    def parts(self, rate: float, gradient: Vector, before: dict[str, Any]) -> dict[str, Vector]:
+        carried = self.momentum * self._carried(rate, before)
+        return {"momentum": carried, "gradient": -(1 + self.momentum) * rate * gradient}

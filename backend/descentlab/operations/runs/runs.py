@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from descentlab.compiled.arrays import Vector
+from descentlab.compiled.arrays import Integers, Vector
 from descentlab.defaults.planning import choose_start, plan_run
 from descentlab.engine.descent import Descent, Ending, Path
 from descentlab.engine.plan import Plan
@@ -29,6 +29,7 @@ from descentlab.operations.runs.models import (
 from descentlab.operations.runs.plans import filled_request, plan_request
 from descentlab.outcome.diagnosis import diagnose
 from descentlab.outcome.experiments import Laboratory, Trials
+from descentlab.outcome.overfitting import best_of
 from descentlab.outcome.stretch import run_to_end
 from descentlab.problems.building import build_problem
 from descentlab.problems.regression.regression import Regression
@@ -78,14 +79,17 @@ def _smoothed(path: Path) -> Vector:
     return sums / (ends - firsts)
 
 
+def rows_seen(plan: Plan, path: Path) -> Integers | None:
+    rows = plan.problem.rows
+    if not rows:
+        return None
+    epochs, batches = np.divmod(path.step, plan.steps_per_epoch)
+    return epochs * rows + batches * plan.method.batch_rows(rows)
+
+
 def trajectory_of(plan: Plan, path: Path) -> Trajectory:
     problem, per_epoch = plan.problem, plan.steps_per_epoch
     epoch = path.step // per_epoch if per_epoch > 1 else path.step
-    rows_seen = None
-    if problem.rows:
-        rows_seen = epoch * problem.rows + (path.step - epoch * per_epoch) * plan.method.batch_rows(
-            problem.rows
-        )
     return Trajectory(
         step=path.step,
         epoch=epoch,
@@ -96,7 +100,7 @@ def trajectory_of(plan: Plan, path: Path) -> Trajectory:
         learning_rate=path.rate,
         step_size=None if plan.method.line_search == "none" else path.step_size,
         holdout_loss=problem.holdout_losses(path.params),
-        rows_seen=rows_seen,
+        rows_seen=rows_seen(plan, path),
     )
 
 
@@ -124,7 +128,11 @@ def _answer(context: Context, trials: Trials, finished: Finished) -> RunAnswer:
     plan = descent.plan
     laboratory = Laboratory(partial(_replanned, context, plan), trials)
     function, gradient, hessian = descent.evaluations()
-    diagnosis = diagnose(descent, ending, path, tail, laboratory)
+    best = best_of(descent, path)
+    diagnosis = diagnose(descent, ending, path, tail, laboratory, best)
+    fit = report(plan.problem, ending.params) if isinstance(plan.problem, Regression) else None
+    if best and fit and fit.holdout:
+        fit.holdout.best_loss, fit.holdout.best_step = best
     return RunAnswer(
         parameters=list(plan.problem.parameters),
         request=filled_request(plan, max_points),
@@ -137,7 +145,7 @@ def _answer(context: Context, trials: Trials, finished: Finished) -> RunAnswer:
         ),
         trajectory=trajectory_of(plan, path.thinned(max_points)),
         diagnosis=diagnosis,
-        fit=report(plan.problem, ending.params) if isinstance(plan.problem, Regression) else None,
+        fit=fit,
     )
 
 

@@ -9,6 +9,7 @@ from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
 from descentlab.operations.runs.plans import plan_request
 from descentlab.operations.steps.equations import Before, lines_of
+from descentlab.operations.steps.geometry import geometry_of
 from descentlab.operations.steps.models import (
     Batch,
     Fan,
@@ -84,6 +85,7 @@ def step(request: StepRequest, context: Context) -> StepAnswer:
     descent = descent_at(plan_request(problem, request), request.step)
     rows, (loss, full_gradient) = descent.batch(), _on_all_rows(descent)
     before = Before(rows, descent.loop.probe.loss.item())
+    trials = descent.loop.step.trials
     with np.errstate(all="ignore"):
         update = take_step(descent)
         if update is None:
@@ -97,6 +99,7 @@ def step(request: StepRequest, context: Context) -> StepAnswer:
             lines=lines_of(descent, update, before, request.digits),
             batch=None if rows is None else _batch(problem, rows),
             fan=None if rows is None else _fan(problem, update.point, rows),
+            geometry=geometry_of(descent, update, trials, request.include),
             notes=_notes(descent, update),
         )
 

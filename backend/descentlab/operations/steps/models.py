@@ -6,7 +6,15 @@ from pydantic import Field
 
 from descentlab.operations.catalog.models import Option
 from descentlab.operations.runs.models import RunRequest, Seed
-from descentlab.schema.modelling import Answer, Counts, NumberRowsWithGaps, Numbers, NumbersWithGaps, Request
+from descentlab.schema.modelling import (
+    Answer,
+    Counts,
+    NumberRows,
+    NumberRowsWithGaps,
+    Numbers,
+    NumbersWithGaps,
+    Request,
+)
 
 Quantity = Literal["gradient", "point"]
 Slip = Literal[
@@ -61,6 +69,7 @@ class StepRequest(_AtStep):
     """A run's request, and one of its updates."""
 
     digits: int = Field(4, ge=1, le=17, description="Significant digits in the MathML.")
+    include: list[Literal["model", "search"]] = Field([], max_length=2, description="Of the `geometry`.")
 
 
 class Update(Answer):
@@ -109,6 +118,45 @@ class Fan(Answer):
     gradients: NumberRowsWithGaps
 
 
+class Part(Answer):
+    name: str
+    label: str
+    vector: NumbersWithGaps
+
+
+class QuadraticModel(Answer):
+    """The loss's Taylor expansion at `point`, to the second order."""
+
+    newton_point: Numbers = Field(description="Where the model is level, which is where Newton's step goes.")
+    newton_loss: float = Field(description="The model's value there.")
+    kind: Literal["minimum", "maximum", "saddle"]
+    outline: NumberRows = Field(
+        description="For two parameters, the ellipse on which the model equals `loss`. A saddle has none. "
+        "For one, rows of a point and the model's value."
+    )
+
+
+class Search(Answer):
+    """The loss at `point + alpha·direction`, and the trials that the line search made there."""
+
+    direction: Numbers
+    alphas: Numbers
+    losses: NumbersWithGaps
+    armijo: Numbers = Field(
+        description="At each of `alphas`, the highest loss that Armijo's condition allows."
+    )
+    trial_alphas: Numbers = Field(description="In order. The last was accepted.")
+    trial_points: NumberRowsWithGaps
+    trial_losses: NumbersWithGaps
+    trial_verdicts: list[str] = Field(description="A few words on each.")
+
+
+class Geometry(Answer):
+    parts: list[Part] = Field(description="Arrows that add up to `update`, as momentum's two do. Or none.")
+    model: QuadraticModel | None = Field(description="For a smooth loss of one or two parameters.")
+    search: Search | None = Field(description="Both are null under an L1 penalty or a constraint.")
+
+
 class StepAnswer(Update):
     parameters: list[str]
     loss: float | None = Field(description="On all training rows, as is `next_loss`.")
@@ -117,6 +165,7 @@ class StepAnswer(Update):
     lines: list[Line] = Field(description="The new point first, and then what its equation names.")
     batch: Batch | None
     fan: Fan | None
+    geometry: Geometry
     notes: list[str]
 
 

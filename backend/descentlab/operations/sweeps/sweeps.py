@@ -165,7 +165,7 @@ def sweep(request: SweepRequest, context: Context) -> SweepAnswer:
     if len({axis.vary for axis in axes}) < len(axes):
         raise InputError("run.same_axis", ("axes", 1, "vary"))
     problem = context.problem(request)
-    if "holdout_loss" in include and not getattr(problem.request, "holdout", 0):
+    if "holdout_loss" in include and not problem.held_rows:
         raise InputError("run.nothing_held_out", ("include",))
     numbers = numbers_of(problem.request)
     outer = [at for at, axis in enumerate(axes) if axis.vary in numbers]

@@ -47,6 +47,12 @@ class Exact(Scores, Description):
 class Holdout(Scores):
     rows: int
     loss: float | None = Field(description="On the scale of the training loss.")
+    best_step: int | None = Field(
+        None,
+        description="Where a run's held-out loss was least. Within a stochastic run's epochs, only the "
+        "points that were recorded count.",
+    )
+    best_loss: float | None = Field(None, description="The held-out loss there.")
 
 
 class Fit(Scores, Description):

@@ -68,6 +68,7 @@ class Regression(Problem):
         self.loss = LOSSES[str(request.loss)]
         self.parameters, self.rows, self.summed = predictor.parameters, self.part.size, self.loss.summed
         self.classifies = self.loss.kind == CROSS_ENTROPY
+        self.held_rows = self.selection.holdout.size if self.selection.holdout else 0
         self.least_squares = self.loss.kind == SQUARED
         self.convex = predictor.affine
         self.has_no_asymptote = self.convex and (not self.classifies or request.l2 > 0)
@@ -251,6 +252,9 @@ class Regression(Problem):
 
     def holdout_losses(self, points: Matrix) -> Vector | None:
         return self.held_out.losses(points) if self.held_out else None
+
+    def holdout_probe(self) -> Probe | None:
+        return self.held_out.probe() if self.held_out else None
 
     def separation(self, w: Vector) -> Separation:
         """Of a classifier's training rows. A network is known to separate them only if it does at `w`."""

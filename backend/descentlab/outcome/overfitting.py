@@ -1,0 +1,117 @@
+"""Whether a fit got worse on the held-out rows while it got better on its own, and what helps."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from descentlab.engine.descent import Descent, Path
+from descentlab.messages import say
+from descentlab.outcome.case import Case
+from descentlab.outcome.cures import Change, patch_for, planned
+from descentlab.outcome.experiments import Trial, rounded
+from descentlab.outcome.models import Cure
+
+# The mean loss of n rows is uncertain by about √(2/n) of itself, so a smaller rise may be their luck.
+_LUCK, _LEAST_RISE = 2.0, 0.05
+_ROUNDING = 1e-9  # Of the first loss.
+_PENALTIES = (1e-2, 1e-3, 1e-1, 1e-4, 1.0)  # The likeliest first, since the allowance may run out.
+_MOST_NANOSECONDS = 3e8
+_LATE_POINTS = 15
+_LONG = 10  # Times the best step.
+_CURED = 0.8  # Of the held-out loss.
+
+
+class Best(NamedTuple):
+    loss: float
+    step: int
+
+
+class Overfit(NamedTuple):
+    figures: dict[str, float]
+    cures: list[Cure]
+
+
+def best_of(descent: Descent, path: Path) -> Best | None:
+    """The least held-out loss. The loop saw it after each epoch, and the path has steps in between."""
+    if not descent.plan.problem.held_rows:
+        return None
+    found = [Best(*descent.least_holdout())]
+    if descent.plan.steps_per_epoch > 1:
+        losses = np.asarray(descent.plan.problem.holdout_losses(path.params))
+        found += map(Best, losses.tolist(), path.step.tolist())
+    return min((each for each in found if each.loss < math.inf and each.step <= path.step[-1]), default=None)
+
+
+def _held_out(trial: Trial) -> float:
+    return np.asarray(trial.plan.problem.holdout_losses(trial.ending.params[None])).item()
+
+
+def _is_worse(case: Case, loss: float, than: float) -> bool:
+    margin = max(_LEAST_RISE, _LUCK * math.sqrt(2 / case.problem.held_rows))
+    return loss > (1 + margin) * than + _ROUNDING * case.first_loss
+
+
+def _late_losses(case: Case) -> list[float]:
+    """On the held-out rows. One point of a noisy run says little."""
+    points = case.late.params[-_LATE_POINTS:] if case.noisy else case.end.w[None]
+    return np.asarray(case.problem.holdout_losses(points)).tolist()
+
+
+def would_overfit(case: Case, trial: Trial) -> float | None:
+    """The held-out loss of a trial that gains on the training rows at the others' cost."""
+    if not case.problem.held_rows:
+        return None
+    loss = _held_out(trial)
+    is_higher = loss > (1 + _LEAST_RISE) * _late_losses(case)[-1]
+    return loss if is_higher and _is_worse(case, loss, trial.ending.loss) else None
+
+
+def stop_at(best: Best) -> Cure:
+    """The run itself has been there. Stopping rules change none of its numbers."""
+    change = say("cure.stop_there", steps=best.step)
+    return Cure(
+        message=say("cure.gives_holdout", change=change, loss=best.loss),
+        patch={"stop": {"max_steps": best.step}},
+    )
+
+
+def _penalty(case: Case, best: Best, loss: float) -> Cure | None:
+    """The L2 penalty that did best on the held-out rows, if that is clearly better than `loss`."""
+    problem, experiments = case.problem, case.experiments
+    if case.ending.stopped_by != "time_limit":
+        needed = 2 * len(_PENALTIES) * case.ending.steps * case.descent.step_cost
+        experiments.left = max(experiments.left, 0) + min(needed + 1e7, _MOST_NANOSECONDS)
+    tried = []
+    for share in _PENALTIES:
+        l2 = rounded(share * (problem.rows if problem.summed else 1))
+        if l2 <= vars(problem.request)["l2"]:
+            continue
+        # A penalty adds curvature, which the run's own rate may not bear.
+        method = {"learning_rate": None} if case.optimizer.stability() else {}
+        change = Change("regularise", method, {"l2": l2}, steps=case.plan.most_steps)
+        plan = planned(case, change)
+        trial = plan and experiments.run(plan)
+        # One that was cut short would owe its loss to early stopping.
+        if trial and (
+            trial.has_settled or trial.ending.steps >= min(case.ending.steps, _LONG * max(best.step, _LONG))
+        ):
+            tried.append((_held_out(trial), change, trial))
+    better = [each for each in tried if each[0] < _CURED * loss]
+    if not better:
+        return None
+    least, change, trial = min(better, key=lambda each: each[0])
+    message = say("cure.gives_holdout", change=say("cure.regularise", **change.problem), loss=least)
+    return Cure(message=message, patch=patch_for(case, change, trial))
+
+
+def overfit_of(case: Case, best: Best) -> Overfit | None:
+    *_, loss = late = _late_losses(case)
+    # A thinned path may lack the best step. The point after it has fallen at least as far.
+    then = case.path.loss.item(int(case.path.step.searchsorted(best.step)))
+    typical = min(loss, float(np.median(late)))
+    if not (case.end.loss < then and _is_worse(case, typical, max(best.loss, case.end.loss))):
+        return None
+    cures = [stop_at(best) if best.step else None, _penalty(case, best, loss)]
+    figures = {"holdout_loss": loss, "best_holdout_loss": best.loss, "best_step": best.step}
+    return Overfit(figures, [cure for cure in cures if cure])

@@ -1,0 +1,80 @@
+"""The held-out loss: its best step, patience, and the verdict that a fit overfits."""
+
+import numpy as np
+import pytest
+
+from descentlab.messages.errors import InputError
+from tests.descents import descend, patched, post, regression, request, sweep
+
+WIGGLY = {
+    "kind": "regression",
+    "dataset": "curve",
+    "holdout": 0.5,
+    "model": {"name": "polynomial", "degree": 15},
+}
+
+
+def test_the_verdict_says_that_it_overfits_and_its_cures_give_what_they_promise():
+    run = descend(WIGGLY, stop=3000, max_points=3001, optimizer="lbfgs")
+    held, diagnosis = run.trajectory.holdout_loss, run.diagnosis
+    assert (run.fit.holdout.best_step, run.fit.holdout.best_loss) == (held.argmin(), held.min())
+    assert diagnosis.overfits
+    assert diagnosis.message.startswith(f"Overfits: the held-out loss was least at step {held.argmin()} ")
+    assert diagnosis.evidence["holdout_loss"] == held[-1]
+    cures = [diagnosis.cure, *diagnosis.alternatives]
+    stopped, penalised = (post(patched(run.request.model_dump(), cure.patch)) for cure in cures)
+    assert (stopped.steps, stopped.fit.holdout.loss) == (held.argmin(), held.min())
+    assert penalised.request.problem.l2 > 0
+    for cure, cured in zip(cures, (stopped, penalised), strict=True):
+        assert cure.message.endswith(f"held-out loss of {cured.fit.holdout.loss:.3g}")
+        assert not cured.diagnosis.overfits
+    # Nor is the stopped run sent on again.
+    assert stopped.diagnosis.cure is None
+    assert "does worse on the held-out rows" in stopped.diagnosis.message
+
+
+def test_the_best_step_is_found_between_the_points_that_are_kept():
+    whole, thinned = (descend(WIGGLY, stop=6000, max_points=most, optimizer="adam") for most in (6001, 20))
+    assert thinned.fit.holdout.best_step == whole.trajectory.holdout_loss.argmin()
+    assert thinned.fit.holdout.best_step not in thinned.trajectory.step
+
+
+@pytest.mark.parametrize(
+    "method",
+    [{"optimizer": "lbfgs"}, {"optimizer": "adam", "variant": "minibatch", "batch_size": 6}],
+)
+@pytest.mark.parametrize("patience", [8, 12])
+def test_patience_counts_epochs_without_a_lower_held_out_loss(method, patience):
+    whole = descend(WIGGLY, stop={"max_epochs": 600}, max_points=3000, **method)
+    by_epoch = whole.trajectory.holdout_loss[:: whole.steps_per_epoch]
+    epoch = next(at for at in range(len(by_epoch)) if at - by_epoch[: at + 1].argmin() >= patience)
+    body = request(WIGGLY, stop={"max_epochs": 600, "patience": patience}, **method)
+    run = post(body)
+    assert (run.stopped_by, run.steps) == ("patience", epoch * whole.steps_per_epoch)
+    assert run.final.params.tolist() == whole.trajectory.params[run.steps].tolist()
+    assert run.diagnosis.cure.patch == {"stop": {"max_steps": run.fit.holdout.best_step}}
+    rate = run.request.method.learning_rate
+    cells = sweep(body | {"axes": [{"vary": "learning_rate", "from": rate, "to": rate, "count": 2}]})
+    assert cells.steps.tolist() == [run.steps] * 2
+
+
+def test_patience_needs_held_out_rows():
+    with pytest.raises(InputError) as refusal:
+        descend("x^2", stop={"patience": 3})
+    assert refusal.value.loc == ("stop", "patience")
+
+
+def alarms(rows, features, signal):
+    found = 0
+    for seed in range(40):
+        generator = np.random.default_rng(seed)
+        x = generator.normal(size=(features, rows))
+        data = {f"x{at}": column.tolist() for at, column in enumerate(x)}
+        data["y"] = (signal * x[0] + generator.normal(size=rows)).tolist()
+        found += descend(regression(data, holdout=0.3), seed=seed).diagnosis.overfits
+    return found
+
+
+def test_a_right_model_is_seldom_said_to_overfit_and_one_with_a_weight_for_each_row_usually():
+    assert alarms(rows=20, features=1, signal=2) + alarms(rows=200, features=3, signal=2) <= 2
+    assert alarms(rows=60, features=40, signal=2) >= 34
