@@ -14,7 +14,7 @@ export function seek(actions, step) {
   actions.setCursor(step);
 }
 
-/** @param {App} app @param {HTMLElement} tool Stands between the run and the step. */
+/** @param {App} app @param {HTMLElement} [tool] Stands between the run and the step. */
 export function createChooser({ store, actions }, tool) {
   const shown = () => stepRequest(store.get())?.step ?? 0;
   const dot = h("span", { class: "step-dot" });
