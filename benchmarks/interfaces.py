@@ -10,6 +10,7 @@ from typing import Any
 import descentlab
 from benchmarks.features import CHAIN, WAVY
 from benchmarks.harness import Row, as_csv, linear_table, median_seconds
+from tests.homework import classroom
 from tests.servers import COMMAND, environment
 
 OPTIMIZERS = ["gd", "momentum", "rmsprop", "adam"]
@@ -44,6 +45,28 @@ def timed_process(work: str, command: list[str]) -> Row:
     return Row(work, median_seconds(lambda: subprocess.check_output(command, env=environment()), 0, 1))
 
 
+def homework(folder: Path, count: int) -> Iterator[Row]:
+    """Five problems each, and a third of the answers have a slip."""
+    ids, week, table = (
+        [f"{number:06}" for number in range(count)],
+        folder / f"week-{count}",
+        folder / "table.csv",
+    )
+    table.write_text("\n".join(ids))
+    options = ["--kinds", "gradient,step,momentum,minibatch,adam", "--secret", "owl", "--out", str(week)]
+    yield timed_process(
+        f"descentlab homework make: {count:,} students", [*COMMAND, "homework", "make", str(table), *options]
+    )
+    lines = [
+        [each, *classroom.answers(week, each, None if at % 3 else "missing_two")]
+        for at, each in enumerate(ids)
+    ]
+    table.write_bytes(classroom.as_csv([["id", *"12345"], *lines]))
+    yield timed_process(
+        f"descentlab homework mark: {count:,} students", [*COMMAND, "homework", "mark", str(week), str(table)]
+    )
+
+
 def rows() -> Iterator[Row]:
     yield timed_process("descentlab --help", [*COMMAND, "--help"])
     yield timed_process(
@@ -51,6 +74,8 @@ def rows() -> Iterator[Row]:
     )
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        for count in (30, 1000):
+            yield from homework(folder, count)
         problems: dict[str, tuple[str | None, dict[str, Any], list[str]]] = {
             size: (formula, {}, [formula])
             for size, formula in (("2 variables", WAVY["formula"]), ("50 variables", CHAIN))

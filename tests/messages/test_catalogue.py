@@ -21,6 +21,7 @@ from descentlab.schema.modelling import to_json
 ROOT = Path(__file__).parents[2]
 PYTHON = sorted((ROOT / "backend").rglob("*.py"))
 SCRIPTS = sorted((ROOT / "frontend/js").rglob("*.js"))
+TEMPLATES = sorted((ROOT / "backend").rglob("templates/*.html"))
 ENTRIES = {
     f"{path.stem}.{key}": entry
     for path in sorted(FOLDER.glob("*.toml"))
@@ -88,11 +89,15 @@ def script_uses(path):
         yield Use(key, path.name, set() if call == "t(" and after else None)
 
 
+def template_uses(path):
+    for key, given in re.findall(r'say\("([\w.]+)"([^)]*)', path.read_text(encoding="utf-8")):
+        yield Use(key, path.name, set(re.findall(r"(\w+)=", given)))
+
+
 @cache
 def uses():
-    return [use for path in PYTHON for use in python_uses(path)] + [
-        use for path in SCRIPTS for use in script_uses(path)
-    ]
+    scans = ((PYTHON, python_uses), (SCRIPTS, script_uses), (TEMPLATES, template_uses))
+    return [use for paths, scan in scans for path in paths for use in scan(path)]
 
 
 def matches(use):

@@ -145,12 +145,16 @@ def file_bytes(source: Any) -> bytes:
     return content
 
 
+def reading_of(overrides: dict[str, Any]) -> Reading:
+    return Reading(**validated_form(Overrides, overrides).model_dump())
+
+
 def _read(source: Any, reading: dict[str, Any]) -> Table:
     from descentlab.tables.reading.reader import read_table  # Arrays don't need its libraries.
 
     if isinstance(reading.get("sheet"), int):
         reading["sheet"] = str(reading["sheet"])
-    overrides = Reading(**validated_form(Overrides, reading).model_dump())
+    overrides = reading_of(reading)
     return read_table(source if isinstance(source, bytes) else file_bytes(source), overrides)
 
 

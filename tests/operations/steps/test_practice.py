@@ -11,7 +11,7 @@ from descentlab.operations.steps.models import PracticeRequest
 from descentlab.operations.steps.practice import practice
 from descentlab.operations.steps.practice_kinds import KINDS
 from tests.descents import STORE
-from tests.operations.steps.asking import check
+from tests.operations.steps.asking import check, step
 from tests.operations.steps.by_hand import solved, written
 
 
@@ -64,11 +64,17 @@ def test_a_slip_that_is_made_in_every_step_is_named(kind, slip):
     assert named[slip] >= 18, named
 
 
+def test_adams_second_step_is_no_repeat_of_its_first():
+    for task in tasks("adam", 30):
+        first = step(task.request.model_dump())
+        assert marked(task, first.next_point + first.update).verdict == "wrong"
+
+
 @pytest.mark.parametrize(
     ("edition", "kinds", "digest"),
     [
         (1, [kind for kind in KINDS if kind not in ("minibatch", "line_search", "adam")], "de0cfed868f1"),
-        (2, KINDS, "50a9bb1bddff"),
+        (2, KINDS, "c215f4a47a87"),
     ],
 )
 def test_an_edition_never_changes(edition, kinds, digest):

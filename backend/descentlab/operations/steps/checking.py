@@ -112,6 +112,11 @@ def _judge(attempt: _Attempt, work: Reworking, quantity: Quantity, unscaled: Pro
     return _Mark("close", everything) if close.all() else _Mark("wrong", agrees)
 
 
+def slip_sentence(slip: Slip, quantity: Quantity) -> str:
+    key = f"wrong_sign_of_{quantity}" if slip == "wrong_sign" else slip
+    return say(f"slip.{key}")
+
+
 def check_step(request: CheckRequest, context: Context) -> CheckAnswer:
     """Marks a gradient or a next point that was worked out by hand, and names the likely slip."""
     problem = context.problem(request)
@@ -123,8 +128,7 @@ def check_step(request: CheckRequest, context: Context) -> CheckAnswer:
         work = Reworking(plan_request(problem, request), request.step)
         attempt = _Attempt(entries, work, request.quantity)
         sentence, agrees, slip = _judge(attempt, work, request.quantity, unscaled)
-    key = f"wrong_sign_of_{request.quantity}" if slip == "wrong_sign" else slip
-    message = say(f"slip.{key}" if key else f"step.{sentence}")
+    message = slip_sentence(slip, request.quantity) if slip else say(f"step.{sentence}")
     if agrees.any() and not agrees.all():
         wrong = [name[:40] for name, right in zip(names, agrees, strict=True) if not right]
         message += " " + say("step.look_at", names=", ".join(wrong[:8]))

@@ -6,7 +6,7 @@ Links name a problem by its kind, seed and edition. So a kind's draws may change
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from math import copysign
+from math import copysign, sqrt
 from random import Random
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -173,15 +173,18 @@ def _minibatch(draws: Draws) -> Task:
 def _adam(draws: Draws) -> Task:
     """The first step moves each parameter by η, so the second gradient is round too.
 
-    With the usual β₁ and β₂ the second step would be about η again, and no slip in it would show.
+    The second moves one by a share of η that can't be guessed, which the usual β₁ and β₂ would seldom give.
     """
     beta1, beta2, rate = draws.pick((0.5, 0.6, 0.8)), draws.pick((0.8, 0.9)), draws.pick((0.5, 1))
     while True:
         bowl = _Bowl.drawn(draws)
         first = bowl.gradient(bowl.start)
         second = bowl.gradient([w - copysign(rate, g) for w, g in zip(bowl.start, first, strict=True)])
-        means = [beta1 * old + new for old, new in zip(first, second, strict=True)]
-        if max(map(abs, first)) <= _STEEPEST and all(second) and min(map(abs, means)) >= 1:
+        pairs = list(zip(first, second, strict=True))
+        means = [(beta1 * old + new) / (1 + beta1) for old, new in pairs]
+        squares = [(beta2 * old * old + new * new) / (1 + beta2) for old, new in pairs]
+        shares = [abs(mean) / sqrt(square) for mean, square in zip(means, squares, strict=True)]
+        if max(map(abs, first)) <= _STEEPEST and all(second) and 0.13 < min(shares) < 0.87:
             break
     task = bowl.task(optimizer={"name": "adam", "beta1": beta1, "beta2": beta2}, learning_rate=rate)
     task.step = 1

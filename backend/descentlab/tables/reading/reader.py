@@ -34,6 +34,18 @@ _OTHER_FORMATS = {
 }
 
 
+def is_workbook(file: BinaryIO) -> bool:
+    """Otherwise it is text. An empty file, or one in another format, is refused."""
+    file.seek(0)
+    start = file.read(8)
+    if not start:
+        raise InputError("reading.empty", ("file",))
+    for signature, key in _OTHER_FORMATS.items():
+        if start.startswith(signature):
+            raise InputError(f"reading.{key}", ("file",))
+    return start.startswith(b"PK\x03\x04")
+
+
 def read_table(
     source: bytes | BinaryIO, overrides: Reading | None = None, watch: Watch | None = None
 ) -> Table:
@@ -51,15 +63,8 @@ def read_table(
         if not watcher.proceed(max(watcher.done, share)):
             raise TooLargeError("reading.too_slow", ("file",))
 
-    file.seek(0)
-    start = file.read(8)
-    if not start:
-        raise InputError("reading.empty", ("file",))
-    if start.startswith(b"PK\x03\x04"):
+    if is_workbook(file):
         return _read_workbook(file, overrides, pause)
-    for signature, key in _OTHER_FORMATS.items():
-        if start.startswith(signature):
-            raise InputError(f"reading.{key}", ("file",))
     encoding = text_encoding(overrides.encoding or detected_encoding(file))
     notes = Notes()
     if not overrides.encoding and not encoding.startswith(("utf", "ascii")):

@@ -36,13 +36,18 @@ _SAMPLE_SIZE = 1 << 16
 _MOST_COMMENTS = 10_000
 
 
-def layout_of(text: BinaryIO, overrides: Reading) -> FileLayout:
-    sample = _sample(text, overrides.header_row or 0)
-    separator = overrides.separator
-    if declared := _DECLARED.match(sample):
-        separator, sample = separator or declared[1], sample[declared.end() - 1 :]
-    if not separator and _MARKUP.match(sample):
+def without_declaration(text: str, separator: str | None) -> tuple[str, re.Match[str] | None]:
+    """The text with Excel's `sep=` line emptied, and that line. Without a separator, markup is refused."""
+    if declared := _DECLARED.match(text):
+        return text[declared.end() - 1 :], declared
+    if not separator and _MARKUP.match(text):
         raise InputError("reading.markup", ("file",))
+    return text, None
+
+
+def layout_of(text: BinaryIO, overrides: Reading) -> FileLayout:
+    sample, declared = without_declaration(_sample(text, overrides.header_row or 0), overrides.separator)
+    separator = overrides.separator or (declared[1] if declared else None)
     for name, pattern in _SPARSE_FORMATS.items():
         if not separator and pattern.search(sample):
             raise InputError("reading.sparse_format", ("file",), name=name)

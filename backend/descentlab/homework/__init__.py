@@ -1,0 +1,1 @@
+"""Sheets with numbers of their own for each student, and the marking of what comes back."""
