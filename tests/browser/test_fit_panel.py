@@ -122,7 +122,7 @@ def test_two_classes_are_drawn_by_touch_on_a_phone(new_playground):
     playground = new_playground(viewport=PHONE, has_touch=True).open(request({"dataset": "line"}))
     page = playground.page
     page.get_by_role("button", name="Draw points").tap()
-    page.get_by_role("button", name="Two classes").tap()
+    page.get_by_role("button", name="Classes").tap()
     page.get_by_label("Class of the next point").get_by_text("1").tap()
     page.touchscreen.tap(*pixel(playground.settle(), 1, 8))
     assert points(playground)[-1] == pytest.approx([1, 8, 1], abs=0.06)

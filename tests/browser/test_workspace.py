@@ -309,7 +309,7 @@ def test_predictions_name_their_quantity_and_an_unfinished_run(playground):
 def test_a_network_on_drawn_classes_classifies(playground):
     page = playground.open(ONE_RUN).page
     page.get_by_role("button", name="Draw points").click()
-    page.get_by_role("button", name="Two classes").click()
+    page.get_by_role("button", name="Classes").click()
     playground.settle()
     page.get_by_label("Model", exact=True).select_option("network")
     assert playground.settle().last_sent()["problem"]["loss"] == "log_loss"

@@ -148,9 +148,12 @@ def affordable_steps(problem: Problem, method: Method, nanoseconds: float = _BUD
 
 
 def _has_nowhere_to_converge(problem: Problem, start: Vector) -> bool:
-    """Where Newton's steps don't converge on a smooth formula, plainer ones are unlikely to."""
+    """Where Newton's steps don't converge on a smooth formula, plainer ones are unlikely to.
+
+    Nor does any method on separable classes.
+    """
     if problem.rows or not problem.smooth:
-        return False
+        return problem.convex and problem.separates_classes(start)
     lead = follow_downhill(problem, start, _SCOUTING_NANOSECONDS)
     return lead is not None and not lead.arrived
 

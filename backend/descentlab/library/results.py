@@ -186,6 +186,8 @@ class Run(_Result[RunAnswer]):
     def predict(self, rows: Any) -> Floats:
         """For each row a value, or a classifier's probability of `fit.classes[1]`. NaN where one is missing.
 
+        With three or more classes, a row has a probability for each. The hinge loss gives a score instead,
+        which is positive for `fit.classes[1]`.
         `rows` is anything that `data` takes, in original units. Unnamed columns are the features in order.
         """
         problem = self._context().problem(self._answer.request)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from descentlab.compiled.arrays import Integers, Matrix, Vector
+from descentlab.compiled.arrays import IntegerMatrix, Integers, Matrix, Vector
 from descentlab.compiled.kernels import routine
 from descentlab.compiled.numerics.vectors import add_scaled, column_norm, dot
 from descentlab.compiled.structs import Struct
@@ -88,6 +88,17 @@ def _substitute_back(system: NewtonSystem, factor: Matrix) -> bool:
 
 
 @routine
+def _centre(step: Vector, groups: IntegerMatrix) -> None:
+    """Of the steps that differ along a direction known to be level, the shortest."""
+    for group in range(len(groups)):
+        total = 0.0
+        for i in groups[group]:
+            total += step[i]
+        for i in groups[group]:
+            step[i] -= total / groups.shape[1]
+
+
+@routine
 def solve_newton(system: NewtonSystem, probe: Probe, form: int) -> None:
     """Takes `probe.curvature` as evaluated for `form`, HESSIAN or FACTOR, at `probe.lane`.
 
@@ -110,5 +121,6 @@ def solve_newton(system: NewtonSystem, probe: Probe, form: int) -> None:
         slope = curvature[row, size] if form == FACTOR else probe.gradient[row, probe.lane]
         columns[size, row] = -slope / row_scale
     _solve_scaled(system)
+    _centre(system.step, probe.level_groups)
     if form == FACTOR:
         system.unexplained = 0.0  # What is left over is residual, not slope.

@@ -51,9 +51,11 @@ def _loss_that_matters(point: Point) -> float:
     problem = point.problem
     if not isinstance(problem, Regression):
         return math.inf
+    if problem.classifies:
+        return _FIT_TO_GAIN * point.loss
     spread = problem.selection.target.spread
     error = math.sqrt(problem.squared_error(point.w) / problem.rows)
-    is_exact = not problem.classifies and error <= _EXACT_ERROR * (spread.deviation or spread.size)
+    is_exact = error <= _EXACT_ERROR * (spread.deviation or spread.size)
     return math.inf if is_exact else _FIT_TO_GAIN * point.loss
 
 
@@ -71,6 +73,8 @@ def _by_curvature(point: Point, step: Vector, start: Vector) -> Arrival:
     kind = kind_of(signs)
     if kind == "degenerate" and problem.quadratic and signs.min() < 0:  # A ridge, as exact as any peak.
         kind = "maximum"
+    if kind == "minimum" and len(problem.level_groups):
+        return Arrival(kind, "minimum_softmax")
     if kind != "degenerate":
         return Arrival(kind, kind, None if kind == "minimum" else axes[0])
     # A level direction is part of a minimum only where the loss is known to be convex.

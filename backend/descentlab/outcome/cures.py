@@ -183,6 +183,14 @@ def nudge(way_down: Vector) -> Remedy:
     return remedy
 
 
+def wake(start: Vector) -> Remedy:
+    def remedy(case: Case) -> Iterator[Change]:
+        for rate in (case.plan.rate, None):
+            yield Change("wake", {"learning_rate": rate}, start=start, steps=_FEWEST_STEPS, must_settle=False)
+
+    return remedy
+
+
 def planned(case: Case, change: Change) -> Plan | None:
     experiments, problem = case.experiments, case.problem
     method = case.method

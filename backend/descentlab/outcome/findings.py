@@ -215,4 +215,9 @@ def finding_of(case: Case) -> Finding:
     if not case.rose and case.problem.separates_classes(case.end.w):
         return Finding("unbounded", "separable", _cure(case, cures.regularise))
     found = arrival(case.end, plan.start, case.first_loss, converged)
+    is_plain = found and (case.problem.smooth or not found.is_restful) and found.code != "flat"
+    if not is_plain and (waking := case.problem.waking_start(plan.start, case.end.w)) is not None:
+        return Finding(
+            "stalled", "stalled_zero_weights", first_cure(case, [cures.wake(waking)], case.end.loss)
+        )
     return _arrived(case, found) if found else _unfinished(case)

@@ -28,6 +28,15 @@ def batch_share(problem: Problem, method: Method) -> float:
     return method.batch_rows(problem.rows) / problem.rows if problem.summed else 1.0
 
 
+def without_level_directions(problem: Problem, hessians: np.ndarray) -> np.ndarray:
+    """Gives each direction that is known to be level a curvature within the range of the others."""
+    filled = hessians.copy() if len(problem.level_groups) else hessians
+    for group in problem.level_groups:
+        mean = hessians[..., group, group].sum(axis=-1) / (len(group) - 1)
+        filled[..., group[:, None], group] += mean[..., None, None] / len(group)
+    return filled
+
+
 class Point:
     """Each fact is worked out when first asked for. `allowance` is the nanoseconds a Hessian may cost."""
 
@@ -51,9 +60,9 @@ class Point:
 
     @cached_property
     def eigenvalues(self) -> list[float]:
-        """The Hessian's, ascending. Without a Hessian, an estimate of the most extreme one."""
+        """The Hessian's, ascending, but for softmax's zeros. Without one, about the most extreme."""
         if self.hessian is not None:
-            return np.linalg.eigvalsh(self.hessian).tolist()
+            return np.linalg.eigvalsh(without_level_directions(self.problem, self.hessian)).tolist()
         sample = self.problem.sample(SAMPLE_ROWS)
         centre = sample.at(self.w)[1]
         reach = 1e-6 * (length(self.w) or 1.0)

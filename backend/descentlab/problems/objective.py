@@ -7,7 +7,7 @@ or infinity.
 
 import numpy as np
 
-from descentlab.compiled.arrays import Indices, Matrix, Vector
+from descentlab.compiled.arrays import Indices, IntegerMatrix, Matrix, Vector
 from descentlab.compiled.intrinsics import invoke
 from descentlab.compiled.kernels import Callback, inlined
 from descentlab.compiled.memory import aligned
@@ -21,6 +21,8 @@ HESSIAN = 3  # `curvature[:n, :n]`: the exact Hessian at the lane `lane`. Stays 
 # at w + d is ‖R·[d, 1]‖². For least-squares problems only. Stays off `loss` and `gradient`.
 FACTOR = 4
 
+NO_GROUPS = np.empty((0, 1), np.int64)
+
 
 class Probe(Struct):
     """One thread's place to evaluate one problem, at `lanes` points at once."""
@@ -32,6 +34,7 @@ class Probe(Struct):
     gradient: Matrix  # parameters × lanes
     curvature: Matrix  # (parameters + 1) squared
     order: Indices  # This epoch's training rows, in the order of their use: later ones may be prefetched.
+    level_groups: IntegerMatrix = NO_GROUPS  # See `Problem`.
     first: int = 0
     count: int = 0
     lane: int = 0
@@ -39,7 +42,14 @@ class Probe(Struct):
     subgradient: int = 1  # Whether `gradient` counts an L1 penalty, as l1·sign(w). `loss` always does.
 
 
-def new_probe(objective: Callback, context: Struct, parameters: int, lanes: int, rows: int) -> Probe:
+def new_probe(
+    objective: Callback,
+    context: Struct,
+    parameters: int,
+    lanes: int,
+    rows: int,
+    level_groups: IntegerMatrix = NO_GROUPS,
+) -> Probe:
     size = parameters * lanes
     w, gradient = aligned(2, size + 7 & -8)[:, :size].reshape(2, parameters, lanes)
     probe = Probe(
@@ -50,6 +60,7 @@ def new_probe(objective: Callback, context: Struct, parameters: int, lanes: int,
         gradient=gradient,
         curvature=np.zeros((parameters + 1, parameters + 1)),
         order=np.zeros(rows, np.uint32),
+        level_groups=level_groups,
     )
     vars(probe)["owner"] = context  # The probe holds only its address.
     return probe

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from descentlab.compiled.arrays import Matrix, Vector
+from descentlab.compiled.arrays import IntegerMatrix, Matrix, Vector
 from descentlab.problems.evaluation import evaluate_once, evaluate_points
-from descentlab.problems.objective import BATCH, FACTOR, GRADIENT, HESSIAN, LOSS, Probe
+from descentlab.problems.objective import BATCH, FACTOR, GRADIENT, HESSIAN, LOSS, NO_GROUPS, Probe
 from descentlab.problems.proximal.constraints import Constraint
 from descentlab.problems.proximal.operator import project_gradients
 from descentlab.problems.proximal.penalty import penalise
@@ -40,9 +40,12 @@ class Problem(ABC):
     has_no_asymptote = False  # Proved, so a short Newton step needs no second look.
     smooth = True  # No kinks.
     least_squares = False  # The objective answers FACTOR.
+    classifies = False
     summed = False  # The loss is a sum over rows, not a mean.
     bounded_below = False  # Proved, as for any regression loss.
     calls_python = False  # Its costs are then guesses, so the time is looked at after every step.
+    # Each row lists parameters to which any one number can be added without changing the loss, as in softmax.
+    level_groups: IntegerMatrix = NO_GROUPS
     # Rough nanoseconds, worked out from sizes and never timed, so that budgets repeat.
     gradient_cost: float
     hessian_cost: float
@@ -128,9 +131,20 @@ class Problem(ABC):
         """A new probe of the loss on the held-out rows."""
         return None
 
+    def accuracies(self, points: Matrix) -> Vector | None:
+        """The share of rows that a classifier gets right."""
+        return None
+
+    def holdout_accuracies(self, points: Matrix) -> Vector | None:
+        return None
+
     def separates_classes(self, w: Vector) -> bool:
         """Whether the loss is known to fall for ever because the classes can be separated."""
         return False
+
+    def waking_start(self, start: Vector, w: Vector) -> Vector | None:
+        """Another start, if the run was a network's whose weights were all 0 and get no gradient."""
+        return None
 
     def scaling_cure(self) -> dict[str, Any] | None:
         """A change to the request's `problem` that scales its features, if they are far from standard."""

@@ -34,7 +34,7 @@ class Limits(BaseSettings):
     max_columns: PositiveInt = 500
     max_stored_bytes: PositiveInt = 10_240 * MEGABYTE
 
-    max_parameters: PositiveInt = 2_000
+    max_parameters: PositiveInt = 3_000
     max_layers: PositiveInt = 8
     max_degree: PositiveInt = 30
     max_design_numbers: PositiveInt = 120_000_000  # rows × features, once categories and powers are spelt out

@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from descentlab.tables.cells.spellings import date_format
 from descentlab.tables.notes import Notes, excerpt
@@ -35,16 +34,6 @@ def ambiguous_date(column: Column) -> str | None:
     if 2 * len(dates) <= len(texts):
         return None
     return next((text for text in dates if text[:2] != text[3:5]), dates[0])  # 01/01 would show nothing.
-
-
-def is_two_valued(column: Column) -> bool:
-    if column.kind != "number":
-        return len(column.levels) == 2
-
-    def count(values: NDArray[np.float64]) -> int:
-        return len(np.unique(values[~np.isnan(values)]))
-
-    return count(column.values[:_SAMPLE]) <= 2 and count(column.values) == 2
 
 
 def far_values(table: Table) -> dict[str, list[float]]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from descentlab.tables.classes import MOST_CLASSES
 from descentlab.tables.table import Column, Table
 
 _MOST_LEVELS = 20
@@ -23,6 +24,7 @@ _COUNTER = re.compile(
 )
 _UNNAMED = re.compile(r"c\d+")
 _TARGET = re.compile(r"y|target|label|class|outcome|response|output|survived|타깃|목표", re.IGNORECASE)
+_KIND = re.compile(r"species|variety|cultivar|breed|category|type|name|품종|종류|분류", re.IGNORECASE)
 _OUTCOME = re.compile(
     r"(?:sale|selling)?[ _.]?price|sales|salary|charges|tip|mpg|quality|rating|score|grade|가격|매출|점수",
     re.IGNORECASE,
@@ -40,13 +42,28 @@ class Suggestion(NamedTuple):
     features: tuple[str, ...]
 
 
-def suggest(table: Table, target: str | None = None) -> Suggestion:
-    """With `target`, the features that suit it."""
+def suggest(table: Table, target: str | None = None, may_classify: bool = True) -> Suggestion:
+    """With `target`, the features that suit it. `may_classify` admits a target of three or more classes."""
+    if target is None and may_classify:
+        target = _class_target(list(table.columns.values()))
     key = ("suggestion", target if target in table.columns else target is None)
     if key not in table.derived:
         table.derived[key] = _suggest(table, target)
     found: Suggestion = table.derived[key]
     return found._replace(target=target or found.target)
+
+
+def _class_target(columns: list[Column]) -> str | None:
+    """A category that is named as the target, or that ends a table of measurements, as iris's species."""
+    named = [column for column in columns if _TARGET.fullmatch(column.name)]
+    column = (named or columns)[-1]
+    if column.kind != "category" or not 2 < len(column.levels) <= min(MOST_CLASSES, column.rows // 3):
+        return None
+    ends_measurements = (_KIND.fullmatch(column.name) or _UNNAMED.fullmatch(column.name)) and all(
+        each.kind == "number" and not _OUTCOME.fullmatch(each.name) for each in columns[:-1]
+    )
+    is_usable = len(columns) > 1 and 2 * column.missing <= column.rows
+    return column.name if is_usable and (named or ends_measurements) else None
 
 
 def _suggest(table: Table, target: str | None) -> Suggestion:

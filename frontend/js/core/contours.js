@@ -80,9 +80,9 @@ function shade(colorscale, share) {
 /** @type {WeakMap<Values[], Outline[]>} A pan or a zoom only moves them. */
 const traced = new WeakMap();
 
-/** A contour trace in Plotly's words, on an even grid. @param {Json} trace @param {import("./axes.js").Geometry} geometry */
+/** A contour trace in Plotly's words, on an even grid. `fillcolor` fills above its first level. @param {Json} trace @param {import("./axes.js").Geometry} geometry */
 export function drawContours(
-  { x, y, z, contours: { start, end, size, coloring }, colorscale, line, meta },
+  { x, y, z, contours: { start, end, size, coloring }, colorscale, fillcolor, line, meta },
   geometry,
 ) {
   const count = Math.floor((end - start) / size + 1e-9) + 1;
@@ -98,6 +98,7 @@ export function drawContours(
     ...shapes.map(
       ({ area }, at) => coloring === "fill" && svg("path", { d: area, fill: shade(colorscale, at / count) }),
     ),
+    fillcolor && svg("path", { d: shapes[1].area, fill: fillcolor }),
     ...shapes.map(
       ({ line: d }) =>
         d &&

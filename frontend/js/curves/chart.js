@@ -34,6 +34,7 @@ import { THEORY_QUANTITIES, theoryChart } from "./theory.js";
 const TAG_PIXELS = 14;
 /** The length of the piece of its line that stands before a tag. */
 const SAMPLE_PIXELS = 24;
+const ALWAYS_LINEAR = ["params", "accuracy"];
 const LONGEST_TAG = 10;
 const DASHES = ["none", "6px,3px", "2px,3px", "8px,3px,2px,3px", "14px,4px", "1px,6px"];
 
@@ -70,9 +71,15 @@ export function comparesFloors(state) {
 }
 
 /** Where a line of the held-out loss is least. A preview doesn't know. @param {import("./series.js").Line} line */
-function bestOf({ role, run: { answer } }) {
-  const held = role === "holdout" && "fit" in answer && answer.fit?.holdout;
+function bestOf({ values, run: { answer } }) {
+  const held = values === answer.trajectory.holdout_loss && "fit" in answer && answer.fit?.holdout;
   return held && held.best_step != null ? { step: held.best_step, loss: held.best_loss ?? null } : undefined;
+}
+
+/** Those that apply. @param {State} state */
+function quantitiesOf(state) {
+  const classifies = state.results.comparison?.runs.some((run) => run.trajectory.accuracy);
+  return QUANTITIES.filter((quantity) => quantity !== "accuracy" || classifies);
 }
 
 /** @param {State} state @param {string} quantity @param {Json} [chosen] The user's choices. */
@@ -98,7 +105,8 @@ function describeChart(state, quantity, { scale, smooth = comparesFloors(state) 
   ];
   const [low, high] = extent(lines);
   const wantsLog =
-    quantity !== "params" && (scale ? scale === "log" : quantity !== "learning_rate" || high > 100 * low);
+    !ALWAYS_LINEAR.includes(quantity) &&
+    (scale ? scale === "log" : quantity !== "learning_rate" || high > 100 * low);
   const mustBeLinear = low <= 0 && (quantity === "loss" || quantity === "learning_rate" || high <= 0);
   const log = wantsLog && !mustBeLinear;
   const notes = [
@@ -193,7 +201,7 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
   /** @param {State} state */
   function quantityOf(state) {
     const isOffered = (/** @type {string} */ quantity) =>
-      QUANTITIES.includes(quantity) && (quantity !== "excess" || bestLoss(state) !== undefined);
+      quantitiesOf(state).includes(quantity) && (quantity !== "excess" || bestLoss(state) !== undefined);
     return [state.view.curves?.[name]?.quantity, usualQuantity(state)].find(isOffered) ?? "loss";
   }
   const chartOf = derived(
@@ -330,14 +338,14 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
       const chart = chartOf(state);
       const known = bestLoss(state) !== undefined;
       picker.setOptions(
-        QUANTITIES.map((quantity) => ({
+        quantitiesOf(state).map((quantity) => ({
           name: quantity,
           label: t(`page.${quantity}`),
           disabled: quantity === "excess" && !known,
         })),
       );
       picker.set(chart.quantity);
-      logButton.hidden = chart.quantity === "params";
+      logButton.hidden = ALWAYS_LINEAR.includes(chart.quantity);
       logButton.ariaPressed = String(chart.wantsLog);
       smoothButton.hidden = !chart.canSmooth;
       smoothButton.ariaPressed = String(chart.smooth);

@@ -28,10 +28,28 @@ export const CLOCKS = {
   rows: ({ trajectory }) => trajectory.rows_seen ?? trajectory.step,
 };
 
-export const QUANTITIES = ["loss", "excess", "grad_norm", "learning_rate", "params", ...THEORY_QUANTITIES];
+export const QUANTITIES = [
+  "loss",
+  "excess",
+  "accuracy",
+  "grad_norm",
+  "learning_rate",
+  "params",
+  ...THEORY_QUANTITIES,
+];
 
 /** Equal steps differ in their last digits, and the axis would zoom in on those. @param {number | null} size */
 const rounded = (size) => size && Number(size.toPrecision(6));
+
+/** On a large table, some points have no accuracy of their own. @param {(number | null)[] | null} [shares] */
+function withoutGaps(shares) {
+  /** @type {number | null} */
+  let last = null;
+  return (shares ?? []).map((share) => {
+    last = share ?? last;
+    return last;
+  });
+}
 
 /** @param {string} quantity @param {DrawnRun} run @param {number} best The lowest known loss. @returns {Line[]} */
 export function linesOf(quantity, run, best) {
@@ -47,21 +65,24 @@ export function linesOf(quantity, run, best) {
   const values =
     quantity === "excess"
       ? trajectory.loss.map((/** @type {number} */ loss) => loss - best)
-      : (quantity === "learning_rate" && trajectory.step_size?.map(rounded)) ||
+      : (quantity === "accuracy" && withoutGaps(trajectory.accuracy)) ||
+        (quantity === "learning_rate" && trajectory.step_size?.map(rounded)) ||
         trajectory[/** @type {"loss" | "grad_norm" | "learning_rate"} */ (quantity)];
   /** @type {Line} */
   const line = { run, name: run.label, values, role: "run" };
-  if (quantity !== "loss" || !trajectory.holdout_loss) return [line];
-  return [
-    line,
-    { run, name: t("page.holdout_of", { run: run.label }), values: trajectory.holdout_loss, role: "holdout" },
-  ];
+  const held =
+    quantity === "accuracy"
+      ? trajectory.holdout_accuracy && withoutGaps(trajectory.holdout_accuracy)
+      : quantity === "loss" && trajectory.holdout_loss;
+  if (!held) return [line];
+  return [line, { run, name: t("page.holdout_of", { run: run.label }), values: held, role: "holdout" }];
 }
 
 /** What a preview must hold for such a chart. @param {{quantity: string, clock: string, smooth: boolean}} chart @param {number} run The selected one. @param {number} best */
 export function drawnFor({ quantity, clock, smooth }, run, best) {
   const lines = {
     loss: ["holdout_loss"],
+    accuracy: ["accuracy", "holdout_accuracy"],
     grad_norm: ["grad_norm"],
     learning_rate: ["learning_rate", "step_size"],
   }[quantity];

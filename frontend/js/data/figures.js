@@ -3,6 +3,7 @@
 import { t } from "../core/i18n.js";
 import { plainText } from "../core/plot.js";
 import { faded } from "../core/theme.js";
+import { classLook, regionTraces } from "./classes.js";
 import { isDrawn } from "./picture.js";
 import { SKETCH_RANGE } from "./sketch.js";
 
@@ -11,9 +12,6 @@ import { SKETCH_RANGE } from "./sketch.js";
 const MILLISECONDS_A_DAY = 86_400_000;
 const PADDING = 0.08;
 const LONGEST_TITLE = 32;
-/** Classes differ in shape too. Their colours are the last of the runs', which are seldom in use. */
-export const CLASS_RUNS = [6, 4];
-const CLASS_SYMBOLS = ["circle", "diamond"];
 
 /** @param {Json} variable @param {(number | null)[]} [values] */
 function along({ is_date, values: own }, values = own) {
@@ -86,14 +84,15 @@ function planeLayout({ first: picture, request }, theme) {
 /** The drawn rows as dots, hollow where held out. @param {Json} picture @param {unknown[]} x @param {unknown[]} y @param {string} colour @param {Theme} theme */
 function dots(picture, x, y, colour, theme) {
   const { training_row, table_row, target } = picture.rows;
-  /** @type {number[]} */
-  const classes = target.values.map((/** @type {number} */ value) =>
-    picture.kind === "boundary" ? Number(value > picture.threshold) : -1,
+  /** @type {(ReturnType<typeof classLook> | false)[]} */
+  const looks = target.values.map(
+    (/** @type {number} */ value) =>
+      picture.y && classLook(picture, picture.kind === "regions" ? value : Number(value > picture.threshold)),
   );
   const few = x.length <= 150;
-  const colours = classes.map((at) => theme.runs[CLASS_RUNS[at]] ?? colour);
-  const symbols = classes.map(
-    (at, row) => (CLASS_SYMBOLS[at] ?? "circle") + (training_row[row] < 0 ? "-open" : ""),
+  const colours = looks.map((look) => (look ? theme.runs[look.run] : colour));
+  const symbols = looks.map(
+    (look, row) => (look ? look.symbol : "circle") + (training_row[row] < 0 ? "-open" : ""),
   );
   return {
     x,
@@ -129,20 +128,21 @@ function exactLine({ ink, scale }) {
   return { color: ink, width: 1.25 * scale, dash: "4px,4px" };
 }
 
-/** @param {Json} picture @param {Json} fit @param {Json} line @param {string} role */
-function fitTrace(picture, fit, line, role) {
+/** @param {Json} picture @param {Json} fit @param {Json} line @param {string} role @param {Theme} [filling] Fills the regions of three or more classes. @returns {Json[]} */
+function fitTraces(picture, fit, line, role, filling) {
   const [across, up] = placing(picture);
   const x = along(across, picture.x);
-  if (fit.curve) return { x, y: along(up, fit.curve), mode: "lines", line, meta: role };
+  if (fit.curve) return [{ x, y: along(up, fit.curve), mode: "lines", line, meta: role }];
+  const trace = { type: "contour", x, y: along(up, picture.y), autocontour: false, line, meta: role };
+  if (fit.regions) return regionTraces(picture, fit, trace, filling);
   const contours = { start: picture.threshold, end: picture.threshold, size: 1, coloring: "none" };
-  const y = along(up, picture.y);
-  return { type: "contour", x, y, z: fit.grid, autocontour: false, contours, line, meta: role };
+  return [{ ...trace, z: fit.grid, contours }];
 }
 
 /** @param {Json} picture @param {Json} fit @param {Theme} theme */
 function shading(picture, fit, theme) {
   const [across, up] = placing(picture);
-  const [low, high] = CLASS_RUNS.map((run) => theme.runs[run]);
+  const [low, high] = [0, 1].map((at) => theme.runs[classLook(picture, at).run]);
   const zmax = picture.classes ? 1 : Math.max(...picture.rows.target.values);
   return {
     type: "heatmap",
@@ -175,12 +175,12 @@ export function fitsFigure(picture, { runs, selected }, theme) {
   const { fits, exact, kind } = picture;
   const lines = runs.map(({ colour, index }) => {
     const line = { color: colour, width: (index === selected ? 2.5 : 1.75) * theme.scale };
-    return isDrawn(fits[index]) ? [fitTrace(picture, fits[index], line, "fit")] : [];
+    return isDrawn(fits[index]) ? fitTraces(picture, fits[index], line, "fit") : [];
   });
-  const trail = (picture.isRough ? [] : picture.trail).map(
+  const trail = (picture.isRough ? [] : picture.trail).flatMap(
     (/** @type {Json} */ fit, /** @type {number} */ at) => {
       const color = faded(runs[selected].colour, 0.25 + (0.3 * at) / picture.trail.length);
-      return fitTrace(picture, fit, { color, width: theme.scale }, "trail");
+      return fitTraces(picture, fit, { color, width: theme.scale }, "trail");
     },
   );
   const [x, y] = placing(picture).map((variable) => along(variable));
@@ -188,11 +188,12 @@ export function fitsFigure(picture, { runs, selected }, theme) {
   return {
     data: [
       ...(kind === "boundary" ? [shading(picture, fits[selected], theme)] : []),
+      ...(kind === "regions" ? fitTraces(picture, fits[selected], { width: 0 }, "regions", theme) : []),
       ...trail,
       // Runs that have converged coincide, and the selected one should be the one seen.
       ...lines.toSpliced(selected, 1).flat(),
       ...lines[selected],
-      ...(exact ? [fitTrace(picture, exact, exactLine(theme), "exact")] : []),
+      ...(exact ? fitTraces(picture, exact, exactLine(theme), "exact") : []),
       litRows(picture, x, y, runs[selected].colour, theme),
     ],
     layout: { ...layout, xaxis: { ...xaxis, visible: false }, yaxis: { ...yaxis, visible: false } },
@@ -205,7 +206,10 @@ export function scatterFigure(picture, { runs, selected }, theme) {
   const { predicted, residuals } = picture.fits[selected];
   const [x, y] = request.residuals ? [predicted, residuals] : [rows.target.values, predicted];
   const span = extent(x);
-  const estimate = classes ? t("page_data.probability", { name: classes[1] }) : t("page_data.predicted");
+  const isHinged = request.problem.loss === "hinge";
+  const estimate = classes
+    ? t(isHinged ? "page_data.hinge_score" : "page_data.probability", { name: classes[1] })
+    : t("page_data.predicted");
   const actual = t("page_data.actual", { name: rows.target.name });
   const [across, up] = request.residuals ? [estimate, t("page_data.residual")] : [actual, estimate];
   const ideal = { x: span, y: request.residuals ? [0, 0] : span, mode: "lines", hoverinfo: "skip" };

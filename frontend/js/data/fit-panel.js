@@ -8,12 +8,13 @@ import { createLiveFigure } from "../core/live.js";
 import { createFigure } from "../core/plot.js";
 import { hasData, selectedRun, shownRuns, showsMinima } from "../core/selectors.js";
 import { derived } from "../core/store.js";
+import { confusionTables } from "./classes.js";
 import { dataFigure, fitsFigure, scatterFigure, sketchFigure } from "./figures.js";
 import { followPicture, isDrawn, withPreview } from "./picture.js";
 import { coefficientTable, equationLine, keyLine, scoreText, termsOf } from "./readings.js";
 import { createSketchPad, sketchOf } from "./sketch.js";
 
-const VIEWS = ["fit", "residuals", "coefficients"];
+const VIEWS = ["fit", "residuals", "confusion", "coefficients"];
 
 /** @type {(state: State) => Json | undefined} */
 const shownPicture = derived(
@@ -35,15 +36,29 @@ function usablePicture(state) {
   return fits && !(error && sketchOf(state)) ? picture : undefined;
 }
 
-/** @param {State} state */
-function hasTerms(state) {
-  return termsOf(selectedRun(state)?.answer.fit ?? {}).size > 0;
+/** Those that apply to the selected run. @param {State} state @returns {string[]} */
+function offeredViews(state) {
+  const fit = selectedRun(state)?.answer.fit;
+  const isSoftmax = (fit?.confusion?.length ?? 0) > 2;
+  /** @type {Json} */
+  const applies = {
+    fit: state.results.picture?.kind !== "confusion",
+    residuals: !isSoftmax,
+    confusion: fit?.confusion || state.results.picture?.kind === "confusion",
+    coefficients: termsOf(fit ?? {}).size > 0,
+  };
+  return VIEWS.filter((name) => applies[name]);
 }
 
 /** @param {State} state @returns {string} */
 function shownView(state) {
-  const { show } = state.view.data ?? {};
-  return show === "residuals" || (show === "coefficients" && hasTerms(state)) ? show : "fit";
+  const [offered, { show }] = [offeredViews(state), state.view.data ?? {}];
+  return offered.includes(show) ? show : offered[0];
+}
+
+/** @param {State} state */
+function showsTable(state) {
+  return ["confusion", "coefficients"].includes(shownView(state));
 }
 
 /** @param {State} state */
@@ -73,10 +88,15 @@ function createHeader({ store, actions, slots }) {
     },
   );
   store.watch(
-    (state) => [shownView(state), hasTerms(state), state.view.data?.large, Boolean(sketchOf(state))],
+    (state) => [
+      shownView(state),
+      offeredViews(state).join(),
+      state.view.data?.large,
+      Boolean(sketchOf(state)),
+    ],
     (state) => {
       const large = Boolean(state.view.data?.large);
-      views.set(shownView(state), (name) => name !== "coefficients" || hasTerms(state));
+      views.set(shownView(state), (name) => offeredViews(state).includes(name));
       enlarge.ariaPressed = String(large);
       slots.fit.toggleAttribute("data-large", large);
       slots.fit.toggleAttribute("data-drawing", Boolean(sketchOf(state)));
@@ -108,7 +128,7 @@ function createStage(app) {
       else if (picture?.kind === "residuals") {
         const cast = castOf(state);
         ground.draw((theme) => scatterFigure(picture, cast, theme));
-      } else if (picture) ground.draw((theme) => dataFigure(picture, theme));
+      } else if (picture?.x) ground.draw((theme) => dataFigure(picture, theme));
     },
   );
   store.watch(
@@ -121,9 +141,9 @@ function createStage(app) {
     ],
     (state) => {
       const [picture, cast] = [usablePicture(state), castOf(state)];
-      stage.hidden = shownView(state) === "coefficients";
+      stage.hidden = showsTable(state);
       under.hidden = Boolean(state.results.pictureError) && !drawing(state);
-      over.hidden = !picture || picture.kind === "residuals";
+      over.hidden = !picture?.x;
       if (picture && !over.hidden) fits.draw((theme) => fitsFigure(picture, cast, theme));
     },
   );
@@ -136,15 +156,18 @@ export function mountFitPanel(app) {
   followPicture(app);
   const table = h("div", { class: "preview coefficients", tabindex: 0, role: "group" });
   table.ariaLabel = t("page_data.show_coefficients");
+  const confusion = h("div", { class: "confusion", tabindex: 0, role: "group" });
+  confusion.ariaLabel = t("page_data.show_confusion");
   const key = h("p", { class: "note keys" });
   const equation = h("div", { class: "row", id: "fit-equation" });
-  slots.fit.append(createHeader(app), ...createStage(app), table, key, equation);
+  slots.fit.append(createHeader(app), ...createStage(app), table, confusion, key, equation);
 
   store.watchText(
     (state) => [usablePicture(state), selectedRun(state), shownView(state), state.results.pictureError],
     (state) => {
       const [picture, run] = [usablePicture(state), selectedRun(state)];
       table.hidden = shownView(state) !== "coefficients";
+      confusion.hidden = shownView(state) !== "confusion";
       if (!picture || !run) {
         replace(key, state.results.pictureError?.message);
         return replace(equation);
@@ -153,6 +176,12 @@ export function mountFitPanel(app) {
       const scores = scoreText(run.answer.fit ?? {}, picture.fits[run.index], ended);
       replace(equation, ...equationLine(run, picture.fits[run.index]));
       slots.fit.style.setProperty("--colour", run.colour);
+      if (!confusion.hidden) {
+        const counted = ended ? run.answer.fit : picture.fits[run.index];
+        const isCurrent = counted?.confusion?.length === picture.classes?.length;
+        if (picture.classes && isCurrent) replace(confusion, ...confusionTables(counted, picture.classes));
+        return replace(key, t("page_data.confusion_key"), ...(ended ? [] : picture.notes), scores);
+      }
       if (table.hidden) return replace(key, ...keyLine(picture), scores);
       replace(key, t("page_data.original_units"), scores);
       replace(table, coefficientTable(picture, shownRuns(state)));

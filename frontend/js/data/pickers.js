@@ -32,7 +32,7 @@ function usableColumns(state) {
   return (tableSummary(state)?.columns ?? []).filter((/** @type {Json} */ column) => column.kind !== "text");
 }
 
-/** A model that can classify does so for two classes. @param {State} state @param {Json} model From the catalog. @param {string} target */
+/** A model that can classify does so for classes. @param {State} state @param {Json} model From the catalog. @param {string} target */
 function lossFor(state, model, target) {
   const classes = sketchOf(state)?.kind === "classes" || holdsClasses(state, target);
   return classes && model.losses.indexOf(CLASS_LOSS) > 0 ? CLASS_LOSS : null;
@@ -62,7 +62,7 @@ function createTarget({ store }, change) {
         name: column.name,
         label: column.name,
         summary: describeColumn(column),
-        disabled: column.levels?.length > 2,
+        disabled: column.levels?.length > 2 && !column.classes,
       });
       control.setOptions(usableColumns(state).map(option));
       control.set(settledProblem(state).target);

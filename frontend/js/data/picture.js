@@ -39,8 +39,8 @@ function trailPoints(state) {
 }
 
 /** A fit of other columns than the picture's has only its numbers. @param {Json} fit */
-export function isDrawn({ curve, grid, predicted }) {
-  return Boolean(curve ?? grid ?? predicted);
+export function isDrawn({ curve, grid, regions, predicted }) {
+  return Boolean(curve ?? grid ?? regions ?? predicted);
 }
 
 /** The picture with the fits of a preview. Its equations, scores and trail remain the last full answer's. @param {Json} picture @param {RoughAnswer[]} runs */
@@ -49,9 +49,9 @@ export function withPreview(picture, runs) {
   /** @param {any[]} values */
   function drawn(values) {
     if (kind === "curve") return { curve: values };
-    if (kind === "boundary")
+    if (y)
       return {
-        grid: y.map((/** @type {number} */ _, /** @type {number} */ row) =>
+        [kind === "regions" ? kind : "grid"]: y.map((/** @type {number} */ _, /** @type {number} */ row) =>
           values.slice(row * x.length, (row + 1) * x.length),
         ),
       };

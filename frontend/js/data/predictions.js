@@ -33,10 +33,15 @@ function cellOf(text, { kind }, { decimal }) {
 }
 
 /** @param {Json} answer @param {number} row */
-function predictionText({ predictions, dates, probabilities, classes }, row) {
+function predictionText({ predictions, dates, probabilities, scores, classes }, row) {
   const value = predictions[row];
-  if (!probabilities || value === null) return dates?.[row] ?? formatNumber(value, 6);
-  const chance = `${t("page_data.probability", { name: classes[1] })} = ${formatNumber(probabilities[row], 3)}`;
+  if (!classes || value === null) return dates?.[row] ?? formatNumber(value, 6);
+  if (scores) return `${value} · z = ${formatNumber(scores[row], 3)}`;
+  const shares = probabilities[row];
+  const [name, share] = Array.isArray(shares)
+    ? [value, shares[classes.indexOf(value)]]
+    : [classes[1], shares];
+  const chance = `${t("page_data.probability", { name })} = ${formatNumber(share, 3)}`;
   return `${value} · ${chance}`;
 }
 

@@ -3,6 +3,7 @@
 import { h, math, swatch } from "../core/dom.js";
 import { formatNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
+import { classKey } from "./classes.js";
 
 const MOST_TERMS = 200;
 const MOST_TYPESET_TERMS = 2;
@@ -22,20 +23,24 @@ export function scoreText(fit, drawn, ended) {
 }
 
 /** MathML can't wrap, so a long sum is shown as text. @param {ShownRun} run @param {Json} drawn */
-export function equationLine({ colour, label }, { equation, coefficients, accuracy }) {
+export function equationLine({ colour, label }, { equation, equations, coefficients, accuracy }) {
   const long = Object.keys(coefficients ?? {}).length > (accuracy === null ? MOST_TYPESET_TERMS : 1);
   const attributes = { tabindex: 0, role: "group", "aria-label": t("page_data.equation") };
-  const content = equation ? (long ? equation.text : math(equation.mathml)) : label;
+  const scores = equations?.map((/** @type {Json} */ each) => each?.text).join("\n");
+  const content = equation ? (long ? equation.text : math(equation.mathml)) : scores || label;
   return [swatch(colour), h("div", { class: long ? "equation long" : "equation", ...attributes }, content)];
 }
 
 /** @param {Json} picture */
-export function keyLine({ kind, classes, exact, trail, rows, request, notes }) {
+export function keyLine(picture) {
+  const { kind, classes, exact, trail, rows, request, notes } = picture;
   const entry = (/** @type {string} */ mark, /** @type {unknown} */ text) =>
     h("span", { class: `key ${mark}` }, String(text));
   const labels = classes ?? [Math.min(...rows.target.values), Math.max(...rows.target.values)];
   return [
-    ...(kind === "boundary" ? [entry("class-0", labels[0]), entry("class-1", labels[1])] : []),
+    ...(picture.y ? labels : []).map((/** @type {unknown} */ name, /** @type {number} */ at) =>
+      classKey(picture, at, name),
+    ),
     exact && kind !== "residuals" && entry("exact", t("page.closed_form")),
     trail.length > 0 && kind !== "residuals" && entry("trail", t("page_data.key_trail")),
     rows.training_row.includes(-1) && entry("held", t("page_data.key_held")),
@@ -71,7 +76,7 @@ export function coefficientTable({ fits, exact, request }, runs) {
       terms.map((each) => each.get(name)),
     ),
   );
-  if (fits[0].coefficients && request.problem.intercept) {
+  if (fits[0].coefficients && !fits[0].equations && request.problem.intercept) {
     rows.unshift(
       row(
         t("page_data.intercept"),

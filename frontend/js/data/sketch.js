@@ -15,6 +15,7 @@ import { derived } from "../core/store.js";
 /** @type {Point} Of both axes. */
 export const SKETCH_RANGE = [0, 10];
 const MOST_POINTS = 300;
+const BRUSHES = [0, 1, 2];
 const KEY_STRIDE = 0.1;
 /** How far outside the plot a point must be let go to be removed. */
 const REMOVAL_PIXELS = 14;
@@ -65,21 +66,33 @@ function inRange(value) {
   return Math.min(SKETCH_RANGE[1], Math.max(SKETCH_RANGE[0], Number(value.toFixed(6))));
 }
 
+/** How many classes a classifier would have parameters for. @param {number[][]} points */
+function classesOf(points) {
+  return Math.max(2, new Set(points.map((point) => point[2])).size);
+}
+
+/** @param {State} state */
+function brushOf(state) {
+  return BRUSHES.find((brush) => brush === state.view.data?.brush) ?? 0;
+}
+
 /** @param {App} app */
 function createEdits({ store, actions }) {
   /** @param {(points: number[][]) => number[][]} change */
   function edit(change) {
     const sketch = sketchOf(store.get());
     if (!sketch) return;
-    const points = change(sketch.points);
+    const points = change(sketch.points).map((point) => point.slice(0, sketch.names.length));
     if (points.length > MOST_POINTS) return toast(t("page_data.draw_full", { count: MOST_POINTS }));
     const data = Object.fromEntries(sketch.names.map((name, at) => [name, points.map((point) => point[at])]));
-    actions.patchRequest({ problem: { data } });
+    const { problem } = store.get().request;
+    // Softmax has other parameters than a fit of two classes, so its start and its rates are new.
+    if (classesOf(points) === classesOf(sketch.points)) actions.patchRequest({ problem: { data } });
+    else actions.setProblem({ ...problem, data });
   }
   return {
     /** @param {number[]} place */
-    add: (place) =>
-      edit((points) => [...points, [...place.map(inRange), store.get().view.data.brush ? 1 : 0]]),
+    add: (place) => edit((points) => [...points, [...place.map(inRange), brushOf(store.get())]]),
     /** @param {number} row @param {number[]} place */
     move: (row, place) => edit((points) => points.with(row, [...place.map(inRange), points[row][2]])),
     /** @param {number} row */
@@ -97,7 +110,7 @@ function createTools(app, edits) {
   });
   const brush = segmented({
     label: t("page_data.draw_class"),
-    options: ["0", "1"].map((name) => ({ name, label: name })),
+    options: BRUSHES.map(String).map((name) => ({ name, label: name })),
     onChange: (name) => app.actions.patchView({ data: { brush: Number(name) || null } }),
   });
   brush.element.classList.add("brush");
@@ -117,7 +130,7 @@ function createTools(app, edits) {
       const kind = sketchOf(state)?.kind;
       tools.hidden = !kind;
       kinds.set(kind);
-      brush.set(state.view.data?.brush ? "1" : "0", () => kind === "classes");
+      brush.set(String(brushOf(state)), () => kind === "classes");
     },
   );
   return tools;

@@ -105,11 +105,12 @@ export function modelFor(summary, target) {
   return named(columns, target)?.kind === "category" ? { name: "logistic" } : undefined;
 }
 
-/** Whether the column holds two classes, even as the numbers 0 and 1. @param {State} state @param {string} name */
+/** Whether the column holds classes: labels, or two numbers such as 0 and 1. @param {State} state @param {string} name */
 export function holdsClasses(state, name) {
   /** @type {Api["ColumnSummary"][]} */
   const columns = tableSummary(state)?.columns ?? [];
-  return Boolean(named(columns, name)?.two_valued);
+  const column = named(columns, name);
+  return Boolean(column?.two_valued || (column?.levels && column.classes));
 }
 
 /** @param {Json} column From a summary. */

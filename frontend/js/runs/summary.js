@@ -7,6 +7,9 @@ import { comparableGhosts, shownGhosts, shownRuns } from "../core/selectors.js";
 
 const MOST_PARAMETERS = 24;
 
+/** @param {number | null} [share] */
+const percentage = (share) => (share == null ? undefined : `${formatNumber(100 * share, 3)}%`);
+
 /** @type {Record<string, (answer: RunAnswer) => string | undefined>} A row is left out where no run has it. */
 const ROWS = {
   verdict: ({ diagnosis }) => nameOf("page.code", diagnosis.code),
@@ -18,6 +21,8 @@ const ROWS = {
   final_loss: ({ final }) => formatNumber(final.loss, 6),
   holdout_loss: ({ trajectory }) =>
     trajectory.holdout_loss ? formatNumber(trajectory.holdout_loss.at(-1), 6) : undefined,
+  accuracy: ({ fit }) => percentage(fit?.accuracy),
+  holdout_accuracy: ({ fit }) => percentage(fit?.holdout?.accuracy),
   grad_norm: ({ final }) => formatNumber(final.grad_norm, 3),
   function_calls: ({ evaluations }) => formatCount(evaluations.function),
   gradient_calls: ({ evaluations }) => formatCount(evaluations.gradient),

@@ -58,18 +58,23 @@ ACTIVATIONS = {
 }
 
 
-def network(x, w, hidden, activation, biased=True):
-    for layer, units in enumerate([*hidden, 1]):
+def network(x, w, hidden, activation, biased=True, outputs=1):
+    for layer, units in enumerate([*hidden, outputs]):
         size = (x.shape[1] + biased) * units
         weights, w = w[:size].reshape(-1, units), w[size:]
         x = x @ weights[biased:] + (weights[0] if biased else 0)
         if layer < len(hidden):
             x = ACTIVATIONS[activation](x)
-    return x[:, 0]
+    return x[:, 0] if outputs == 1 else x
 
 
 def loss_of(name, predicted, y, delta=1.0):
     """Holds for complex predictions too, so that a complex step gives exact gradients."""
+    if predicted.ndim == 2:
+        return np.mean(np.log(np.exp(predicted).sum(axis=1)) - predicted[np.arange(len(y)), y.astype(int)])
+    if name == "hinge":
+        shortfall = 1 - (2 * y - 1) * predicted
+        return np.where(shortfall.real > 0, shortfall, 0).mean()
     error = predicted - y
     size = error * np.sign(error.real)
     if name == "log_loss":

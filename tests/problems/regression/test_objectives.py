@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.preprocessing import PolynomialFeatures
 
 from tests.problems.regression.fitting import build, derivative, loss_of, network, spec
 
@@ -19,13 +20,25 @@ def _cubic(x, w):
     return _linear(np.column_stack([column**power for column in x.T for power in (1, 2, 3)]), w)
 
 
+def _products(x, w):
+    return PolynomialFeatures(3).fit_transform(x) @ w
+
+
+def _softmax(classes, width, intercept=True):
+    def scores(x, w):
+        return (np.c_[np.ones(len(x)), x] if intercept else x) @ w.reshape(classes, -1).T
+
+    return "logistic", scores, "log_loss", width, intercept, classes
+
+
 def _formula(x, w):
     return w[0] * np.exp(w[1] * x[:, 0]) + np.sin(w[2] * x[:, 1]) / (1 + w[0] ** 2) + w[3]
 
 
-def _network(hidden, activation, loss, biased=True):
+def _network(hidden, activation, loss, biased=True, classes=2):
     model = {"name": "network", "hidden": hidden, "activation": activation}
-    return model, lambda x, w: network(x, w, hidden, activation, biased), loss, 3, biased
+    outputs = classes if classes > 2 else 1
+    return model, lambda x, w: network(x, w, hidden, activation, biased, outputs), loss, 3, biased, classes
 
 
 CASES = [
@@ -41,14 +54,23 @@ CASES = [
     _network([4, 1, 6], "softplus", "half_sse"),
     _network([2, 17], "relu", "huber"),
     _network([3, 4], "tanh", "mae", biased=False),
+    ("logistic", _linear, "hinge", 5, True),
+    _network([6], "tanh", "hinge"),
+    ({"name": "logistic", "degree": 3}, _products, "log_loss", 2, True),
+    ({"name": "polynomial", "degree": 3, "interactions": True}, _products, "mse", 3, True),
+    _softmax(3, 2),
+    _softmax(7, 19),
+    _softmax(4, 1, intercept=False),
+    _network([5], "tanh", "log_loss", classes=3),
+    _network([9, 2], "softplus", "log_loss", biased=False, classes=6),
 ]
 
 
 class Case:
-    def __init__(self, model, predict, loss, width, intercept, rows):
+    def __init__(self, model, predict, loss, width, intercept, classes=2, *, rows):
         random = np.random.default_rng(rows)
         self.x = random.normal(size=(rows, width))
-        self.y = np.arange(rows) % 2.0 if loss == "log_loss" else random.normal(size=rows)
+        self.y = random.normal(size=rows) if loss in NUMERIC else np.arange(rows) % float(classes)
         columns = {f"x{i}": column for i, column in enumerate(self.x.T)} | {"y": self.y}
         settings = {"loss": loss, "l2": L2, "delta": DELTA, "intercept": intercept, "scaling": "none"}
         self.problem = build(spec(columns, model=model, **settings))
@@ -68,7 +90,7 @@ class Case:
     params=[(case, rows) for case in CASES for rows in (7, 257)], ids=lambda p: f"{p[0][2:]}{p[1]}"
 )
 def case(request):
-    return Case(*request.param[0], request.param[1])
+    return Case(*request.param[0], rows=request.param[1])
 
 
 def test_loss_and_gradient(case):
@@ -106,7 +128,11 @@ def test_factor_is_the_gauss_newton_model(case):
 
 def test_row_curvature_is_that_of_the_steepest_row(case):
     jacobian = derivative(lambda w: case.predict(case.x, w), case.w)
-    bend = {"mae": 0, "huber": 1, "log_loss": 0.25, "half_mse": 1, "half_sse": 1}.get(case.name, 2)
+    bend = {"mae": 0, "hinge": 0, "huber": 1, "log_loss": 0.25, "half_mse": 1, "half_sse": 1}.get(
+        case.name, 2
+    )
+    if jacobian.ndim == 3:  # Softmax goes by the first class's score.
+        jacobian, bend = jacobian[:, 0], 0.5
     penalty = 2 * L2 / (len(case.y) if "sse" in case.name else 1)
     assert case.problem.row_curvature(case.w) == pytest.approx(bend * (jacobian**2).sum(1).max() + penalty)
 

@@ -24,13 +24,13 @@ LONG = [case for case in CASES if not case[2].endswith("se") or "hidden" in case
 
 @pytest.fixture(params=LONG, ids=lambda case: f"{case[2:]}")
 def case(request):
-    made = Case(*request.param, ROWS)
+    made = Case(*request.param, rows=ROWS)
     assert made.problem.probe().function == segmented_objective.address
     return made
 
 
 def _network(threads):
-    made = Case(*next(case for case in CASES if "hidden" in case[0]), ROWS)
+    made = Case(*next(case for case in CASES if "hidden" in case[0]), rows=ROWS)
     made.problem.watch.threads = threads
     return made
 
@@ -51,7 +51,7 @@ def test_segments_add_up_to_the_whole(case):
     loss, gradient = problem.at(w)
     assert loss == problem.losses(w)[0] == pytest.approx(case.loss(w), rel=1e-13)
     assert_allclose(gradient, derivative(case.loss, w), rtol=1e-11, atol=1e-13 * loss)
-    assert_allclose(problem.predict(w[None], problem.design_rows)[0], case.predict(case.x, w), atol=1e-13)
+    assert_allclose(problem.predict(w[None], problem.design_rows)[0].T, case.predict(case.x, w), atol=1e-12)
     expected = derivative(lambda w: case.loss(w, [5, 20_000]), w)
     assert_allclose(problem.batch_gradient(w, [5, 20_000]), expected, rtol=1e-11, atol=1e-12)
 
@@ -70,7 +70,8 @@ def test_the_number_of_threads_changes_no_bit(case):
     for threads in (5, 1, 2, 3):
         problem.watch.threads = threads
         factor = problem.factor(w) if problem.least_squares else []
-        parts = *problem.at(w), problem.hessian(w), factor, problem.squared_error(w)
+        parts = *problem.at(w), problem.hessian(w), factor
+        parts += (problem.accuracies(w) if problem.classifies else problem.squared_error(w),)
         results.append(b"".join(np.asarray(part).tobytes() for part in parts))
     assert len(set(results)) == 1
 

@@ -92,6 +92,10 @@ def test_the_samples_never_change():
         "two_classes": "5f33ad39",
         "two_classes_ko": "4ddaa9ed",
         "moons": "4b6262c7",
+        "three_classes": "c3b3def7",
+        "circles": "e8062ef8",
+        "xor": "cd1779ff",
+        "spiral": "9c1c697b",
         "many_rows": "3cf2e7c2",
     }
 

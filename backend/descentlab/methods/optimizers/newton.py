@@ -20,7 +20,7 @@ _FIRST_SHIFT = 1e-9  # Of the largest entry: well above that rounding, and 30 do
 @routine
 def _step_to_model(step: Step, own: Own, form: int) -> None:
     solve_newton(step.system, step.probe, form)
-    step.failed = step.system.rank < len(step.update)
+    step.failed = step.system.rank < len(step.update) - len(step.probe.level_groups)
     for i in range(len(step.update)):
         own.d[i] = step.system.step[i]
         step.update[i] = step.rate[i] * step.system.step[i]

@@ -6,7 +6,8 @@ from typing import BinaryIO
 from descentlab.messages import LANGUAGES, current_language, speaking
 from descentlab.operations.context import Context
 from descentlab.operations.datasets.models import ColumnSummary, DatasetSummary, Overrides, Suggested
-from descentlab.tables.findings import ambiguous_date, far_values, is_two_valued, notes_of
+from descentlab.tables.classes import class_count
+from descentlab.tables.findings import ambiguous_date, far_values, notes_of
 from descentlab.tables.suggestions import suggest
 from descentlab.tables.table import Reading, Table
 
@@ -43,7 +44,8 @@ def describe(table: Table) -> DatasetSummary:
                 kind=column.kind,
                 missing=column.missing,
                 levels=list(column.levels) or None,
-                two_valued=is_two_valued(column),
+                classes=(classes := class_count(column)),
+                two_valued=classes == 2,
                 far_values=far.get(column.name, []),
                 ambiguous_dates=bool(ambiguous_date(column)),
             )

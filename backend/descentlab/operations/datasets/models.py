@@ -59,7 +59,10 @@ class ColumnSummary(Answer):
     kind: Kind
     missing: int = Field(description="How many cells have no value.")
     levels: list[str] | None = Field(description="A category's labels, in order. Null for other kinds.")
-    two_valued: bool = Field(description="Whether it has exactly two values, as a classifier's target does.")
+    classes: int = Field(
+        description="How many classes it has as a classifier's target. 0 if it can't be one."
+    )
+    two_valued: bool = Field(description="Whether it has exactly two values.")
     far_values: list[float] = Field(
         description="Numbers that probably stand for a missing value. A problem's `missing` leaves them out."
     )
@@ -79,8 +82,8 @@ class DatasetSummary(Answer):
                     "id": "three_points",
                     "rows": 3,
                     "columns": [
-                        {"name": "x", "two_valued": True, **_PLAIN_NUMBERS},
-                        {"name": "y", "two_valued": False, **_PLAIN_NUMBERS},
+                        {"name": "x", "classes": 2, "two_valued": True, **_PLAIN_NUMBERS},
+                        {"name": "y", "classes": 3, "two_valued": False, **_PLAIN_NUMBERS},
                     ],
                     "preview": [[0, 0], [1, 1], [1, 2]],
                     "notes": [],

@@ -9,12 +9,19 @@ from descentlab.messages.errors import InputError
 from descentlab.operations.exports.table import CELLS_AT_ONCE
 from descentlab.problems.function import FunctionProblem
 from descentlab.problems.problem import Problem
-from descentlab.problems.regression.design import Term
-from descentlab.problems.regression.kernels.row_losses import ABSOLUTE, CROSS_ENTROPY, HUBER, SQUARED
+from descentlab.problems.regression.kernels.row_losses import (
+    ABSOLUTE,
+    CROSS_ENTROPY,
+    HINGE,
+    HUBER,
+    SOFTMAX,
+    SQUARED,
+)
 from descentlab.problems.regression.models.formula import FormulaPredictor
 from descentlab.problems.regression.models.network import NetworkPredictor
 from descentlab.problems.regression.regression import Regression
 from descentlab.problems.regression.selection import ColumnSource
+from descentlab.problems.regression.terms import Factor, Term
 from descentlab.runtime.limits import limits
 from descentlab.schema.modelling import to_json
 
@@ -22,6 +29,8 @@ _CRITERIA = {
     SQUARED: "mse_loss({})",
     ABSOLUTE: "l1_loss({})",
     HUBER: "huber_loss({}, delta={delta!r})",
+    SOFTMAX: "cross_entropy({}.long())",
+    HINGE: "relu(1 - (2 * y[rows] - 1) * predict(w, X[rows])).mean()",
     CROSS_ENTROPY: "binary_cross_entropy_with_logits({})",
 }
 _ACTIVATIONS = {"softplus": "F.softplus({}, threshold=40)"}  # The usual threshold of 20 loses digits.
@@ -31,23 +40,21 @@ def _entries(names: tuple[str, ...], tensor: str) -> dict[str, str]:
     return {name: tensor.format(index) for index, name in enumerate(names)}
 
 
-def _label(source: ColumnSource) -> str:
-    return source.column if source.level is None else f"{source.column}={source.level}"
+def _factor(factor: Factor, sources: list[ColumnSource]) -> str:
+    code = f"data[:, {sources.index(factor.source)}]"
+    if factor.shift:
+        code = f"({code} {'-' if factor.shift > 0 else '+'} {abs(float(factor.shift))!r})"
+    if factor.scale != 1:
+        code = f"{code} / {float(factor.scale)!r}"
+    return code if factor.power == 1 else f"({code}) ** {factor.power}"
 
 
 def _column(term: Term, sources: list[ColumnSource]) -> str:
-    if term.source is None:
-        return "torch.ones(len(data))"
-    code = f"data[:, {sources.index(term.source)}]"
-    if term.shift:
-        code = f"({code} {'-' if term.shift > 0 else '+'} {abs(float(term.shift))!r})"
-    if term.scale != 1:
-        code = f"{code} / {float(term.scale)!r}"
-    return code if term.power == 1 else f"({code}) ** {term.power}"
+    return " * ".join(_factor(factor, sources) for factor in term.factors) or "torch.ones(len(data))"
 
 
 def _sources(problem: Regression) -> list[ColumnSource]:
-    features = dict.fromkeys(term.source for term in problem.design.terms if term.source)
+    features = dict.fromkeys(factor.source for term in problem.design.terms for factor in term.factors)
     return [*features, problem.selection.target]
 
 
@@ -65,7 +72,7 @@ def data_code(problem: Problem) -> str:
         pieces.append(written[2:-2].replace("],[", "\n").replace(",", " "))
         problem.watch.proceed()
     rows = "\n".join(pieces)
-    return f'COLUMNS = {[_label(source) for source in sources]!r}\nROWS = """\n{rows}\n"""'
+    return f'COLUMNS = {[source.name for source in sources]!r}\nROWS = """\n{rows}\n"""'
 
 
 def _network(predictor: NetworkPredictor) -> list[str]:
@@ -76,7 +83,8 @@ def _network(predictor: NetworkPredictor) -> list[str]:
         first = end - inputs * units
         layer = f"x @ w[{first}:{end}].view({inputs}, {units})"
         layer += f" + w[{first - units}:{first}]" if predictor.biased else ""
-        lines.append(f"return ({layer})[:, 0]" if end == sum(sizes) else f"x = {activation.format(layer)}")
+        output = f"return {layer}" if units > 1 else f"return ({layer})[:, 0]"
+        lines.append(output if end == sum(sizes) else f"x = {activation.format(layer)}")
     return lines
 
 
@@ -90,7 +98,8 @@ def _prediction(problem: Regression) -> list[str]:
         expression = torch_expression(formula, code)
         return [f"return {expression}" if formula.features else f"return ({expression}).expand(len(x))"]
     if predictor.linear:
-        return ["return x @ w"]
+        classes = problem.selection.outputs
+        return [f"return x @ w.view({classes}, -1).T" if classes > 1 else "return x @ w"]
     raise InputError("export.no_model", ("problem", "model"), name=problem.request.model.name)
 
 

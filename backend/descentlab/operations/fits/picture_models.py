@@ -9,7 +9,7 @@ from descentlab.operations.surfaces.models import View
 from descentlab.problems.regression.fit import Description, Scores
 from descentlab.schema.modelling import Answer, Counts, NumberRowsWithGaps, Numbers, NumbersWithGaps, Request
 
-Kind = Literal["curve", "boundary", "residuals"]
+Kind = Literal["curve", "boundary", "residuals", "regions", "confusion"]
 
 
 class PictureOptions(Request):
@@ -39,11 +39,15 @@ class FitPictureRequest(PictureOptions, FittedRequest):
 class Variable(Answer):
     name: str = Field(description="The user's text.")
     is_date: bool = Field(description="The values are then days since 1970-01-01.")
-    values: NumbersWithGaps = Field(description="For each drawn row, in original units. Classes are 0 and 1.")
+    values: NumbersWithGaps = Field(
+        description="For each drawn row, in original units. Classes count from 0."
+    )
 
 
 class DrawnRows(Answer):
-    features: list[Variable] = Field(description="One for a curve, two for a boundary, otherwise none.")
+    features: list[Variable] = Field(
+        description="One for a curve, two for a boundary or regions, otherwise none."
+    )
     target: Variable
     table_row: Counts = Field(description="Each row's place in the table, from 0.")
     training_row: Counts = Field(description="Its place among the training rows, or −1 if it is held out.")
@@ -52,21 +56,30 @@ class DrawnRows(Answer):
 
 
 class DrawnFit(Scores, Description):
-    """A classifier's values are probabilities of the second class. Scores are on the drawn training rows."""
+    """Scores are on the drawn training rows. With two classes, values are probabilities of the second.
+
+    For the hinge loss they are (1 + z)/2 instead, which is held to 0 and 1 beyond the margins.
+    """
 
     curve: NumbersWithGaps | None = Field(None, description="At each `x`.")
     grid: NumberRowsWithGaps | None = Field(None, description="`grid[j][i]` is at `(x[i], y[j])`.")
-    predicted: NumbersWithGaps | None = Field(None, description="For each drawn row.")
+    regions: NumberRowsWithGaps | None = Field(
+        None,
+        description="Laid out as `grid`. The whole part is the likeliest class, and the rest is half of its "
+        "probability's lead over the next.",
+    )
+    predicted: NumbersWithGaps | None = Field(None, description="For each drawn row. For softmax, its class.")
     residuals: NumbersWithGaps | None = Field(None, description="Actual minus predicted.")
 
 
 class FitPictureAnswer(Answer):
     kind: Kind = Field(
-        description="`curve` for one numeric feature, `boundary` for two and a target with two values."
+        description="`curve` for one numeric feature, `boundary` for two and a target with two values. "
+        "Three or more classes have `regions` for two numeric features, and otherwise `confusion`."
     )
     parameters: list[str]
     rows: DrawnRows
-    classes: list[str | float] | None = Field(description="What the target's 0 and 1 stand for.")
+    classes: list[str | float] | None = Field(description="What the target's 0, 1, … stand for.")
     threshold: float | None = Field(description="The level of `grid` at which the boundary lies.")
     x: Numbers | None
     y: Numbers | None

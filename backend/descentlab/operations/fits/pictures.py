@@ -18,6 +18,7 @@ from descentlab.operations.fits.picture_models import (
     Variable,
 )
 from descentlab.operations.fits.predictions import checked_point, fitted_problem
+from descentlab.problems.regression.classifying import classes_of, probabilities
 from descentlab.problems.regression.equation import predicted_side
 from descentlab.problems.regression.fit import Description
 from descentlab.problems.regression.predicting import predict_values
@@ -28,7 +29,8 @@ from descentlab.problems.regression.selection import Part
 from descentlab.runtime.byte_cache import remembered
 from descentlab.runtime.limits import limits
 
-_RESOLUTION = {"curve": 200, "boundary": 60}
+_RESOLUTION = {"curve": 200, "boundary": 60, "regions": 60}
+_FIELDS = {"curve": "curve", "boundary": "grid", "regions": "regions"}
 _MARGIN = 0.06  # Of the data's range, on each side.
 
 
@@ -69,7 +71,10 @@ def _drawn_rows(problem: Regression, request: PictureOptions) -> tuple[Integers,
 
 def _kind(problem: Regression, request: PictureOptions, actual: Vector) -> Kind:
     features, target = problem.selection.features.values(), problem.selection.target.spread
-    if request.residuals or any(sources[0].code is not None for sources in features):
+    has_category = any(sources[0].code is not None for sources in features)
+    if problem.selection.outputs > 1:
+        return "regions" if len(features) == 2 and not has_category else "confusion"
+    if request.residuals or has_category:
         return "residuals"
     if len(features) == 1:
         return "curve"
@@ -91,16 +96,33 @@ def _variable(problem: Regression, name: str, values: Vector) -> Variable:
     return Variable(name=name, is_date=problem.table.columns[name].kind == "date", values=values)
 
 
+def _drawn(problem: Regression, outputs: Any) -> Any:
+    """One number for each point and row, as `DrawnFit` describes it."""
+    if problem.selection.outputs > 1:
+        return classes_of(problem, outputs).astype(float)
+    if problem.hinged:
+        return np.clip((1 + outputs) / 2, 0, 1)
+    return probabilities(problem, outputs) if problem.classifies else outputs
+
+
 def _on_grid(problem: Regression, points: Matrix, axes: dict[str, Vector]) -> Any:
     mesh = np.meshgrid(*axes.values())
     values = {name: coordinates.ravel() for name, coordinates in zip(axes, mesh, strict=True)}
-    return predict_values(problem, points, values, mesh[0].size).reshape(len(points), *mesh[0].shape)
+    outputs = predict_values(problem, points, values, mesh[0].size)
+    drawn = _drawn(problem, outputs)
+    if problem.selection.outputs > 1:
+        shares = np.sort(probabilities(problem, outputs), axis=1)
+        drawn += (shares[:, -1] - shares[:, -2]) / 2
+    return drawn.reshape(len(points), *mesh[0].shape)
 
 
 def _check_size(problem: Regression, points: int, places: int) -> None:
     # The page asks again and again, so the work is held to what a single step of descent may take.
     work = points * places * problem.row_cost / 1e9
-    if 2 * points * places > limits().max_answer_numbers or work > limits().max_step_seconds:
+    if (
+        max(2, problem.selection.outputs / 2) * points * places > limits().max_answer_numbers
+        or work > limits().max_step_seconds
+    ):
         raise InputError("regression.picture_too_large", ("points",))
 
 
@@ -124,7 +146,7 @@ def drawn_values(problem: Regression, options: PictureOptions, points: Matrix) -
     canvas = _canvas(problem, options, len(points))
     if canvas.axes:
         return canvas.kind, _on_grid(problem, points, canvas.axes)
-    return canvas.kind, predict_values(problem, points, canvas.values, len(canvas.places))
+    return canvas.kind, _drawn(problem, predict_values(problem, points, canvas.values, len(canvas.places)))
 
 
 def fit_picture(request: FitPictureRequest, context: Context) -> FitPictureAnswer:
@@ -132,7 +154,7 @@ def fit_picture(request: FitPictureRequest, context: Context) -> FitPictureAnswe
     problem = fitted_problem(request, context)
     selection, closed = problem.selection, exact(problem)
     vectors = [checked_point(problem, point, ("points", index)) for index, point in enumerate(request.points)]
-    descriptions = [problem.predictor.describe(w) for w in vectors]
+    descriptions = [problem.describe(w) for w in vectors]
     if closed:
         vectors.append(closed.params)
         descriptions.append({name: getattr(closed, name) for name in Description.model_fields})
@@ -140,20 +162,22 @@ def fit_picture(request: FitPictureRequest, context: Context) -> FitPictureAnswe
 
     kind, places, training_row, values, actual, axes = _canvas(problem, request, len(points))
 
-    predicted = predict_values(problem, points, values, len(places))
+    outputs = predict_values(problem, points, values, len(places))
     trained = np.count_nonzero(training_row >= 0)
     spread = spread_of(actual[:trained])
     if axes:
-        shown = [{"curve" if kind == "curve" else "grid": each} for each in _on_grid(problem, points, axes)]
+        shown = [{_FIELDS[kind]: each} for each in _on_grid(problem, points, axes)]
+    elif kind == "confusion":
+        shown = [{"predicted": each} for each in _drawn(problem, outputs)]
     else:
-        shown = [{"predicted": each, "residuals": actual - each} for each in predicted]
+        shown = [{"predicted": each, "residuals": actual - each} for each in _drawn(problem, outputs)]
     fits = [
         DrawnFit(
             **description,
             **picture,
-            **scores_of(each[:trained], actual[:trained], spread, problem.classifies),
+            **scores_of(problem, each[..., :trained], actual[:trained], spread),
         )
-        for description, picture, each in zip(descriptions, shown, predicted, strict=True)
+        for description, picture, each in zip(descriptions, shown, outputs, strict=True)
     ]
 
     sampled, whole = len(places) < selection.size, selection.target.spread

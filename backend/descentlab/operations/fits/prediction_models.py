@@ -6,7 +6,7 @@ from pydantic import Field
 
 from descentlab.operations.runs.models import ProblemRequest
 from descentlab.problems.regression.spec import Cells, RegressionSpec
-from descentlab.schema.modelling import Answer, NumbersWithGaps
+from descentlab.schema.modelling import Answer, NumberRowsWithGaps, NumbersWithGaps
 from descentlab.tables.table import DateOrder
 
 
@@ -28,11 +28,18 @@ class PredictionRequest(FittedRequest):
 class PredictionAnswer(Answer):
     quantity: str = Field(description="What is predicted: the target, or a formula's head such as ln(y).")
     predictions: list[float | str | None] = Field(
-        description="A number or a classifier's likelier class for each row. Null where a feature is missing "
-        "or the model is undefined."
+        description="A number or a classifier's likeliest class for each row. Null where a feature is "
+        "missing or the model is undefined."
     )
     dates: list[str | None] | None = Field(
         None, description="For a target of dates, the predictions in ISO 8601."
     )
-    classes: list[str | float] | None = Field(None, description="A classifier's two classes.")
-    probabilities: NumbersWithGaps | None = Field(None, description="For each row, that of the second class.")
+    classes: list[str | float] | None = Field(None, description="A classifier's classes.")
+    probabilities: NumbersWithGaps | NumberRowsWithGaps | None = Field(
+        None,
+        description="For each row, that of the second of two classes, or a list with one for each class.",
+    )
+    scores: NumbersWithGaps | None = Field(
+        None,
+        description="The hinge loss's, in place of probabilities: positive for the second class.",
+    )

@@ -68,20 +68,27 @@ def predict(request: PredictionRequest, context: Context) -> PredictionAnswer:
     columns = dict(table_from_columns(request.rows, ("rows",), watch=context.watch).columns)
     for name in columns.keys() & problem.selection.features.keys():
         columns[name] = _like(problem.table.columns[name], columns[name], request)
-    predicted = predict_table(problem, w, make_table(list(columns.values())))
-    values = [None if math.isnan(value) else value for value in predicted.tolist()]
+    rows = make_table(list(columns.values()))
+    if rows.rows > (fitting := limits().max_answer_numbers // problem.selection.outputs):
+        raise InputError("regression.too_many_probabilities", ("rows",), fitting=fitting)
+    predicted = predict_table(problem, w, rows)
     classes, target = problem.selection.classes, problem.table.columns[problem.selection.target.column]
     if not (problem.classifies and classes):
         dated = target.kind == "date" and not problem.selection.target.transform
         return PredictionAnswer(
             quantity=predicted_side(problem.design)[0],
-            predictions=values,
+            predictions=[None if math.isnan(value) else value for value in predicted.tolist()],
             dates=_dates(predicted, target) if dated else None,
         )
     fitting = _NUMBER_CHARACTERS * limits().max_answer_numbers // max(len(str(label)) for label in classes)
-    if len(values) > fitting:
+    if len(predicted) > fitting:
         raise InputError("regression.labels_too_long", ("rows",), fitting=fitting)
-    likelier = [None if value is None else classes[value > 0.5] for value in values]
+    chosen = predicted.argmax(axis=1) if predicted.ndim > 1 else predicted > (0.0 if problem.hinged else 0.5)
+    unknown = np.isnan(predicted).reshape(len(predicted), problem.selection.outputs).any(axis=1)
     return PredictionAnswer(
-        quantity=target.name, predictions=likelier, classes=list(classes), probabilities=predicted
+        quantity=target.name,
+        predictions=[None if gap else classes[at] for at, gap in zip(chosen.tolist(), unknown, strict=True)],
+        classes=list(classes),
+        probabilities=None if problem.hinged else predicted,
+        scores=predicted if problem.hinged else None,
     )

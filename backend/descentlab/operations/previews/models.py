@@ -12,7 +12,15 @@ from descentlab.operations.runs.models import ComparisonRequest
 from descentlab.schema.modelling import Answer, Counts, Request
 
 Quantity = Literal[
-    "loss", "smoothed_loss", "holdout_loss", "grad_norm", "learning_rate", "step_size", "rows_seen"
+    "loss",
+    "smoothed_loss",
+    "holdout_loss",
+    "accuracy",
+    "holdout_accuracy",
+    "grad_norm",
+    "learning_rate",
+    "step_size",
+    "rows_seen",
 ]
 Pixels = Annotated[float, Field(ge=1, le=20_000)]
 

@@ -13,6 +13,7 @@ from descentlab.engine.stopping import Stop
 from descentlab.messages.errors import InputError, Location
 from descentlab.operations.context import Context
 from descentlab.operations.runs.models import ComparedMethod, ComparisonRequest, RunRequest
+from descentlab.operations.runs.plans import points_for
 from descentlab.problems.problem import Problem
 from descentlab.runtime.limits import limits
 from descentlab.schema.patches import difference, patched
@@ -40,7 +41,8 @@ def _blaming(entry: ComparedMethod, index: int) -> Iterator[None]:
 
 
 def _single(request: ComparisonRequest, entry: ComparedMethod) -> RunRequest:
-    fields: dict[str, Any] = {name: getattr(request, name) for name in _SHARED} | {"method": entry.alone()}
+    given = _SHARED - ({"max_points"} - request.model_fields_set)
+    fields: dict[str, Any] = {name: getattr(request, name) for name in given} | {"method": entry.alone()}
     if not entry.changes:
         return RunRequest.model_construct(**fields)
     # What isn't touched stays validated, since a problem may hold a table.
@@ -75,7 +77,7 @@ def plan_comparison(request: ComparisonRequest, context: Context) -> tuple[list[
                 settings[key] = problem, start, _shared_stop(request, problem, start, single)
             problem, start, stop = settings[key]
             plans.append(plan_run(problem, single.method, start, stop, single.seed, ("methods", index)))
-            points.append(single.max_points)
+            points.append(points_for(single, plans[-1]))
     return plans, points
 
 

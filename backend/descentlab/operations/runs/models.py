@@ -23,7 +23,12 @@ class ProblemRequest(Request):
 class _Descents(ProblemRequest):
     start: Start | None = Field(None, description='Name → value, a list in `parameters` order, or "random".')
     stop: Stop = Stop(converged=True)
-    max_points: int = Field(1000, ge=2, description="A longer trajectory is thinned to at most this many.")
+    max_points: int = Field(
+        1000,
+        ge=2,
+        description="A longer trajectory is thinned to at most this many. If it is left out, a model of "
+        "many hundred parameters keeps fewer.",
+    )
 
 
 class RunRequest(_Descents):
@@ -90,6 +95,10 @@ class Trajectory(Answer):
         "step leaves that point. Null without a line search.",
     )
     holdout_loss: NumbersWithGaps | None = None
+    accuracy: NumbersWithGaps | None = Field(
+        None, description="The share of the training rows that a classifier gets right."
+    )
+    holdout_accuracy: NumbersWithGaps | None = None
     rows_seen: Counts | None = Field(None, description="Training rows used so far. Null without data.")
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from descentlab.compiled.arrays import Integers, Vector
+from descentlab.compiled.arrays import Integers, Matrix, Vector
 from descentlab.defaults.planning import choose_start, plan_run
 from descentlab.engine.descent import Descent, Ending, Path
 from descentlab.engine.plan import Plan
@@ -26,12 +26,13 @@ from descentlab.operations.runs.models import (
     RunRequest,
     Trajectory,
 )
-from descentlab.operations.runs.plans import filled_request, plan_request
+from descentlab.operations.runs.plans import filled_request, plan_request, points_for
 from descentlab.outcome.diagnosis import diagnose
 from descentlab.outcome.experiments import Laboratory, Trials
 from descentlab.outcome.overfitting import best_of
 from descentlab.outcome.stretch import run_to_end
 from descentlab.problems.building import build_problem
+from descentlab.problems.problem import Problem
 from descentlab.problems.regression.regression import Regression
 from descentlab.problems.regression.report import exact, report
 from descentlab.runtime.limits import limits
@@ -87,7 +88,20 @@ def rows_seen(plan: Plan, path: Path) -> Integers | None:
     return epochs * rows + batches * plan.method.batch_rows(rows)
 
 
-def trajectory_of(plan: Plan, path: Path) -> Trajectory:
+def _accuracies(problem: Problem, points: Matrix) -> dict[str, Any]:
+    """Each costs a pass over the data, so a large table has them only at some points, and at the last."""
+    if not problem.classifies:
+        return {}
+    affordable = max(2, min(len(points), int(_MOST_RECORDING / problem.gradient_cost)))
+    chosen, curves = np.linspace(0, len(points) - 1, affordable).round().astype(int), {}
+    for name, scored in (("accuracy", problem.accuracies), ("holdout_accuracy", problem.holdout_accuracies)):
+        if (shares := scored(points[chosen])) is not None:
+            curves[name] = np.full(len(points), np.nan)
+            curves[name][chosen] = shares
+    return curves
+
+
+def trajectory_of(plan: Plan, path: Path, with_accuracy: bool = True) -> Trajectory:
     problem, per_epoch = plan.problem, plan.steps_per_epoch
     epoch = path.step // per_epoch if per_epoch > 1 else path.step
     return Trajectory(
@@ -101,6 +115,7 @@ def trajectory_of(plan: Plan, path: Path) -> Trajectory:
         step_size=None if plan.method.line_search == "none" else path.step_size,
         holdout_loss=problem.holdout_losses(path.params),
         rows_seen=rows_seen(plan, path),
+        **(_accuracies(problem, path.params) if with_accuracy else {}),
     )
 
 
@@ -166,7 +181,8 @@ def carry_out(plans: list[Plan], most_points: list[int], conclude: Callable[[Fin
         descent = Descent(plan, points)
         now = time.monotonic()
         share = (watch.deadline - now) / (len(plans) - index)
-        recording = descent.stochastic * min(points * plan.problem.gradient_cost, _MOST_RECORDING) / 1e9
+        passes = descent.stochastic + plan.problem.classifies
+        recording = passes * min(points * plan.problem.gradient_cost, _MOST_RECORDING) / 1e9
         with watch.until(now + share - min(recording, share / 2)):
             tail = run_to_end(descent, points, proceed)
         with watch.until(math.inf), np.errstate(all="ignore"), plan.problem.looking_around():
@@ -184,7 +200,8 @@ def _execute(plans: list[Plan], most_points: list[int], context: Context) -> lis
 
 def run(request: RunRequest, context: Context) -> RunAnswer:
     """One descent: its path, where it ended, and a verdict on that point. Divergence is a result too."""
-    return _execute([plan_request(context.problem(request), request)], [request.max_points], context)[0]
+    plan = plan_request(context.problem(request), request)
+    return _execute([plan], [points_for(request, plan)], context)[0]
 
 
 def compare(request: ComparisonRequest, context: Context) -> ComparisonAnswer:

@@ -60,8 +60,8 @@ def _blur(standard: Design) -> Vector:
     A column far from zero has fewer digits once it is centred: kelvins and degrees Celsius differ by that.
     """
     terms, rows = standard.terms, standard.selection.training.size
-    lost = np.array([abs(term.shift) / term.scale for term in terms])
-    constant = [bool(term.source and term.source.spread.constant and term.shift) for term in terms]
+    lost = np.array([sum(abs(f.shift) / f.scale for f in term.factors) for term in terms])
+    constant = [any(f.source.spread.constant and f.shift for f in term.factors) for term in terms]
     return np.where(constant, np.inf, EPSILON * (8 + len(terms) + rows**0.5 + lost))
 
 

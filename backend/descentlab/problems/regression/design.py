@@ -1,10 +1,9 @@
 """The columns that a model sees, and how each is made from the table."""
 
-import math
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +13,17 @@ from descentlab.messages.errors import InputError
 from descentlab.problems.regression.kernels.preparing import Recipe, address
 from descentlab.problems.regression.labels import FEWEST_LABELS, SIZE, Labels
 from descentlab.problems.regression.scaling import SCALINGS
-from descentlab.problems.regression.selection import ColumnSource, Selection, check_columns
+from descentlab.problems.regression.selection import Selection, check_columns
+from descentlab.problems.regression.terms import (
+    Factor,
+    Factors,
+    Powers,
+    Term,
+    count_products,
+    expansion,
+    powers_of,
+    products_of,
+)
 from descentlab.runtime.byte_cache import remembered
 from descentlab.runtime.lazy import cached_property
 from descentlab.runtime.limits import limits
@@ -31,27 +40,14 @@ class DesignLayout(NamedTuple):
     constant: bool  # The model has a constant term, so features may shift and a category needs a level less.
     ones: bool = False  # That term is a first column of ones.
     degree: int = 1
+    interactions: bool = False  # Different features are multiplied too.
     squared: bool = True  # The model's derivatives are as large as the columns, and get squared.
     labelled: bool = False  # The model can take a row's label in place of a wide category's indicators.
 
-
-class Term(NamedTuple):
-    """A column of the design: ((source − shift) / scale) ** power. The column of ones has no source."""
-
-    name: str
-    source: ColumnSource | None = None
-    power: int = 0
-    shift: float = 0.0
-    scale: float = 1.0
-
-    @property
-    def size(self) -> float:
-        """The largest magnitude on the training rows."""
-        if self.source is None:
-            return 1.0
-        spread = self.source.spread
-        reach = max(spread.high - self.shift, self.shift - spread.low) / self.scale
-        return math.prod([reach] * self.power)  # Unlike **, this overflows without raising.
+    def raised(self, degree: int, interactions: bool) -> "DesignLayout":
+        if degree > limits().max_degree:
+            raise InputError("regression.degree", ("problem", "model", "degree"), limit=limits().max_degree)
+        return self._replace(degree=degree, interactions=interactions and degree > 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,15 +69,17 @@ class Design:
     def labels(self) -> Labels | None:
         """Of the widest category, if rows hold its label."""
         terms = self.terms
-        indicators = {i: t.source for i, t in enumerate(terms) if t.source and t.source.code is not None}
-        counts = Counter(source.column for source in indicators.values())
-        if not self.layout.labelled or max(counts.values(), default=0) < FEWEST_LABELS:
+        if not self.layout.labelled or self.layout.interactions or self.selection.outputs > 1:
+            return None
+        indicators = {i: f for i, term in enumerate(terms) for f in term.factors if f.source.code is not None}
+        counts = Counter(factor.source.column for factor in indicators.values())
+        if max(counts.values(), default=0) < FEWEST_LABELS:
             return None
         widest = counts.most_common(1)[0][0]
-        places = [i for i, source in indicators.items() if source.column == widest]
-        heights, centres = np.array([1 / terms[i].scale for i in places]), np.zeros(len(terms))
-        centres[places] = heights * [terms[i].shift for i in places]
-        codes = np.array([indicators[i].code for i in places])
+        places = [i for i, factor in indicators.items() if factor.source.column == widest]
+        heights, centres = np.array([1 / indicators[i].scale for i in places]), np.zeros(len(terms))
+        centres[places] = heights * [indicators[i].shift for i in places]
+        codes = np.array([indicators[i].source.code for i in places])
         return Labels(places[0], codes, heights, centres, np.delete(np.arange(len(terms)), places))
 
     @property
@@ -94,26 +92,39 @@ class Design:
             return self
         return design_of(self.selection, self.layout._replace(scaling=scaling))
 
+    @cached_property
+    def _row_terms(self) -> Sequence[Term]:
+        return [self.terms[place] for place in self.labels.others] if self.labels else self.terms
+
+    @cached_property
+    def _arithmetic(self) -> dict[str, Any]:
+        """The part of a recipe that is the same for any rows. What follows the terms is taken as it is."""
+        terms, width = self._row_terms, self.width
+        places = {term.powers: place for place, term in enumerate(terms)}
+        shifts, scales, powers = np.zeros(width), np.ones(width), np.ones(width, np.int64)
+        parents = np.zeros((width, 2), np.int64)
+        for place, term in enumerate(terms):
+            powers[place] = term.degree
+            if term.degree == 1:
+                shifts[place], scales[place] = term.factors[0].shift, term.factors[0].scale
+            elif term.degree:
+                parents[place] = [places[parent] for parent in term.parents()]
+        return {"shifts": shifts, "scales": scales, "powers": powers, "parents": parents}
+
     def recipe(self, values_of: Callable[[str], Vector], target: Vector) -> Recipe:
         """For the rows that have these targets, given each table column's values on them."""
-        labels = self.labels
-        terms = [self.terms[place] for place in labels.others] if labels else self.terms
-        read = [
-            t.source.read(values_of(t.source.column)) if t.source and t.power == 1 else target for t in terms
-        ]
-        if labels and (source := self.terms[labels.first].source):
-            read += labels.columns(values_of(source.column))
+        sources = [term.factors[0].source if term.degree == 1 else None for term in self._row_terms]
+        read = [source.read(values_of(source.column)) if source else target for source in sources]
+        if labels := self.labels:
+            read += labels.columns(values_of(self.terms[labels.first].factors[0].source.column))
         columns = [np.ascontiguousarray(column, np.float64) for column in (*read, target)]
-        terms = [*terms, *[Term("as it is", power=1)] * (len(columns) - len(terms))]
         assert all(len(column) == len(target) for column in columns)
         recipe = Recipe(
             rows=len(target),
             addresses=np.array(list(map(address.compiled, columns)), np.int64),
-            shifts=np.array([term.shift for term in terms]),
-            scales=np.array([term.scale for term in terms]),
-            powers=np.array([term.power for term in terms], np.int64),
+            **self._arithmetic,
             # Not a power of two apart, where the columns would evict each other.
-            block=aligned(len(terms), 288 if len(terms) <= 16 else 160, make=np.empty),
+            block=aligned(len(columns), 288 if len(columns) <= 16 else 160, make=np.empty),
         )
         vars(recipe)["addressed"] = columns
         return recipe
@@ -123,21 +134,15 @@ def design_of(selection: Selection, layout: DesignLayout) -> Design:
     return remembered(("design", selection.choice, layout), lambda: _design(selection, layout))
 
 
-def _check_names(selection: Selection, layout: DesignLayout) -> None:
-    """An answer repeats them many times: for each power and level, in parameters, fits and equations."""
-    count = sum(
-        (len(source.column) + len(str(source.level or ""))) * (layout.degree if source.code is None else 1)
-        for sources in (*selection.features.values(), [selection.target])
-        for source in sources
-    )
+def check_names(count: int) -> None:
+    """Of their characters. An answer repeats them many times: in parameters, fits and equations."""
     if count > (limit := limits().max_name_characters):
         raise InputError("regression.names_too_long", ("problem", "features"), count=count, limit=limit)
 
 
 def _design(selection: Selection, layout: DesignLayout) -> Design:
-    _check_names(selection, layout)
-    terms, notes = [Term("intercept")] if layout.ones else [], list(selection.notes)
-    covered = layout.constant
+    features, notes, covered = list[Factor](), list(selection.notes), layout.constant
+    widths: list[int | None] = []
     for column, sources in selection.features.items():
         if all(source.spread.constant for source in sources):
             notes.append(note("regression.constant", column=column))
@@ -146,32 +151,31 @@ def _design(selection: Selection, layout: DesignLayout) -> Design:
             if covered and len(sources) > 1:
                 notes.append(note("regression.baseline", column=column, level=sources[0].level))
             sources, covered = sources[covered:], True
-        for source in sources:
-            terms += _powers(source, layout)
-    check_columns(len(terms))
+        widths.append(None if sources[0].code is None else len(sources))
+        scaling = SCALINGS[layout.scaling]
+        features += [Factor(s, 1, *scaling.shift_and_scale(s.spread, layout.constant)) for s in sources]
+    if layout.interactions:
+        check_columns(layout.ones + count_products(widths, layout.degree))
+    products: list[Factors] = [()] * layout.ones
+    products += (products_of if layout.interactions else powers_of)(features, layout.degree)
+    check_columns(len(products))
+    named = [selection.target, *(sources[0] for sources in selection.features.values() if sources[0].level)]
+    named += [factor.source for factors in products for factor in factors]
+    check_names(sum(len(source.column) + len(str(source.level or "")) for source in named))
+    names = distinct(["*".join(factor.name for factor in factors) or "intercept" for factors in products])
+    terms = tuple(map(Term, names, products))
     _check_magnitudes(selection, terms if layout.squared else [], layout)
-    named = [Term(name, *term[1:]) for term, name in zip(terms, _distinct(terms), strict=True)]
-    design = Design(selection, layout, tuple(named), tuple(notes))
+    design = Design(selection, layout, terms, tuple(notes))
     if selection.size * (design.width - 1) > (limit := limits().max_design_numbers):
         sizes = {"rows": selection.size, "columns": len(terms), "limit": limit}
         raise InputError("regression.too_large", ("problem", "features"), **sizes)
     return design
 
 
-def _powers(source: ColumnSource, layout: DesignLayout) -> Iterator[Term]:
-    shift, scale = SCALINGS[layout.scaling].shift_and_scale(source.spread, layout.constant)
-    if source.code is not None:
-        yield Term(f"{source.column}={source.level}", source, 1, shift, scale)
-        return
-    for power in range(1, layout.degree + 1):
-        yield Term(source.column if power == 1 else f"{source.column}^{power}", source, power, shift, scale)
-
-
-def _distinct(terms: Sequence[Term]) -> list[str]:
+def distinct(given: Sequence[str]) -> list[str]:
     """A table may have a column named `intercept`, or both `x` and `x^2`."""
     names: dict[str, None] = {}
-    for term in terms:
-        name = term.name
+    for name in given:
         while name in names:
             name += "′"
         names[name] = None
@@ -184,11 +188,8 @@ def _check_magnitudes(selection: Selection, terms: Sequence[Term], layout: Desig
     if size and not SMALLEST < size < LARGEST:
         raise InputError("regression.target_size", ("problem", "target"), column=target.column, size=size)
     for term in terms:
-        if (
-            term.source is None
-            or SMALLEST < term.size < LARGEST
-            or (term.size < 1 and term.source.spread.constant)
-        ):
+        has_constant = any(factor.source.spread.constant for factor in term.factors)
+        if SMALLEST < term.size < LARGEST or (term.size < 1 and has_constant):
             continue
         if layout.scaling == "none":
             raise InputError("regression.unscaled_size", ("problem", "scaling"), column=term.name)
@@ -207,14 +208,12 @@ def change_of_scaling(design: Design, scaling: str) -> Matrix:
     """
 
     def prepare() -> _Change:
-        matrix = np.eye(len(design.terms))
-        for j, term in enumerate(design.terms):
-            if term.source is not None and scaling != design.layout.scaling:
-                shift, scale = SCALINGS[scaling].shift_and_scale(term.source.spread, design.layout.constant)
-                slope, offset = np.float64(scale) / term.scale, np.float64(shift - term.shift) / term.scale
-                for k in range(0 if offset else term.power, term.power + 1):
-                    share = math.comb(term.power, k) * slope**k * offset ** (term.power - k)
-                    matrix[j - term.power + k if k else 0, j] = share
+        matrix, rule, constant = np.eye(len(design.terms)), SCALINGS[scaling], design.layout.constant
+        places: dict[Powers, int] = {term.powers: place for place, term in enumerate(design.terms)}
+        for place, term in enumerate(design.terms if scaling != design.layout.scaling else ()):
+            scalings = [rule.shift_and_scale(factor.source.spread, constant) for factor in term.factors]
+            for powers, share in expansion(term, scalings):
+                matrix[places[powers], place] = share
         return _Change(matrix, matrix.nbytes)
 
     with np.errstate(all="ignore"):

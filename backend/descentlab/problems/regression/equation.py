@@ -12,9 +12,11 @@ from descentlab.formula.formula import Formula
 from descentlab.formula.printing import formula_text
 from descentlab.formula.tape import assemble
 from descentlab.formula.typesetting import formula_mathml, name_mathml
-from descentlab.problems.regression.design import Design, Term
+from descentlab.problems.regression.design import Design
 from descentlab.problems.regression.fit import Equation
 from descentlab.problems.regression.scaling import EPSILON
+from descentlab.problems.regression.selection import class_name
+from descentlab.problems.regression.terms import Factor, Term
 
 _NOISE = 1e-13  # A term this small beside the largest is rounding, and is written as 0.
 _USUAL_DIGITS, _ALL_DIGITS = 6, 17
@@ -47,10 +49,11 @@ def _digits_needed(values: list[float], is_off: Callable[[list[float]], bool]) -
 
 def _probes(design: Design) -> Matrix:
     """Terms × points: each term's value in original units, at a few points across the data."""
-    ranges = [(t.source.spread.low, t.source.spread.high) if t.source else (1, 1) for t in design.terms]
-    shares = np.linspace(0, 1, _PROBES)
-    points = np.reshape(ranges, (-1, 2)) @ [1 - shares, shares]
-    return points ** np.array([term.power for term in design.terms])[:, None]
+    shares, values = np.linspace(0, 1, _PROBES), np.ones((len(design.terms), _PROBES))
+    for row, term in zip(values, design.terms, strict=True):
+        for source, power in term.powers:
+            row *= (source.spread.low * (1 - shares) + source.spread.high * shares) ** power
+    return values
 
 
 def _number_mathml(text: str) -> str:
@@ -69,7 +72,7 @@ def _written(
 
 
 def _is(column: str, level: str | float, left: str, right: str) -> tuple[str, str]:
-    label = level if isinstance(level, str) else f"{level:.15g}"
+    label = class_name(level)
     inside = f"{name_mathml(column)}<mo>=</mo><mtext>{escape(label)}</mtext>"
     return f"{left}{column} = {label}{right}", f"<mrow><mo>{left}</mo>{inside}<mo>{right}</mo></mrow>"
 
@@ -85,6 +88,12 @@ def predicted_side(design: Design) -> tuple[str, str]:
         return _is(target.column, target.level, "[", "]")
     text, mathml = _is(target.column, target.level, "(", ")")
     return f"P{text}", f"<mi>P</mi>{mathml}"
+
+
+def class_score(design: Design, level: str | float) -> tuple[str, str]:
+    """Stands before a sum that is no probability yet: one of softmax's, or the hinge loss's."""
+    text, mathml = _is(design.selection.target.column, level, "(", ")")
+    return f"z{text}", f"<mi>z</mi>{mathml}"
 
 
 def _equation(left: tuple[str, str], text: str, mathml: str, digits: int) -> Equation:
@@ -120,23 +129,30 @@ class FormulaWriter:
         return _equation(self._left, *_written(self._formula, named, digits), digits)
 
 
-def _factor(term: Term) -> tuple[str, str]:
-    source = term.source
-    if source is None:
-        return "", ""
+def _factor(factor: Factor) -> tuple[str, str]:
+    source = factor.source
     text, mathml = source.column, name_mathml(source.column)
     if source.level is not None:
         text, mathml = _is(source.column, source.level, "[", "]")
-    if (term.shift, term.scale) != (0, 1):
-        sign, shift, scale = "+" if term.shift < 0 else "−", f"{abs(term.shift):.15g}", f"{term.scale:.15g}"
+    if (factor.shift, factor.scale) != (0, 1):
+        sign, shift, scale = (
+            "+" if factor.shift < 0 else "−",
+            f"{abs(factor.shift):.15g}",
+            f"{factor.scale:.15g}",
+        )
         text = f"(({text} {sign} {shift})/{scale})"
         above = f"<mrow>{mathml}<mo>{sign}</mo>{_number_mathml(shift)}</mrow>"
         mathml = (
             f"<mrow><mo>(</mo><mfrac>{above}<mrow>{_number_mathml(scale)}</mrow></mfrac><mo>)</mo></mrow>"
         )
-    if term.power > 1:
-        text, mathml = f"{text}^{term.power}", f"<msup>{mathml}<mn>{term.power}</mn></msup>"
+    if factor.power > 1:
+        text, mathml = f"{text}^{factor.power}", f"<msup>{mathml}<mn>{factor.power}</mn></msup>"
     return f"·{text}", f"<mo>·</mo>{mathml}"
+
+
+def _product(term: Term) -> tuple[str, str]:
+    written = [_factor(factor) for factor in term.factors]
+    return "".join(text for text, _ in written), "".join(mathml for _, mathml in written)
 
 
 class SumWriter:
@@ -145,13 +161,18 @@ class SumWriter:
     @np.errstate(all="ignore")
     def __init__(self, design: Design) -> None:
         self._design, self._left, self._probes = design, predicted_side(design), _probes(design)
-        unscaled = [term._replace(shift=0.0, scale=1.0) for term in design.terms]
-        self._factors = [_factor(term) for term in unscaled]
+        unscaled = [term.unscaled() for term in design.terms]
+        self._factors = [_product(term) for term in unscaled]
         self._sizes = [term.size for term in unscaled]
 
     @np.errstate(all="ignore")
-    def equation(self, w: Vector, coefficients: Vector) -> Equation | None:
-        """`coefficients` are `w` in original units. Where floats are too coarse for those, `w` is written."""
+    def equation(
+        self, w: Vector, coefficients: Vector, score: tuple[str, str] | None = None
+    ) -> Equation | None:
+        """`coefficients` are `w` in original units. Where floats are too coarse for those, `w` is written.
+
+        A classifier's sum stands inside σ, unless it is named as a `score`.
+        """
         values, sizes, factors = coefficients.tolist(), self._sizes, self._factors
         if not all(map(math.isfinite, values)):
             return None
@@ -159,7 +180,7 @@ class SumWriter:
         shares = [abs(value) * size for value, size in zip(values, sizes, strict=True)]
         if scaled := EPSILON * sum(shares) > tolerance:
             terms = self._design.terms
-            values, sizes, factors = w.tolist(), [term.size for term in terms], [*map(_factor, terms)]
+            values, sizes, factors = w.tolist(), [term.size for term in terms], [*map(_product, terms)]
             tolerance = _tolerance(self._design, [])
         else:
             noise = min(_NOISE * max(shares), tolerance / len(values))
@@ -176,6 +197,6 @@ class SumWriter:
             sign, number = "−" if value < 0 else "+" if text else "", number_text(abs(value), digits)
             text += f"{f' {sign} ' if text else sign}{number}{factor[0]}"
             mathml += f"{sign and f'<mo>{sign}</mo>'}{_number_mathml(number)}{factor[1]}"
-        if self._design.selection.choice.classifies:
+        if self._design.selection.choice.classifies and not score:
             text, mathml = f"σ({text})", f"<mi>σ</mi><mrow><mo>(</mo>{mathml}<mo>)</mo></mrow>"
-        return _equation(self._left, text, mathml, _ALL_DIGITS if scaled else digits)
+        return _equation(score or self._left, text, mathml, _ALL_DIGITS if scaled else digits)

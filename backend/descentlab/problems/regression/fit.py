@@ -15,21 +15,28 @@ class Equation(Answer):
 
 class Scores(Answer):
     r2: float | None = Field(
-        description="Null for a constant target. A classifier's is of its probabilities."
+        description="Null for a constant target, softmax and the hinge loss. "
+        "A classifier's is of its probabilities."
     )
     rmse: float | None
     accuracy: float | None = Field(
         None, description="For a classifier, the share of rows that it gets right."
+    )
+    confusion: list[list[int]] | None = Field(
+        None, description="`confusion[i][j]` rows of the class `classes[i]` are taken for `classes[j]`."
     )
 
 
 class Description(Answer):
     intercept: float | None = Field(None, description="In original units. 0 for a fit without an intercept.")
     coefficients: dict[str, float | None] | None = Field(
-        None, description="In original units and `parameters` order. A logistic model's are log-odds."
+        None,
+        description="In original units and `parameters` order. A logistic model's are log-odds. "
+        "Softmax has its intercepts among them.",
     )
     values: dict[str, float] | None = Field(None, description="A formula model's parameters.")
-    equation: Equation | None = Field(None, description="Null for a network.")
+    equation: Equation | None = Field(None, description="Null for a network, and for softmax.")
+    equations: list[Equation | None] | None = Field(None, description="For softmax, each class's score.")
 
 
 class Exact(Scores, Description):
@@ -59,10 +66,10 @@ class Fit(Scores, Description):
     rows_used: int = Field(description="Training rows: those held out aren't among them.")
     rows_dropped: int = Field(description="Rows with a missing value in a used column.")
     classes: list[str | float] | None = Field(
-        None, description="A classifier gives the second's probability."
+        None, description="In sorted order. Of two, a classifier gives the second's probability."
     )
     separable: bool | None = Field(
-        None, description="Whether a plane separates the classes. Null if unknown."
+        None, description="Whether the model can get every training row right. Null if unknown."
     )
     exact: Exact | None = Field(None, description="For linear and polynomial models with a squared loss.")
     holdout: Holdout | None = None

@@ -3,9 +3,9 @@
 from typing import Literal, NamedTuple
 
 from descentlab.messages import Text
-from descentlab.problems.regression.kernels.row_losses import ABSOLUTE, CROSS_ENTROPY, HUBER, SQUARED
+from descentlab.problems.regression.kernels.row_losses import ABSOLUTE, CROSS_ENTROPY, HINGE, HUBER, SQUARED
 
-LossName = Literal["mse", "half_mse", "sse", "half_sse", "mae", "huber", "log_loss"]
+LossName = Literal["mse", "half_mse", "sse", "half_sse", "mae", "huber", "log_loss", "hinge"]
 
 
 class Loss(NamedTuple):
@@ -67,7 +67,15 @@ LOSSES: dict[str, Loss] = {
         ),
         CROSS_ENTROPY,
     ),
+    "hinge": Loss(
+        Text("Hinge", "힌지 손실"),
+        Text(
+            "The mean of max(0, 1 − yz) for classes y = ±1, as in a support vector machine. It has kinks.",
+            "두 클래스 y = ±1에 대한 max(0, 1 − yz)의 평균입니다. SVM의 손실이며 꺾인 곳이 있습니다.",
+        ),
+        HINGE,
+    ),
 }
 
-FOR_NUMBERS = tuple(name for name, loss in LOSSES.items() if loss.kind != CROSS_ENTROPY)
+FOR_NUMBERS = tuple(name for name, loss in LOSSES.items() if loss.kind not in (CROSS_ENTROPY, HINGE))
 FOR_CLASSES = tuple(name for name in LOSSES if name not in FOR_NUMBERS)

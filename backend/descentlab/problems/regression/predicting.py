@@ -6,9 +6,9 @@ import numpy as np
 
 from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.messages.errors import InputError, Location
+from descentlab.problems.regression.classifying import probabilities
 from descentlab.problems.regression.kernels.preparing import write_rows
 from descentlab.problems.regression.regression import Regression
-from descentlab.problems.regression.report import probability
 from descentlab.problems.regression.scaling import Spread
 from descentlab.tables.cells.spellings import folded
 from descentlab.tables.table import Column, Table
@@ -20,9 +20,10 @@ _ROWS: Location = ("rows",)
 def predict_values(
     problem: Regression, points: Matrix, values: Mapping[str, Vector], count: int, timed: bool = False
 ) -> Matrix:
-    """Points × rows, from features coded as in the problem's table. A classifier gives probabilities."""
-    width = problem.design.width
-    step, results = max(1, _CHUNK_NUMBERS // width), np.empty((len(points), count))
+    """As `Regression.predict` gives them, from features coded as in the problem's table."""
+    width, outputs = problem.design.width, problem.selection.outputs
+    step = max(1, _CHUNK_NUMBERS // width)
+    results = np.empty((len(points), outputs, count) if outputs > 1 else (len(points), count))
     with np.errstate(over="ignore", invalid="ignore"):
         for first in range(0, count, step):
             if first and timed and not problem.watch.proceed(first / count):
@@ -30,21 +31,26 @@ def predict_values(
             part = {name: column[first : first + step] for name, column in values.items()}
             rows = np.empty((min(step, count - first), width))
             write_rows(problem.design.recipe(part.__getitem__, np.zeros(len(rows))), rows)
-            results[:, first : first + step] = problem.predict(points, rows)
-        return probability(results) if problem.classifies else results
+            results[..., first : first + step] = problem.predict(points, rows)
+    return results
 
 
-def predict_table(problem: Regression, w: Vector, table: Table) -> Vector:
-    """A number or a probability for each row. NaN where a feature is missing or the model is undefined."""
+def predict_table(problem: Regression, w: Vector, table: Table) -> np.ndarray:
+    """For each row a number, the hinge loss's score, a probability, or for softmax one for each class.
+
+    NaN where a feature is missing or the model is undefined.
+    """
     values = {}
     for name in problem.selection.features:
         if name not in table.columns:
             raise InputError("regression.feature_missing", _ROWS, column=name)
         values[name] = _recoded(problem, table.columns[name])
     predicted = predict_values(problem, w[None], values, table.rows, timed=True)[0]
+    if problem.classifies and not problem.hinged:
+        predicted = probabilities(problem, predicted)
     for column in (*values.values(), predicted):
-        predicted[~np.isfinite(column)] = np.nan
-    return predicted
+        np.copyto(predicted, np.nan, where=~np.isfinite(column))
+    return predicted.T
 
 
 def _holds_years(column: Column, days: Spread) -> bool:

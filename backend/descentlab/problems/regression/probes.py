@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from descentlab.compiled.arrays import IntegerMatrix
 from descentlab.compiled.memory import aligned
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.threads import pool_for
@@ -29,12 +30,14 @@ _MOST_THREADS = 8  # More would wait for memory.
 _PADDING = 16  # Floats. Threads slow each other down if they write closer together than this.
 
 
-def probe_for(predictor: Predictor, new_task: Callable[[], Task], watch: Watch) -> tuple[Probe, Task]:
+def probe_for(
+    predictor: Predictor, new_task: Callable[[], Task], watch: Watch, level_groups: IntegerMatrix
+) -> tuple[Probe, Task]:
     task, size = new_task(), len(predictor.parameters)
     context, rows = predictor.context(task), len(task.full)
     count = min(int(rows * predictor.row_cost / _SEGMENT_NANOSECONDS), rows // task.block, _MOST_SEGMENTS)
     if count < _FEWEST_SEGMENTS:
-        return new_probe(predictor.objective, context, size, 1, len(task.rows)), task
+        return new_probe(predictor.objective, context, size, 1, len(task.rows), level_groups), task
 
     threads = min(max(PROCESSORS, watch.threads), count // 2, _MOST_THREADS)
     curved = min(count, _CURVATURE_NUMBERS // (size + 1) ** 2)
@@ -51,7 +54,7 @@ def probe_for(predictor: Predictor, new_task: Callable[[], Task], watch: Watch) 
         curvatures=np.empty((curved if curved > 1 else 0, size + 1, size + 1)),
         triangles=min(curved, rows // (_ROWS_PER_PARAMETER * size)),
     )
-    probe = new_probe(segmented_objective, segments, size, 1, len(task.rows))
+    probe = new_probe(segmented_objective, segments, size, 1, len(task.rows), level_groups)
     states = [_thread_state(segments, 0, task, context, probe)]
     for index in range(1, threads):
         own = new_task()

@@ -7,6 +7,7 @@ from typing import Any
 from descentlab.messages.errors import InputError, Location
 from descentlab.problems.regression.design import design_of
 from descentlab.problems.regression.losses import FOR_CLASSES
+from descentlab.problems.regression.models.logistic import Logistic
 from descentlab.problems.regression.models.model import Named
 from descentlab.problems.regression.regression import Regression
 from descentlab.problems.regression.selection import SelectionKey, select
@@ -30,6 +31,8 @@ def build_regression(spec: RegressionSpec, seed: int, store: DatasetStore, watch
         spec = spec.model_copy(update={"model": spec.model.holding(spec.constants)})
     named = spec.model.named_columns(table)
     target, features = _columns(spec, table, named)
+    if "model" not in spec.model_fields_set and _may_classify(spec) and len(table.columns[target].levels) > 2:
+        spec = spec.model_copy(update={"model": Logistic()})
     loss = _loss(spec, table, target)
     layout = spec.model.layout(spec.scaling, spec.intercept)
     split = seed if spec.holdout else 0
@@ -42,6 +45,8 @@ def build_regression(spec: RegressionSpec, seed: int, store: DatasetStore, watch
     )
     if not predictor.parameters:
         raise InputError("regression.no_features", _FEATURES)
+    if loss == "hinge" and (count := predictor.design.selection.outputs) > 1:
+        raise InputError("regression.hinge_needs_two", ("problem", "loss"), column=target, count=count)
     settled: dict[str, Any] = {
         "target": target,
         "features": list(features),
@@ -85,7 +90,7 @@ def _columns(spec: RegressionSpec, table: Table, named: Named) -> tuple[str, tup
         if features and name in features[:index]:
             raise InputError("regression.repeated_feature", loc, column=name)
     if target is None:
-        target = named.likely_target or _suggested_target(table, features or ())
+        target = named.likely_target or _suggested_target(table, features or (), _may_classify(spec))
     if features is None:
         features = tuple(suggest(table, target).features)
         if not features:
@@ -94,8 +99,14 @@ def _columns(spec: RegressionSpec, table: Table, named: Named) -> tuple[str, tup
     return target, features
 
 
-def _suggested_target(table: Table, features: tuple[str, ...]) -> str:
-    target = suggest(table).target
+def _may_classify(spec: RegressionSpec) -> bool:
+    """Whether the request leaves room for a target of three or more classes."""
+    by_model = "model" not in spec.model_fields_set or "log_loss" in spec.model.losses
+    return by_model and spec.loss in (None, "log_loss")
+
+
+def _suggested_target(table: Table, features: tuple[str, ...], may_classify: bool) -> str:
+    target = suggest(table, may_classify=may_classify).target
     if target is None or target in features:
         others = [c.name for c in table.columns.values() if c.name not in features and c.kind != "text"]
         if len(others) != 1:

@@ -12,12 +12,19 @@ from descentlab.messages.errors import InputError
 from descentlab.problems.evaluation import evaluate_once
 from descentlab.problems.objective import LOSS, Probe
 from descentlab.problems.problem import Problem
-from descentlab.problems.regression.kernels.passes import PREDICTIONS, SQUARED_JACOBIAN_NORMS, Task
+from descentlab.problems.regression.kernels.passes import (
+    CHOSEN_CLASSES,
+    PREDICTIONS,
+    RIGHT_ROWS,
+    SQUARED_JACOBIAN_NORMS,
+    Task,
+)
 from descentlab.problems.regression.kernels.preparing import address
 from descentlab.problems.regression.kernels.row_losses import (
     ABSOLUTE,
-    CROSS_ENTROPY,
+    HINGE,
     MAX_SECOND_DERIVATIVE,
+    SOFTMAX,
     SQUARED,
 )
 from descentlab.problems.regression.losses import LOSSES
@@ -66,14 +73,17 @@ class Regression(Problem):
         self.design, self.selection = predictor.design, predictor.design.selection
         self.part = part or self.selection.training
         self.loss = LOSSES[str(request.loss)]
+        if self.selection.outputs > 1:
+            self.loss = self.loss._replace(kind=SOFTMAX)
         self.parameters, self.rows, self.summed = predictor.parameters, self.part.size, self.loss.summed
-        self.classifies = self.loss.kind == CROSS_ENTROPY
         self.held_rows = self.selection.holdout.size if self.selection.holdout else 0
+        self.classifies = self.selection.choice.classifies
+        self.hinged = self.loss.kind == HINGE
         self.least_squares = self.loss.kind == SQUARED
         self.convex = predictor.affine
-        self.has_no_asymptote = self.convex and (not self.classifies or request.l2 > 0)
+        self.has_no_asymptote = self.convex and (not self.classifies or self.hinged or request.l2 > 0)
         self.quadratic = predictor.affine and self.least_squares
-        self.smooth = predictor.smooth and self.loss.kind != ABSOLUTE
+        self.smooth = predictor.smooth and self.loss.kind not in (ABSOLUTE, HINGE)
         self.weight = self.loss.factor * (self.selection.training.size if self.summed else 1) / self.rows
         size = len(self.parameters)
         self.has_closed_form = predictor.linear and self.least_squares
@@ -84,6 +94,10 @@ class Regression(Problem):
         self.row_cost = predictor.row_cost + 2 * self.classifies
         self.gradient_cost = 20 + passed * self.row_cost
         self.hessian_cost = 100 + size**2 + passed * predictor.hessian_row_cost
+        groups = predictor.class_groups
+        if len(groups) and not request.constraint:
+            is_free = predictor.penalised[groups[:, 0]] == 0
+            self.level_groups = groups[is_free] if request.l2 or request.l1 else groups
         self._samples: dict[int, Regression] = {}
         if request.l1 or request.constraint:
             self.take_terms(request.l1 * predictor.penalised, request.constraint)
@@ -146,7 +160,8 @@ class Regression(Problem):
         block = min(self.predictor.block, max(len(full), len(batches), 1) + 7 & -8)
 
         def new_task() -> Task:
-            vectors = aligned(5, block)
+            classes = len(self.selection.target.classes)
+            vectors = aligned(8 + 2 * classes, block)
             return Task(
                 rows=batches,
                 full=full,
@@ -167,16 +182,20 @@ class Regression(Problem):
                 second_derivatives=vectors[3],
                 odds=vectors[4],
                 columns=aligned(len(self.parameters) + 1, block, make=np.empty),
+                room=vectors[5:8],
+                scores=vectors[8 : 8 + classes],
+                score_slopes=vectors[8 + classes :],
             )
 
-        return probe_for(self.predictor, new_task, self.watch)
+        return probe_for(self.predictor, new_task, self.watch, self.level_groups)
 
     def _per_row(self, want: int, points: Matrix, rows: Matrix) -> Matrix:
-        results = np.empty((len(points), len(rows)))
+        each = (self.selection.outputs,) if want == PREDICTIONS and self.loss.kind == SOFTMAX else ()
+        results = np.empty((len(points), *each, len(rows)))
         probe, task = self._own if rows is vars(self).get("full_rows") else self._probe_on(rows, rows[:0])
         for w, result in zip(points, results, strict=True):
             self.watch.proceed()
-            probe.w[:, 0], task.out = w, address(result)
+            probe.w[:, 0], task.out = w, address(result.ravel())
             evaluate_once(probe, want)
         return results
 
@@ -189,12 +208,29 @@ class Regression(Problem):
         return probe.loss.item()
 
     def predict(self, points: Matrix, rows: Matrix) -> Matrix:
-        """For each of `points`, the prediction on each design row. A classifier's are log-odds."""
+        """For each of `points`, the prediction on each design row. A classifier's are scores.
+
+        Softmax has points × classes × rows of them.
+        """
         return self._per_row(PREDICTIONS, points, rows)
 
+    def chosen_classes(self, w: Vector) -> Vector:
+        """For each row in use, the class that a classifier takes it for."""
+        return self._per_row(CHOSEN_CLASSES, w[None], self.full_rows)[0]
+
     def margins(self, w: Vector) -> Vector:
-        """A classifier's log-odds for each row's own class."""
-        return self.predict(w[None], self.design_rows)[0] * (2 * self.targets - 1)
+        """By how much the score of each row's own class exceeds that of each other class."""
+        scores = self.predict(w[None], self.design_rows)[0]
+        if scores.ndim == 1:
+            return scores * (2 * self.targets - 1)
+        is_own = self.targets == np.arange(len(scores))[:, None]
+        return (scores.T[is_own.T] - scores)[~is_own]
+
+    def accuracies(self, points: Matrix) -> Vector | None:
+        return self._evaluate(points, RIGHT_ROWS)[0] / self.rows if self.classifies else None
+
+    def describe(self, w: Vector) -> dict[str, Any]:
+        return self.predictor.describe(w, as_score=self.hinged)
 
     def random_start(self, generator: np.random.Generator) -> Vector:
         return self.predictor.random_start(generator)
@@ -220,7 +256,8 @@ class Regression(Problem):
     def why_undefined(self, w: Vector) -> str:
         rows = self.design_rows
         for want in (PREDICTIONS, SQUARED_JACOBIAN_NORMS):
-            for index in np.flatnonzero(~np.isfinite(self._per_row(want, w[None], rows)[0]))[:1]:
+            defined = np.isfinite(self._per_row(want, w[None], rows)).reshape(-1, len(rows)).all(axis=0)
+            for index in np.flatnonzero(~defined)[:1]:
                 return self.predictor.why_undefined(w, rows[index], int(self.part.in_table(index)) + 1)
         return say("regression.overflow")
 
@@ -256,19 +293,21 @@ class Regression(Problem):
     def holdout_probe(self) -> Probe | None:
         return self.held_out.probe() if self.held_out else None
 
+    def holdout_accuracies(self, points: Matrix) -> Vector | None:
+        return self.held_out.accuracies(points) if self.held_out else None
+
     def separation(self, w: Vector) -> Separation:
         """Of a classifier's training rows. A network is known to separate them only if it does at `w`."""
         found = Separation.UNKNOWN
         if self.predictor.linear:
-            found = remembered(
-                ("separation", self.selection.choice, self.design.layout.ones), self._separation
-            )
-        if found is Separation.UNKNOWN and self.margins(w).min() > 0:
+            layout = self.design.layout._replace(scaling=STANDARD)
+            found = remembered(("separation", self.selection.choice, layout), self._separation)
+        if found is Separation.UNKNOWN and self.accuracies(w) == 1 and self.margins(w).min() > 0:
             return Separation.COMPLETE
         return found
 
     def _separation(self) -> Separation:
-        request = self.request.model_copy(update=_UNPENALISED)
+        request = self.request.model_copy(update=_UNPENALISED | {"loss": "log_loss"})
         predictor = request.model.predictor(self.design.scaled_by(STANDARD), self.table)
         whole = Regression(request, self.seed, self.table, predictor, self.watch)
         # Classes that overlap in every direction on a sample overlap on all rows.
@@ -278,15 +317,20 @@ class Regression(Problem):
         return find_separation(whole, whole.margins)
 
     def separates_classes(self, w: Vector) -> bool:
-        if not self.classifies or self.request.l2 or self.terms:
+        if not self.classifies or self.hinged or self.request.l2 or self.terms:
             return False
         return self.separation(w) in (Separation.COMPLETE, Separation.PARTIAL)
+
+    def waking_start(self, start: Vector, w: Vector) -> Vector | None:
+        weights = self.predictor.penalised > 0
+        is_asleep = not (start[weights].any() or w[weights].any() or self.at(w)[1][weights].any())
+        return self.predictor.waking_start(self.seed) if is_asleep else None
 
     def scaling_cure(self) -> dict[str, Any] | None:
         scaled = self.request.model.layout(STANDARD, self.request.intercept)
         if self.request.scaling != "none" or scaled == self.design.layout:
             return None
-        spreads = [term.source.spread for term in self.design.terms if term.source]
+        spreads = [factor.source.spread for term in self.design.terms for factor in term.factors]
         is_standard = all(
             0.5 < spread.deviation < 2 and abs(spread.mean) < spread.deviation for spread in spreads
         )

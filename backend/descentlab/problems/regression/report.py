@@ -7,6 +7,7 @@ import numpy as np
 
 from descentlab.compiled.arrays import Vector
 from descentlab.messages import say
+from descentlab.problems.regression.classifying import classes_of, confusion, probabilities
 from descentlab.problems.regression.closed_form import solve
 from descentlab.problems.regression.fit import Exact, Fit, Holdout
 from descentlab.problems.regression.matrices import rows_to_solve
@@ -20,11 +21,6 @@ from descentlab.runtime.limits import limits
 _SOLVING_SECONDS = 1e-9  # At worst, for each parameter cubed.
 
 
-def probability(log_odds: Any) -> Any:
-    with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-log_odds))
-
-
 def report(problem: Regression, w: Vector) -> Fit:
     selection, held = problem.selection, problem.held_out
     fit = Fit(
@@ -34,14 +30,14 @@ def report(problem: Regression, w: Vector) -> Fit:
         notes=[str(note) for note in (*problem.design.notes, *problem.predictor.notes)],
         exact=exact(problem),
         **_scores(problem, w, selection.target.spread),
-        **problem.predictor.describe(w),
+        **problem.describe(w),
     )
     if held and selection.holdout_target:
         fit.holdout = Holdout(
             rows=held.rows, loss=held.losses(w)[0], **_scores(held, w, selection.holdout_target)
         )
     if problem.classifies and problem.predictor.linear:
-        _tell_separation(fit, problem.separation(w), problem)
+        _tell_separation(fit, problem, problem.separation(w))
     elif selection.classes and not problem.classifies:
         first, second = selection.classes
         fit.notes.append(say("regression.coded", column=selection.target.column, first=first, second=second))
@@ -54,31 +50,39 @@ def report(problem: Regression, w: Vector) -> Fit:
     return fit
 
 
-def _tell_separation(fit: Fit, found: Separation, problem: Regression) -> None:
-    l2 = problem.request.l2
+def _tell_separation(fit: Fit, problem: Regression, found: Separation) -> None:
+    l2, is_softmax = problem.request.l2, problem.selection.outputs > 1
     fit.separable = None if found is Separation.UNKNOWN else found is Separation.COMPLETE
     if problem.terms:  # These may keep the weights from growing.
         return
     if found is Separation.COMPLETE:
-        fit.notes.append(say("regression.separable_with_l2" if l2 else "regression.separable"))
-    elif found is Separation.PARTIAL and not l2:
-        fit.notes.append(say("regression.partly_separable"))
+        key = "separable_hinge" if problem.hinged else "separable_with_l2" if l2 else "separable"
+        fit.notes.append(say(f"regression.{key}"))
+    elif found is Separation.PARTIAL and not (l2 or problem.hinged):
+        fit.notes.append(say("regression.some_separable" if is_softmax else "regression.partly_separable"))
 
 
 def _scores(problem: Regression, w: Vector, target: Spread) -> dict[str, Any]:
     if not problem.classifies:
         return _explained(problem.squared_error(w), target)
-    predicted = probability(problem.predict(w[None], problem.full_rows)[0])
-    return scores_of(predicted, problem.targets, target, classifies=True)
+    if problem.selection.outputs > 1:  # All its scores at once could fill the memory.
+        return _tally(problem, problem.targets, problem.chosen_classes(w))
+    return scores_of(problem, problem.predict(w[None], problem.full_rows)[0], problem.targets, target)
 
 
-def scores_of(predicted: Vector, actual: Vector, target: Spread, classifies: bool) -> dict[str, Any]:
+def _tally(problem: Regression, actual: Vector, chosen: np.ndarray) -> dict[str, Any]:
+    counts = confusion(problem, actual, chosen)
+    return {"r2": None, "rmse": None, "accuracy": counts.trace() / len(actual), "confusion": counts.tolist()}
+
+
+def scores_of(problem: Regression, outputs: np.ndarray, actual: Vector, target: Spread) -> dict[str, Any]:
+    """From the model's outputs at one point, as `Regression.predict` gives them."""
+    scores = _tally(problem, actual, classes_of(problem, outputs)) if problem.classifies else {}
+    if problem.hinged or problem.selection.outputs > 1:
+        return scores
     with np.errstate(over="ignore", invalid="ignore"):
-        errors = predicted - actual
-        scores = _explained(float(np.square(errors).sum()), target)
-    if classifies:
-        scores["accuracy"] = np.count_nonzero((predicted > 0.5) == actual) / len(actual)
-    return scores
+        errors = (probabilities(problem, outputs) if problem.classifies else outputs) - actual
+        return scores | _explained(float(np.square(errors).sum()), target)
 
 
 def _explained(squared_error: float, target: Spread) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from descentlab.problems.regression.scaling import Spread, indicator_spread, spr
 from descentlab.runtime.byte_cache import remembered
 from descentlab.runtime.limits import limits
 from descentlab.runtime.watch import Watch
+from descentlab.tables.classes import MOST_CLASSES, class_count, is_label
 from descentlab.tables.table import Column, Note, Table, note
 
 _HOLDOUT_STREAM = 0x401D  # Keeps the split apart from whatever else the seed decides.
@@ -58,16 +59,21 @@ class Part(NamedTuple):
 
 
 class ColumnSource(NamedTuple):
-    """One number from each row: a column's value, or whether that value is `code`."""
+    """One number from each row: a column's value, whether that value is `code`, or its place in `classes`."""
 
     column: str
     level: str | float | None  # What `code` stands for.
     code: float | None
     spread: Spread  # Over the training rows.
     transform: Formula | None = None
+    classes: tuple[float, ...] = ()  # Ascending. Only a target of three or more has them.
+
+    @property
+    def name(self) -> str:
+        return self.column if self.level is None else f"{self.column}={self.level}"
 
     def read(self, values: Vector) -> Vector:
-        return _read(values, self.code, self.transform)
+        return _places(values, self.classes) if self.classes else _read(values, self.code, self.transform)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +84,14 @@ class Selection:
     dropped: int
     features: dict[str, tuple[ColumnSource, ...]]  # A category has one source for each level in use.
     target: ColumnSource
-    classes: tuple[str | float, ...] | None  # What the target's 0 and 1 stand for.
+    classes: tuple[str | float, ...] | None  # What the target's 0, 1, … stand for.
     holdout_target: Spread | None
     notes: tuple[Note, ...]
+
+    @property
+    def outputs(self) -> int:
+        """The numbers that a model gives for a row: one, or for softmax a score for each class."""
+        return len(self.target.classes) or 1
 
     @property
     def size(self) -> int:
@@ -99,6 +110,11 @@ def select(table: Table, choice: SelectionKey, watch: Watch) -> Selection:
 def _read(values: Vector, code: float | None, transform: Formula | None) -> Vector:
     numbers = values if code is None else (values == code).astype(float)
     return transform.values(numbers) if transform else numbers
+
+
+def _places(values: Vector, classes: tuple[float, ...]) -> Vector:
+    is_counted = classes == tuple(range(len(classes)))
+    return values if is_counted else np.searchsorted(classes, values).astype(float)
 
 
 def _select(table: Table, choice: SelectionKey, watch: Watch) -> Selection:
@@ -127,8 +143,8 @@ def _select(table: Table, choice: SelectionKey, watch: Watch) -> Selection:
             for code in codes[column.name]
         )
 
-    classes = _classes(target, complete) if choice.classifies or target.kind == "category" else None
-    code = classes[1] if classes else None
+    classes = _classes(target, complete, choice) if choice.classifies or target.kind == "category" else ()
+    code = classes[1] if len(classes) == 2 else None
     if choice.transform:
         for index in np.flatnonzero(~np.isfinite(_read(complete.of(target.values), code, choice.transform)))[
             :1
@@ -136,9 +152,17 @@ def _select(table: Table, choice: SelectionKey, watch: Watch) -> Selection:
             row = int(complete.in_table(index)) + 1
             raise InputError("regression.undefined_target", ("problem", "model"), column=target.name, row=row)
     predicted = source(target, code, choice.transform)
+    if len(classes) > 2:
+        spread = spread_of(_places(training.of(target.values), classes))
+        predicted = predicted._replace(spread=spread, classes=classes)
     dropped = table.rows - complete.size
     notes = [note("regression.dropped", dropped=dropped, rows=table.rows)] if dropped else []
     notes += [note("regression.date", column=c.name) for c in (target, *features) if c.kind == "date"]
+    if classes and holdout:
+        unseen = np.setdiff1d(classes, training.of(target.values)).tolist()
+        notes += [note("regression.unseen_class", name=class_name(_label(target, code))) for code in unseen]
+    if not (classes or choice.transform) and is_label(target):
+        notes.append(note("regression.label_as_number", column=target.name, count=class_count(target)))
     return Selection(
         choice,
         training,
@@ -194,10 +218,21 @@ def _label(column: Column, code: float) -> str | float:
     return column.levels[int(code)] if column.kind == "category" else code
 
 
-def _classes(target: Column, complete: Part) -> tuple[float, float]:
-    values = complete.of(target.values)
+def class_name(label: str | float) -> str:
+    return label if isinstance(label, str) else f"{label:.15g}"
+
+
+def _classes(target: Column, complete: Part, choice: SelectionKey) -> tuple[float, ...]:
+    values, loc = complete.of(target.values), ("problem", "target")
     low, high = float(values.min()), float(values.max())
-    if low == high or not np.all((values == low) | (values == high)):
-        key = "regression.many_levels" if target.kind == "category" else "regression.not_two_classes"
-        raise InputError(key, ("problem", "target"), column=target.name, count=len(np.unique(values)))
-    return low, high
+    if low != high and np.all((values == low) | (values == high)):
+        return low, high
+    classes = np.unique(values)
+    if not 2 < len(classes) <= MOST_CLASSES:
+        key = "regression.many_levels" if target.kind == "category" else "regression.not_classes"
+        raise InputError(key, loc, column=target.name, count=len(classes), limit=MOST_CLASSES)
+    if not choice.classifies:
+        raise InputError("regression.needs_classifier", loc, column=target.name, count=len(classes))
+    if np.any(classes % 1):
+        raise InputError("regression.fractional_classes", loc, column=target.name, count=len(classes))
+    return tuple(classes.tolist())

@@ -36,9 +36,11 @@ class RegressionSpec(Request):
     missing: dict[str, Annotated[list[float], Field(max_length=20)]] | None = Field(
         None, description="Column name → numbers that stand for a missing value in it, such as -999."
     )
-    model: AnyModel = Linear()
+    model: AnyModel = Field(
+        Linear(), description="By default `linear`, or `logistic` for a category of three or more values."
+    )
     constants: Constants | None = Field(None, description="Name → value, for a formula. These aren't fitted.")
-    loss: LossName | None = Field(None, description="By default `mse`, or `log_loss` for two classes.")
+    loss: LossName | None = Field(None, description="By default `mse`, or `log_loss` for classes.")
     scaling: ScalingName = Field("standardize", description="Of the features. The target is left as it is.")
     intercept: bool = parameter(True, Text("Whether to fit a constant term.", "상수항을 학습할지 정합니다."))
     l2: float = parameter(

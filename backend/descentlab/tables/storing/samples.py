@@ -138,6 +138,67 @@ def _moons(random: RandomState, rows: int) -> list[Column]:
     return _numbers(3, x1=x1, x2=x2, moon=moon)
 
 
+@_sample("three_classes", 150, 9, target="species", features=["length", "width"], model={"name": "logistic"})
+def _three_classes(random: RandomState, rows: int) -> list[Column]:
+    kind = random.permutation(rows) % 3
+    centres = np.array([[7.4, 4.0], [4.9, 2.9], [5.2, 4.9]])[kind]
+    length, width = (centres + random.normal(0, [0.85, 0.62], (rows, 2))).T
+    return [
+        *_numbers(2, length=length, width=width),
+        make_column("species", "category", kind.astype(float), ("bean", "lentil", "pea")),
+    ]
+
+
+@_sample("circles", 200, 10, target="ring", features=["x1", "x2"], model={"name": "logistic", "degree": 2})
+def _circles(random: RandomState, rows: int) -> list[Column]:
+    ring = random.permutation(rows) % 2
+    angle, radius = random.uniform(0, 2 * np.pi, rows), 1 + ring + random.normal(0, 0.28, rows)
+    return [
+        *_numbers(2, x1=radius * np.cos(angle), x2=radius * np.sin(angle)),
+        make_column("ring", "category", ring.astype(float), ("inner", "outer")),
+    ]
+
+
+@_sample(
+    "xor",
+    200,
+    11,
+    target="signs",
+    features=["x1", "x2"],
+    model={"name": "network", "hidden": [4]},
+    loss="log_loss",
+    l2=0.001,
+)
+def _xor(random: RandomState, rows: int) -> list[Column]:
+    corner = random.permutation(rows) % 4
+    right, up = corner % 2, corner // 2
+    x1, x2 = 2 * np.array([right, up]) - 1 + random.normal(0, 0.42, (2, rows))
+    return [
+        *_numbers(2, x1=x1, x2=x2),
+        make_column("signs", "category", (right ^ up).astype(float), ("alike", "unlike")),
+    ]
+
+
+@_sample(
+    "spiral",
+    240,
+    12,
+    target="class",
+    features=["x1", "x2"],
+    model={"name": "network", "hidden": [12]},
+    loss="log_loss",
+    l2=0.0003,
+)
+def _spiral(random: RandomState, rows: int) -> list[Column]:
+    arm = random.permutation(rows) % 3
+    radius = random.uniform(0.1, 1, rows)
+    angle = 2 * np.pi * arm / 3 + 4.5 * radius + random.normal(0, 0.22, rows)
+    return [
+        *_numbers(3, x1=radius * np.cos(angle), x2=radius * np.sin(angle)),
+        make_column("class", "category", arm.astype(float), ("A", "B", "C")),
+    ]
+
+
 @_sample("many_rows", 100_000, 8, target="y", features=["x"])
 def _many_rows(random: RandomState, rows: int) -> list[Column]:
     x = random.uniform(0, 2, rows)

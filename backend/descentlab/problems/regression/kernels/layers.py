@@ -24,6 +24,7 @@ from descentlab.compiled.numerics.packs import FLOAT, address_of, read
 from descentlab.compiled.structs import Struct
 from descentlab.problems.objective import Probe
 from descentlab.problems.regression.kernels.passes import Task, run_pass
+from descentlab.problems.regression.kernels.softmax import bend_slopes
 
 ACTIVATIONS = ("tanh", "relu", "sigmoid", "softplus")
 _TANH, _RELU, _SIGMOID, _SOFTPLUS = range(len(ACTIVATIONS))
@@ -162,18 +163,27 @@ def _add_products(
 @routine
 def _predict(net: Layers, probe: Probe, rows: View, count: int, _want: int, _first: int) -> None:
     last = len(net.units) - 1
-    for layer in range(last + 1):
-        out = _of(net, net.values, layer) if layer < last else view_at(address_of(net.task.predictions), 1)
-        _forward(net, probe, layer, out, _incoming(net, rows, layer), count, net.biased)
-        if layer < last:
-            _activate(net, layer, count)
+    for layer in range(last):
+        _forward(
+            net, probe, layer, _of(net, net.values, layer), _incoming(net, rows, layer), count, net.biased
+        )
+        _activate(net, layer, count)
+    outputs = net.units[last]
+    out = _of(net, net.values, last) if outputs > 1 else view_at(address_of(net.task.predictions), 1)
+    _forward(net, probe, last, out, _incoming(net, rows, last), count, net.biased)
+    if outputs > 1:
+        transpose(view_of(net.task.scores), out, count, outputs)
 
 
 @routine
 def _propagate(net: Layers, probe: Probe, count: int) -> None:
     last = len(net.units) - 1
-    for row in range(count):
-        net.deltas[last, row] = net.task.slopes[row]
+    if net.units[last] > 1:
+        slopes = transposed(view_of(net.task.score_slopes))
+        transpose(transposed(_of(net, net.deltas, last)), slopes, count, net.units[last])
+    else:
+        for row in range(count):
+            net.deltas[last, row] = net.task.slopes[row]
     for layer in range(last, 0, -1):
         _backward(net, probe, layer, net.deltas, count)
 
@@ -201,7 +211,9 @@ def _add_per_row(net: Layers, layer: int, incoming: View, deltas: Matrix, count:
 
 @routine
 def _write_jacobian(net: Layers, probe: Probe, rows: View, count: int) -> None:
-    fill_floats(address_of(net.task.slopes), count, 1.0)
+    class_slopes = net.task.score_slopes
+    fill_floats(address_of(class_slopes), class_slopes.size, 0.0)
+    fill_floats(address_of(class_slopes) if len(class_slopes) else address_of(net.task.slopes), count, 1.0)
     _propagate(net, probe, count)
     fill_floats(address_of(net.per_row), count * len(probe.w), 0.0)
     for layer in range(len(net.units)):
@@ -221,8 +233,12 @@ def _take_tangents(net: Layers, probe: Probe, first: int, unit: int, count: int)
             net.value_tangents[layer, i] = net.slopes[layer, i] * net.input_tangents[layer, i]
         out = _of(net, net.input_tangents, layer + 1)
         _forward(net, probe, layer + 1, out, _of(net, net.value_tangents, layer), count, 0)
-    for row in range(count):
-        net.delta_tangents[last, row] = net.task.second_derivatives[row] * net.input_tangents[last, row]
+    task, moves, out_tangents = net.task, net.input_tangents[last], net.delta_tangents[last]
+    if net.units[last] > 1:
+        bend_slopes(task.scores, count, task.full_weight, moves, out_tangents)
+    else:
+        for row in range(count):
+            out_tangents[row] = task.second_derivatives[row] * moves[row]
     for layer in range(last - 1, first - 1, -1):
         _backward(net, probe, layer + 1, net.delta_tangents, count)
         for i in range(count * net.units[layer]):

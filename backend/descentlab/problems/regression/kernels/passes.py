@@ -7,6 +7,9 @@ the block's design rows, and `first` is how many rows of this pass came before i
 - `add_gradient(…, first)` and `add_hessian(…)` add to the probe's, given `task.slopes` and
   `task.second_derivatives`. With the first block, `add_gradient` starts the gradient afresh.
 - `write_jacobian(…)` writes each parameter's derivatives to its row of `task.columns`.
+
+For softmax, `task.scores` and `task.score_slopes` take the place of the predictions and their slopes, and the
+Jacobian is that of the first class's score.
 """
 
 import math
@@ -17,7 +20,7 @@ import numpy as np
 from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.kernels import inlined, routine, summing
 from descentlab.compiled.memory import CACHE_LINE
-from descentlab.compiled.numerics.dense import View, at, copy_floats, fill_floats, submatrix, view_of
+from descentlab.compiled.numerics.dense import View, at, copy_floats, fill_floats, submatrix, view_at, view_of
 from descentlab.compiled.numerics.elementary import log1p
 from descentlab.compiled.numerics.packs import (
     FLOAT,
@@ -38,14 +41,20 @@ from descentlab.problems.objective import BATCH, FACTOR, GRADIENT, HESSIAN, LOSS
 from descentlab.problems.regression.kernels.row_losses import (
     ABSOLUTE,
     CROSS_ENTROPY,
+    HINGE,
     HUBER,
+    SOFTMAX,
     SQUARED,
     row_loss,
 )
+from descentlab.problems.regression.kernels.softmax import cross_entropy, take_highest
 
 # Besides what any objective answers, these write one number for each row to `task.out`.
-PREDICTIONS = 5
+PREDICTIONS = 5  # For softmax, it writes classes × rows.
 SQUARED_JACOBIAN_NORMS = 6  # The squared length of the prediction's gradient.
+CHOSEN_CLASSES = 7  # Counted from 0.
+
+RIGHT_ROWS = 8  # `loss`: how many rows a classifier gets right.
 
 _PREFETCH_ROWS = 16  # Rows of a shuffled epoch that are on their way from memory while one is in use.
 _PREFETCH_BYTES = 1024  # Bytes. Of a longer row, the processor fetches the rest by itself.
@@ -73,6 +82,9 @@ class Task(Struct):
     second_derivatives: Vector
     odds: Vector  # See `RowLoss`.
     columns: Matrix  # (parameters + 1) × block: the Jacobian and the residuals, transposed.
+    scores: Matrix  # classes × block for softmax, or else empty. The loss turns them into probabilities.
+    score_slopes: Matrix
+    room: Matrix  # 3 × block
     out: int = 0  # The address of a float for each row of `full`.
 
 
@@ -103,6 +115,11 @@ def _sum_of_logs(odds: Vector, count: int) -> float:
     return log1p(whole)
 
 
+@routine
+def _softmax_loss(task: Task, count: int, weight: float) -> float:
+    return cross_entropy(task.scores, task.targets, count, weight, task.score_slopes, task.odds, task.room)
+
+
 @inlined
 def _block_loss(task: Task, count: int, weight: float) -> float:
     """The block's summed loss, and each row's slope. With the kind constant, each loop vectorises."""
@@ -112,7 +129,35 @@ def _block_loss(task: Task, count: int, weight: float) -> float:
         return _block_loss_as(CROSS_ENTROPY, task, count, weight)
     if task.loss_kind == HUBER:
         return _block_loss_as(HUBER, task, count, weight)
+    if task.loss_kind == HINGE:
+        return _block_loss_as(HINGE, task, count, weight)
+    if task.loss_kind == SOFTMAX:
+        return _softmax_loss(task, count, weight)
     return _block_loss_as(ABSOLUTE, task, count, weight)
+
+
+@summing
+def _choose_classes(task: Task, count: int) -> float:
+    """Leaves each row's class in place of its prediction, and counts those that are right."""
+    chosen, targets, right = task.predictions, task.targets, 0.0
+    if task.loss_kind == SOFTMAX:
+        take_highest(task.scores, count, task.room[0], chosen)
+    else:
+        for row in range(count):
+            chosen[row] = 1.0 if chosen[row] > 0.0 else 0.0
+    for row in range(count):
+        right += 1.0 if chosen[row] == targets[row] else 0.0
+    return right
+
+
+@routine
+def _hand_out(task: Task, want: int, first: int, count: int) -> None:
+    out = view_at(task.out + first * FLOAT, len(task.full))
+    if want == PREDICTIONS and task.loss_kind == SOFTMAX:
+        for k in range(len(task.scores)):
+            copy_floats(at(out, k, 0), address_of(task.scores[k]), count)
+    else:
+        copy_floats(out.start, address_of(task.predictions), count)
 
 
 @inlined
@@ -175,7 +220,7 @@ def _penalty(task: Task, probe: Probe) -> float:
 
 @routine
 def _take_second_derivatives(task: Task, count: int) -> None:
-    for row in range(count):
+    for row in range(0 if task.loss_kind == SOFTMAX else count):
         loss = row_loss(task.loss_kind, task.predictions[row], task.targets[row], task.delta)
         task.second_derivatives[row] = task.full_weight * loss.second_derivative
 
@@ -266,7 +311,9 @@ def run_pass(
         _take_targets(task, rows, count)
         if want <= HESSIAN:
             loss += _block_loss(task, count, weight)
-        if wants_loss and task.loss_kind == CROSS_ENTROPY:
+        elif want >= CHOSEN_CLASSES:
+            loss += _choose_classes(task, count)
+        if wants_loss and task.loss_kind in (CROSS_ENTROPY, SOFTMAX):
             loss += _sum_of_logs(task.odds, count)
         if wants_gradient:
             add_gradient(model, probe, rows, count, first)
@@ -276,8 +323,8 @@ def run_pass(
         elif want in (FACTOR, SQUARED_JACOBIAN_NORMS):
             write_jacobian(model, probe, rows, count)
             _use_jacobian(task, probe, want, task.begin + first, count)
-        elif want == PREDICTIONS:
-            copy_floats(task.out + (task.begin + first) * FLOAT, address_of(task.predictions), count)
+        elif want in (PREDICTIONS, CHOSEN_CLASSES):
+            _hand_out(task, want, task.begin + first, count)
 
     if wants_loss:
         probe.loss[0] = weight * loss + (
@@ -289,3 +336,5 @@ def run_pass(
         _finish_hessian(task, probe)
     elif want == FACTOR:
         _finish_factor(task, probe)
+    elif want == RIGHT_ROWS:
+        probe.loss[0] = loss

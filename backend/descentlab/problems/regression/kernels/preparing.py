@@ -2,7 +2,7 @@
 
 import math
 
-from descentlab.compiled.arrays import ConstVector, Integers, Matrix, Vector
+from descentlab.compiled.arrays import ConstVector, IntegerMatrix, Integers, Matrix, Vector
 from descentlab.compiled.kernels import Kernel, inlined, routine, summing
 from descentlab.compiled.numerics.dense import fill_floats, submatrix, transpose, view_of
 from descentlab.compiled.numerics.floats import bits_of, from_bits
@@ -18,7 +18,7 @@ _SIZE_BITS, _EXPONENT_BITS = (1 << 63) - 1, 2047 << 52
 class Recipe(Struct):
     """Column j is ((x − shifts[j]) / scales[j]) ** powers[j], for the floats x at `addresses[j]`.
 
-    A higher power follows the one below it.
+    Where the power is above 1, it is instead the product of the two earlier columns in `parents[j]`.
     """
 
     rows: int
@@ -26,6 +26,7 @@ class Recipe(Struct):
     shifts: Vector
     scales: Vector
     powers: Integers
+    parents: IntegerMatrix
     block: Matrix  # columns × rows: what stays in the processor's cache.
 
 
@@ -47,9 +48,9 @@ def _build_block(recipe: Recipe, first: int, count: int) -> None:
                 scaled = divided(plus(load(values + row * FLOAT, count - row), shift), scale)
                 store(out + row * FLOAT, count - row, scaled)
         else:
-            block = recipe.block
+            block, left, right = recipe.block, recipe.parents[column, 0], recipe.parents[column, 1]
             for row in range(count):
-                block[column, row] = block[column - 1, row] * block[column - power + 1, row]
+                block[column, row] = block[left, row] * block[right, row]
 
 
 @Kernel

@@ -6,8 +6,15 @@ from descentlab.compiled.kernels import inlined
 from descentlab.compiled.numerics.elementary import decay_fraction
 from descentlab.compiled.numerics.floats import choose
 
-SQUARED, ABSOLUTE, HUBER, CROSS_ENTROPY = range(4)
-MAX_SECOND_DERIVATIVE = {SQUARED: 2.0, ABSOLUTE: 0.0, HUBER: 1.0, CROSS_ENTROPY: 0.25}
+SQUARED, ABSOLUTE, HUBER, CROSS_ENTROPY, HINGE, SOFTMAX = range(6)  # The last is in softmax.py.
+MAX_SECOND_DERIVATIVE = {
+    SQUARED: 2.0,
+    ABSOLUTE: 0.0,
+    HUBER: 1.0,
+    CROSS_ENTROPY: 0.25,
+    HINGE: 0.0,
+    SOFTMAX: 0.5,
+}
 
 
 class RowLoss(NamedTuple):
@@ -21,7 +28,7 @@ class RowLoss(NamedTuple):
 
 @inlined
 def row_loss(kind: int, prediction: float, target: float, delta: float) -> RowLoss:
-    """For cross-entropy, the prediction is log-odds and the target is 0 or 1."""
+    """A classifier's target is 0 or 1. For cross-entropy, the prediction is log-odds."""
     error = prediction - target
     if kind == SQUARED:
         return RowLoss(error * error, 0.0, 2.0 * error, 2.0)
@@ -33,6 +40,10 @@ def row_loss(kind: int, prediction: float, target: float, delta: float) -> RowLo
     # In terms of the odds against the true class, so that a confident row keeps all its digits.
     sign = 1.0 - 2.0 * target
     against = sign * prediction
+    if kind == HINGE:
+        return RowLoss(
+            choose(against <= -1.0, 0.0, 1.0 + against), 0.0, choose(against > -1.0, sign, 0.0), 0.0
+        )
     small, large = decay_fraction(prediction)
     inverse = 1.0 / (large * (large + small))
     odds, likelier = small * (large + small) * inverse, large * large * inverse

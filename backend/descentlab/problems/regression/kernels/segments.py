@@ -14,7 +14,7 @@ from descentlab.compiled.numerics.vectors import add_scaled
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.threads import Pool, atomic_exchange, atomic_load, invoke_each
 from descentlab.problems.objective import BATCH, FACTOR, GRADIENT, HESSIAN, Probe
-from descentlab.problems.regression.kernels.passes import Task
+from descentlab.problems.regression.kernels.passes import RIGHT_ROWS, Task
 
 
 class Segments(Struct):
@@ -92,7 +92,7 @@ def _add_up(shared: Segments, probe: Probe, want: int) -> None:
             else:
                 for i in range(size):
                     add_scaled(probe.curvature[i], 1.0, shared.curvatures[segment, i])
-    elif want <= GRADIENT:
+    elif want <= GRADIENT or want == RIGHT_ROWS:
         total = shared.sums[0]
         for segment in range(1, shared.count):
             add_scaled(total, 1.0, shared.sums[segment])

@@ -74,7 +74,7 @@ class FormulaPredictor(Predictor):
         sized = generator.choice(sizes, shape) * generator.choice([1, 1, 1, -1], shape)
         return generator.uniform(0.2, 2.0, shape) * np.where(generator.random((count, 1)) < 0.5, 1.0, sized)
 
-    def describe(self, w: Vector) -> dict[str, Any]:
+    def describe(self, w: Vector, as_score: bool) -> dict[str, Any]:
         values = dict(zip(self.parameters, w.tolist(), strict=True))
         return {"values": values, "equation": self._writer.equation(w)}
 

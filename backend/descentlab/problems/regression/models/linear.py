@@ -9,7 +9,7 @@ from descentlab.compiled.memory import aligned
 from descentlab.compiled.structs import Struct
 from descentlab.messages import Text
 from descentlab.problems.regression.design import Design, DesignLayout, change_of_scaling
-from descentlab.problems.regression.equation import SumWriter
+from descentlab.problems.regression.equation import SumWriter, class_score
 from descentlab.problems.regression.kernels.labelled_sum import LabelledSum, labelled_sum_objective
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.kernels.weighted_sum import (
@@ -31,7 +31,7 @@ class LinearPredictor(Predictor):
         super().__init__(design)
         size = len(design.terms)
         self.parameters = tuple(term.name for term in design.terms)
-        self.penalised = np.array([float(term.source is not None) for term in design.terms])
+        self.penalised = np.array([float(bool(term.factors)) for term in design.terms])
         self.block = 512 if size <= 4 else 256 if size <= 12 else 128 if size <= 24 else 64
         self.row_cost = 1.5 + 0.2 * size
         self.hessian_row_cost = 3 + 0.6 * size + 0.05 * size**2
@@ -53,16 +53,20 @@ class LinearPredictor(Predictor):
     def starts(self, seed: int) -> Matrix:
         return np.zeros((1, len(self.parameters)))
 
-    def describe(self, w: Vector) -> dict[str, Any]:
+    def describe(self, w: Vector, as_score: bool) -> dict[str, Any]:
         with np.errstate(over="ignore", invalid="ignore"):
-            return self.describe_coefficients(w, change_of_scaling(self.design, "none") @ w)
+            return self.describe_coefficients(w, change_of_scaling(self.design, "none") @ w, as_score)
 
-    def describe_coefficients(self, w: Vector, coefficients: Vector) -> dict[str, Any]:
+    def describe_coefficients(
+        self, w: Vector, coefficients: Vector, as_score: bool = False
+    ) -> dict[str, Any]:
         values, ones = coefficients.tolist(), self.design.layout.ones
+        classes = self.design.selection.classes
+        score = class_score(self.design, classes[1]) if as_score and classes else None
         return {
             "intercept": values[0] if ones else 0.0,
             "coefficients": dict(zip(self.parameters[ones:], values[ones:], strict=True)),
-            "equation": self._writer.equation(w, coefficients),
+            "equation": self._writer.equation(w, coefficients, score),
         }
 
     @cached_property

@@ -5,12 +5,13 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from descentlab.compiled.arrays import Matrix, Vector
+from descentlab.compiled.arrays import IntegerMatrix, Matrix, Vector
 from descentlab.compiled.kernels import Callback
 from descentlab.compiled.structs import Struct
 from descentlab.formula.formula import Formula
 from descentlab.messages import say
 from descentlab.messages.errors import InputError
+from descentlab.problems.objective import NO_GROUPS
 from descentlab.problems.regression.design import Design, DesignLayout
 from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.losses import FOR_NUMBERS
@@ -24,6 +25,8 @@ class Predictor(ABC):
     objective: Callback
     parameters: tuple[str, ...]
     penalised: Vector  # 1 for each parameter that l2 counts, or else 0.
+    # For softmax, each row lists parameters that play one part for every class. Only their differences count.
+    class_groups: IntegerMatrix = NO_GROUPS
     block: int  # Rows that its kernels take at once.
     row_cost: float  # Rough nanoseconds for one row's gradient.
     hessian_row_cost: float
@@ -50,8 +53,12 @@ class Predictor(ABC):
         """The default start is the most promising of these. None leaves it to a random draw."""
         return None
 
-    def describe(self, w: Vector) -> dict[str, Any]:
-        """The fields of a fit that say what the model is at `w`."""
+    def waking_start(self, seed: int) -> Vector | None:
+        """For a model that can't leave a start at which all its weights are 0."""
+        return None
+
+    def describe(self, w: Vector, as_score: bool) -> dict[str, Any]:
+        """The fields of a fit that say what the model is at `w`. `as_score` leaves a classifier's σ out."""
         return {}
 
     def why_undefined(self, w: Vector, row: Vector, number: int) -> str:

@@ -1,5 +1,6 @@
-"""A small fully connected network with one output."""
+"""A small fully connected network with one output, or one for each of three or more classes."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -21,6 +22,13 @@ from descentlab.tables.table import Table
 
 _HIDDEN = ("problem", "model", "hidden")
 _USUAL_TARGETS = (0.1, 30.0)  # The largest value of a target that needs no help.
+# The standard deviation of a layer's weights, from its inputs and units. Its biases begin at 0.
+_DEVIATIONS: dict[str, Callable[[int, int], float]] = {
+    "zeros": lambda inputs, units: 0.0,
+    "small": lambda inputs, units: 0.01,
+    "xavier": lambda inputs, units: (2 / (inputs + units)) ** 0.5,
+    "he": lambda inputs, units: (2 / inputs) ** 0.5,
+}
 
 
 class NetworkPredictor(Predictor):
@@ -28,10 +36,13 @@ class NetworkPredictor(Predictor):
 
     objective = layers_objective
 
-    def __init__(self, design: Design, hidden: list[int], activation: str) -> None:
+    def __init__(self, design: Design, hidden: list[int], activation: str, init: str) -> None:
         super().__init__(design)
-        self.activation, self.biased = activation, design.layout.constant
-        self.shapes = list(zip([len(design.terms), *hidden], [*hidden, 1], strict=True))  # (inputs, units)
+        self.activation, self.init, self.biased = activation, init, design.layout.constant
+        outputs = design.selection.outputs
+        self.shapes = list(
+            zip([len(design.terms), *hidden], [*hidden, outputs], strict=True)
+        )  # (inputs, units)
         self._counts = [(inputs + self.biased) * units for inputs, units in self.shapes]
         size = sum(self._counts)
         if size > limits().max_parameters:
@@ -43,10 +54,14 @@ class NetworkPredictor(Predictor):
             for unit in range(1, units + 1)
         )
         self.penalised = np.array([float(name.startswith("w")) for name in self.parameters])
+        if outputs > 1:
+            self.class_groups = np.arange(size - self._counts[-1], size).reshape(-1, outputs)
         self.smooth = activation != "relu"
         self.block = 128 if max(hidden) <= 8 else 64
-        self.row_cost = 5 + 0.06 * size + sum(hidden)
-        self.hessian_row_cost = 0.025 * size**2 + (sum(hidden) + 1) * (40 * len(self.shapes) + 0.3 * size)
+        self.row_cost = 5 + 0.06 * size + sum(hidden) + 4 * (outputs - 1)
+        self.hessian_row_cost = 0.025 * size**2 + (sum(hidden) + outputs) * (
+            40 * len(self.shapes) + 0.3 * size
+        )
         self._layout = np.array([*zip(*self.shapes, strict=True), np.cumsum([0, *self._counts[:-1]])])
 
     def context(self, task: Task) -> Struct:
@@ -73,14 +88,24 @@ class NetworkPredictor(Predictor):
         )
 
     def random_start(self, generator: np.random.Generator) -> Vector:
-        """As torch.nn.Linear draws it: uniform within ±1/√inputs."""
+        return self._drawn(self.init, generator)
+
+    def waking_start(self, seed: int) -> Vector:
+        return self._drawn("xavier", np.random.default_rng(seed % 2**64))
+
+    def _drawn(self, init: str, generator: np.random.Generator) -> Vector:
+        if deviation := _DEVIATIONS.get(init):
+            deviations = np.repeat([deviation(*shape) for shape in self.shapes], self._counts)
+            return generator.normal(0.0, deviations * self.penalised)
+        # As torch.nn.Linear draws it.
         bounds = np.repeat([inputs**-0.5 for inputs, _ in self.shapes], self._counts)
         return generator.uniform(-bounds, bounds)
 
     def starts(self, seed: int) -> Matrix | None:
         """No rate suits all layers while the output has far to grow, so it starts in the right units."""
         target = self.design.selection.target.spread
-        if _USUAL_TARGETS[0] <= target.size <= _USUAL_TARGETS[1] or target.constant:
+        is_usual = _USUAL_TARGETS[0] <= target.size <= _USUAL_TARGETS[1] or target.constant
+        if is_usual or self.design.selection.choice.classifies or self.init in _DEVIATIONS:
             return None
         w = self.random_start(np.random.default_rng(seed % 2**64))
         output = w[-self._counts[-1] :]
@@ -90,7 +115,7 @@ class NetworkPredictor(Predictor):
 
 
 class Network(Model):
-    """Fully connected hidden layers, then one linear output."""
+    """Fully connected hidden layers, then one linear output, or one for each of three or more classes."""
 
     name: Literal["network"] = "network"
     hidden: list[PositiveInt] = parameter(
@@ -101,6 +126,16 @@ class Network(Model):
     )
     activation: Literal["tanh", "relu", "sigmoid", "softplus"] = parameter(
         "tanh", Text("The function that each hidden unit applies.", "각 은닉 유닛이 적용하는 함수입니다.")
+    )
+    init: Literal["uniform", "zeros", "small", "xavier", "he"] = parameter(
+        "uniform",
+        Text(
+            "How the start is drawn. uniform is PyTorch's, within ±1/√inputs. The weights of small, xavier "
+            "and he are normal, with a deviation of 0.01, √(2/(inputs + units)) and √(2/inputs).",
+            "시작점을 뽑는 방법입니다. uniform은 PyTorch처럼 ±1/√입력 수 안에서 뽑습니다. "
+            "small, xavier, he는 표준편차가 각각 0.01, √(2/(입력 수 + 유닛 수)), √(2/입력 수)인 "
+            "정규분포에서 가중치를 뽑습니다.",
+        ),
     )
     losses = FOR_NUMBERS + FOR_CLASSES
     label = Text("Neural network", "신경망")
@@ -117,4 +152,4 @@ class Network(Model):
     def predictor(self, design: Design, table: Table) -> Predictor:
         if not design.terms:
             raise InputError("regression.no_features", ("problem", "features"))
-        return NetworkPredictor(design, self.hidden, self.activation)
+        return NetworkPredictor(design, self.hidden, self.activation, self.init)

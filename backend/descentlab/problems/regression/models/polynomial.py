@@ -3,19 +3,24 @@
 from typing import Literal
 
 from descentlab.messages import Text
-from descentlab.messages.errors import InputError
 from descentlab.problems.regression.design import DesignLayout
 from descentlab.problems.regression.models.linear import WeightedSumModel
-from descentlab.runtime.limits import limits
 from descentlab.schema.modelling import parameter
 
 
 class Polynomial(WeightedSumModel):
-    """A weighted sum of the powers of each feature, with no products of different features."""
+    """A weighted sum of the powers of each feature, and with `interactions` of their products too."""
 
     name: Literal["polynomial"] = "polynomial"
     degree: int = parameter(
         2, Text("The highest power of each feature.", "각 특성의 최고 차수입니다."), "d", ge=1
+    )
+    interactions: bool = parameter(
+        False,
+        Text(
+            "Whether different features are multiplied too, as in x·z, up to the same degree.",
+            "x·z처럼 서로 다른 특성의 곱도 같은 차수까지 쓸지 정합니다.",
+        ),
     )
     label = Text("Polynomial", "다항식")
     summary = Text(
@@ -24,6 +29,4 @@ class Polynomial(WeightedSumModel):
     )
 
     def layout(self, scaling: str, intercept: bool) -> DesignLayout:
-        if self.degree > limits().max_degree:
-            raise InputError("regression.degree", ("problem", "model", "degree"), limit=limits().max_degree)
-        return super().layout(scaling, intercept)._replace(degree=self.degree)
+        return super().layout(scaling, intercept).raised(self.degree, self.interactions)
