@@ -66,6 +66,13 @@ def test_matlabs_entries_are_variables_of_their_own():
         (r"y_{1}\sim mx_{1}+b", "x1 y1", "b m", "y1"),
         ("y = a~x + b", "x y", "a b", "y"),
         ("return = a + b*market", "return market", "a b", "return"),
+        ("a x + b = y", "x y", "a b", "y"),
+        ("a x + b = y", "x price", "a b", None),
+        ("mx = price", "x price", "m", "price"),
+        ("a(x + b) = ln(price)", "x price", "a b", "price"),
+        ("$VmaxS/(Km+S) = v$", "S v", "Km Vmax", "v"),
+        ("VmaxS/(Km+S)", "S v", "Km Vmax", None),
+        ("Bmaxconc^n/(Kd + conc^n)", "conc y", "Bmax Kd n", None),
         ("V*x/(Km+x)", "x y", "Km V", None),
         ("Vmax*x/(K+x)", "x y", "K Vmax", None),
         ("Vmax x^n/(Kd^n + x^n)", "x y", "Kd n Vmax", None),
@@ -166,3 +173,11 @@ def test_a_doubt_says_how_to_insist(text, spelt_out):
         parse_function(text)
     start, length, literal = (caught.value.arguments[name] for name in ("position", "length", "literal"))
     assert formula_text(parse_function(text[:start] + literal + text[start + length :])) == spelt_out
+
+
+@pytest.mark.parametrize("formula", ["VmaxS/(Km+S)", "VmaxS/(Km+S) = v", "S/(Km+S) Vmax = v"])
+def test_a_rate_law_is_fitted_as_textbooks_print_it(formula):
+    amounts = [0.5, 1, 2, 4, 8, 16]
+    data = {"S": amounts, "v": [5 * amount / (2 + amount) for amount in amounts]}
+    fit = descend(regression(data, target="v", model={"name": "formula", "formula": formula})).fit
+    assert fit.values == pytest.approx({"Km": 2, "Vmax": 5})

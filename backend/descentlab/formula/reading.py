@@ -23,6 +23,8 @@ from descentlab.runtime.limits import limits
 _HEAD = re.compile(rf"((?:{COMMENT}|{SERIES}|`[^`]*`|(?!:=|&=|<-)[^=`])*+)(?:[:&]?=|<-)")
 _TILDE_HEAD = re.compile(r"((?:`[^`]*`|(?!\\sim\b)[^-+*=~`])++)(~|\\sim\b)")  # R's and Desmos's.
 _LABEL = re.compile(r"\s*+(?![0-9.])([^\s=()\[\]+\-*/^|`:]++)\s*+(?:[(\[]([^()\[\]]*+)[)\]])?\s*+")
+_TARGET_LAST = re.compile(r"((?:`[^`]*`|[^=;\n#`])++)=([^=]++)")
+_PLAIN_HEAD = re.compile(r"\s*\w+\s*\([\w\s,]*\)\s*")  # As in f(x, a).
 _TRANSFORM = re.compile(r"[√∛]|\\[dt]?frac|\\?(?:log|ln|sqrt)")
 _USUAL_CONSTANT, _USUAL_COUNT = 1.0, 3.0
 _ERROR_TERMS = ("e", "epsilon")
@@ -91,8 +93,26 @@ def _tilde_head(
     return match if columns and names_column else None
 
 
+def _target_last(scanner: Scanner, start: int, stop: int) -> tuple[_Head, list[Token]] | None:
+    """A model that is written as `a x + b = y`. Read the usual way round, it would have no parameter."""
+    sides = _TARGET_LAST.fullmatch(scanner.text, start, stop)
+    if not sides or scanner.column_spelt(sides[1].strip()) or _PLAIN_HEAD.fullmatch(sides[1]):
+        return None
+    right = scanner.scan(*sides.span(2))
+    names = {token[:2] for token in right if token.kind in ("variable", "column") or token.text == "e"}
+    is_y = sides[2].strip() == "y"  # As a head, it needn't be a column.
+    if not is_y and [kind for kind, _ in names] != ["column"]:
+        return None
+    left = scanner.scan(*sides.span(1))
+    if not {"variable", "column"} <= {token.kind for token in left} or names & {token[:2] for token in left}:
+        return None
+    return _Head("y") if is_y else _Head(expression=parse(scanner.source, right)), left
+
+
 def _read_statement(scanner: Scanner, columns: Sequence[str] | None) -> tuple[_Head, list[Token]]:
     start, stop, arguments = find_statement(scanner.text)
+    if columns and not arguments and (turned := _target_last(scanner, start, stop)):
+        return turned
     head = _Head(listed=_listed(scanner, *arguments) if arguments else ())
     # A column may be called `return` or `# of cars`.
     left, equals, right = scanner.text.partition("=")

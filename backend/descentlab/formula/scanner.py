@@ -72,6 +72,7 @@ _LOG_BASE = re.compile(r"(2|10)(?![0-9.])|_(?:(10|[0-9]|e)|\{\s*([0-9]+(?:\.[0-9
 _NUMBERED_FUNCTION = re.compile(r"[0-9]+p?(?=\()")  # As in exp2(x) and log1p(x).
 _BRACKET = re.compile(r"(\s*)(?:\\left)?[(\[{]")
 _FRACTION_DIGIT = re.compile(r"\s*([0-9])")
+_EXTREME = re.compile("[A-Za-z](?:max|min)(?=.)")  # The Vmax of VmaxS.
 _NAME_GOES_ON = re.compile(r"\w")
 _NO_ARGUMENT = re.compile(r"\s*(?:[+*/)\]},;]|-\s|\.[*/]|$)")
 _EXPONENT = re.compile(r"\s*(?:\.?\^|\*\*)[-\s({]*")
@@ -190,6 +191,8 @@ class Scanner:
         if kind in ("space", "size"):
             return end
         if kind == "word":
+            if (extreme := _EXTREME.match(text)) and self.column_at(start + extreme.end()):
+                return self._word(extreme[0], start, start + extreme.end())
             return self._word(text, start, end)
         if kind in ("member", "method"):
             return self._from_code(kind, text, start, end)
