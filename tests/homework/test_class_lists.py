@@ -69,6 +69,19 @@ def test_columns_can_be_named_by_heading_or_by_letter():
         read(content, "Kenung")
 
 
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        ("MATH301\n007,Minji Kim\n0012,Zoë Müller\n", 1),
+        ("Kennung,Rufname\n007,Minji Kim\n0012,Zoë Müller\n", 1),
+        ("Name,ID\nMinji Kim,007\nLee, Jun,009\nZoë Müller,0012\n", 3),
+    ],
+)
+def test_a_title_or_a_shifted_row_is_no_student(content, line):
+    assert pairs(content) == BOTH
+    assert [each[:6] for each in read(content).left_out] == [f"Line {line}"]
+
+
 def test_a_row_without_a_student_is_reported():
     found = read("ID,Name\n,Points Possible\n007,Minji Kim\n0012,Zoë Müller\n007,Minji Kim\nTotal: 2,\n")
     assert [person.id for person in found.people] == ["007", "0012"]

@@ -127,7 +127,7 @@ def test_fractions_names_and_blanks(folder, mark, tmp_path):
     (p, q), (x, y), (last,) = map(solved, questions(folder, "007"))
     rows = [
         HEADER,
-        ["007", f"[{p} {q}]", f"y = {y}, x = {x}", str(last)],
+        ["007", f"part 1: {p}; part 2: {q}", f"y = {y}, x = {x}", str(last)],
         ["12", "-", "", answers(folder, "0012")[2]],
     ]
     assert mark([*rows, ["345", "", "", ""], ["Overall average", "", "", ""]]) == (0, ["3", "1", ""])
@@ -139,6 +139,7 @@ def test_fractions_names_and_blanks(folder, mark, tmp_path):
     "times",
     [
         ("2026/10/05 1:05:00 PM GMT+9", "2026/10/05 9:30:00 AM GMT+9"),
+        ("2026/10/05 1:05:00 오후 GMT+9", "2026/10/05 9:30:00 오전 GMT+9"),
         ("10/13/2026 13:05:00", "9/30/2026 9:30:00"),
         ("2026. 10. 5 오후 1:05:00", "2026. 10. 5 오전 9:30:00"),
         ("5 October 2026  1:05 PM", "5 October 2026  9:30 AM"),
@@ -157,6 +158,7 @@ def test_of_repeated_answers_the_latest_counts_however_the_rows_are_sorted(folde
     [
         ("no idea", "isn't a number"),
         ("1, 2, 3", "1 in all, not 3"),
+        ("(1)", "a spreadsheet's minus sign"),  # The answer is −1.
         ("#NAME?", "isn't a number"),
         ("2026-03-04", "into a date"),
         ("3/4/2026", "into a date"),
@@ -195,6 +197,7 @@ def test_a_mistyped_id_takes_nobody_elses_mark(folder, mark, capsys):
     ]
     assert mark(rows) == (3, ["3", "", "3"])
     told = capsys.readouterr()
+    assert mark(rows, "--id", "Email") == (0, ["3", "3", "3"])
     assert "Line 3 wasn't marked: it points to both" in told.err and "taken for “0345 김서준”" in told.out
 
 
@@ -290,3 +293,5 @@ def test_thirty_students_with_the_usual_slips(mark, tmp_path, capsys):
     make(tmp_path / "other", people=[[each] for each in ids], kinds=",".join(usual), secret="next week")
     assert mark(rows, homework=tmp_path / "other")[0] == 3
     assert "Hardly any answer to problem 1, 2, 3, 4, 5" in capsys.readouterr().err
+    assert mark([rows[0], *([*row[:5], ""] for row in rows[1:])], homework=week)[0] == 3
+    assert "Nobody answered problem 5" in capsys.readouterr().err

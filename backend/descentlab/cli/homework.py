@@ -139,7 +139,7 @@ def _mark(arguments: Namespace, homework: "Homework", folder: Path) -> int:
     if not marking.doubts:
         return 0
     sys.stdout.flush()
-    _tell(["", say("homework.to_look_at") + ":"], sys.stderr)
+    _tell(["", f"{say('homework.to_look_at')}. {say('homework.what_to_do')}"], sys.stderr)
     _tell([f"  {doubt}" for doubt in marking.doubts], sys.stderr, _MOST_LINES)
     return NEEDS_A_LOOK
 

@@ -23,7 +23,8 @@ from descentlab.tables.reading.texts import Grid, cell, read_grids
 from descentlab.tables.table import Reading
 
 _TITLE_ROWS = 30
-_BLANKS = ("", "-", "–", "—")  # Moodle writes a dash.
+_BLANKS = "-–—; "  # Moodle writes a dash.
+_PART = re.compile(r"\bpart \d+: ?")  # Of a Moodle question with several boxes.
 _ZONE = re.compile(r"\s+(?:GMT[-+][\d:]+|(?![AP]M)[A-Z]{2,5})$")  # Google Forms adds the same to every time.
 
 
@@ -98,6 +99,12 @@ def _find_table(grids: list[Grid], homework: Homework, choices: Choices) -> tupl
     raise InputError("homework.no_answer_columns", count=len(homework.kinds), columns=headings(header))
 
 
+def _plain_time(text: str) -> str:
+    """In Korean, Google Forms puts the half of the day last, where only English has it."""
+    time = _ZONE.sub("", text)
+    return re.sub("오전$", "AM", re.sub("오후$", "PM", time))
+
+
 def _order_of(texts: list[str]) -> tuple[int, ...] | None:
     """None if it depends on whether the day or the month comes first."""
     orders = set()
@@ -113,7 +120,7 @@ def _in_time_order(table: _Table, rows: list[Row]) -> tuple[list[Row], str]:
     """By the last column that has a time in every row, as "Completed" follows "Started". Says which."""
     taken = {column for own in table.columns for column in own}
     for column in sorted(set(range(len(table.header.cells))) - taken, reverse=True):
-        texts = [_ZONE.sub("", cell(row, column)) for row in rows]
+        texts = [_plain_time(cell(row, column)) for row in rows]
         if all(sort_of(text) == DATE for text in texts) and (order := _order_of(texts)):
             name = excerpt(table.header.cells[column])
             return [rows[at] for at in order], say("homework.by_time", column=name)
@@ -126,8 +133,8 @@ def _given(table: _Table, row: Row) -> list[Given | None]:
     if is_long or len(row.cells) <= last:
         fault = say("homework.ragged", found=len(row.cells), expected=width)
         return [Given(row.line, table.grid.separator.join(row.cells), fault)] * len(table.columns)
-    texts = ([bare(row.cells[column]) for column in own] for own in table.columns)
-    return [Given(row.line, "; ".join(own)) if set(own) - set(_BLANKS) else None for own in texts]
+    texts = ([_PART.sub("", bare(row.cells[column])) for column in own] for own in table.columns)
+    return [Given(row.line, text) if text.strip(_BLANKS) else None for text in map("; ".join, texts)]
 
 
 def _owner(table: _Table, row: Row, students: Sequence[Student], answers: Answers) -> int | None:

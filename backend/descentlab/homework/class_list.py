@@ -150,9 +150,15 @@ def read_class_list(
         key, text = id_key(person.id), excerpt(" ".join(row.filled))
         if layout.header and row.cells == layout.header.cells:
             continue
-        # Among codes, a title, a total or an unknown heading is words. A student there has a name.
-        is_prose = are_codes and not _CODE.fullmatch(person.id)
-        if not key or (is_prose and not (are_named and person.name and (layout.header or lines))):
+        # Above the first student of a list without headings may stand a title, or headings that are unknown.
+        has_id = not are_codes or _CODE.fullmatch(person.id)
+        if layout.header or lines:
+            is_student = has_id or (are_named and person.name)
+        else:
+            is_student = has_id and (person.name or not are_named)
+        if layout.header and row.extent > len(layout.header.cells):
+            found.left_out.append(say("homework.long_row", line=row.line, text=text))
+        elif not key or not is_student:
             found.left_out.append(say("homework.no_id", line=row.line, text=text))
         elif key not in lines:
             lines[key] = row.line, person

@@ -20,6 +20,7 @@ from descentlab.tables.notes import excerpt
 Verdict = Literal["right", "wrong", "imprecise", "blank", "unreadable"]
 # What a spreadsheet makes of 3/4. Read as arithmetic, it would be a wrong answer.
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d{1,4}/\d\d?/\d{2,4}|\d{4}/\d\d?/\d\d?")
+_BRACKETED = re.compile(r"\(\d+(?:[.,]\d+)?\)")  # A negative number, in an accounting format.
 _SAME_ANSWER = 1e-6  # Far below the three decimals of a sheet, and above any reordering of the arithmetic.
 _FEWEST_FOR_SUSPICION = 5  # Answers to one problem.
 
@@ -94,6 +95,8 @@ def _mark(exercise: Exercise, given: Given | None, imprecise: float, context: Co
     expected = np.array(exercise.expected)
     if expected.shape != check.expected.shape or not (abs(expected - check.expected) <= _SAME_ANSWER).all():
         return None
+    if check.verdict == "wrong" and _BRACKETED.fullmatch(given.text) and np.allclose(-check.typed, expected):
+        return Mark("unreadable", None, given, say("homework.accounting"))
     worth = {"right": 1, "wrong": 0, "imprecise": imprecise}[check.verdict]
     return Mark(check.verdict, worth, given, check.message, check.slip)
 
@@ -125,6 +128,10 @@ def _is_suspect(marks: list[Mark]) -> bool:
     return len(read) >= _FEWEST_FOR_SUSPICION and explained <= len(read) / 5
 
 
+def _is_unanswered(marks: list[Mark]) -> bool:
+    return len(marks) >= _FEWEST_FOR_SUSPICION and all(mark.verdict == "blank" for mark in marks)
+
+
 def mark_homework(homework: Homework, answers: Answers, imprecise: float, context: Context) -> Marking:
     """`imprecise` is what an answer gets that is close, but too rough to prove anything."""
     marking = Marking(homework, [], list(answers.notes), list(answers.doubts))
@@ -140,8 +147,9 @@ def mark_homework(homework: Homework, answers: Answers, imprecise: float, contex
             paper.marks.append(mark)
         marking.papers.append(paper)
         marking.doubts += _unreadable(paper)
-    if suspect := [str(at + 1) for at in range(len(homework.kinds)) if _is_suspect(marking.marks_of(at))]:
-        marking.doubts.insert(0, say("homework.suspect", problem=", ".join(suspect), code=homework.code))
+    for is_odd, key in ((_is_unanswered, "homework.unanswered"), (_is_suspect, "homework.suspect")):
+        if odd := [str(at + 1) for at in range(len(homework.kinds)) if is_odd(marking.marks_of(at))]:
+            marking.doubts.insert(0, say(key, problem=", ".join(odd), code=homework.code))
     if rough := sum(mark.verdict == "imprecise" for paper in marking.papers for mark in paper.marks):
         marking.notes.append(say("homework.rough", count=rough, worth=imprecise))
     return marking

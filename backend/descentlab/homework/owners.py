@@ -54,7 +54,7 @@ def clues_in(
     students: Sequence[Student],
     id_column: str | None,
 ) -> list[Clue]:
-    """The id's first. `taken` are the columns of the answers."""
+    """The id's first, and no other if `id_column` names it. `taken` are the columns of the answers."""
     by_id = _lookup([student.id for student in students], id_key)
     by_address = _lookup([student.email for student in students], id_key)
     by_name = _lookup([student.name for student in students], name_key)
@@ -63,15 +63,18 @@ def clues_in(
         found = by_address(text)
         return by_id(text.partition("@")[0]) if found is None and "@" in text else found
 
+    def by_anything(text: str) -> int | None:
+        return next((at for lookup in (by_id, by_email, by_name) if (at := lookup(text)) is not None), None)
+
     # Microsoft Forms numbers its responses in a column "ID", just before "Start time".
     counter = [column - 1 for column in headed(header, _STARTED) if column == 1]
     free = [column for column in range(len(header.cells)) if column not in (*taken, *counter)]
     named = headed(header, "|".join(f"(?:{pattern})" for pattern in ID_HEADINGS))
-    own = (
-        Clue(column_named(header, id_column), by_id) if id_column else _best(by_id, header, rows, free, named)
-    )
-    others = (_best(lookup, header, rows, free) for lookup in (by_email, by_name))
-    clues = [clue for clue in (own, *others) if clue]
+    if id_column:
+        clues = [Clue(column_named(header, id_column), by_anything)]
+    else:
+        others = (_best(lookup, header, rows, free) for lookup in (by_email, by_name))
+        clues = [clue for clue in (_best(by_id, header, rows, free, named), *others) if clue]
     if not any(clue.owner(row) is not None for clue in clues for row in rows):
         raise InputError("homework.no_id_column", columns=headings(header))
     return clues
