@@ -26,6 +26,7 @@ def calls(problem: str | None, settings: dict[str, Any]) -> dict[str, Callable[[
         "sweep, 16 rates": lambda: descentlab.sweep(problem, {"learning_rate": RATES}, **settings),
         "plot": result.plot,
         "to_html": result.to_html,
+        "to_html, 21 rates": lambda: result.to_html(slider="learning_rate"),
         "to_csv": result.to_csv,
         "to_json": result.to_json,
     }

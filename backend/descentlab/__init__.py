@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from descentlab.library.objectives import Objective, problem
     from descentlab.library.results import Comparison, Run, Sweep
     from descentlab.library.reviews import Review, review
+    from descentlab.library.talks import Talk, talk
     from descentlab.messages import speaking
     from descentlab.operations.catalog.catalog import catalog
 
@@ -30,6 +31,7 @@ __all__ = [
     "Review",
     "Run",
     "Sweep",
+    "Talk",
     "catalog",
     "check_gradient",
     "compare",
@@ -39,6 +41,7 @@ __all__ = [
     "run",
     "speaking",
     "sweep",
+    "talk",
 ]
 
 # Imported on first use, since the engine takes a while to load and `descentlab --help` doesn't need it.
@@ -49,6 +52,7 @@ _MODULES = {
     **dict.fromkeys(("Review", "review"), "library.reviews"),
     **dict.fromkeys(("GradientCheck", "check_gradient"), "library.gradient_checks"),
     **dict.fromkeys(("Objective", "problem"), "library.objectives"),
+    **dict.fromkeys(("Talk", "talk"), "library.talks"),
     "catalog": "operations.catalog.catalog",
     "speaking": "messages",
 }

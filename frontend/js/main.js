@@ -29,10 +29,16 @@ import { mountMasthead } from "./shell/masthead.js";
 import { watchServer } from "./shell/notices.js";
 import { keepPrefs, loadPrefs } from "./shell/prefs.js";
 import { createPreviews } from "./shell/previews.js";
+import { createClicker } from "./stage/clicker.js";
+import { mountStage } from "./stage/index.js";
+import { openRecording } from "./stage/recording.js";
 import { mountStep } from "./step/index.js";
+import { mountTalk } from "./talk/index.js";
 
 /** In the order of their menu entries. */
 const FEATURES = [mountData, mountStep, mountExplore, mountLessons];
+/** A saved page does without these. */
+const NEEDING_SERVER = [followHistory, watchServer, mountFunctionPane];
 /** Features leave the processor to the first picture, but not for longer than this. */
 const FEATURES_WAIT_MILLISECONDS = 1500;
 
@@ -62,21 +68,28 @@ async function firstPicture(store) {
 /** @returns {Promise<App>} */
 async function createApp() {
   await loadPalette();
-  const prefs = loadPrefs();
-  const embedded = location.pathname.endsWith("/embed");
-  document.documentElement.toggleAttribute("data-embedded", embedded);
+  const recording = await openRecording();
+  const embedded = Boolean(recording) || location.pathname.endsWith("/embed");
+  document.documentElement.toggleAttribute("data-stage", embedded);
+  const prefs = loadPrefs(Boolean(recording));
   const messages = call("messages").then(setMessages);
-  enterClass(messages);
+  if (!recording) enterClass(messages);
   const [catalog] = await Promise.all([call("catalog"), messages]);
 
-  const store = createStore({ ...(await stateInLink(catalog)), results: { catalog }, prefs });
+  const { request, view } = recording?.talk.scenes[0] ?? (await stateInLink(catalog));
+  const store = createStore({ request, view, results: { catalog, recorded: recording?.talk }, prefs });
   const actions = createActions(store);
+  recording?.follow(store, actions);
+  const stage = mountStage(store, actions, embedded);
   const previews = createPreviews();
   const { landscape, landscapeNote } = mountLandscape(store, actions, previews);
   return {
     store,
     actions,
     embedded,
+    stage,
+    clicker: createClicker(store),
+    shareSections: [],
     previews,
     landscape,
     drawer: mountDrawer(store, actions),
@@ -93,9 +106,10 @@ async function createApp() {
 
 const app = await showActivity(createApp());
 trackDragging(app);
-for (const follow of [followRequest, followGhosts, followHistory, keepPrefs, watchServer]) follow(app);
-for (const mount of [mountMasthead, mountFunctionPane, mountRuns, mountVerdicts, mountSummary]) mount(app);
-for (const mount of [mountCurves, mountPlayback, mountPictures]) mount(app);
+for (const follow of [followRequest, followGhosts, keepPrefs]) follow(app);
+if (!app.store.get().results.recorded) for (const start of NEEDING_SERVER) start(app);
+for (const mount of [mountMasthead, mountRuns, mountVerdicts, mountSummary]) mount(app);
+for (const mount of [mountCurves, mountPlayback, mountPictures, mountTalk]) mount(app);
 
 const pictured = firstPicture(app.store);
 await Promise.race([pictured, pause(FEATURES_WAIT_MILLISECONDS)]);

@@ -69,10 +69,34 @@ interface Results {
   typing?: { request: Json; spell: number };
   /** By run: steps around the cursor, of which its thinned trajectory may have none. */
   between?: Record<number, { of?: RunAnswer; iterations: Api["Iteration"][] }>;
+  /** Set while the pictures have the screen: in a talk, at /embed and in a saved page. */
+  stage?: Stage;
+  /** The talk of a saved page. */
+  recorded?: Talk;
+  /** In a saved page, the steps at which playback can stop. */
+  heldSteps?: number[];
   playing?: boolean;
   /** A mouse button or a finger is down, anywhere on the page. */
   dragging?: boolean;
   [feature: string]: any;
+}
+
+interface Stage {
+  title?: string;
+  note?: string;
+  /** The pictures and the controls. Left out, the usual ones. */
+  show?: string[];
+  slider?: Api["Slider"];
+  /** In large type, and with the arrow keys for the clicker. */
+  presenting?: boolean;
+}
+
+type Scene = Omit<Stage, "presenting"> & { request: Json; view: View };
+
+interface Talk {
+  version: number;
+  title: string;
+  scenes: Scene[];
 }
 
 /** With the request that it answers, and the runs and the window that it was asked for. */
@@ -170,8 +194,12 @@ type Actions = ReturnType<typeof import("./core/actions.js").createActions>;
 interface App {
   store: Store;
   actions: Actions;
-  /** The figure alone, at /embed. */
+  /** The figure alone, at /embed or in a saved page. */
   embedded: boolean;
+  stage: ReturnType<typeof import("./stage/index.js").mountStage>;
+  clicker: ReturnType<typeof import("./stage/clicker.js").createClicker>;
+  /** More for the Share dialog, made each time that it opens. */
+  shareSections: ((close: () => void) => Child)[];
   slots: Record<"dataPane" | "lessonsPane" | "fit" | "step" | "landscapeNote", HTMLElement>;
   drawer: { add(page: DrawerPage): void };
   exportMenu: { element: HTMLElement; add(entry: MenuEntry): void };

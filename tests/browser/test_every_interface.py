@@ -57,19 +57,6 @@ def test_a_large_table_reaches_the_playground_only_when_it_is_stored(playground,
     )
 
 
-def test_the_html_figure_needs_no_network_and_keeps_names_as_text(new_playground, tmp_path):
-    name = "<a href=x>%{y}</a></script>"
-    file = tmp_path / "figure.html"
-    table = tmp_path / "table.csv"
-    table.write_text(f"{name},y\n0.5,2\n1.5,4\n4,9.5\n")
-    assert main(["run", str(table), "--optimizer", "gd,adam", "--html", str(file)]) == 0
-    page = new_playground(url=file.as_uri(), offline=True).page
-    page.goto(file.as_uri())
-    assert page.locator(".ytitle").text_content() == name
-    assert page.locator(".legendtext").all_text_contents() == ["Gradient descent", "Adam"]
-    assert page.locator("svg a, [data-title^='Share']").count() == 0
-
-
 def test_the_python_figure_has_the_pages_contours_and_colours(playground, server_url):
     result = descentlab.run("x^2 + 4y^2", start=[3, 1])
     ground, path, *_ = json.loads(result.plot().to_json())["data"]

@@ -148,6 +148,20 @@ def lecturer(tour):
     tour.click("Share")
     tour.sees("dialog[open]", CLASSROOM["public_url"])
     tour.picture("share.webp", "dialog[open]")
+
+    tour.click("Add this view")
+    tour.control("textbox", "Title").fill("How large a step?")
+    tour.control("textbox", "Note").fill("Raise the rate until the run stops converging.")
+    tour.choose("Slider", "Learning rate")
+    tour.picture("scene.webp", "dialog[open]")
+    tour.click("Add")
+    for name in ("Data", "Add this view", "Add", "Function", "Talk (2)", "Present"):
+        tour.click(name)
+    tour.sees("#stage-slider", "0.02")
+    expect(tour.page.locator(".toast")).to_have_count(0)
+    tour.picture("presenting.webp")
+    tour.page.keyboard.press("PageDown")
+    tour.sees("#stage-title", "2 / 2")
     tour.page.keyboard.press("Escape")
 
     tour.click("Lessons")

@@ -6,12 +6,12 @@ import os
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import descentlab
-from descentlab.cli.pipes import reader_has_left
-from descentlab.messages import LANGUAGES, say
+from descentlab.cli.outputs import write_outputs
+from descentlab.messages import LANGUAGES
 from descentlab.messages.errors import InputError
 from descentlab.runtime.encodings import as_utf8
 
@@ -171,7 +171,13 @@ def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("output (a FILE of - is standard output)").add_argument
     add("--json", nargs="?", const="-", metavar="FILE", help="the answer, as the REST API gives it")
     add("--csv", metavar="FILE", help="the trajectories, or a sweep's cells")
-    add("--html", metavar="FILE", help="an interactive figure that needs no network")
+    add("--html", metavar="FILE", help="the playground's pictures, as a web page that needs no server")
+    add(
+        "--slider",
+        type=lambda text: dict([_axis(text)]) if "=" in text else text,
+        metavar="SETTING",
+        help="for that page: learning_rate, momentum or a constant, or with a range, as --vary has it",
+    )
     add("--gif", metavar="FILE", help="the runs step by step, as a GIF")
     add("--mp4", metavar="FILE", help="likewise, as H.264 video; needs the extra `video`")
     add("--look", type=_pairs, default={}, metavar="A=V,B=V", help="of those two: seconds=4,curves=false")
@@ -215,6 +221,8 @@ def _perform(arguments: Namespace) -> Any:
         return descentlab.compare(problem, **settings)
     settings |= methods[0] if methods else {}
     if arguments.vary or "axes" in saved:
+        if arguments.slider:
+            raise InputError("talk.sweep_has_no_slider")
         settings.setdefault("axes", dict(arguments.vary or ()) or None)
         return descentlab.sweep(problem, **settings)
     return descentlab.run(problem, **settings)
@@ -231,6 +239,8 @@ def _exit_code(result: Any) -> int:
 
 def _outputs(arguments: Namespace) -> dict[str, str]:
     """Format → file. None may be an input, or another output."""
+    if arguments.slider and not arguments.html:
+        raise InputError("talk.slider_needs_html")
     outputs = {
         kind: file for kind in ("json", "csv", "html", *_ANIMATIONS) if (file := getattr(arguments, kind))
     }
@@ -242,21 +252,13 @@ def _outputs(arguments: Namespace) -> dict[str, str]:
     return outputs
 
 
-def _write(result: Any, outputs: dict[str, str], look: dict[str, Any]) -> bool:
-    written = True
-    for kind, file in outputs.items():
-        make = getattr(result, f"to_{kind}")
-        content = make(**look) if kind in _ANIMATIONS else make().encode() + b"\n" * (kind == "json")
-        try:
-            (sys.stdout.buffer.write if file == "-" else Path(file).write_bytes)(content)
-        except OSError as error:
-            if reader_has_left(error):
-                raise
-            print(
-                f"descentlab: {say('library.unwritable', path=file, reason=error.strerror)}", file=sys.stderr
-            )
-            written = False
-    return written
+def _write(result: Any, outputs: dict[str, str], arguments: Namespace) -> bool:
+    def content(kind: str) -> str | bytes:
+        slider = {"slider": arguments.slider} if kind == "html" and arguments.slider else {}
+        made = getattr(result, f"to_{kind}")(**(arguments.look if kind in _ANIMATIONS else slider))
+        return f"{made}\n" if kind == "json" else made
+
+    return write_outputs({file: partial(content, kind) for kind, file in outputs.items()})
 
 
 def refused(error: InputError) -> int:
@@ -282,6 +284,6 @@ def execute(arguments: Namespace) -> int:
             lines = [repr(result)] * (not piped) + ([result.link()] if arguments.link else [])
             for line in lines:
                 print(line, file=sys.stderr if piped else sys.stdout)
-            return _exit_code(result) if _write(result, outputs, arguments.look) else NOT_WRITTEN
+            return _exit_code(result) if _write(result, outputs, arguments) else NOT_WRITTEN
         except InputError as error:
             return refused(error)

@@ -33,14 +33,17 @@ class Path(NamedTuple):
         return Path._make([array[points] for array in self])
 
     def thinned(self, most: int) -> "Path":
-        """The early points, the last, and the rest at an odd stride, as the recorder itself thins."""
-        count = len(self.step)
-        if count <= most:
-            return self
-        head = head_of(most)
-        room = most - head - 1
-        middle = range(head, count - 1, -(-(count - 1 - head) // room) | 1) if room else ()
-        return self.chosen(np.array([*range(head), *middle, count - 1]))
+        return self if len(self.step) <= most else self.chosen(kept_points(len(self.step), most))
+
+
+def kept_points(count: int, most: int) -> Integers:
+    """The early points, the last, and the rest at an odd stride, as the recorder itself thins."""
+    if count <= most:
+        return np.arange(count)
+    head = head_of(most)
+    room = most - head - 1
+    middle = range(head, count - 1, -(-(count - 1 - head) // room) | 1) if room else ()
+    return np.array([*range(head), *middle, count - 1])
 
 
 class Ending(NamedTuple):

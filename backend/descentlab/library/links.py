@@ -16,14 +16,8 @@ from descentlab.tables.storing.store import DatasetStore
 from descentlab.tables.table import Table
 
 
-def link_to(
-    request: dict[str, Any],
-    table: Table | None,
-    server: str | None,
-    store: bool,
-    view: dict[str, Any] | None = None,
-) -> str:
-    require_formula(request)
+def portable(request: dict[str, Any], table: Table | None, store: bool = False) -> dict[str, Any]:
+    """With its table inside it, if that is small."""
     problem = {name: value for name, value in request["problem"].items() if value is not None}
     if table and table.id not in SAMPLES:
         own = [
@@ -42,7 +36,22 @@ def link_to(
             problem["data"] = data
         elif store:
             DatasetStore(data_folder()).add(table)
-    state = orjson.dumps({"request": {**request, "problem": problem}} | ({"view": view} if view else {}))
-    payload = base64.urlsafe_b64encode(zlib.compress(state)).decode().rstrip("=")
+    return {**request, "problem": problem}
+
+
+def link_to(
+    request: dict[str, Any],
+    table: Table | None,
+    server: str | None,
+    store: bool,
+    view: dict[str, Any] | None = None,
+) -> str:
+    require_formula(request)
+    state = {"request": portable(request, table, store)} | ({"view": view} if view else {})
+    return address_of("v1", state, server)
+
+
+def address_of(form: str, content: dict[str, Any], server: str | None) -> str:
+    payload = base64.urlsafe_b64encode(zlib.compress(orjson.dumps(content))).decode().rstrip("=")
     address = server or os.environ.get("DESCENTLAB_PUBLIC_URL") or "http://127.0.0.1:8000"
-    return f"{address.rstrip('/')}/#v1={payload}"
+    return f"{address.rstrip('/')}/#{form}={payload}"

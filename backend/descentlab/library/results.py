@@ -13,7 +13,8 @@ from descentlab.library import summaries
 from descentlab.library.data import identified, new_rows
 from descentlab.library.display import Shown, Summary
 from descentlab.library.functions import as_body
-from descentlab.library.links import link_to
+from descentlab.library.links import link_to, portable
+from descentlab.library.talks import Scene, Slider, slider_entry, talk
 from descentlab.messages.errors import InputError
 from descentlab.operations.animations.models import Look
 from descentlab.operations.context import Context
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 A = TypeVar("A", RunAnswer, ComparisonAnswer, SweepAnswer)
+D = TypeVar("D", RunAnswer, ComparisonAnswer)
 Floats = NDArray[np.float64]
 Axes = Sequence[str] | Literal["principal"] | None
 
@@ -65,12 +67,6 @@ class _Result(Shown, Generic[A]):
     def to_json(self) -> str:
         """The answer as the REST API sends it."""
         return to_json(self.answer).decode()
-
-    def to_html(self) -> str:
-        """The figure as a web page that needs no network."""
-        from descentlab.operations.figures.plots import page_of
-
-        return page_of(self.plot())
 
     def link(self, server: str | None = None, *, store: bool = False) -> str:
         """The address that opens this in the playground at `server`, by default `descentlab serve`'s own.
@@ -113,7 +109,41 @@ class _Result(Shown, Generic[A]):
         return self._film(look | {"format": "mp4"})
 
 
-class Run(_Result[RunAnswer]):
+class _Descents(_Result[D]):
+    """One run or several, which the page can show."""
+
+    def scene(
+        self, title: str = "", note: str = "", *, slider: Slider = None, show: Sequence[str] | None = None
+    ) -> Scene:
+        """This as a scene for `descentlab.talk`.
+
+        `slider` is a setting's name, such as "learning_rate", "momentum" or a constant's, or has a range as a
+        sweep's axis does: `{"learning_rate": (0.01, 0.11, 11)}`. `show` names the pictures and the controls.
+        """
+        answer = self._as_comparison()
+        first = answer.runs[0]
+        request = portable(self.request, self._public_table) if self._table else self.request
+        if "method" in request:
+            request["methods"] = [request.pop("method")]
+        entry = {
+            "title": title or summaries.problem_title(first.request),
+            "note": note,
+            "request": request,
+            "view": {"axes": "principal"} if len(first.parameters) > 2 and first.steps else {},
+            "show": show,
+            "slider": slider_entry(slider),
+        }
+        given = {name: value for name, value in entry.items() if value}
+        return Scene(given, (self._table, self._public_table), answer)
+
+    def to_html(
+        self, title: str = "", note: str = "", *, slider: Slider = None, show: Sequence[str] | None = None
+    ) -> str:
+        """The playground's pictures as one web page that needs no server. The arguments are `scene`'s."""
+        return talk([self.scene(title, note, slider=slider, show=show)]).to_html()
+
+
+class Run(_Descents[RunAnswer]):
     """One descent."""
 
     @cached_property
@@ -199,7 +229,7 @@ class Run(_Result[RunAnswer]):
         return summaries.run_summary(self._answer, self._table)
 
 
-class Comparison(_Result[ComparisonAnswer]):
+class Comparison(_Descents[ComparisonAnswer]):
     """A sequence of runs, one for each method."""
 
     @property
@@ -290,6 +320,12 @@ class Sweep(_Result[SweepAnswer]):
         from descentlab.operations.figures.plots import sweep_figure
 
         return sweep_figure(self.answer, show)
+
+    def to_html(self) -> str:
+        """The figure as a web page that needs no network."""
+        from descentlab.operations.figures.plots import CONFIG
+
+        return self.plot().to_html(config=CONFIG, include_plotlyjs=True, include_mathjax=False)
 
     def to_csv(self) -> str:
         """A line for each cell."""

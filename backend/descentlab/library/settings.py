@@ -251,6 +251,11 @@ def _method(base: Any, settings: Body) -> Any:
     return body["method"] | apart if apart else body["method"]
 
 
+def setting_path(name: str) -> str:
+    """`momentum` as `optimizer.momentum`."""
+    return ".".join((*_places().get(name, ())[1:], name))
+
+
 def axis_list(axes: Any) -> Any:
     """`{"learning_rate": (0.01, 1, 50, "log")}` as the request's list of axes."""
     if not isinstance(axes, Mapping):
@@ -259,8 +264,5 @@ def axis_list(axes: Any) -> Any:
     for name, span in axes.items():
         if not isinstance(span, tuple) or len(span) not in (3, 4):
             raise InputError("library.not_an_axis", ("axes", len(listed)), name=name)
-        owner = _places().get(name, ())[1:]
-        listed.append(
-            {"vary": ".".join((*owner, name)), **dict(zip(_AXIS_FIELDS, _plain(span), strict=False))}
-        )
+        listed.append({"vary": setting_path(name), **dict(zip(_AXIS_FIELDS, _plain(span), strict=False))})
     return listed

@@ -46,6 +46,16 @@ export function onLocked(handler) {
   unlock = handler;
 }
 
+/** @typedef {(path: string, body: any) => Promise<any>} StandIn */
+
+/** @type {StandIn | undefined} */
+let standIn;
+
+/** A saved page has no server, and answers its own calls. @param {StandIn} answer */
+export function answerWith(answer) {
+  standIn = answer;
+}
+
 /** @param {string} code The class code, which every later call carries. */
 export function setClassCode(code) {
   classCode = code;
@@ -190,6 +200,7 @@ async function persist(tryOnce, { signal, onBusy, beforeRetry }) {
  * @returns {Promise<Answers[Path]>}
  */
 export function call(path, body, options = {}) {
+  if (standIn) return showActivity(standIn(path, typeof body === "string" ? JSON.parse(body) : body));
   return showActivity(persist(() => attempt(path, body, options), options));
 }
 

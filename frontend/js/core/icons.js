@@ -7,6 +7,8 @@ const PATHS = {
   minus: "M3 8h10",
   check: "M3 8.5l3.2 3L13 4.5",
   down: "M4.5 6.5L8 10l3.5-3.5",
+  up: "M4.5 9.5L8 6l3.5 3.5",
+  edit: "M3 13l.6-3 7.4-7.4L13.4 5 6 12.4z",
   play: "M5 3l8 5-8 5z",
   pause: "M5.5 3.5v9M10.5 3.5v9",
   first: "M4 3.5v9M12 3.5L6.5 8l5.5 4.5",

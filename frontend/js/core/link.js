@@ -42,7 +42,7 @@ function spelledOut(method) {
 }
 
 /** The server judges the request's content. This checks only the shape that the page relies on. @param {any} saved */
-function checked(saved) {
+export function checkedState(saved) {
   const { problem, method = {}, methods = [method], ...rest } = saved.request;
   const sound = isRecord(problem) && Array.isArray(methods) && methods.length > 0 && methods.every(isRecord);
   if (!sound || !fitsDepth(saved, MAX_DEPTH)) throw new TypeError("Not a request");
@@ -53,13 +53,15 @@ function checked(saved) {
   return { request: { problem, methods: methods.map(spelledOut), ...rest }, view: Object.fromEntries(view) };
 }
 
-/** @param {Uint8Array<ArrayBuffer>} bytes */
-function inflate(bytes) {
+/** @param {string} base64 Of deflated bytes, in either alphabet. @param {number} [most] In bytes. */
+export function inflate(base64, most = MAX_JSON_BYTES) {
+  const binary = atob(base64.replaceAll("-", "+").replaceAll("_", "/"));
+  const bytes = new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
   let size = 0;
   const capped = new TransformStream({
     transform(chunk, stream) {
       size += chunk.length;
-      if (size > MAX_JSON_BYTES) throw new RangeError("Too large");
+      if (size > most) throw new RangeError("Too large");
       stream.enqueue(chunk);
     },
   });
@@ -68,14 +70,17 @@ function inflate(bytes) {
   );
 }
 
-/** @param {{request: Json, view?: View}} state @returns {Promise<string>} The fragment, with its "#". */
-export async function encodeLink({ request, view }) {
-  const deflated = new Blob([JSON.stringify({ request, view })])
-    .stream()
-    .pipeThrough(new CompressionStream("deflate"));
+/** As JSON, deflated, in base64url. @param {unknown} value */
+export async function deflate(value) {
+  const deflated = new Blob([JSON.stringify(value)]).stream().pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(deflated).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  return `#v${VERSION}=${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
+  return base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+}
+
+/** @param {{request: Json, view?: View}} state @returns {Promise<string>} The fragment, with its "#". */
+export async function encodeLink({ request, view }) {
+  return `#v${VERSION}=${await deflate({ request, view })}`;
 }
 
 /** @param {string} fragment @returns {Promise<{request: Json, view: View} | null>} Null if it is no link. */
@@ -84,8 +89,7 @@ export async function decodeLink(fragment) {
   if (!version) return null;
   if (Number(version) > VERSION) throw new LinkError("page.link_newer");
   try {
-    const binary = atob(payload.replaceAll("-", "+").replaceAll("_", "/"));
-    return checked(await inflate(Uint8Array.from(binary, (character) => character.charCodeAt(0))).json());
+    return checkedState(await inflate(payload).json());
   } catch {
     throw new LinkError("page.link_damaged");
   }

@@ -9,9 +9,15 @@ import { createTableCard } from "./table-card.js";
 
 /** @param {App} app */
 export function mountData(app) {
-  if (app.embedded) return;
-  followTable(app);
-  const intake = createIntake(app);
-  app.slots.dataPane.append(...createSources(app, intake), createTableCard(app, intake), createPickers(app));
-  mountFitPanel(app);
+  const isLeftOut = (/** @type {string} */ part) => app.embedded && !app.stage.mayShow(part);
+  if (!isLeftOut("problem")) {
+    followTable(app);
+    const intake = createIntake(app);
+    app.slots.dataPane.append(
+      ...createSources(app, intake),
+      createTableCard(app, intake),
+      createPickers(app),
+    );
+  }
+  if (!isLeftOut("fit")) mountFitPanel(app);
 }

@@ -122,6 +122,7 @@ export function mountLessons(app) {
   const moves = createMoves(app);
   const practice = createPractice(app);
   followDetours(app, moves);
+  app.clicker.add((by) => isOpen(store.get()) && moves.turn(by));
   store.watch(
     ({ view, results }) => [view.lessons, results.lesson],
     () => moves.keepReply(),

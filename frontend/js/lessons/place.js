@@ -101,6 +101,18 @@ export function createMoves({ store, actions }) {
       show((tried !== undefined && step.tries[tried].scene) || own, { ...store.get().view.lessons, tried });
     },
 
+    /**
+     * A clicker's move: a question shows its answer before the next part comes.
+     * @param {number} by 1 or −1. @returns {boolean} False at either end of the lesson.
+     */
+    turn(by) {
+      const place = placeOf(store.get());
+      if (place && by > 0 && !place.answered) moves.answer();
+      else if (place?.lesson.steps[place.index + by]) moves.goTo(place.index + by);
+      else return false;
+      return true;
+    },
+
     /** Notes the part on show once it is answered. A lesson is finished when all its parts are. */
     keepReply() {
       const place = placeOf(store.get());

@@ -12,6 +12,12 @@ import { followCursor } from "./between.js";
 const REDUCED_MOTION_MILLISECONDS = 500;
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
+/** A saved page stops only at the steps that it holds. @param {State} state @param {number} step @param {boolean} [onwards] */
+function nearestHeld({ results }, step, onwards = false) {
+  const held = results.heldSteps;
+  return (onwards ? held?.find((each) => each >= step) : held?.findLast((each) => each <= step)) ?? step;
+}
+
 /** @param {App} app */
 function followPlaying({ store, actions }) {
   let frame = 0;
@@ -23,11 +29,11 @@ function followPlaying({ store, actions }) {
         return schedule(position, since);
       const state = store.get();
       const cursor = state.view.cursor ?? 0;
-      const from = Math.floor(position) === cursor ? position : cursor; // Someone else may have moved it.
+      const from = nearestHeld(state, Math.floor(position)) === cursor ? position : cursor; // Someone else may have moved it.
       const seconds = Math.min(Math.max(now - since, 0), REDUCED_MOTION_MILLISECONDS) / 1000;
       const to = from + seconds * stepsPerSecond(state.view.playback?.speed, from);
       const ended = to >= lastStep(state);
-      actions.setCursor(ended ? null : Math.floor(to));
+      actions.setCursor(ended ? null : nearestHeld(state, Math.floor(to)));
       if (ended) actions.setResults({ playing: false });
       else schedule(to, now);
     });
@@ -59,7 +65,9 @@ export function mountPlayback(app) {
   /** @param {number | null} step */
   function seek(step) {
     actions.setResults({ playing: false });
-    actions.setCursor(step === null || step >= lastStep(store.get()) ? null : Math.max(0, step));
+    actions.setCursor(
+      step === null || step >= lastStep(store.get()) ? null : nearestHeld(store.get(), Math.max(0, step)),
+    );
   }
 
   function togglePlaying() {
@@ -70,7 +78,8 @@ export function mountPlayback(app) {
 
   const back = () => seek(position() - 1);
   // From the whole run, the next step is the first.
-  const forward = () => seek(store.get().view.cursor === undefined ? 0 : position() + 1);
+  const forward = () =>
+    seek(store.get().view.cursor === undefined ? 0 : nearestHeld(store.get(), position() + 1, true));
   const play = iconButton("play", t("page.play"), togglePlaying);
   const scrubber = h("input", {
     type: "range",
@@ -124,8 +133,12 @@ export function mountPlayback(app) {
       play.ariaLabel = play.title;
     },
   );
+  store.watch(
+    (state) => [state.results.heldSteps, state.view.cursor],
+    (state) => state.view.cursor && actions.setCursor(nearestHeld(state, state.view.cursor)),
+  );
   followPlaying(app);
-  followCursor(app);
+  if (!store.get().results.recorded) followCursor(app);
   addEventListener("keydown", (event) => {
     const act = { " ": togglePlaying, ArrowLeft: back, ArrowRight: forward }[event.key];
     if (!act || isTaken(event)) return;

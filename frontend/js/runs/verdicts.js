@@ -135,6 +135,7 @@ function fitSentences(store, panel, list) {
       hasData(state),
       Boolean(state.view.drawer),
       state.prefs.projector,
+      state.results.stage && state.results.comparison?.request.problem,
     ],
     (state) => {
       panel.style.setProperty("--runs", String(state.request.methods.length));

@@ -6,6 +6,8 @@ import { call, currentClassCode } from "../core/http.js";
 import { t } from "../core/i18n.js";
 import { encodeLink } from "../core/link.js";
 import { openDialog } from "../core/popups.js";
+import { stageFields } from "../stage/fields.js";
+import { EMBEDDED, embedQuery } from "../stage/parts.js";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 
@@ -18,7 +20,7 @@ function copySection(title, text, ...notes) {
     "aria-label": title,
     onfocus: () => box.select(),
   });
-  const copy = h("button", { type: "button", onclick: () => copyText(text) }, t("page.copy"));
+  const copy = h("button", { type: "button", onclick: () => copyText(box.value) }, t("page.copy"));
   return h(
     "section",
     { class: "stack" },
@@ -26,6 +28,24 @@ function copySection(title, text, ...notes) {
     h("div", { class: "copy-row" }, box, copy),
     ...notes,
   );
+}
+
+/** @param {State} state @param {(query: string) => URL} address */
+function embedSection(state, address) {
+  const code = (query = "") =>
+    `<iframe src="${address(query)}" width="720" height="640" title="Descent Lab"></iframe>`;
+  const choices = h("details", {}, h("summary", {}, t("page_talk.choose_parts")));
+  const section = copySection(
+    t("page.embed"),
+    code(),
+    h("p", { class: "note" }, t("page.embed_help")),
+    choices,
+  );
+  const box = /** @type {HTMLInputElement} */ (section.querySelector("input"));
+  const onChange = (/** @type {Stage} */ stage) => box.setAttribute("value", code(embedQuery(stage)));
+  const fill = () => choices.append(stageFields(state, { show: EMBEDDED }, onChange));
+  choices.addEventListener("toggle", fill, { once: true });
+  return section;
 }
 
 /** @param {Api["Classroom"]} room The answer of GET /classroom. */
@@ -42,10 +62,10 @@ function classroomSection({ address, qr_code, code_required, note }) {
 }
 
 /** @param {State} state @param {string} fragment @param {Api["Classroom"] | undefined} room Until it is known, the links are to this address. */
-function sections({ request, results }, fragment, room) {
+function sections(state, fragment, room) {
+  const { request, results } = state;
   const local = LOOPBACK.includes(location.hostname);
   const base = (local && room?.address) || location.href;
-  const embed = new URL(`embed${fragment}`, base);
   const { dataset } = request.problem;
   const uploaded = dataset && !results.catalog.datasets.some((sample) => sample.id === dataset);
   const caution = (/** @type {string} */ key) => h("p", { class: "note" }, t(key));
@@ -57,22 +77,19 @@ function sections({ request, results }, fragment, room) {
       caution(uploaded ? "page.link_needs_dataset" : "page.link_holds_all"),
       local && !room?.address && caution("page.link_is_local"),
     ),
-    copySection(
-      t("page.embed"),
-      `<iframe src="${embed}" width="720" height="640" title="Descent Lab"></iframe>`,
-      caution("page.embed_help"),
-    ),
+    embedSection(state, (query) => new URL(`embed${query}${fragment}`, base)),
   ];
 }
 
-/** It opens at once, since a link needs no server. @param {Store} store */
-export async function openShareDialog(store) {
+/** It opens at once, since a link needs no server. @param {App} app */
+export async function openShareDialog({ store, shareSections }) {
   const [state, leaving] = [store.get(), new AbortController()];
   const dialog = openDialog(t("page.share"));
   const body = /** @type {Element} */ (dialog.lastElementChild);
   dialog.addEventListener("close", () => leaving.abort());
   const fragment = await encodeLink(state);
-  replace(body, ...sections(state, fragment, undefined));
+  const more = shareSections.map((section) => section(() => dialog.close()));
+  replace(body, ...sections(state, fragment, undefined), ...more);
   const room = await call("classroom", undefined, { signal: leaving.signal }).catch(() => undefined);
-  if (room?.enabled || room?.address) replace(body, ...sections(state, fragment, room));
+  if (room?.enabled || room?.address) replace(body, ...sections(state, fragment, room), ...more);
 }

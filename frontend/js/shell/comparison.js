@@ -11,7 +11,8 @@ import { roughAnswers } from "./previews.js";
 const RESTING_MILLISECONDS = 300;
 
 /** Another problem needs another landscape, which only a full answer brings. @param {State} state */
-function canPreview({ request, results: { dragging, comparison, frame } }) {
+function canPreview({ request, results: { dragging, comparison, frame, recorded } }) {
+  if (recorded) return false;
   return Boolean(
     dragging && frame && comparison && sameJson(problemsOf(request), problemsOf(comparison.request)),
   );

@@ -44,9 +44,9 @@ export function followHistory({ store, actions, embedded }) {
     saved = state;
     const fragment = await encodeLink(state);
     if (saved !== state) return;
-    // An embedded figure mustn't fill the history of the page around it.
+    // Neither an embedded figure nor a talk may fill the history.
     const typingOn = spellOf(state) !== undefined && spellOf(state) === spellOf(before);
-    if (embedded || typingOn || sameJson(state.request, before.request))
+    if (embedded || state.results.stage || typingOn || sameJson(state.request, before.request))
       history.replaceState(null, "", fragment);
     else history.pushState(null, "", fragment);
   }
@@ -62,6 +62,7 @@ export function followHistory({ store, actions, embedded }) {
   addEventListener("hashchange", async () => {
     clearTimeout(timer);
     const { hash } = location;
+    if (hash.startsWith("#talk")) return;
     const linked = await stateInLink(store.get().results.catalog);
     if (hash !== location.hash) return;
     saved = linked;

@@ -80,7 +80,7 @@ export function mountMasthead(app) {
   );
   const share = h(
     "button",
-    { type: "button", class: "quiet", onclick: () => openShareDialog(store) },
+    { type: "button", class: "quiet", onclick: () => openShareDialog(app) },
     t("page.share"),
   );
   const tools = [explore, share, app.exportMenu.element, languageButton(store), projector, dark];

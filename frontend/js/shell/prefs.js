@@ -16,10 +16,11 @@ function chosenTheme() {
   return chosen("theme", ["light", "dark"]) ?? (prefersDark.matches ? "dark" : "light");
 }
 
-/** @returns {State["prefs"]} */
-export function loadPrefs() {
-  document.documentElement.lang =
-    chosen("lang", ["en", "ko"]) ?? (/^ko\b/.test(navigator.language) ? "ko" : "en");
+/** @param {boolean} hasLanguage A saved page has its own. @returns {State["prefs"]} */
+export function loadPrefs(hasLanguage) {
+  if (!hasLanguage)
+    document.documentElement.lang =
+      chosen("lang", ["en", "ko"]) ?? (/^ko\b/.test(navigator.language) ? "ko" : "en");
   const prefs = { theme: chosenTheme(), projector: chosen("projector", ["true"]) !== undefined };
   applyTheme(prefs);
   return prefs;

@@ -183,9 +183,7 @@ def _surface_under(
 ) -> tuple[SurfaceAnswer, list[int]]:
     """The selected run's landscape, and the runs whose paths it shows."""
     first = comparison.runs[selected]
-    # On a curve a point's height is its loss, so only runs with that very loss lie on it.
-    groups = comparison.spaces if len(first.parameters) > 1 else comparison.landscapes
-    drawn = [index for index, group in enumerate(groups) if group == groups[selected]]
+    drawn = comparison.drawn_with(selected)
     if axes is None and len(first.parameters) > 2 and first.steps:
         axes = "principal"
     asked = {
@@ -262,8 +260,3 @@ def sweep_figure(answer: SweepAnswer, show: str) -> go.Figure:
         "colorbar": {"title": {"text": f"log₁₀ {name}" if logarithmic else name}, "outlinewidth": 0},
     }
     return _figure(title, [heatmap], xaxis=_swept(across), yaxis=_swept(up))
-
-
-def page_of(figure: go.Figure) -> str:
-    """A web page that holds all that it needs."""
-    return figure.to_html(config=CONFIG, include_plotlyjs=True, include_mathjax=False)

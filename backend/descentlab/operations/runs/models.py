@@ -120,3 +120,8 @@ class ComparisonAnswer(Answer):
     labels: list[str | None] = Field(description="Each run's `label`.")
     landscapes: list[int] = Field(description="For each run, the first one that has the same loss.")
     spaces: list[int] = Field(description="For each run, the first one whose parameters mean the same.")
+
+    def drawn_with(self, selected: int) -> list[int]:
+        """The runs whose paths lie on that run's landscape. On a curve a point's height is its loss."""
+        groups = self.spaces if len(self.runs[selected].parameters) > 1 else self.landscapes
+        return [index for index, group in enumerate(groups) if group == groups[selected]]

@@ -1,0 +1,1 @@
+"""A talk of scenes, their sliders, and the web page that holds them with every run worked out."""

@@ -1,0 +1,36 @@
+"""The answers in a saved page. Each is compressed by itself, so the page unpacks only what it shows."""
+
+import base64
+import zlib
+from typing import Any
+
+from descentlab.schema.modelling import to_json
+
+
+def packed(content: bytes) -> str:
+    return base64.b64encode(zlib.compress(content)).decode()
+
+
+class Parts:
+    """Equal answers, such as the landscape under each rate of a slider, are kept once."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self.size = 0
+
+    def add(self, answer: Any) -> int:
+        """Its place among `texts`."""
+        text = packed(to_json(answer))
+        if text not in self._numbers:
+            self._numbers[text] = len(self._numbers)
+            self.size += len(text)
+        return self._numbers[text]
+
+    def shrink_to(self, size: int) -> None:
+        """Forgets what was added since `size` was that."""
+        while self.size > size:
+            self.size -= len(self._numbers.popitem()[0])
+
+    @property
+    def texts(self) -> list[str]:
+        return list(self._numbers)

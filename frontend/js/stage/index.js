@@ -1,0 +1,74 @@
+// The stage gives the pictures the screen, and keeps only the controls that `results.stage` names.
+
+import { byId, h, replace, setText, swatch } from "../core/dom.js";
+import { comparableGhosts, hasData, shownGhosts, shownRuns } from "../core/selectors.js";
+import { applyTheme } from "../core/theme.js";
+import { RECORDED, stageInQuery, USUAL } from "./parts.js";
+import { createSlider } from "./slider.js";
+
+/** The parts on show, and the columns that they need, for the style sheet. @param {State} state */
+function shownParts(state) {
+  const { results, view } = state;
+  if (!results.stage) return [];
+  const lacking = hasData(state) ? "second" : "fit";
+  const parts = (results.stage.show ?? USUAL).filter((part) => part !== lacking);
+  const hasAny = (/** @type {string[]} */ ...some) => some.some((part) => parts.includes(part));
+  const isLesson = view.tab === "lessons" && Boolean(view.lessons) && results.stage.presenting;
+  const hasCharts = hasAny("curves", "second", "fit", "step") || (results.stage.presenting && view.drawer);
+  return [
+    ...parts,
+    hasCharts ? "charts" : "landscape",
+    isLesson && "problem",
+    (isLesson || hasAny("runs", "problem")) && "sidebar",
+    results.stage.slider && "slider",
+  ].filter(Boolean);
+}
+
+/** The verdicts name the runs. This names what they don't. @param {State} state */
+function legendEntries(state) {
+  const runs = shownParts(state).includes("verdicts") ? [] : shownRuns(state);
+  return [...runs, ...comparableGhosts(state)].map(({ colour, label }) => h("li", {}, swatch(colour), label));
+}
+
+/** @param {Store} store @param {Actions} actions @param {boolean} embedded */
+export function mountStage(store, actions, embedded) {
+  const root = document.documentElement;
+  const { recorded } = store.get().results;
+  const [title, note, legend] = [h("h2"), h("p"), h("ul")];
+  const tools = h("nav", { class: "row" });
+  const header = h("header", { id: "stage-title", hidden: true }, h("div", {}, title, note, legend), tools);
+  byId("playground").prepend(header);
+  byId("playback").after(createSlider(store, actions));
+  if (embedded) actions.setResults({ stage: recorded ? {} : stageInQuery(location.search) });
+
+  store.watch(shownParts, (state) => {
+    root.toggleAttribute("data-stage", Boolean(state.results.stage));
+    root.dataset.show = shownParts(state).join(" ");
+  });
+  store.watch(
+    (state) => Boolean(state.results.stage?.presenting),
+    ({ results, prefs }) => {
+      if (root.hasAttribute("data-presenting") === Boolean(results.stage?.presenting)) return;
+      root.toggleAttribute("data-presenting");
+      applyTheme(prefs); // The size of type has changed.
+      actions.setPrefs({});
+    },
+  );
+  store.watch(
+    (state) => state.results.stage && [state.results.stage, shownRuns(state), shownGhosts(state)],
+    (state) => {
+      const { stage } = state.results;
+      setText(title, stage?.title ?? "");
+      setText(note, stage?.note ?? "");
+      replace(legend, ...(stage ? legendEntries(state) : []));
+      header.hidden = !stage || !(stage.presenting || recorded || legend.firstChild);
+    },
+  );
+
+  return {
+    /** At the end of the title's row. */
+    tools,
+    /** For an embedded figure: whether a part is ever on show. @param {string} part */
+    mayShow: (part) => (recorded ? RECORDED : (store.get().results.stage?.show ?? [])).includes(part),
+  };
+}
