@@ -11,6 +11,7 @@ from benchmarks.harness import Row, Wire, agree, median_seconds, serving
 from descentlab.methods.optimizers import OPTIMIZERS
 
 STEPS, RATE = 1000, 1e-4
+LONG_STEPS, NUMPY_STEPS, TYPED_RATE = 1_000_000, 20_000, 1e-7
 SCIPY = {
     "newton": (
         "trust-exact",
@@ -60,6 +61,36 @@ def beside_scipy(wire: Wire, name: str, size: int) -> Row:
     return Row(f"{name}, {size} variables", ours, f"SciPy {peer}", median_seconds(theirs, 0.2))
 
 
+def typed_rule(wire: Wire, name: str, size: int) -> Iterator[Row]:
+    """A built-in optimizer's own text, beside the compiled rule and beside the same steps in NumPy."""
+    text = wire.post("/rules", {"optimizer": name})
+    typed = {"name": "custom", "rule": text["rule"], "constants": text["constants"]}
+
+    def body(optimizer: Any, steps: int) -> dict[str, Any]:
+        method = {"optimizer": optimizer, "learning_rate": TYPED_RATE}
+        return base(size) | {"method": method, "stop": {"max_steps": steps}, "max_points": 100}
+
+    def in_numpy() -> np.ndarray:
+        w, m, v = np.zeros((3, size))
+        for t in range(1, NUMPY_STEPS + 1):
+            g = optimize.rosen_der(w)
+            if name == "momentum":
+                m = 0.9 * m + g
+                w = w - TYPED_RATE * m
+            else:
+                m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g * g
+                w = w - TYPED_RATE * m / (1 - 0.9**t) / (np.sqrt(v / (1 - 0.999**t)) + 1e-8)
+        return w
+
+    def seconds(optimizer: Any, steps: int) -> float:
+        return median_seconds(lambda: wire.send("/runs", body(optimizer, steps)), 0.5)
+
+    agree(wire.post("/runs", body(typed, NUMPY_STEPS))["final"]["params"], in_numpy(), 1e-6)
+    work = f"{name} as a typed rule, {size} variables, {{:,}} steps".format
+    yield Row(work(LONG_STEPS), seconds(typed, LONG_STEPS), "built in", seconds(name, LONG_STEPS), 1 / 3)
+    yield Row(work(NUMPY_STEPS), seconds(typed, NUMPY_STEPS), "NumPy", median_seconds(in_numpy, 0.5), 10)
+
+
 def rows() -> Iterator[Row]:
     with serving() as wire:
         for size in (2, 50):
@@ -69,3 +100,5 @@ def rows() -> Iterator[Row]:
                 if not (kind.second_order or kind.needs_bounded_region)
             )
             yield from (beside_scipy(wire, name, size) for name in SCIPY)
+            for name in ("momentum", "adam"):
+                yield from typed_rule(wire, name, size)

@@ -17,8 +17,8 @@ def references(text):
     return set(re.findall(r"@([a-z]\w*)", text, re.ASCII))
 
 
-def test_there_are_twelve():
-    assert [name[:2] for name in FILES] == [f"{number:02}" for number in range(1, 13)]
+def test_they_are_numbered_without_a_gap():
+    assert [name[:2] for name in FILES] == [f"{number:02}" for number in range(1, max(13, len(FILES)) + 1)]
 
 
 @every_lesson

@@ -175,3 +175,15 @@ descentlab.run("x^2")
 assert not {"fastapi", "starlette", "plotly", "pandas", "polars"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], env=environment(), check=True)
+
+
+def test_a_rule_takes_the_constants_that_it_names_and_leaves_the_problem_the_rest():
+    rule, settings = "v = mu v + g; w = w - eta v", {"start": [1, 1], "learning_rate": 0.05, "max_steps": 9}
+    built_in = descentlab.run("x^2 + 3y^2", optimizer="momentum", momentum=0.5, **settings)
+    settings["constants"] = {"mu": 0.5, "k": 3}
+    typed = descentlab.run("x^2 + k y^2", rule=rule, **settings)
+    methods = [{"rule": rule}, {"rule": rule, "constants": {"mu": 0}}, "gd", {"rule": "polyak"}]
+    compared = descentlab.compare("x^2 + k y^2", methods, **settings)
+    ends = [run.answer.final.params.tolist() for run in (built_in, typed, *compared.runs)]
+    assert ends[0] == ends[1] == ends[2] != ends[3] == ends[4]
+    assert "Polyak's step" in repr(compared)

@@ -117,6 +117,17 @@ def test_f_and_grad_are_on_the_rows_of_the_batch(model, size):
     assert answer.evaluations.gradient == 18
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [{"l1": 0.3}, {"l2": 0.2, "loss": "sse"}, {"model": {"name": "network", "hidden": [2]}}],
+    ids=str,
+)
+def test_over_an_epoch_the_batches_losses_make_up_the_whole_loss(fields):
+    body = request(TABLE | fields, "random", 9, optimizer=typed("s = s + f; w = w"), **BATCHES | {"batch_size": 10})
+    answer = step(body, 2)
+    assert answer.state_after["s"] == pytest.approx(answer.loss * (1 if "loss" in fields else 3))
+
+
 def test_grad_at_w_is_g_even_with_noise():
     noisy, again, exact = (
         descend(BOWL, START, 20, rate=0.05, noise=noise, optimizer=typed(rule)).final.params
@@ -154,6 +165,25 @@ def test_the_arithmetic_follows_the_lines_as_they_were_typed():
         ("w ′", "w(1)−η·α′", -0.375),
     ]
     assert (answer.state_before["alpha"], answer.state_after["alpha"]) == (5, 6.25)
+
+
+@pytest.mark.parametrize(
+    ("problem", "method"),
+    [
+        ({}, {"clip": 0.5, "optimizer": ADAM}),
+        ({}, {"line_search": "backtracking"}),
+        ({"l1": 0.3, "loss": "sse"}, BATCHES | {"noise": 0.1}),
+        ({"l1": 0.3, "constraint": {"name": "ball", "radius": 0.5}}, {}),
+    ],
+    ids=["clip", "search", "l1", "constraint"],
+)
+def test_the_lines_that_are_shown_give_the_engines_state(problem, method):
+    rule = "cut = 0.5 cut + grad(w - 0.01 g) / (1 + f); moved = w - eta cut; w = moved"
+    answer = step(request(TABLE | problem, [0.3, 0.2, -0.1], 9, rate=0.1, **{"optimizer": typed(rule)} | method), 3, digits=17)
+    shown = {line.name: value_of(line.value) for line in answer.lines}
+    for name, value in answer.state_after.items():
+        assert_allclose(shown.get(f"{name}_", shown.get(name)), value, rtol=1e-12, err_msg=name)
+    assert len(shown) == len(answer.lines)
 
 
 def test_a_step_from_a_checkpoint_is_the_runs_own(monkeypatch):

@@ -85,22 +85,28 @@ def _named_schedule(schedule: Any) -> Any:
     return {"name": "formula", "formula": schedule} if is_typed else schedule
 
 
-def _typed_rule(settings: Body) -> Body:
-    """With a `rule`, the settings choose `custom`, and hand it the `constants` that it names."""
-    if not isinstance(rule := settings.get("rule"), str):
-        return settings
-    constants, rest = settings.get("constants", {}), dict(settings)
-    if not isinstance(constants, Mapping) or not isinstance(settings.get("optimizer", "custom"), str):
-        return settings
-    named = read_rule(STARTERS[rule].rule if rule in STARTERS else rule).constants
-    own = {name: value for name, value in constants.items() if rule_name(str(name)) in named}
-    rest["constants"] = {name: value for name, value in constants.items() if name not in own}
-    rest["optimizer"] = {
-        "name": settings.get("optimizer", "custom"),
-        "rule": rest.pop("rule"),
-        "constants": own,
-    }
-    return {name: value for name, value in rest.items() if name != "constants" or value}
+def _typed_rules(settings: Body, methods: Any) -> None:
+    """A `rule` chooses the `custom` optimizer, which takes those of the `constants` that the rule names."""
+    shared = settings.get("constants", {})
+    listed = [each for each in methods if isinstance(each, dict)] if isinstance(methods, list) else []
+    for owner in (*listed, settings):
+        rule, name = owner.get("rule"), owner.get("optimizer", "custom")
+        if not (isinstance(rule, str) and isinstance(name, str)):
+            continue
+        named = read_rule(STARTERS[rule].rule if rule in STARTERS else rule).constants
+        own = {
+            key: value
+            for constants in (shared, owner.get("constants"))
+            if isinstance(constants, Mapping)
+            for key, value in constants.items()
+            if rule_name(str(key)) in named
+        }
+        owner["optimizer"] = {"name": name, "rule": owner.pop("rule"), "constants": own}
+        for holder in (owner, settings):
+            if isinstance(constants := holder.get("constants"), Mapping):
+                holder["constants"] = {key: value for key, value in constants.items() if key not in own}
+                if not holder["constants"]:
+                    del holder["constants"]
 
 
 def _put(body: Body, settings: Mapping[str, Any]) -> None:
@@ -193,7 +199,8 @@ def request_body(
     problem: Problem | None, given: Mapping[str, Any], methods: Any = None
 ) -> tuple[Body, Dataset | None]:
     """The dataset must be kept for as long as the body is in use. None leaves a setting as it is."""
-    settings = _typed_rule({name: value for name, value in given.items() if value is not None})
+    settings = {name: value for name, value in given.items() if value is not None}
+    _typed_rules(settings, methods := _plain(methods))
     if function := function_in(problem, settings):
         problem = {**(problem if isinstance(problem, Mapping) else {}), "problem": PLACEHOLDER}
     body = _opening(problem, settings)
@@ -221,7 +228,6 @@ def _listed(methods: Any) -> list[Body]:
     if not isinstance(methods, list | tuple):
         raise InputError("library.not_methods", ("methods",))
     listed = [{"optimizer": each} if isinstance(each, str) else _plain(each) for each in methods]
-    listed = [_typed_rule(each) if isinstance(each, dict) else each for each in listed]
     for index, settings in enumerate(listed):
         if not isinstance(settings, dict):
             raise InputError("library.not_methods", ("methods", index))

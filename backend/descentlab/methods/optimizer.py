@@ -1,6 +1,6 @@
 """What it takes to declare an optimizer."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from enum import Enum
 from typing import Any, ClassVar, NamedTuple
 
@@ -97,10 +97,10 @@ class Optimizer(Declaration):
         rule, fields = self.read(), self._fields_in_text()
         return {name: float(getattr(self, fields[name])) for name in rule.constants} if rule else {}
 
-    def slots(self) -> Slots:
+    def slots(self, taken: Collection[str] = ()) -> Slots:
         rule = self.read()
         assert rule, f"{self.name} must declare a `text` or an `equation`"
-        return Slots(rule, self._fields_in_text())
+        return Slots(rule, self._fields_in_text(), taken)
 
     def equation(self) -> Equation:
         return [(slot, latex) for slot, latex, _ in self.slots().equation()]

@@ -8,8 +8,9 @@ from descentlab.compiled.structs import Struct
 from descentlab.formula.interpreter import run
 from descentlab.formula.machine import Machine
 from descentlab.formula.rules.program import ETA, FIRST_CONSTANT, Action, F, G, T, W
-from descentlab.methods.step import Step
-from descentlab.problems.objective import BATCH, GRADIENT, evaluate
+from descentlab.methods.step import Step, gradient_at
+from descentlab.compiled.numerics.vectors import add_scaled
+from descentlab.problems.objective import BATCH, GRADIENT
 
 _NEGLIGIBLE = 1e-300  # A product would otherwise stay among the subnormal numbers, which are slow.
 
@@ -33,16 +34,10 @@ def _take_constants(own: TypedRule, count: int) -> None:
 
 @routine
 def _gradient_at(step: Step, own: TypedRule, out: int, point: int) -> None:
-    """On the rows of this update. The probe is then put back as it was."""
-    r, probe = own.machine.registers, step.probe
-    for i in range(len(step.w)):
-        step.w[i] = r[point, i]
-    evaluate(probe, BATCH if probe.count else GRADIENT)
-    for i in range(len(step.w)):
-        r[out, i] = step.gradient[i] + own.noise[i]
-        step.w[i], step.gradient[i] = r[W, i], r[G, i]
-    for lane in range(len(probe.loss)):
-        probe.loss[lane] = r[F, lane]
+    """On the rows of this update."""
+    r = own.machine.registers
+    gradient_at(step, r[point], BATCH if step.probe.count else GRADIENT, r[out])
+    add_scaled(r[out], 1.0, own.noise)
 
 
 @inlined

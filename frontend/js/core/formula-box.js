@@ -14,14 +14,18 @@ function marked(text, place) {
 }
 
 /**
+ * @template {"formulas" | "rules"} Path
  * @param {object} options
  * @param {string} options.id
  * @param {string} options.label
  * @param {string} options.placeholder
- * @param {(text: string) => Json} options.body The request for POST /formulas.
- * @param {(text: string, answer: Api["FormulaAnswer"]) => void} options.onRead Only for text that the server could read.
+ * @param {Path} options.path The endpoint that reads the text.
+ * @param {string} options.field The field of its request that holds the text.
+ * @param {boolean} [options.multiline]
+ * @param {(text: string) => Json} options.body
+ * @param {(text: string, answer: Answers[Path]) => void} options.onRead Only for text that the server could read.
  */
-export function createFormulaBox({ id, label, placeholder, body, onRead }) {
+export function createMarkedBox({ id, label, placeholder, path, field, multiline, body, onRead }) {
   const error = h("p", { class: "error", id: `${id}-error`, role: "status" });
   const input = h("textarea", {
     id,
@@ -47,14 +51,13 @@ export function createFormulaBox({ id, label, placeholder, body, onRead }) {
     echo.classList.toggle("stale", Boolean(fault));
   }
 
-  const channel = createChannel("formulas", {
-    onAnswer(answer, { formula }) {
-      if (formula !== input.value) return;
+  const channel = createChannel(path, {
+    onAnswer(answer, sent) {
+      if (sent[field] !== input.value) return;
       showFault();
-      replace(echo, ...[answer.mathml, ...answer.gradient_mathml].map(wrappingMath));
-      onRead(formula, answer);
+      onRead(sent[field], answer);
     },
-    onError: (fault, { formula }) => formula === input.value && showFault(fault),
+    onError: (fault, sent) => sent[field] === input.value && showFault(fault),
   });
 
   function check() {
@@ -68,7 +71,7 @@ export function createFormulaBox({ id, label, placeholder, body, onRead }) {
   });
   input.addEventListener("scroll", followScroll);
   input.addEventListener("keydown", (event) => {
-    if (event.key === "Enter") event.preventDefault();
+    if (event.key === "Enter" && !multiline) event.preventDefault();
   });
 
   return {
@@ -76,8 +79,8 @@ export function createFormulaBox({ id, label, placeholder, body, onRead }) {
     error,
     echo,
     check,
-    /** @param {string} text @param {string[]} constants Their names, which decide how it is read. */
-    set(text, constants) {
+    /** @param {string} text @param {string[]} [constants] Their names, which decide how it is read. */
+    set(text, constants = []) {
       if (text === input.value && String(constants) === held) return;
       held = String(constants);
       input.value = text;
@@ -85,4 +88,25 @@ export function createFormulaBox({ id, label, placeholder, body, onRead }) {
       if (text) check();
     },
   };
+}
+
+/**
+ * @param {object} options
+ * @param {string} options.id
+ * @param {string} options.label
+ * @param {string} options.placeholder
+ * @param {(text: string) => Json} options.body The request for POST /formulas.
+ * @param {(text: string, answer: Api["FormulaAnswer"]) => void} options.onRead
+ */
+export function createFormulaBox(options) {
+  const box = createMarkedBox({
+    ...options,
+    path: "formulas",
+    field: "formula",
+    onRead(formula, answer) {
+      replace(box.echo, ...[answer.mathml, ...answer.gradient_mathml].map(wrappingMath));
+      options.onRead(formula, answer);
+    },
+  });
+  return box;
 }

@@ -1,7 +1,7 @@
 // A run without a label is named by what sets it apart: its problem, its optimizer, and that one's settings.
 
 import { math } from "./dom.js";
-import { formatNumber } from "./format.js";
+import { formatName, formatNumber } from "./format.js";
 import { nameOf, t } from "./i18n.js";
 
 /** @param {Api["Parameter"]} parameter @param {unknown} value */
@@ -10,6 +10,26 @@ function setting({ name, symbol, kind }, value) {
   const label = symbol ? math(symbol).textContent : nameOf("page.parameter", name);
   if (value === null) return t("page.without", { name: nameOf("page.parameter", name).toLowerCase() });
   return `${label} = ${typeof value === "number" ? formatNumber(value, 6) : value}`;
+}
+
+/** @param {Json} optimizer */
+function constantsOf({ constants = {} }) {
+  const each = Object.entries(constants).map(
+    ([name, value]) => `${formatName(name)} = ${formatNumber(value, 6)}`,
+  );
+  return each.join(", ");
+}
+
+/** The rule to start from that a typed rule still is. @param {Json | undefined} optimizer @param {Api["Catalog"]} catalog */
+export function starterOf(optimizer, catalog) {
+  return catalog.rules.find(({ rule }) => rule === optimizer?.rule);
+}
+
+/** @param {Json} optimizer @param {Api["Catalog"]} catalog @returns {string} */
+export function optimizerLabel(optimizer, catalog) {
+  const entry =
+    starterOf(optimizer, catalog) ?? catalog.optimizers.find(({ name }) => name === optimizer.name);
+  return entry?.label ?? optimizer.name;
 }
 
 /**
@@ -31,9 +51,13 @@ function traitsOf(method, catalog) {
     find(catalog.line_searches, method.line_search),
   ];
   return {
-    choices: [optimizer, variant, schedule, search].map((entry) => entry?.label),
+    choices: [
+      optimizerLabel(method.optimizer, catalog),
+      ...[variant, schedule, search].map((entry) => entry?.label),
+    ],
     numbers: [
       ...settings(optimizer?.parameters, method.optimizer),
+      constantsOf(method.optimizer),
       ...settings(
         catalog.method.filter(({ name }) => name !== "learning_rate"),
         method,
@@ -47,9 +71,8 @@ function traitsOf(method, catalog) {
 
 /** @param {FilledMethod[]} methods @param {Api["Catalog"]} catalog */
 function nameMethods(methods, catalog) {
-  const optimizers = methods.map((method) => method.optimizer.name);
-  if (new Set(optimizers).size === methods.length)
-    return optimizers.map((name) => catalog.optimizers.find((entry) => entry.name === name)?.label ?? name);
+  const labels = methods.map(({ optimizer }) => optimizerLabel(optimizer, catalog));
+  if (new Set(labels).size === methods.length) return labels;
   const traits = methods.map((method) => traitsOf(method, catalog));
   return traits.map(({ choices, numbers }) => {
     const namesakes = traits.filter((other) => other.choices[0] === choices[0]);
@@ -61,7 +84,7 @@ function nameMethods(methods, catalog) {
       if (alike.some((other) => other.numbers[at] !== number)) parts.push(number);
       alike = alike.filter((other) => other.numbers[at] === number);
     });
-    return parts.join(" · ");
+    return parts.filter(Boolean).join(" · ");
   });
 }
 

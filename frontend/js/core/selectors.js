@@ -3,7 +3,7 @@
 import { requestOf } from "./changes.js";
 import { formatNumber } from "./format.js";
 import { sameJson } from "./merge.js";
-import { nameRuns } from "./run-names.js";
+import { nameRuns, optimizerLabel } from "./run-names.js";
 import { derived } from "./store.js";
 import { theme } from "./theme.js";
 
@@ -172,7 +172,7 @@ export const shownGhosts = derived(
   ({ results }) =>
     (results.ghosts ?? []).map((/** @type {RunAnswer} */ answer, /** @type {number} */ index) => {
       const { optimizer, learning_rate } = answer.request.method;
-      const label = `${named(results.catalog.optimizers, optimizer.name)?.label}, η = ${formatNumber(learning_rate, 3)}`;
+      const label = `${optimizerLabel(optimizer, results.catalog)}, η = ${formatNumber(learning_rate, 3)}`;
       return { index, answer, label, colour: theme().ghost };
     }),
 );

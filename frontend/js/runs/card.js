@@ -6,11 +6,13 @@ import { t } from "../core/i18n.js";
 import { iconButton } from "../core/icons.js";
 import { mergePatch } from "../core/merge.js";
 import { parameterControls } from "../core/parameters.js";
+import { starterOf } from "../core/run-names.js";
 import { drawnRuns, named, palettePlaces, runColour, shownRuns } from "../core/selectors.js";
 import { createDifferences } from "./differences.js";
 import { pinRun } from "./ghosts.js";
 import { createOptimizerPicker } from "./optimizer-picker.js";
 import { createRate } from "./rate.js";
+import { createEditButton, createRuleEditor } from "./rule-editor.js";
 
 const MOMENTUM = "momentum";
 /** The line searches that take each constant. */
@@ -118,6 +120,14 @@ export function createCard(app, index) {
   const rate = createRate((learning_rate) => change({ learning_rate }));
   const searchFields = Object.keys(SEARCHES_OF).map(plain);
   const differences = createDifferences(app, index);
+  const editor = createRuleEditor(catalog.rules, (optimizer, isNew) =>
+    replaceFields({ optimizer, ...(isNew && { learning_rate: null }) }),
+  );
+  const edit = createEditButton(store, index, (fields) => {
+    replaceFields(fields);
+    expand(false);
+    editor.focus();
+  });
   const about = h("p", { class: "note" });
   const samplingRow = field(t("page.sampling"), sampling.element);
 
@@ -125,6 +135,7 @@ export function createCard(app, index) {
     "div",
     { class: "settings fields", hidden: true },
     about,
+    edit,
     optimizerFields.element,
     batchSize.element,
     samplingRow,
@@ -170,6 +181,7 @@ export function createCard(app, index) {
       optimizer.element,
       h("span", { class: "tools" }, more, pin, remove),
     ),
+    editor.element,
     rate.element,
     momentumRow,
     h(
@@ -179,6 +191,7 @@ export function createCard(app, index) {
       h("label", {}, h("span", { "aria-hidden": "true" }, t("page.schedule")), schedule.element),
     ),
     differences.list,
+    editor.aids,
     settings,
   );
 
@@ -212,8 +225,11 @@ export function createCard(app, index) {
     variant.element.toggleAttribute("hidden", !hasRows && variantName === "batch");
     schedule.set(scheduleName);
     differences.render(state);
+    editor.set(method.optimizer, filled.optimizer);
     if (settings.hidden) return;
-    setText(about, entry ? `${entry.summary} (${entry.citation})` : "");
+    edit.hidden = !entry?.editable || name === "custom";
+    const { summary = "" } = starterOf(method.optimizer, catalog) ?? entry ?? {};
+    setText(about, entry?.citation ? `${summary} (${entry.citation})` : summary);
     optimizerFields.set(name, method.optimizer, filled.optimizer);
     scheduleFields.set(scheduleName, method.schedule, filled.schedule);
     batchSize.element.hidden = variantName !== "minibatch";

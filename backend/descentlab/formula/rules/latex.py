@@ -2,15 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from descentlab.formula.display import ELLIPSIS, shortened
 from descentlab.formula.rules.reading import GIVEN, Line, Rule, is_choice, move_of, variables_of
 from descentlab.formula.spelling import GREEK
 from descentlab.formula.tree import Node
 
-# The slots that every equation has.
-_TAKEN = ("w", "g", "rate", "f", "t", "next", "update", "exact", "alpha", "xi", "clip", "H", "JJ")
 _NAME = re.compile(r"([A-Za-z]+)(.*)")
 _LETTERS = GREEK | {"eps": "ε"}
 _SIGNS = {"<": "<", "<=": r"\le", "==": "=", ">=": r"\ge", ">": ">"}
@@ -19,7 +17,6 @@ _FORMS = {
     "cbrt": r"\sqrt[3]{{{}}}",
     "abs": r"\left|{}\right|",
     "norm": r"\left\|{}\right\|",
-    "dot": r"\left\langle {}\right\rangle",
     "grad": r"\nabla f\left({}\right)",
     "max": r"\max\left({}\right)",
     "min": r"\min\left({}\right)",
@@ -70,8 +67,9 @@ def _latex(tree: Node, slots: Mapping[str, str], flat: bool = False) -> str:
             return _product(parts, slots, flat)
     if is_choice(tree):
         left, right, chosen, otherwise = map(inner, parts)
-        cases = rf"{chosen} & {left} {_SIGNS[tree.text]} {right} \\ {otherwise} & \cdots"
-        return rf"\begin{{cases}}{cases}\end{{cases}}"
+        text = rf"{chosen} \quad \text{{if }} {left} {_SIGNS[tree.text]} {right}"
+        has_else = parts[3].start > parts[2].start
+        return rf"{text} \quad \text{{else }} {otherwise}" if has_else or slots else text
     arguments = ", ".join(map(inner, parts))
     return _FORMS.get(tree.text, rf"\operatorname{{{{{tree.text}}}}}\left({{}}\right)").format(arguments)
 
@@ -103,8 +101,9 @@ def line_latex(line: Line) -> str:
 class Slots:
     """Names each value of an update. A name that is assigned again gains a prime."""
 
-    def __init__(self, rule: Rule, constants: Mapping[str, str]) -> None:
-        """`constants` has the slots of those that have one already."""
+    def __init__(self, rule: Rule, constants: Mapping[str, str], taken: Collection[str]) -> None:
+        """`constants` has the slots of those that have one already. `taken` are in use around the rule."""
+        self._taken = {*GIVEN, "rate", "next", "update", *taken}
         self._lines = rule.lines
         self.symbols: dict[str, str] = {}  # Slot → LaTeX, of all but what is given.
         self.before = {name: name for name in GIVEN} | {"eta": "rate"} | dict(constants)  # Name → slot.
@@ -115,7 +114,7 @@ class Slots:
         self.before |= {name: f"{self._first[name]}_old" for name in rule.memory}
 
     def _new(self, name: str, symbol: str) -> str:
-        while name in _TAKEN or name in self.symbols or name.endswith("_old"):
+        while name in self._taken or name in self.symbols or name.endswith("_old"):
             name += "_"
         self.symbols[name] = symbol
         return name
@@ -135,7 +134,8 @@ class Slots:
             tree, is_last_move = shortened(line.tree), [at] == moves[-1:]
             if is_last_move:
                 move = move_of(tree) if len(moves) == 1 else None
-                end = "update" if move else "next", _latex(move or tree, now), at
+                latex = _latex(move or tree, now)
+                end = "update" if move else "next", rf"\left({latex}\right)" if is_choice(tree) else latex, at
                 later = (other.tree for index, other in numbered if index > at)
                 if not any(node.text == "w" for other in later for node in variables_of(other)):
                     continue

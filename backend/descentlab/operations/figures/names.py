@@ -6,6 +6,7 @@ from typing import Any
 
 from descentlab.messages import say
 from descentlab.methods.method import Method
+from descentlab.methods.starters import STARTERS
 from descentlab.operations.runs.models import RunAnswer, RunRequest
 from descentlab.problems.function import FunctionSpec
 from descentlab.problems.presets import find_preset
@@ -31,7 +32,9 @@ def problem_title(request: RunRequest) -> str:
 
 
 def method_name(method: Method, with_variant: bool) -> str:
-    return str(method.optimizer.label) + f" · {say(f'choices.{method.variant}')}" * with_variant
+    rule = method.optimizer.text()
+    named = next((starter for starter in STARTERS.values() if starter.rule == rule), method.optimizer)
+    return str(named.label) + f" · {say(f'choices.{method.variant}')}" * with_variant
 
 
 def _numbers_and_names(fields: dict[str, Any]) -> dict[str, Any]:

@@ -55,10 +55,10 @@ def _spelt(descent: Descent, update: Update, before: Before) -> _Spelt:
         return exact if update.noise is None else exact + update.noise
 
     given = {name: update.state_before[name] for name in rule.memory} | optimizer.constant_values()
-    given |= {"w": update.point, "g": update.gradient, "f": before.loss}
+    given |= {"w": update.point, "g": _values(descent, update)["g"], "f": before.loss}
     given |= {"eta": update.learning_rate, "t": update.step + 1}
     lines, results = zip(*Working(rule, given, gradient_at).lines(), strict=True)
-    slots = optimizer.slots()
+    slots = optimizer.slots([*_LATEX, "exact"])
     *equation, end = slots.equation(lines)
     values = {slots.before[name]: value for name, value in given.items()}
     values |= {slot: results[at] for slot, _, at in equation}
@@ -72,7 +72,9 @@ def _symbols(descent: Descent, step: int, added: dict[str, str]) -> dict[str, st
     latex = _LATEX | optimizer.symbols() | kept
     symbols = {name: plain(symbol) for name, symbol in latex.items() if symbol}
     old = f"<mtext>{say('step.old')}</mtext>"
-    symbols |= {f"{name}_old": f"<msub>{symbols[name]}{old}</msub>" for name in kept}
+    for name in kept:
+        index = f"<mrow><mtext>,</mtext>{old}</mrow>" if "<msub>" in symbols[name] else old
+        symbols[f"{name}_old"] = f"<msub>{symbols[name]}{index}</msub>"
     for name, number in (("w", step), ("next", step + 1)):
         symbols[name] = f"<msup><mi>w</mi><mtext>({number})</mtext></msup>"
     gradient = plain(r"\nabla f_B" if descent.stochastic else r"\nabla f")
