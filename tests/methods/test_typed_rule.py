@@ -123,7 +123,9 @@ def test_f_and_grad_are_on_the_rows_of_the_batch(model, size):
     ids=str,
 )
 def test_over_an_epoch_the_batches_losses_make_up_the_whole_loss(fields):
-    body = request(TABLE | fields, "random", 9, optimizer=typed("s = s + f; w = w"), **BATCHES | {"batch_size": 10})
+    body = request(
+        TABLE | fields, "random", 9, optimizer=typed("s = s + f; w = w"), **BATCHES | {"batch_size": 10}
+    )
     answer = step(body, 2)
     assert answer.state_after["s"] == pytest.approx(answer.loss * (1 if "loss" in fields else 3))
 
@@ -179,7 +181,11 @@ def test_the_arithmetic_follows_the_lines_as_they_were_typed():
 )
 def test_the_lines_that_are_shown_give_the_engines_state(problem, method):
     rule = "cut = 0.5 cut + grad(w - 0.01 g) / (1 + f); moved = w - eta cut; w = moved"
-    answer = step(request(TABLE | problem, [0.3, 0.2, -0.1], 9, rate=0.1, **{"optimizer": typed(rule)} | method), 3, digits=17)
+    answer = step(
+        request(TABLE | problem, [0.3, 0.2, -0.1], 9, rate=0.1, **{"optimizer": typed(rule)} | method),
+        3,
+        digits=17,
+    )
     shown = {line.name: value_of(line.value) for line in answer.lines}
     for name, value in answer.state_after.items():
         assert_allclose(shown.get(f"{name}_", shown.get(name)), value, rtol=1e-12, err_msg=name)
