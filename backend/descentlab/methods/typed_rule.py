@@ -4,12 +4,12 @@ import numpy as np
 
 from descentlab.compiled.arrays import IndexMatrix, Matrix, Vector
 from descentlab.compiled.kernels import Callback, inlined, routine
+from descentlab.compiled.numerics.vectors import add_scaled
 from descentlab.compiled.structs import Struct
 from descentlab.formula.interpreter import run
 from descentlab.formula.machine import Machine
 from descentlab.formula.rules.program import ETA, FIRST_CONSTANT, Action, F, G, T, W
 from descentlab.methods.step import Step, gradient_at
-from descentlab.compiled.numerics.vectors import add_scaled
 from descentlab.problems.objective import BATCH, GRADIENT
 
 _NEGLIGIBLE = 1e-300  # A product would otherwise stay among the subnormal numbers, which are slow.

@@ -4,11 +4,11 @@ import { createConstants } from "../core/constants.js";
 import { select } from "../core/controls.js";
 import { h, replace, uniqueId, wrappingMath } from "../core/dom.js";
 import { createMarkedBox } from "../core/formula-box.js";
+import { call } from "../core/http.js";
 import { t } from "../core/i18n.js";
 import { sameEntries } from "../core/merge.js";
-import { named, shownRuns } from "../core/selectors.js";
-import { call } from "../core/http.js";
 import { toast } from "../core/popups.js";
+import { named, shownRuns } from "../core/selectors.js";
 
 /**
  * Turns a built-in optimizer into its text. The rate stays as it was chosen, so the path does too.
@@ -86,8 +86,20 @@ export function createRuleEditor(starters, onChange) {
       .split("\n")
       .map((line) => h("p", {}, ...line.split("`").map((part, at) => (at % 2 ? h("code", {}, part) : part)))),
   );
-  const element = h("div", { class: "rule-editor", hidden: true }, text.box, text.error, notes, sliders.element);
-  const aids = h("div", { class: "rule-editor", hidden: true }, text.echo, h("div", { class: "rule-aids" }, start.element, help));
+  const element = h(
+    "div",
+    { class: "rule-editor", hidden: true },
+    text.box,
+    text.error,
+    notes,
+    sliders.element,
+  );
+  const aids = h(
+    "div",
+    { class: "rule-editor", hidden: true },
+    text.echo,
+    h("div", { class: "rule-aids" }, start.element, help),
+  );
 
   return {
     element,
