@@ -119,7 +119,12 @@ def test_f_and_grad_are_on_the_rows_of_the_batch(model, size):
 
 @pytest.mark.parametrize(
     "fields",
-    [{"l1": 0.3}, {"l2": 0.2, "loss": "sse"}, {"model": {"name": "network", "hidden": [2]}}],
+    [
+        {"l1": 0.3},
+        {"l2": 0.2, "loss": "sse"},
+        {"model": {"name": "network", "hidden": [2]}},
+        {"model": "logistic", "data": TABLE["data"] | {"y": list("abc" * 10)}},
+    ],
     ids=str,
 )
 def test_over_an_epoch_the_batches_losses_make_up_the_whole_loss(fields):

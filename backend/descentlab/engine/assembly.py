@@ -99,7 +99,7 @@ def _new_parts(problem: Problem, method: Method, layout: _Layout) -> dict[str, A
     size, width = len(problem.parameters), layout.width
     probe = problem.batch_probe() if layout.stochastic else problem.probe(width)
     spare = problem.probe() if layout.looks_around else probe
-    terms, goes_elsewhere = problem.terms, method.optimizer.looks_ahead or method.optimizer.reduces_variance
+    terms, goes_elsewhere = problem.terms, method.optimizer.looks_ahead or method.optimizer.more_gradients()
     face = new_face(terms.new_proximal(), problem.probe()) if terms and layout.looks_around else no_face()
     if terms and method.optimizer.proximal:
         probe.subgradient = spare.subgradient = 0

@@ -45,7 +45,7 @@ RUNS = [
     request(LINE, stop=20, rate=0.01, optimizer=TYPED, schedule="cosine", noise=0.1, **BATCHES),
     request(WAVY, [1, 2], 20, rate=0.1, optimizer="custom", clip=0.5, noise=0.1),
     request(
-        LINE | {"l1": 0.2, "constraint": {"name": "ball", "radius": 1}}, stop=9, rate=0.01, optimizer=TYPED
+        LINE | {"l1": 0.2, "constraint": {"name": "ball", "radius": 1}}, stop=20, rate=0.01, optimizer=TYPED
     ),
     request(WAVY, [1, 2], 40, noise=0.3, clip=0.7, optimizer="momentum"),
     request(
