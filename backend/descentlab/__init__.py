@@ -12,6 +12,7 @@ from descentlab.runtime.version import VERSION
 
 if TYPE_CHECKING:
     from descentlab.library.calls import compare, run, sweep
+    from descentlab.library.challenges import Challenge, challenge
     from descentlab.library.data import Dataset, load
     from descentlab.library.gradient_checks import GradientCheck, check_gradient
     from descentlab.library.objectives import Objective, problem
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 __version__ = VERSION
 __all__ = [
+    "Challenge",
     "Comparison",
     "Dataset",
     "GradientCheck",
@@ -33,6 +35,7 @@ __all__ = [
     "Sweep",
     "Talk",
     "catalog",
+    "challenge",
     "check_gradient",
     "compare",
     "load",
@@ -53,6 +56,7 @@ _MODULES = {
     **dict.fromkeys(("GradientCheck", "check_gradient"), "library.gradient_checks"),
     **dict.fromkeys(("Objective", "problem"), "library.objectives"),
     **dict.fromkeys(("Talk", "talk"), "library.talks"),
+    **dict.fromkeys(("Challenge", "challenge"), "library.challenges"),
     "catalog": "operations.catalog.catalog",
     "speaking": "messages",
 }

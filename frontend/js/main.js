@@ -1,5 +1,6 @@
 // Builds the store, mounts every panel on it, and starts the first request.
 
+import { mountChallenge } from "./challenge/index.js";
 import { createActions } from "./core/actions.js";
 import { setMoving, showActivity } from "./core/activity.js";
 import { byId } from "./core/dom.js";
@@ -109,7 +110,7 @@ trackDragging(app);
 for (const follow of [followRequest, followGhosts, keepPrefs]) follow(app);
 if (!app.store.get().results.recorded) for (const start of NEEDING_SERVER) start(app);
 for (const mount of [mountMasthead, mountRuns, mountVerdicts, mountSummary]) mount(app);
-for (const mount of [mountCurves, mountPlayback, mountPictures, mountTalk]) mount(app);
+for (const mount of [mountCurves, mountPlayback, mountPictures, mountTalk, mountChallenge]) mount(app);
 
 const pictured = firstPicture(app.store);
 await Promise.race([pictured, pause(FEATURES_WAIT_MILLISECONDS)]);

@@ -16,7 +16,7 @@ from descentlab.messages.errors import InputError
 from descentlab.runtime.encodings import SPELLED
 from descentlab.runtime.version import VERSION
 
-COMMANDS = ("serve", "run", "review", "talk", "datasets", "lessons", "homework", "compile")
+COMMANDS = ("serve", "run", "review", "talk", "challenge", "datasets", "lessons", "homework", "compile")
 
 BAD_INPUT = 2  # As argparse has it.
 INTERRUPTED = 130

@@ -61,23 +61,30 @@ function classroomSection({ address, qr_code, code_required, note }) {
   );
 }
 
-/** @param {State} state @param {string} fragment @param {Api["Classroom"] | undefined} room Until it is known, the links are to this address. */
-function sections(state, fragment, room) {
-  const { request, results } = state;
-  const local = LOOPBACK.includes(location.hostname);
-  const base = (local && room?.address) || location.href;
+/** @param {Api["Classroom"] | undefined} room Until it is known, links are to this address. */
+function baseOf(room) {
+  return (LOOPBACK.includes(location.hostname) && room?.address) || location.href;
+}
+
+/** @param {State} state @param {string} fragment @param {Api["Classroom"] | undefined} room */
+export function linkSection({ request, results }, fragment, room) {
   const { dataset } = request.problem;
   const uploaded = dataset && !results.catalog.datasets.some((sample) => sample.id === dataset);
   const caution = (/** @type {string} */ key) => h("p", { class: "note" }, t(key));
+  return copySection(
+    t("page.link"),
+    new URL(`./${fragment}`, baseOf(room)).href,
+    caution(uploaded ? "page.link_needs_dataset" : "page.link_holds_all"),
+    LOOPBACK.includes(location.hostname) && !room?.address && caution("page.link_is_local"),
+  );
+}
+
+/** @param {State} state @param {string} fragment @param {Api["Classroom"] | undefined} room */
+function sections(state, fragment, room) {
   return [
     room?.enabled && classroomSection(room),
-    copySection(
-      t("page.link"),
-      new URL(`./${fragment}`, base).href,
-      caution(uploaded ? "page.link_needs_dataset" : "page.link_holds_all"),
-      local && !room?.address && caution("page.link_is_local"),
-    ),
-    embedSection(state, (query) => new URL(`embed${query}${fragment}`, base)),
+    linkSection(state, fragment, room),
+    embedSection(state, (query) => new URL(`embed${query}${fragment}`, baseOf(room))),
   ];
 }
 

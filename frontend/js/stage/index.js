@@ -19,7 +19,7 @@ function shownParts(state) {
     ...parts,
     hasCharts ? "charts" : "landscape",
     isLesson && "problem",
-    (isLesson || hasAny("runs", "problem")) && "sidebar",
+    (isLesson || hasAny("runs", "problem", "challenge")) && "sidebar",
     results.stage.slider && "slider",
   ].filter(Boolean);
 }

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from descentlab.compiled.arrays import Vector
+from descentlab.compiled.arrays import Integers, Vector
 from descentlab.engine.grid import Axis, Outcomes, run_grid
 from descentlab.engine.plan import Plan
 from descentlab.engine.stopping import TIME_LIMIT, Stop
 from descentlab.messages import say
 from descentlab.messages.errors import InputError
+from descentlab.methods.method import Method
 from descentlab.methods.optimizers.momentum import Momentum
 from descentlab.operations.context import Context
 from descentlab.operations.explore.loss_axis import drawn, loss_axis
@@ -44,6 +45,10 @@ _MOMENTA = (50, 25, 10)
 _PATIENCE = 10
 _COARSEST_MAP = 5, 8
 _FEWEST_STEPS, _MOST_SCAN_STEPS, _MOST_MAP_STEPS = 200, 10_000, 2_000
+
+
+def momentum_setting(method: Method) -> str | None:
+    return next((name for name in _MOMENTUM_SETTINGS if name in type(method.optimizer).model_fields), None)
 
 
 def _plan(problem: Problem, request: RateScanRequest, cells: int, most_steps: int) -> Plan:
@@ -175,7 +180,7 @@ def scan_rates(request: RateScanRequest, context: Context) -> RateScanAnswer:
 def map_rates(request: RateScanRequest, context: Context) -> RateMapAnswer:
     """Steps to converge at each pair of learning rate and momentum, with the best pair."""
     problem, method = context.problem(request), request.method
-    setting = next((name for name in _MOMENTUM_SETTINGS if name in type(method.optimizer).model_fields), None)
+    setting = momentum_setting(method)
     # The rates lie around the default for the usual momentum, so that applying a cell doesn't move the map.
     optimizer = method.optimizer if setting else Momentum()
     replaced, setting = setting is None, setting or _MOMENTUM_SETTINGS[0]
@@ -201,3 +206,12 @@ def map_rates(request: RateScanRequest, context: Context) -> RateMapAnswer:
         shade=shade,
         stability_limits=trials.stability_limits([_with(plan, setting, value) for value in momenta.tolist()]),
     )
+
+
+def scan_momenta(plan: Plan) -> tuple[Vector, Integers, Outcomes]:
+    """The map's column at the plan's own rate: its momenta, and how each run ended."""
+    rows = _MOMENTA[0]
+    check_work(plan.problem, rows, plan.most_steps, ())
+    momenta = np.arange(rows) / rows
+    trials = _Trials(plan, np.array([plan.rate]), momentum_setting(plan.method), momenta)
+    return momenta, trials.outcome, trials.ends
