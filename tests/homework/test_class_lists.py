@@ -38,6 +38,8 @@ def pairs(content, *columns):
         ("Student,ID,SIS User ID,Section\nMinji Kim,5511,007,A\nZoë Müller,5512,0012,A\n", BOTH),
         ("Name,ID number,Email\nA B,,a@x.org\nC D,,c@x.org\n", [("a@x.org", "A B"), ("c@x.org", "C D")]),
         ("007\n0012\n", [("007", ""), ("0012", "")]),
+        ("No,Name,Email\n1,A B,a@x.org\n2,C D,c@x.org\n", [("a@x.org", "A B"), ("c@x.org", "C D")]),
+        ("성,이름,학번\n남궁,현,2024-003\n", [("2024-003", "남궁현")]),
         ("ID\n007\n", [("007", "")]),
         ("mkim\nzmuller\n", [("mkim", "mkim"), ("zmuller", "zmuller")]),
         ("Name\nMinji Kim\nZoë Müller\n", [(name, name) for _, name in BOTH]),
@@ -80,6 +82,11 @@ def test_columns_can_be_named_by_heading_or_by_letter():
 def test_a_title_or_a_shifted_row_is_no_student(content, line):
     assert pairs(content) == BOTH
     assert [each[:6] for each in read(content).left_out] == [f"Line {line}"]
+
+
+def test_a_second_sheet_of_students_is_reported():
+    found = read(as_workbook([["ID"], ["007"]], [["ID"], ["0012"]]))
+    assert len(found.people) == 1 and "others list students too: Sheet1" in found.left_out[0]
 
 
 def test_a_row_without_a_student_is_reported():

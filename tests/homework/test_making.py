@@ -68,6 +68,8 @@ def test_a_late_student_is_added_and_nothing_handed_out_is_lost(tmp_path, capsys
     assert "No longer on the list" in capsys.readouterr().out
     assert (folder / "answers.xlsx").read_bytes() == b"filled in"
     assert make(folder, secret="another") == make(folder, kinds="step") == 2
+    renumbered = [CLASS[0], ["007", "New", ""], ["008", "Kim, Minji", ""]]
+    assert make(folder, people=renumbered) == 2
     assert record(folder)["students"] == after
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from descentlab.homework import people
-from descentlab.homework.people import bare, column_named, headed, id_key
+from descentlab.homework.people import bare, column_named, headed, heading, id_key
 from descentlab.homework.record import Person
 from descentlab.messages import say
 from descentlab.messages.errors import InputError
@@ -50,16 +50,17 @@ def _name_columns(header: Row) -> list[int]:
     return (given or whole)[:1] + (family or (whole if given else []))[:1]
 
 
-def _code_column(rows: list[Row], width: int, taken: Sequence[int | None] = ()) -> int | None:
-    """The first whose cells are distinct codes. A count of the rows serves only if there is no other."""
-    columns = {at: [cell(row, at) for row in rows] for at in range(width) if at not in taken}
+def _code_column(rows: list[Row], width: int, email: int | None, names: Sequence[int] = ()) -> int | None:
+    """The first whose cells are distinct codes. A count of the rows serves only if nothing else does."""
+    columns = {at: [cell(row, at) for row in rows] for at in range(width) if at not in (email, *names)}
     codes = [
         at
         for at, cells in columns.items()
         if _most([_CODE.fullmatch(text) for text in cells]) and len(set(cells)) > 0.8 * len(cells)
     ]
     counts = [at for at in codes if _most([text.isdigit() and len(text) < 4 for text in columns[at]])]
-    return min(codes, key=lambda at: at in counts, default=None)
+    firm = [at for at in codes if at not in counts] + [email]
+    return next((at for at in (*firm, *counts) if at is not None), None)
 
 
 def _under_header(grid: Grid, at: int, id_column: str | None, name_columns: Sequence[str]) -> _Layout | None:
@@ -78,11 +79,11 @@ def _under_header(grid: Grid, at: int, id_column: str | None, name_columns: Sequ
         ids = [column_named(header, id_column)]
     if not (ids or names or emails):
         return None
-    code = _code_column(rows or [header], len(header.cells), [*names, *emails])
+    email = next(iter(emails), None)
+    code = _code_column(rows or [header], len(header.cells), email, names)
     if code is not None and not ids and _CODE.fullmatch(header.cells[code]):
         return None  # It is a student's row, with a role such as "Student".
-    found = next(iter([*ids, *([] if code is None else [code]), *emails]), None)
-    return _Layout(grid, rows, found, names, next(iter(emails), None), header)
+    return _Layout(grid, rows, ids[0] if ids else code, names, email, header)
 
 
 def _split_at_code(row: Row) -> Row:
@@ -97,7 +98,7 @@ def _by_content(grid: Grid, id_column: str | None, name_columns: Sequence[str]) 
     widest = max(rows, key=lambda row: len(row.cells))
     columns = {at: [cell(row, at) for row in rows] for at in range(width)}
     email = next((at for at, cells in columns.items() if _most(["@" in text for text in cells])), None)
-    code = column_named(widest, id_column) if id_column else _code_column(rows, width, [email])
+    code = column_named(widest, id_column) if id_column else _code_column(rows, width, email)
     words = [
         at
         for at, cells in columns.items()
@@ -105,30 +106,32 @@ def _by_content(grid: Grid, id_column: str | None, name_columns: Sequence[str]) 
     ]
     varied = [at for at in words if len(set(columns[at])) > min(len(rows) - 1, max(1, len(rows) / 3))]
     names = [column_named(widest, name) for name in name_columns] or varied[:2]
-    return _Layout(grid, rows, email if code is None else code, names, email)
+    return _Layout(grid, rows, code, names, email)
 
 
-def _layout(grids: list[Grid], id_column: str | None, name_columns: Sequence[str]) -> _Layout:
-    # A letter fits any row, so it is only used once the header is known.
-    lettered = [name for name in (id_column, *name_columns) if name and re.fullmatch("[A-Z]", name)]
-    for grid in grids if grids[0].sheet else grids[:1]:
-        for at, row in enumerate(grid.rows[:_TITLE_ROWS]):
-            try:
-                if lettered and not _under_header(grid, at, None, ()):
-                    continue
-                if layout := _under_header(grid, at, id_column, name_columns):
-                    return layout
-            except InputError:
-                if _under_header(grid, at, None, ()) and len(row.filled) > 1:
-                    raise
-    longest = max(grids, key=lambda grid: len(grid.rows)) if grids[0].sheet else grids[0]
-    return _by_content(longest, id_column, name_columns)
+def _headed_layout(grid: Grid, id_column: str | None, name_columns: Sequence[str]) -> _Layout | None:
+    tops = range(min(len(grid.rows), _TITLE_ROWS))
+    known = next((at for at in tops if _under_header(grid, at, None, ())), None)
+    if known is not None:
+        return _under_header(grid, known, id_column, name_columns)
+    # Unknown headings show their row only when one is given in words. A letter fits any row.
+    words = {heading(name) for name in (id_column, *name_columns) if name and len(name) > 1}
+    given = next((at for at in tops if words & set(map(heading, grid.rows[at].cells))), None)
+    return None if given is None else _under_header(grid, given, id_column, name_columns)
+
+
+def _layouts(grids: list[Grid], id_column: str | None, name_columns: Sequence[str]) -> list[_Layout]:
+    """One for each sheet that has a list."""
+    grids = grids if grids[0].sheet else grids[:1]
+    layouts = [layout for grid in grids if (layout := _headed_layout(grid, id_column, name_columns))]
+    return layouts or [_by_content(max(grids, key=lambda grid: len(grid.rows)), id_column, name_columns)]
 
 
 def _person(row: Row, layout: _Layout) -> Person:
     parts = [" ".join(cell(row, column).split()) for column in layout.names]
-    is_korean = len(parts) == 2 and all(map(_HANGUL.fullmatch, parts)) and min(map(len, parts)) == 1
-    name = "".join(sorted(parts, key=len)) if is_korean else " ".join(filter(None, parts))
+    is_given_first = layout.header and layout.names == _name_columns(layout.header)
+    is_korean = is_given_first and all(map(_HANGUL.fullmatch, parts))
+    name = "".join(parts[::-1]) if is_korean else " ".join(filter(None, parts))
     written = name if layout.id is None else bare(cell(row, layout.id))
     if _SHORTENED.fullmatch(written):
         raise InputError("homework.shortened_id", line=row.line, id=written)
@@ -138,10 +141,13 @@ def _person(row: Row, layout: _Layout) -> Person:
 def read_class_list(
     content: bytes, reading: Reading, id_column: str | None = None, name_columns: Sequence[str] = ()
 ) -> ClassList:
-    layout = _layout(read_grids(content, reading), id_column, name_columns)
+    layout, *others = _layouts(read_grids(content, reading), id_column, name_columns)
     for row in layout.grid.rows:
         row.check_quotes()
     found = ClassList(notes=list(map(str, layout.grid.notes)))
+    if others:
+        sheets = ", ".join(excerpt(str(other.grid.sheet)) for other in others)
+        found.left_out.append(say("homework.other_lists", name=layout.grid.sheet, sheets=sheets))
     listed = [(row, _person(row, layout)) for row in layout.rows]
     are_codes = _most([_CODE.fullmatch(person.id) for _, person in listed])
     are_named = _most([person.name for _, person in listed])

@@ -26,6 +26,19 @@ def _sheet_files(homework: Homework) -> Iterator[tuple[str, Student]]:
         yield f"sheets/{name}.html", student
 
 
+def _check_ids(earlier: Homework, homework: Homework) -> None:
+    """Where rows are merely counted, a student who is put in between takes the next one's id and numbers."""
+    names = {id_key(student.id): student.name for student in homework.students}
+    listed = set(names.values())
+    for student in earlier.students:
+        if (
+            student.name
+            and student.name in listed
+            and names.get(id_key(student.id)) not in (None, student.name)
+        ):
+            raise InputError("homework.id_moved", id=excerpt(student.id), name=excerpt(student.name))
+
+
 def with_earlier_students(homework: Homework, folder: Path) -> tuple[Homework, list[str]]:
     """Whoever has a sheet in the folder stays in it, even if the list has lost them. And who those are."""
     if not (folder / FILE).exists():
@@ -33,6 +46,7 @@ def with_earlier_students(homework: Homework, folder: Path) -> tuple[Homework, l
     earlier = read_homework(folder / FILE)
     if earlier.code != homework.code:
         raise InputError("homework.other_homework", folder=folder, code=earlier.code)
+    _check_ids(earlier, homework)
     keys = {id_key(student.id) for student in homework.students}
     kept = [student for student in earlier.students if id_key(student.id) not in keys]
     names = [excerpt(str(student)) for student in kept]

@@ -157,7 +157,7 @@ def _three_variables(draws: Draws) -> Task:
 
 def _rows_in_order(draws: Draws, **method: Any) -> Task:
     """No x and no first residual is 0, so that any row moves both parameters."""
-    xs = [-3, -2, -1, 1, 2, 3, 4]
+    xs = list(_COORDINATES)  # With a larger x, a rate of 0.1 would diverge.
     xs = [xs.pop(draws.pick(range(len(xs)))) for _ in range(4)]
     b, m = draws.pick(range(-3, 4)), draws.pick(range(-2, 3))
     ys = [b + m * x + draws.pick((-4, *_COORDINATES, 4)) for x in xs]
