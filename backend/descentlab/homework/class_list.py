@@ -157,11 +157,11 @@ def read_class_list(
         if layout.header and row.cells == layout.header.cells:
             continue
         # Above the first student of a list without headings may stand a title, or headings that are unknown.
-        has_id = not are_codes or _CODE.fullmatch(person.id)
+        has_id = not are_codes or bool(_CODE.fullmatch(person.id))
         if layout.header or lines:
-            is_student = has_id or (are_named and person.name)
+            is_student = has_id or (are_named and bool(person.name))
         else:
-            is_student = has_id and (person.name or not are_named)
+            is_student = has_id and (bool(person.name) or not are_named)
         if layout.header and row.extent > len(layout.header.cells):
             found.left_out.append(say("homework.long_row", line=row.line, text=text))
         elif not key or not is_student:
