@@ -1,14 +1,15 @@
 """How often verdicts, cures and defaults are right, on seeded homework that an independent oracle marks.
 
-    python -m benchmarks.verdicts [FIRST_SEED [COUNT]]
+    python -m benchmarks.verdicts [FIRST_SEED [COUNT [held]]]
 
+With `held`, each problem has an L1 penalty or a constraint, and every fourth is a fit.
 Each fault is printed with its seed. The exit code is 1 if a target is missed.
 """
 
 import sys
 from collections import Counter
 
-from tests.outcome.homework import homework
+from tests.outcome.held_fits import examine_fit
 from tests.outcome.oracle import default_fit_excess, examine
 
 # What is counted, and the share of it that may fail.
@@ -22,21 +23,22 @@ TARGETS = {
 }
 
 
-def main(first: int = 10_000, count: int = 3_000) -> int:
+def main(first: int = 10_000, count: int = 3_000, *, held: bool = False) -> int:
     tried: Counter[str] = Counter()
     failed: Counter[str] = Counter()
     for seed in range(first, first + count):
-        answer, faults = examine(seed)
-        if seed % 10 == 0:
+        answer, faults = examine_fit(seed) if held and seed % 4 == 0 else examine(seed, held)
+        if seed % 10 == 0 and not held:
             excess = default_fit_excess(seed)
             faults["fit"] = [f"lab curve, {excess:.0%} above"] * bool(excess > 0.01)
         for heading, found in faults.items():
             tried[heading] += 1
             failed[heading] += bool(found)
             if found and answer:
-                task, method, said = homework(seed), answer.request.method, answer.diagnosis
+                request, method, said = answer.request, answer.request.method, answer.diagnosis
+                problem = request.problem.model_dump(exclude={"data", "features"}, exclude_defaults=True)
                 print(
-                    f"{seed} {heading} {found}: {task.formula} from {task.start}, {method.optimizer.name}",
+                    f"{seed} {heading} {found}: {problem} from {request.start}, {method.optimizer.name}",
                     end=" ",
                 )
                 print(f"at {method.learning_rate:g}: {said.message} {said.cure.message if said.cure else ''}")
@@ -47,4 +49,4 @@ def main(first: int = 10_000, count: int = 3_000) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*map(int, sys.argv[1:3]), held=sys.argv[3:] == ["held"]))

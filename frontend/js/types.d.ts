@@ -31,6 +31,8 @@ interface View {
   window?: { x: number[]; y?: number[] | null; stretched?: boolean };
   axes?: string[] | "principal";
   arrows?: boolean;
+  /** A function's constraint and L1 penalty have their controls on show. */
+  terms?: boolean;
   /** The methods and the stop of the last one-click comparison. */
   lineup?: Json;
   /** Requests of single runs, drawn as ghosts. */

@@ -68,6 +68,23 @@ class Homework(NamedTuple):
     factor: float  # f = factor · plain + height
     height: float
     has_edge: bool
+    l1: float = 0.0  # With the next, in plain units.
+    constraint: dict | None = None
+
+    @property
+    def problem(self):
+        problem = {"kind": "function", "formula": self.formula, "l1": self.l1 * self.factor / self.unit}
+        if not self.constraint:
+            return problem
+        sizes = {
+            name: self.unit * value for name, value in self.constraint.items() if name in ("radius", "total")
+        }
+        places = {
+            name: [each if np.isfinite(each) else None for each in self.origin + self.unit * np.array(values)]
+            for name, values in self.constraint.items()
+            if name in ("low", "high", "center")
+        }
+        return problem | {"constraint": self.constraint | sizes | places}
 
     @property
     def formula(self):
@@ -133,6 +150,38 @@ def typed_method(task, seed):
                 optimizer
             )
         stop = {"max_steps": int(draw.choice([5, 20, 100, 1000])), "converged": bool(draw.random() < 0.5)}
+    return method, stop
+
+
+def held_homework(seed):
+    """With an L1 penalty, a constraint or both. The function is defined everywhere."""
+    task, draw = homework(seed), np.random.default_rng([seed, 2])
+    if task.has_edge:
+        return held_homework(seed + 10**9)
+    size = len(task.plain_start)
+    name = str(draw.choice(["", "", "box", "box", "ball", "l1_ball", "simplex"][: 5 + size]))
+    l1 = float(draw.choice([0.1, 0.6, 2.5])) * (not name or draw.random() < 0.2)
+    low, radius = draw.choice([-2, -0.5, 0, 0.4], size), float(draw.choice([0.6, 1, 2.5]))
+    high = np.where(draw.random(size) < 0.3, np.inf, low + draw.choice([0.7, 1.5, 4], size))
+    round_one = {"radius": radius, "center": draw.choice([0, 0, 0.5, -1], size) * (not l1)}
+    fields = {"box": {"low": low, "high": high}, "simplex": {"total": radius}}.get(name, round_one)
+    return task._replace(
+        origin=task.origin * (not l1 and name != "simplex"),  # These two are tied to zero.
+        l1=l1,
+        constraint={"name": name, **fields} if name else None,
+    )
+
+
+def held_method(task, seed):
+    """As `typed_method`, mostly with the optimizers that are made for such a problem."""
+    method, stop = typed_method(task, seed)
+    draw, region = np.random.default_rng([seed, 3]), task.constraint or {"name": "box", "high": [np.inf]}
+    is_bounded = np.isfinite(region.get("high", 0)).all()
+    suited = ["gd", "fista", *["coordinate_descent"] * (region["name"] == "box")]
+    if method["optimizer"] == "gd":
+        method["optimizer"] = str(draw.choice(suited + ["frank_wolfe"] * bool(is_bounded and not task.l1)))
+    if method["optimizer"] == "frank_wolfe":
+        method.pop("learning_rate", None)
     return method, stop
 
 

@@ -14,7 +14,8 @@ from scipy.optimize import least_squares, minimize
 from descentlab.operations.explore.rates.scans import scan_rates
 from tests.descents import patched, post, regression, sweep
 from tests.operations.explore.asking import ask
-from tests.outcome.homework import homework, lab_curve, predicted, typed_method
+from tests.outcome.held_landscape import HeldLandscape
+from tests.outcome.homework import held_homework, held_method, homework, lab_curve, predicted, typed_method
 
 FAR = 1e3
 NUMBER = r"(-?[\d.,]+(?:e[-+]\d+)?)"
@@ -22,8 +23,13 @@ LOST = ("diverged", "left_domain")
 
 
 @cache
-def landscape(plain):
+def _plain_landscape(plain):
     return Landscape(plain)
+
+
+def landscape(task):
+    plain = _plain_landscape(task.plain)
+    return HeldLandscape(plain, task.l1, task.constraint) if task.l1 or task.constraint else plain
 
 
 class Landscape:
@@ -67,6 +73,9 @@ class Landscape:
         is_near = np.abs(found - u).max() <= radius
         return found if is_near and self.rises(found, 0.01).min() > 0 else None
 
+    def is_bottom(self, u, radius):
+        return self.bottom_near(u, radius) is not None
+
     def minimum_downhill(self, u):
         """Where the gradient flow ends, if that is a minimum."""
         flow = LSODA(lambda _, w: np.nan_to_num(self._flow(w)), 0, u, 1e5, rtol=1e-5, atol=1e-9)
@@ -89,16 +98,17 @@ class Landscape:
 
 
 def code_faults(task, answer):
-    land, code, losses = landscape(task.plain), answer.diagnosis.code, answer.trajectory.loss
+    land, code, losses = landscape(task), answer.diagnosis.code, answer.trajectory.loss
     start, end = task.plain_start, task.to_plain(answer.final.params)
     journey = np.abs(end - start).max()
     close, optimizer = max(1e-3 * journey, 1e-6), answer.request.method.optimizer.name
-    if code == "minimum" and land.bottom_near(end, close) is None:
+    if code == "minimum" and not land.is_bottom(end, close):
         yield "no minimum is there"
     if code in ("saddle", "maximum"):
         rises = land.rises(end, 0.03)
+        is_vague = "no minimum:" in answer.diagnosis.message  # On a boundary, it says only that.
         is_level = np.abs(land.slope(end)).max() < 30 * close or "abs" in task.plain
-        if not (is_level and rises.min() < 0 and (rises.max() > 0) == (code == "saddle")):
+        if not (is_level and rises.min() < 0 and ((rises.max() > 0) == (code == "saddle") or is_vague)):
             yield f"no {code} is there"
     if code == "flat" and (np.abs(land.slope(end)).max() > 1e-3 or land.least_curvature(end) > 1e-2):
         yield "it isn't flat there"
@@ -124,7 +134,7 @@ def _said(pattern, message):
 
 def statement_faults(task, answer):
     message, path, method = answer.diagnosis.message, answer.trajectory, answer.request.method
-    land, optimizer, ends = landscape(task.plain), method.optimizer.name, path.loss[[0, -1]]
+    land, optimizer, ends = landscape(task), method.optimizer.name, path.loss[[0, -1]]
     for verb in ("rose", "went", "has gone"):
         if (said := _said(f"loss {verb} from # to #", message)) and not np.allclose(
             np.nan_to_num(said), ends, 6e-3, 0
@@ -201,16 +211,17 @@ def endpoint_faults(answer):
             yield f"a rate scan says {outcome}"
 
 
-def examine(seed):
+def examine(seed, held=False):
     """For one piece of homework: its answer, and the faults under each heading that applies to it."""
-    task = homework(seed)
-    method, stop = typed_method(task, seed)
-    problem = {"kind": "function", "formula": task.formula}
-    land = landscape(task.plain)
+    task = (held_homework if held else homework)(seed)
+    method, stop = (held_method if held else typed_method)(task, seed)
+    land, problem, given = landscape(task), task.problem, task.start.tolist()
+    if held:
+        task = task._replace(plain_start=land.project(task.plain_start))
     with np.errstate(all="ignore"):
         if not np.isfinite(land.slope(task.plain_start)).all():
             return None, {}
-        answer = post({"problem": problem, "start": task.start.tolist(), "method": method, "stop": stop})
+        answer = post({"problem": problem, "start": given, "method": method, "stop": stop})
         faults = {
             "code": list(code_faults(task, answer)),
             "statement": list(statement_faults(task, answer)),
@@ -223,6 +234,7 @@ def examine(seed):
             is_honest = end in ("minimum", "flat", "unbounded") and not list(code_faults(task, cured))
             faults["cure"] = [] if is_honest else [f"it ends as {end}"]
         is_default = "max_steps" not in stop and method["optimizer"] != "newton"
+        is_default = is_default and (not held or land.can_be_reached_by(method["optimizer"]))
         if is_default and land.minimum_downhill(task.plain_start) is not None:
             end = task.to_plain(answer.final.params)
             reach = 0.01 * max(np.abs(end - task.plain_start).max(), 0.1)

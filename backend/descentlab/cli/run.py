@@ -71,6 +71,11 @@ def _schedule(text: str) -> dict[str, Any] | str:
     return {"name": name, **dict(map(_pair, parameters))} if name.isidentifier() else text
 
 
+def _constraint(text: str) -> dict[str, Any]:
+    name, *fields = re.split(r",(?=\s*\w+\s*=)", text)  # Not at the commas within a list.
+    return {"name": name.strip(), **dict(map(_pair, fields))}
+
+
 def _constants(text: str) -> dict[str, Any]:
     return dict(map(_pair, text.split(",")))
 
@@ -99,6 +104,14 @@ _SETTINGS: dict[str, dict[str, tuple[Any, str, str]]] = {
         "c1": (float, "SHARE", "Armijo's constant of a line search"),
         "c2": (float, "SHARE", "Wolfe's constant"),
         "seed": (int, "N", "fixes everything that is random"),
+    },
+    "penalty and constraint": {
+        "l1": (float, "WEIGHT", "of the lasso penalty"),
+        "constraint": (
+            _constraint,
+            "NAME",
+            "as in ball,radius=2 or box,low=0,high=[1,null]; l1_ball; simplex",
+        ),
     },
     "data": {
         "data": (str, "FILE", "the table for a model's formula or a saved request"),

@@ -97,13 +97,10 @@ def _check_terms(problem: Problem, method: Method, loc: Location) -> None:
 def _suited(problem: Problem, method: Method) -> Method:
     """With what the problem asks of an optimizer's variant and line search, where none is given."""
     optimizer, changes = method.optimizer, {}
+    is_unset = "variant" not in method.model_fields_set and method.line_search in (None, "none")
     if not method.line_search and optimizer.line_search != "none" and problem.is_held(optimizer.proximal):
         changes["line_search"] = "backtracking"
-    if (
-        optimizer.reduces_variance
-        and problem.rows
-        and not {"variant", "line_search"} & method.model_fields_set
-    ):
+    if optimizer.reduces_variance and problem.rows and is_unset:
         changes["variant"] = "stochastic"
     return (method.model_copy(update=changes) if changes else method).with_line_search()
 

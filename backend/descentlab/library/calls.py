@@ -62,6 +62,7 @@ def run(
 
     - `data` (see `load`) or `dataset`, `target`, `features`, `model`, `loss`, `scaling`, `intercept`, `l2`,
       `holdout`, `missing`, and the model's parameters, such as `degree`
+    - `l1`, `constraint`, and the constraint's fields, such as `radius` or `low`
     - `optimizer`, `learning_rate`, `schedule`, `variant`, `batch_size`, `sampling`, `noise`, `line_search`,
       and the optimizer's and the schedule's parameters, such as `beta1` and `decay`
     - `max_steps`, `max_epochs`, `step_tol`, `loss_tol`, `grad_tol`, `patience`, `converged`

@@ -7,9 +7,12 @@ import numpy as np
 
 from descentlab.messages.errors import InputError
 from descentlab.operations.runs.models import RunRequest
+from descentlab.problems.function import FunctionSpec
 from descentlab.problems.python_function import PythonSpec
 from descentlab.runtime.limits import limits
+from descentlab.schema.validation import validated
 
+_TERMS = ("l1", "constraint")
 PLACEHOLDER = {"kind": "function"}  # Stands in the body while the other settings are put into it.
 
 
@@ -46,9 +49,11 @@ def put_function(body: dict[str, Any], function: PythonSpec) -> None:
     touched = any("problem" in each for each in changed) or any(
         name.startswith(("problem.", "constants.")) for name in varied
     )
+    terms = {name: body["problem"].pop(name) for name in _TERMS if name in body["problem"]}
     if touched or body["problem"] != PLACEHOLDER:
         raise InputError("python.problem_is_fixed", ("problem",))
-    body["problem"] = function
+    checked = validated(FunctionSpec, terms)
+    body["problem"] = function.model_copy(update={name: getattr(checked, name) for name in terms})
 
 
 def as_body(request: RunRequest) -> dict[str, Any]:

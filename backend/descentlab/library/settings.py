@@ -26,6 +26,7 @@ from descentlab.operations.runs.comparing import comparison_of
 from descentlab.operations.sweeps.models import SweepRequest
 from descentlab.problems.function import FunctionSpec
 from descentlab.problems.presets import presets
+from descentlab.problems.proximal.constraints import CONSTRAINTS
 from descentlab.problems.python_function import Function
 from descentlab.problems.regression.models import MODELS
 from descentlab.problems.regression.spec import RegressionSpec
@@ -36,6 +37,7 @@ Body = dict[str, Any]
 Problem = str | Mapping[str, Any] | BaseModel | os.PathLike[str] | Function
 
 _AXIS_FIELDS = ("from", "to", "count", "scale")
+_CONSTRAINT = ("problem", "constraint")
 _DEFAULT_CHOICES = {
     "optimizer": Method().optimizer.name,
     "schedule": Method().schedule.name,
@@ -49,6 +51,7 @@ def _places() -> dict[str, tuple[str, ...]]:
     owners: list[tuple[tuple[str, ...], Iterable[type[BaseModel]]]] = [
         (("method", "schedule"), SCHEDULES.values()),
         (("problem", "model"), MODELS.values()),
+        (_CONSTRAINT, CONSTRAINTS.values()),
         (("method", "optimizer"), OPTIMIZERS.values()),
         (("problem",), [RegressionSpec]),
         (("method",), [Method]),
@@ -181,7 +184,7 @@ def _choose_problem(spec: Body, settings: Body) -> Dataset | None:
         if not spec:
             raise InputError("library.no_problem", ("problem",))
         spec |= {name: _plain(settings.pop(name)) for name in FunctionSpec.model_fields if name in settings}
-        if needless := [name for name in settings if _places().get(name, ())[:1] == ("problem",)]:
+        if needless := [name for name in settings if _needs_data(name)]:
             raise InputError("library.needs_data", ("problem",), name=needless[0])
         spec.setdefault("kind", "function")
         return None
@@ -218,6 +221,11 @@ def request_body(
     if function:
         put_function(body, function)
     return body, dataset
+
+
+def _needs_data(name: str) -> bool:
+    place = _places().get(name, ())
+    return place[:1] == ("problem",) and place != _CONSTRAINT
 
 
 def _is_of_method(name: str) -> bool:

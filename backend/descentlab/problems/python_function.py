@@ -90,6 +90,7 @@ class PythonFunction(Problem):
         self.gradient_cost = _CALL_NANOSECONDS * (2 if self._gradient else 1 + 2 * size)
         self.hessian_cost = size * self.gradient_cost
         watch.threads = 1  # An exception reaches only the thread that it was raised on.
+        self.take_terms(np.full(size, spec.l1), spec.constraint)
 
     @contextmanager
     def looking_around(self) -> Iterator[None]:
@@ -138,7 +139,7 @@ class PythonFunction(Problem):
 
         vars(probe)["answer"] = answer  # The context holds only its id.
         context.answer = plain_address(answer) if PLAIN_PYTHON else id(answer)
-        return probe
+        return self.penalised(probe)
 
     def random_start(self, generator: np.random.Generator) -> Vector:
         return generator.standard_normal(len(self.parameters))

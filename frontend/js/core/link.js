@@ -23,6 +23,7 @@ const VIEW_FIELDS = {
   cursor: isCount,
   colours: (value) => Array.isArray(value) && value.every(isCount),
   arrows: (value) => value === true,
+  terms: (value) => value === true,
   window: (value) => isRange(value?.x) && (value.y == null || isRange(value.y)),
   axes: (value) =>
     value === "principal" || (Array.isArray(value) && value.length === 2 && value.every(isText)),

@@ -16,6 +16,7 @@ import {
   pointAt,
   selectedDrawn,
   shownGhosts,
+  shownRuns,
 } from "../core/selectors.js";
 import { derived } from "../core/store.js";
 import { faded, theme } from "../core/theme.js";
@@ -75,6 +76,14 @@ function bestOf({ values, run: { answer } }) {
   const held = values === answer.trajectory.holdout_loss && "fit" in answer && answer.fit?.holdout;
   return held && held.best_step != null ? { step: held.best_step, loss: held.best_loss ?? null } : undefined;
 }
+/** @param {State} state */
+export const hasGap = (state) => shownRuns(state).some((run) => run.answer.trajectory.gap);
+
+/** @param {State} state */
+const hasTerms = (state) => shownRuns(state).some(({ answer: { request } }) => request.problem.l1 || request.problem.constraint);
+
+/** @param {State} state */
+const quantitiesOf = (state) => QUANTITIES.filter((quantity) => quantity !== "gap" || hasGap(state));
 
 /** Those that apply. @param {State} state */
 function quantitiesOf(state) {
@@ -91,7 +100,7 @@ function describeChart(state, quantity, { scale, smooth = comparesFloors(state) 
   const theory = THEORY_QUANTITIES.includes(quantity)
     ? theoryChart(state, quantity, scale === "linear")
     : undefined;
-  const ghosts = theory || ["params", "excess"].includes(quantity) ? [] : comparableGhosts(state);
+  const ghosts = theory || ["params", "excess", "gap"].includes(quantity) ? [] : comparableGhosts(state);
   const canSmooth = ["loss", "excess"].includes(quantity) && hasNoisyRuns(state);
   const drawn = (theory ? theory.lines : runs.flatMap((run) => linesOf(quantity, run, best))).flatMap(
     (line) => (canSmooth && smooth ? smoothed(line, quantity === "excess" ? best : 0) : [line]),
@@ -333,14 +342,14 @@ export function mountChart({ store, actions, previews }, panel, name, usualQuant
   });
   store.watch((state) => state.view.cursor, drawCursor);
   store.watch(
-    (state) => [chartOf(state), bestLoss(state) === undefined],
+    (state) => [chartOf(state), bestLoss(state) === undefined, hasGap(state)],
     (state) => {
       const chart = chartOf(state);
       const known = bestLoss(state) !== undefined;
       picker.setOptions(
         quantitiesOf(state).map((quantity) => ({
           name: quantity,
-          label: t(`page.${quantity}`),
+          label: t(`page.${quantity === "grad_norm" && hasTerms(state) ? "projected_norm" : quantity}`),
           disabled: quantity === "excess" && !known,
         })),
       );

@@ -4,7 +4,7 @@ import { select } from "../core/controls.js";
 import { byId } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { hasData, shownRuns } from "../core/selectors.js";
-import { clockOf, comparesFloors, mountChart } from "./chart.js";
+import { clockOf, comparesFloors, hasGap, mountChart } from "./chart.js";
 import { CLOCKS } from "./series.js";
 import { followConvergence, THEORY_QUANTITIES } from "./theory.js";
 
@@ -15,6 +15,7 @@ function mostTelling(state) {
     ({ request }) => request.method.schedule.name !== "constant" || request.method.schedule.warmup,
   );
   if (scheduled) return "learning_rate";
+  if (hasGap(state)) return "gap";
   return answers[0]?.parameters.length > 2 ? "params" : "grad_norm";
 }
 

@@ -33,6 +33,7 @@ export const QUANTITIES = [
   "excess",
   "accuracy",
   "grad_norm",
+  "gap",
   "learning_rate",
   "params",
   ...THEORY_QUANTITIES,
@@ -62,6 +63,8 @@ export function linesOf(quantity, run, best) {
         return { run, name: `${run.label}: ${name}`, tag: formatName(name), values, role: "parameter" };
       });
   }
+  if (quantity === "gap")
+    return trajectory.gap ? [{ run, name: run.label, values: trajectory.gap, role: "run" }] : [];
   const values =
     quantity === "excess"
       ? trajectory.loss.map((/** @type {number} */ loss) => loss - best)
@@ -84,6 +87,7 @@ export function drawnFor({ quantity, clock, smooth }, run, best) {
     loss: ["holdout_loss"],
     accuracy: ["accuracy", "holdout_accuracy"],
     grad_norm: ["grad_norm"],
+    gap: ["gap"],
     learning_rate: ["learning_rate", "step_size"],
   }[quantity];
   return {

@@ -1,5 +1,6 @@
 // What to predict, from what, and with which model and loss. The choices are the catalog's.
 
+import { createConstraintFields } from "../core/constraint.js";
 import { field, select } from "../core/controls.js";
 import { h, replace } from "../core/dom.js";
 import { t } from "../core/i18n.js";
@@ -177,6 +178,7 @@ function createObjective({ store, actions }, change) {
   const fields = [
     field(t("page_data.loss"), loss.element),
     ...rows.map((/** @type {Json} */ row) => row.element),
+    createConstraintFields({ store, actions }),
   ];
   return h("details", {}, h("summary", {}, t("page_data.more")), h("div", { class: "fields" }, ...fields));
 }

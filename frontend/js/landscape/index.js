@@ -10,6 +10,7 @@ import { sameJson } from "../core/merge.js";
 import { createMenu } from "../core/popups.js";
 import { drawnRuns, isPractising, landscapeAnswers, showsMinima, startPoint } from "../core/selectors.js";
 import { onThemeChange, theme } from "../core/theme.js";
+import { mountAllowed } from "./allowed.js";
 import { groundFigure, pathInputs, pathsFigure } from "./figures.js";
 import { createFrame, drawnIn, margins, matchingFrame } from "./frame.js";
 import { listenForGestures, moveWindow } from "./gestures.js";
@@ -110,6 +111,7 @@ export function mountLandscape(store, actions, previews) {
   });
   store.watch(isBehind, (state) => stage.toggleAttribute("data-behind", isBehind(state)));
   mountSolid(solid, store, actions);
+  mountAllowed(overlay, store, actions);
   MARKS.forEach(overlay.addLayer);
   overlay.addHandle({
     label: t("page.start_point"),

@@ -84,7 +84,7 @@ function pieces(points, { sides, isHidden }) {
  * @param {State} state @param {Frame} frame @param {Room} room
  * @param {{width: number, height: number}} size @param {Theme} theme
  */
-export function solidPathsFigure(state, frame, room, size, { scale, paper }) {
+export function solidPathsFigure(state, frame, room, size, { scale, paper, ink }) {
   const camera = cameraOf(state);
   const [scene, toPixel] = [createScene(room, eyeOf(camera)), perspective(camera, size)];
   /** @param {number[][]} points @param {Json} look */
@@ -114,6 +114,21 @@ export function solidPathsFigure(state, frame, room, size, { scale, paper }) {
       .map((point, at) => scene.place([...point, trajectory.loss[at]]));
   }
 
+  /** A constraint's, laid on the surface within the box. */
+  function boundary() {
+    const { x = [], y } = state.results.surface?.allowed ?? {};
+    const corners = x.map((value, at) =>
+      scene.place([value, y?.[at] ?? null]).map((place, axis) => Math.min(scene.sides[axis], Math.max(-scene.sides[axis], place))),
+    );
+    const points = corners.flatMap((from, at) => {
+      const to = corners[(at + 1) % corners.length];
+      const count = Math.ceil(Math.hypot(to[0] - from[0], to[1] - from[1]) / PIECE);
+      return Array.from({ length: count + 1 }, (_, piece) => between(from, to, piece / (count || 1)));
+    });
+    const laid = points.map(([across, along]) => [across, along, scene.ground(across, along)]);
+    return laid.length ? line(laid, ink, 1.5, "boundary").slice(0, 2) : [];
+  }
+
   const ghosts = ghostsHere(state).flatMap((ghost) =>
     line(travelled(ghost, undefined), ghost.colour, 2, "ghost"),
   );
@@ -128,7 +143,7 @@ export function solidPathsFigure(state, frame, room, size, { scale, paper }) {
     ];
   });
   return {
-    data: [...ghosts, ...runs],
+    data: [...boundary(), ...ghosts, ...runs],
     layout: {
       margin: { l: 0, r: 0, t: 0, b: 0 },
       xaxis: { range: [0, size.width], visible: false },

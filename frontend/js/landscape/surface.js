@@ -55,10 +55,18 @@ function subjectOf({ parameters, request: { problem, seed } }, view) {
   };
 }
 
-/** The same for all values of the constants, whose effect shows best in a view that stays. @param {RunAnswer} answer @param {View} view */
+/** The same for all values of the constants, the L1 penalty and the constraint's size, whose effect shows best in a view that stays. @param {RunAnswer} answer @param {View} view */
 function familyOf(answer, view) {
   const subject = subjectOf(answer, view);
-  return { ...subject, problem: { ...subject.problem, constants: answer.parameters } };
+  return {
+    ...subject,
+    problem: {
+      ...subject.problem,
+      constants: answer.parameters,
+      l1: 0,
+      constraint: subject.problem.constraint?.name,
+    },
+  };
 }
 
 /**

@@ -1,6 +1,7 @@
 // What an edit of the formula keeps. Every keystroke starts from what the user had set before typing, so a
 // half-typed name that passes for a variable wipes nothing.
 
+import { termsOf } from "../core/constraint.js";
 import { isRecord, mergePatch, sameJson } from "../core/merge.js";
 
 /**
@@ -29,7 +30,11 @@ function edited(kept, view, problem, parameters) {
     related ? method : mergePatch(method, { learning_rate: null }),
   );
   /** @type {Json} */
-  const request = { ...kept.request, problem: mergePatch({}, problem), methods };
+  const request = {
+    ...kept.request,
+    problem: mergePatch(termsOf(kept.request.problem, same), problem),
+    methods,
+  };
   if (!same && request.start !== "random") {
     const start = Object.fromEntries(parameters.map((name) => [name, kept.start[name]]));
     if (Object.values(start).every(Number.isFinite)) request.start = start;

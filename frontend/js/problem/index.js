@@ -9,6 +9,7 @@ import { sameEntries } from "../core/merge.js";
 import { named } from "../core/selectors.js";
 import { createEdits } from "./edits.js";
 import { createPresets } from "./presets.js";
+import { createTerms } from "./terms.js";
 
 /** @param {State} state @returns {string} */
 function requestedFormula({ request: { problem }, results }) {
@@ -48,5 +49,6 @@ export function mountFunctionPane(app) {
     error,
     held.element,
     echo,
+    createTerms(app),
   );
 }

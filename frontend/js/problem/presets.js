@@ -1,5 +1,6 @@
 // A strip of the first presets, and a gallery of them all.
 
+import { termsOf } from "../core/constraint.js";
 import { h, replace, setText } from "../core/dom.js";
 import { call } from "../core/http.js";
 import { t } from "../core/i18n.js";
@@ -24,7 +25,12 @@ export function createPresets({ store, actions }) {
   /** @param {Api["PresetEntry"]} preset @param {Json} attributes @param {...Child} caption */
   function presetButton(preset, attributes, ...caption) {
     const { request, results } = store.get();
-    const onclick = () => actions.setProblem({ kind: "function", preset: preset.name });
+    const onclick = () =>
+      actions.setProblem({
+        kind: "function",
+        preset: preset.name,
+        ...termsOf(store.get().request.problem, false),
+      });
     const chosen = String(request.problem.preset === preset.name);
     const picture = thumbnail(named(results.thumbnails ?? [], preset.name)?.height);
     return h(

@@ -62,6 +62,8 @@ export function createCard(app, index) {
     const exact = named(catalog.optimizers, name)?.second_order
       ? { variant: null, batch_size: null, noise: null, clip: null }
       : {};
+    if (named(catalog.optimizers, name)?.needs_bounded_region && !store.get().request.problem.constraint)
+      actions.patchRequest({ problem: { constraint: { name: "ball" } } });
     replaceFields({ optimizer: { name }, learning_rate: null, line_search: null, c2: null, ...exact });
   }
 
@@ -204,9 +206,9 @@ export function createCard(app, index) {
     // What the request leaves out is the catalog's first entry until an answer says otherwise.
     const name = method.optimizer?.name ?? catalog.optimizers[0].name;
     const scheduleName = method.schedule?.name ?? catalog.schedules[0].name;
-    const variantName = method.variant ?? catalog.variants[0].name;
     const entry = named(catalog.optimizers, name);
     const hasRows = request.problem.kind === "regression";
+    const variantName = method.variant ?? ((hasRows && entry?.variant) || catalog.variants[0].name);
 
     element.style.setProperty("--colour", runColour(state, index));
     element.ariaCurrent = String(request.methods.length > 1 && (view.selected ?? 0) === index);
@@ -235,9 +237,10 @@ export function createCard(app, index) {
     batchSize.element.hidden = variantName !== "minibatch";
     samplingRow.hidden = variantName === "batch";
     sampling.set(method.sampling, catalog.samplings[0].name);
-    lineSearch.set(method.line_search, entry?.line_search);
+    const search = method.line_search ?? filled.line_search ?? entry?.line_search;
+    lineSearch.set(search);
     for (const [at, searches] of Object.values(SEARCHES_OF).entries()) {
-      searchFields[at].element.hidden = !searches.includes(method.line_search ?? entry?.line_search);
+      searchFields[at].element.hidden = !searches.includes(search);
       searchFields[at].set(method, filled);
     }
     for (const fields of [batchSize, noise, clip]) fields.set(method);

@@ -47,6 +47,17 @@ function gradientArrows(step, frame, from) {
   ];
 }
 
+/** The optimizer's own move and, dashed, the proximal step from there. @param {Api["StepAnswer"]} step @param {Frame} frame @param {number[]} from @param {number[]} to */
+function moveArrows({ moved_point, next_loss }, frame, from, to) {
+  const moved = moved_point && frame.toPixel(frame.project(moved_point, next_loss));
+  if (!moved?.every(Number.isFinite) || Math.hypot(moved[0] - to[0], moved[1] - to[1]) < 1)
+    return [arrow(from, to, { class: "arrow step-update" })];
+  return [
+    arrow(from, moved, { class: "arrow step-update" }),
+    arrow(moved, to, { class: "arrow step-projection" }),
+  ];
+}
+
 /** @param {App} app */
 export function mountArrows({ store, actions, landscape }) {
   const wanted = (/** @type {State} */ state) => state.view.step?.arrows !== false;
@@ -79,7 +90,7 @@ export function mountArrows({ store, actions, landscape }) {
         // Momentum's own arrow for the gradient is at its true length.
         ...(step.geometry.parts.length && !step.fan ? [] : gradientArrows(step, frame, from)),
         ...partArrows(step, frame),
-        lands && arrow(from, to, { class: "arrow step-update" }),
+        ...(lands ? moveArrows(step, frame, from, to) : []),
       ];
       return [svg("g", { class: "step-arrows", style: `color:${selectedRun(state)?.colour}` }, ...parts)];
     },

@@ -16,6 +16,7 @@ from descentlab.methods.schedules import SCHEDULES
 from descentlab.methods.starters import STARTERS
 from descentlab.operations.catalog.models import (
     Catalog,
+    ConstraintEntry,
     Declared,
     ModelEntry,
     OptimizerEntry,
@@ -24,6 +25,7 @@ from descentlab.operations.catalog.models import (
     RuleEntry,
 )
 from descentlab.problems.presets import preset_entries
+from descentlab.problems.proximal.constraints import CONSTRAINTS
 from descentlab.problems.regression.losses import LOSSES
 from descentlab.problems.regression.models import MODELS
 from descentlab.problems.regression.scaling import SCALINGS
@@ -113,6 +115,8 @@ def _optimizers() -> list[OptimizerEntry]:
             common=entry.name in _COMMON_OPTIMIZERS,
             second_order=optimizer.second_order,
             needs_least_squares=optimizer.needs_least_squares,
+            needs_bounded_region=optimizer.needs_bounded_region,
+            variant="stochastic" if optimizer.reduces_variance else "batch",
             line_search=optimizer.line_search,
         )
         for entry, optimizer in zip(_declared(OPTIMIZERS), OPTIMIZERS.values(), strict=True)
@@ -141,6 +145,10 @@ def _catalog_in(_language: str) -> Catalog:
         ],
         losses=[_option(name, loss) for name, loss in LOSSES.items()],
         scalings=[_option(name, scaling) for name, scaling in SCALINGS.items()],
+        constraints=[
+            ConstraintEntry(**vars(entry), lists=CONSTRAINTS[entry.name].lists)
+            for entry in _declared(CONSTRAINTS)
+        ],
         optimizers=_optimizers(),
         rules=[
             RuleEntry(**vars(_option(name, each)), rule=each.rule, constants=each.constants)

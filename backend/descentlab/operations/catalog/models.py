@@ -39,12 +39,20 @@ class ModelEntry(Declared):
     )
 
 
+class ConstraintEntry(Declared):
+    lists: dict[str, list[float] | None] = Field(
+        description="Its fields that have a number for each parameter, and what the page opens them with."
+    )
+
+
 class OptimizerEntry(Declared):
     citation: str = Field(description="Empty for `custom`.")
     editable: bool = Field(description="Whether `POST /rules` gives its rule as text.")
     common: bool = Field(description="Whether a first course is likely to teach it.")
     second_order: bool = Field(description="Takes the `batch` variant only, and no noise.")
     needs_least_squares: bool
+    needs_bounded_region: bool = Field(description="Takes only a problem with a bounded `constraint`.")
+    variant: str = Field(description="The default on a table.")
     line_search: str = Field(description="The default.")
 
 
@@ -59,6 +67,7 @@ class Catalog(Answer):
     models: list[ModelEntry]
     losses: list[Option]
     scalings: list[Option]
+    constraints: list[ConstraintEntry]
     optimizers: list[OptimizerEntry]
     rules: list[RuleEntry] = Field(description="For the `custom` optimizer to start from.")
     schedules: list[Declared]

@@ -122,6 +122,20 @@ def _marks(x: Any, y: Any, label: str, symbol: str, position: str) -> Trace:
     }
 
 
+def _allowed(surface: SurfaceAnswer) -> list[Trace]:
+    """The boundary of a constraint's region."""
+    if not (allowed := surface.allowed):
+        return []
+    if surface.curve:
+        x, y = np.repeat(allowed.x, 3), np.tile([*surface.curve.loss_range, np.nan], len(allowed.x))
+    else:
+        x, y = (np.resize(np.asarray(values), len(allowed.x) + 1) for values in (allowed.x, allowed.y))
+    line = {"color": _colours()["ink"], "width": 2}
+    return [
+        {"x": x, "y": y, "name": say("library.allowed"), "mode": "lines", "line": line, "hoverinfo": "skip"}
+    ]
+
+
 def _landscape(
     surface: SurfaceAnswer, comparison: ComparisonAnswer, selected: int, drawn: list[int], labels: list[str]
 ) -> list[Trace]:
@@ -145,6 +159,7 @@ def _landscape(
             }
         )
     first = traces[1 + drawn.index(selected)]
+    traces += _allowed(surface)
     traces.append(_marks(first["x"][:1], first["y"][:1], say("library.start"), "circle", "top right"))
     if minima := surface.minima:
         name = say("library.closed_form" if minima[0].source == "closed_form" else "library.minimum")

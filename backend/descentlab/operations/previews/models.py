@@ -18,6 +18,7 @@ Quantity = Literal[
     "accuracy",
     "holdout_accuracy",
     "grad_norm",
+    "gap",
     "learning_rate",
     "step_size",
     "rows_seen",

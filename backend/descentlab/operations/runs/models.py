@@ -87,12 +87,17 @@ class Trajectory(Answer):
         description="The mean `loss` over the latest quarter of the steps so far, or the latest 200 points "
         "if those are fewer. Null unless the variant is stochastic or mini-batch.",
     )
-    grad_norm: NumbersWithGaps
+    grad_norm: NumbersWithGaps = Field(description="With `l1` or a `constraint`, of the projected gradient.")
     learning_rate: Numbers
     step_size: NumbersWithGaps | None = Field(
         None,
         description="The rate times the factor that the line search chose. Its last entry is null, as no "
         "step leaves that point. Null without a line search.",
+    )
+    gap: NumbersWithGaps | None = Field(
+        None,
+        description="Frank and Wolfe's, on all the rows: a convex loss lies at most this far above its "
+        "minimum. Null for other optimizers.",
     )
     holdout_loss: NumbersWithGaps | None = None
     accuracy: NumbersWithGaps | None = Field(

@@ -88,6 +88,13 @@ def rows_seen(plan: Plan, path: Path) -> Integers | None:
     return epochs * rows + batches * plan.method.batch_rows(rows)
 
 
+def _gaps(plan: Plan, path: Path) -> Vector | None:
+    problem = plan.problem
+    if not (problem.terms and plan.method.optimizer.needs_bounded_region):
+        return None
+    return problem.terms.gaps(path.params, problem.gradients(path.params)[1])
+
+
 def _accuracies(problem: Problem, points: Matrix) -> dict[str, Any]:
     """Each costs a pass over the data, so a large table has them only at some points, and at the last."""
     if not problem.classifies:
@@ -113,6 +120,7 @@ def trajectory_of(plan: Plan, path: Path, with_accuracy: bool = True) -> Traject
         grad_norm=path.grad_norm,
         learning_rate=path.rate,
         step_size=None if plan.method.line_search == "none" else path.step_size,
+        gap=_gaps(plan, path),
         holdout_loss=problem.holdout_losses(path.params),
         rows_seen=rows_seen(plan, path),
         **(_accuracies(problem, path.params) if with_accuracy else {}),

@@ -64,7 +64,8 @@ def _notes(descent: Descent, update: Update) -> list[str]:
     elif update.line_search is not None:
         notes.append(say("step.line_search"))
     optimizer = descent.plan.method.optimizer
-    if size > 1 and not optimizer.second_order and any(r"\frac" in line for _, line in optimizer.equation()):
+    divides = any(r"\frac" in line for name, line in optimizer.equation() if name not in optimizer.scalars)
+    if size > 1 and divides and not optimizer.second_order:
         notes.append(say("step.entrywise"))
     if problem.terms and problem.terms.has_l1:
         notes.append(say("step.shrinks" if optimizer.proximal else "step.subgradient"))

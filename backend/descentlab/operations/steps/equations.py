@@ -27,7 +27,7 @@ _LATEX = {
     "xi": r"\xi",
     "moved": "z",
     "cut": r"\tau",
-    "l1": r"\lambda_1",
+    "l1": r"\text{l1}",
 }
 
 
@@ -105,7 +105,7 @@ def _proximal_lines(descent: Descent, update: Update, point: str) -> Equation:
     if not terms or update.moved_point is None:
         return [("next", point)]
     if _shrinking(descent, update):
-        soft = r"\text{sign}\left($moved\right) \max\left(\left|$moved\right| - $cut, 0\right)"
+        soft = r"\text{shrink}\left($moved, $cut\right)"
         shrunk = "$moved - $cut" if terms.shape == SIMPLEX else soft
         rate = "$rate" if update.line_search is None else rf"{descent.loop.step.alpha:g} \cdot $rate"
         lines.append(("cut", rf"{rate} \cdot $l1"))

@@ -87,7 +87,8 @@ def take_step(descent: Descent) -> Update | None:
         return None
     noise = loop.sampler.added.copy() if method.noise else None
     is_held = descent.plan.problem.is_held(method.optimizer.proximal)
-    is_held &= not (method.optimizer.needs_bounded_region and loop.step.alpha <= loop.step.most_alpha)
+    if method.optimizer.needs_bounded_region:  # Only a rate above 1 takes its moves out of the region.
+        is_held = loop.step.alpha > loop.step.most_alpha or bool(loop.step.turned_downhill)
     return Update.model_construct(
         step=step,
         epoch=epoch,

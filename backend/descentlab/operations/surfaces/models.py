@@ -131,6 +131,27 @@ class Minimum(Answer):
     in_plane: bool = Field(description="False where (x, y) is only its projection.")
 
 
+class Grip(Answer):
+    """A point of the boundary to drag. Moved by (dx, dy), it adds pull·(dx, dy) to its `value`."""
+
+    x: float
+    y: float | None
+    pull: list[float]
+    field: str = Field(description="Of the constraint.")
+    index: int | None = Field(None, description="Its parameter, where the field is a list.")
+    value: float
+    least: float | None = None
+    most: float | None = None
+
+
+class Allowed(Answer):
+    """The corners of a constraint's region, projected as paths are. A curve has its two ends."""
+
+    x: Numbers
+    y: Numbers | None
+    grips: list[Grip]
+
+
 class SurfaceAnswer(Answer):
     parameters: list[str]
     plane: Plane
@@ -143,6 +164,7 @@ class SurfaceAnswer(Answer):
     curve: Curve | None = Field(description="Null for two axes.")
     paths: list[DrawnPath]
     arrows: Arrows | None
+    allowed: Allowed | None = Field(None, description="Null without a constraint.")
     minima: list[Minimum] = Field(description="The known ones, lowest first.")
     best_loss: float | None = Field(description="The lowest known minimum, f*. Null where none is known.")
     sampled_rows: int | None = Field(description="Set where the picture is drawn from a sample of the rows.")

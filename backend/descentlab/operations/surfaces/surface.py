@@ -8,6 +8,7 @@ from descentlab.messages import say
 from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
 from descentlab.operations.surfaces import framing, planes
+from descentlab.operations.surfaces.allowed import allowed_in, outline
 from descentlab.operations.surfaces.heights import Heights
 from descentlab.operations.surfaces.minima import KnownMinimum, known_minima
 from descentlab.operations.surfaces.models import DrawnPath, Minimum, Plane, SurfaceAnswer, SurfaceRequest
@@ -20,6 +21,7 @@ from descentlab.runtime.limits import limits, round_size
 
 _DRAWING_NANOSECONDS = 8e7
 _FEWEST_ROWS = 200
+_MOST_WIDENING = 12
 _CURVATURE_NANOSECONDS = 2e7
 
 
@@ -83,6 +85,14 @@ class _Subject:
         return planes.along_parameters(self.problem.parameters, names, through)
 
     def box(self, plane: Plane) -> Matrix:
+        """With a constraint's whole region, unless that would dwarf the paths."""
+        box, terms = self._box_of_paths(plane), self.problem.terms
+        if not (terms and terms.bounded):
+            return box
+        wider = framing.including(box, outline(terms, plane, 0.0))
+        return wider if np.ptp(wider, axis=1).max() <= _MOST_WIDENING * np.ptp(box, axis=1).max() else box
+
+    def _box_of_paths(self, plane: Plane) -> Matrix:
         starts = planes.coordinates(plane, self.starts)
         preset = self.problem.preset if isinstance(self.problem, FunctionProblem) else None
         if preset and plane.kind != "principal":
@@ -146,6 +156,9 @@ def surface(request: SurfaceRequest, context: Context) -> SurfaceAnswer:
     notes = [say(f"surface.{plane.kind}", count=len(problem.parameters))] if plane.kind != "whole" else []
     if request.aspect and not equal_scale and not is_curve:
         notes.append(say("surface.stretched"))
+    allowed = allowed_in(problem.terms, plane, box) if problem.terms and problem.terms.constraint else None
+    if allowed and plane.kind != "whole":
+        notes.append(say("surface.shadow"))
     if drawn is not problem:
         notes.append(say("surface.sampled", sampled=drawn.rows, rows=problem.rows))
     return SurfaceAnswer(
@@ -158,6 +171,7 @@ def surface(request: SurfaceRequest, context: Context) -> SurfaceAnswer:
         curve=curve,
         paths=drawn_paths,
         arrows=arrows,
+        allowed=allowed,
         minima=[_marked(known, plane, widths) for known in subject.minima],
         best_loss=subject.minima[0].loss if subject.minima else None,
         sampled_rows=None if drawn is problem else drawn.rows,

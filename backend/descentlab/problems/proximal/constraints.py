@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from descentlab.compiled.arrays import Vector
 from descentlab.messages import Text
@@ -15,7 +15,8 @@ LOC = ("problem", "constraint")
 _LARGEST = 1e100  # Sums and squares of such numbers don't overflow.
 
 _Number = Annotated[float, Field(ge=-_LARGEST, le=_LARGEST)]
-_Bounds = Annotated[list[_Number | None], Field(fail_fast=True)]
+_AS_LIST = BeforeValidator(lambda given: [given] if isinstance(given, int | float) else given)
+_Bounds = Annotated[list[_Number | None], Field(fail_fast=True), _AS_LIST]
 
 
 def _for_each(names: tuple[str, ...], field: str, given: list[Any] | None, absent: float) -> Vector:
@@ -31,6 +32,9 @@ def _for_each(names: tuple[str, ...], field: str, given: list[Any] | None, absen
 
 class Constraint(Declaration):
     shape: ClassVar[int]
+    lists: ClassVar[
+        dict[str, list[float] | None]
+    ] = {}  # Fields by parameter, and what the page opens them with.
 
     def numbers(self, names: tuple[str, ...]) -> dict[str, Any]:
         """Its fields of a `Proximal`, for these parameters."""
@@ -42,6 +46,7 @@ class Box(Constraint):
     label = Text("Box", "상자")
     summary = Text("Each parameter stays between its bounds.", "각 매개변수가 하한과 상한 사이에 머뭅니다.")
     shape = BOX
+    lists = {"low": [-1.0], "high": [1.0]}
     low: _Bounds | None = Field(None, description="For each parameter, or one for all. Null is no bound.")
     high: _Bounds | None = Field(None, description="As `low`.")
 
@@ -53,10 +58,11 @@ class Box(Constraint):
 
 
 class _Ball(Constraint):
+    lists = {"center": None}
     radius: float = parameter(
         1.0, Text("The furthest allowed distance.", "허용하는 가장 먼 거리입니다."), "r", gt=0, le=_LARGEST
     )
-    center: Annotated[list[_Number], Field(fail_fast=True)] | None = Field(
+    center: Annotated[list[_Number], Field(fail_fast=True), _AS_LIST] | None = Field(
         None, description="In `parameters` order. By default, zero."
     )
 

@@ -21,7 +21,6 @@ L1_FIELD: Any = parameter(
         "Adds l1·‖w‖₁ to the loss, without the intercept. It sets some parameters to exactly zero.",
         "절편을 뺀 l1·‖w‖₁을 손실에 더합니다. 일부 매개변수를 정확히 0으로 만듭니다.",
     ),
-    r"\lambda_1",
     ge=0,
 )
 CONSTRAINT_FIELD: Any = Field(
@@ -80,8 +79,12 @@ class Terms:
         project_points(self.proximal, projected.reshape(-1, len(self.l1)))
         return projected
 
+    def corners(self, gradients: Matrix) -> Matrix:
+        """For each gradient, the allowed point where its tangent plane is lowest."""
+        corners = np.empty(gradients.shape)
+        lowest_corners(self.proximal, gradients, corners)
+        return corners
+
     def gaps(self, points: Matrix, gradients: Matrix) -> Vector:
         """Frank and Wolfe's: the most that the loss's tangent plane falls within the region."""
-        corners = np.empty(points.shape)
-        lowest_corners(self.proximal, gradients, corners)
-        return np.maximum(np.einsum("ni,ni->n", gradients, points - corners), 0.0)
+        return np.maximum(np.einsum("ni,ni->n", gradients, points - self.corners(gradients)), 0.0)

@@ -13,6 +13,7 @@ from descentlab.engine.grid import Axis, Outcomes, run_grid, run_starts
 from descentlab.engine.plan import Plan, makes_trials
 from descentlab.engine.stopping import CONVERGED, Stop
 from descentlab.messages.errors import InputError
+from descentlab.methods.method import Method
 from descentlab.operations.context import Context
 from descentlab.operations.explore.loss_axis import drawn, loss_axis
 from descentlab.operations.explore.rates.models import Entrant, RaceAnswer, RaceRequest
@@ -67,7 +68,8 @@ def _within_budget(plan: Plan, rate: float, budget: int) -> tuple[Plan, Vector |
 def _passes(plan: Plan, steps: Integers) -> Vector:
     """Rows seen, as a number of passes over the data."""
     epochs, rest = np.divmod(steps, plan.steps_per_epoch)
-    return epochs + rest * plan.method.batch_rows(plan.problem.rows) / max(plan.problem.rows, 1)
+    passes = epochs + rest * plan.method.batch_rows(plan.problem.rows) / max(plan.problem.rows, 1)
+    return passes * (1 + plan.method.optimizer.more_gradients())
 
 
 def _untried(rates: Vector, first_loss: float) -> _Results:
@@ -143,6 +145,11 @@ def _curve(plan: Plan, rate: float, budget: int) -> tuple[Vector, Vector, Vector
     return _passes(plan, path.step) if costs is None else costs[path.step], path.loss, path.params[-1]
 
 
+def _stop(method: Method, budget: int) -> Stop:
+    """A method that asks for several gradients in an update gets so many times fewer epochs."""
+    return Stop(max_epochs=max(1, int(budget / (1 + method.optimizer.more_gradients()))), converged=True)
+
+
 def _budget(problem: Problem, request: RaceRequest) -> int:
     methods = request.methods
     if len(methods) > limits().max_runs:
@@ -172,9 +179,9 @@ def race(request: RaceRequest, context: Context) -> RaceAnswer:
     problem = context.problem(request)
     budget, count = _budget(problem, request), len(request.methods)
     start = choose_start(problem, request.start, request.seed)
-    first_loss, stop = problem.at(start)[0], Stop(max_epochs=budget, converged=True)
+    first_loss = problem.at(start)[0]
     plans = [
-        plan_run(problem, method.alone(), start, stop, request.seed, ("methods", index))
+        plan_run(problem, method.alone(), start, _stop(method, budget), request.seed, ("methods", index))
         for index, method in enumerate(request.methods)
     ]
     winners, untuned, curves = [], [], []
