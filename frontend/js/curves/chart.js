@@ -80,7 +80,8 @@ function bestOf({ values, run: { answer } }) {
 export const hasGap = (state) => shownRuns(state).some((run) => run.answer.trajectory.gap);
 
 /** @param {State} state */
-const hasTerms = (state) => shownRuns(state).some(({ answer: { request } }) => request.problem.l1 || request.problem.constraint);
+const hasTerms = (state) =>
+  shownRuns(state).some(({ answer: { request } }) => request.problem.l1 || request.problem.constraint);
 
 /** @param {State} state */
 const quantitiesOf = (state) => QUANTITIES.filter((quantity) => quantity !== "gap" || hasGap(state));

@@ -40,7 +40,9 @@ function drawStartProjection(state, frame) {
   const run = state.results.surface?.allowed && selectedDrawn(state);
   const ends = run && [startPosition(state, frame), pathPoints(pointsOf(state, run.answer), frame)[0]];
   if (!ends?.[0] || !ends[1]) return [];
-  return [svg("path", { class: "start-projection", d: `M${frame.toPixel(ends[0])}L${frame.toPixel(ends[1])}` })];
+  return [
+    svg("path", { class: "start-projection", d: `M${frame.toPixel(ends[0])}L${frame.toPixel(ends[1])}` }),
+  ];
 }
 
 /** The constraint once a grip is at `point`. @param {Surface} surface @param {Api["Grip"]} grip @param {Point} point */

@@ -118,7 +118,9 @@ export function solidPathsFigure(state, frame, room, size, { scale, paper, ink }
   function boundary() {
     const { x = [], y } = state.results.surface?.allowed ?? {};
     const corners = x.map((value, at) =>
-      scene.place([value, y?.[at] ?? null]).map((place, axis) => Math.min(scene.sides[axis], Math.max(-scene.sides[axis], place))),
+      scene
+        .place([value, y?.[at] ?? null])
+        .map((place, axis) => Math.min(scene.sides[axis], Math.max(-scene.sides[axis], place))),
     );
     const points = corners.flatMap((from, at) => {
       const to = corners[(at + 1) % corners.length];
