@@ -106,7 +106,10 @@ def check_start(loop: Loop) -> None:
     remember_tested(loop, width)
     loop.stopping.next_standstill_test = 1
     for lane in range(width):
-        _test_convergence_below(loop, lane, _FIRST_FALL * gradient_norm(loop.step.prox, loop.probe, lane))
+        fallen = _FIRST_FALL * gradient_norm(loop.step.prox, loop.probe, lane)
+        if loop.step.prox.active:  # It may start with no more of its gradient left than rounding.
+            fallen = max(fallen, _STILL * column_norm(loop.probe.gradient, lane))
+        _test_convergence_below(loop, lane, fallen)
         if not is_finite(loop.probe, lane):
             finish(loop, lane, NON_FINITE)
 

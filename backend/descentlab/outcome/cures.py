@@ -130,8 +130,9 @@ def regularise(case: Case) -> Iterator[Change]:
 
 
 def safeguard(case: Case) -> Iterator[Change]:
-    changes = None if case.problem.terms else case.optimizer.safeguarded()
-    if changes and case.method.line_search == "none":
+    if (changes := case.optimizer.safeguarded()) and case.method.line_search == "none":
+        if "line_search" in changes and case.problem.is_held(case.optimizer.proximal):
+            changes |= {"line_search": "backtracking"}
         yield Change("safeguard", {"line_search": None, "learning_rate": None, **changes})
 
 

@@ -9,6 +9,7 @@ from descentlab.problems.problem import Problem
 
 _CANCELLED = 1e-5  # What may be left of the gradient when those around it are averaged.
 _RING = 30  # In radii: far enough that the point's own offset from the kink can't pass for a slope.
+_BARRED = 0.1  # Of a move. So little of it is left where it leads out of the allowed region.
 _DIRECTIONS = 32
 _STEEPER = 100  # Than at its ends, a continuous loss may be along a short way.
 _ROUNDING = 1e-14
@@ -74,12 +75,14 @@ def judge_kink(point: Point, radius: Vector) -> tuple[Code, Vector] | None:
         )
     directions /= np.linalg.norm(directions, axis=1)[:, None]
     moves = _RING * radius * np.stack([directions, -directions])
-    rises = problem.losses(problem.project(point.w + moves)).reshape(2, -1) - point.loss
+    around = problem.project(point.w + moves)
+    rises = problem.losses(around).reshape(2, -1) - point.loss
+    barred = np.linalg.norm((around - point.w) / radius, axis=2) < _BARRED * _RING  # By a constraint.
     blur = _ROUNDING * abs(point.loss)
-    higher, lower = rises > blur, rises < -blur
+    higher, lower = (rises > blur) & ~barred, (rises < -blur) & ~barred
     if not lower.any():
-        is_pointed = higher.any() if point.gradient_norm else higher.all()
+        is_pointed = (higher | barred).any() if point.gradient_norm else (higher | barred).all()
         return ("minimum" if is_pointed else "flat"), np.zeros(size)
-    if not lower.all(axis=0).any():  # Lower on one side alone is a slope or a shelf.
+    if not ((lower | barred).all(axis=0) & lower.any(axis=0)).any():  # Lower on one side alone is a slope or a shelf.
         return None if point.gradient_norm else ("flat", np.zeros(size))
     return ("saddle" if higher.any() else "maximum"), moves.reshape(-1, size)[np.nanargmin(rises)]

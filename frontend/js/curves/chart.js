@@ -83,13 +83,10 @@ export const hasGap = (state) => shownRuns(state).some((run) => run.answer.traje
 const hasTerms = (state) =>
   shownRuns(state).some(({ answer: { request } }) => request.problem.l1 || request.problem.constraint);
 
-/** @param {State} state */
-const quantitiesOf = (state) => QUANTITIES.filter((quantity) => quantity !== "gap" || hasGap(state));
-
 /** Those that apply. @param {State} state */
 function quantitiesOf(state) {
   const classifies = state.results.comparison?.runs.some((run) => run.trajectory.accuracy);
-  return QUANTITIES.filter((quantity) => quantity !== "accuracy" || classifies);
+  return QUANTITIES.filter((quantity) => ({ accuracy: Boolean(classifies), gap: hasGap(state) })[quantity] ?? true);
 }
 
 /** @param {State} state @param {string} quantity @param {Json} [chosen] The user's choices. */

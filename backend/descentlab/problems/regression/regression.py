@@ -101,6 +101,7 @@ class Regression(Problem):
         self._samples: dict[int, Regression] = {}
         if request.l1 or request.constraint:
             self.take_terms(request.l1 * predictor.penalised, request.constraint)
+            self.has_no_asymptote |= self.convex and bool(request.l1 or (self.terms and self.terms.bounded))
 
     @cached_property
     def identity(self) -> Hashable:  # type: ignore[override]
