@@ -26,7 +26,6 @@ def test_a_region_is_chosen_drawn_dragged_and_stepped_through(playground):
     assert np.hypot(*playground.paths()[0][-1]) == pytest.approx(1)
     drawn = page.locator(".boundary").bounding_box()
     assert [drawn["x"], drawn["y"]] == pytest.approx(playground.pixel(-1, 1), abs=5)
-    page.screenshot(path="/tmp/w/prox-scratch/1.png")  # SHOT
 
     view = playground.layout("#landscape-ground")["xaxis"]["range"]
     playground.drag(grip_nearest(playground, 0.7, 0.7), playground.pixel(0.9, 0.9))
@@ -45,7 +44,6 @@ def test_a_region_is_chosen_drawn_dragged_and_stepped_through(playground):
     playground.drag(grip_nearest(playground, 0.5, 0.5), playground.pixel(0.8, 0.5))
     high = playground.linked()["request"]["problem"]["constraint"]["high"]
     assert high == [pytest.approx(0.8, abs=0.02), None]
-    page.screenshot(path="/tmp/w/prox-scratch/2.png")  # SHOT
 
     page.locator("#formula").fill("(x - 2)^2 + 3(y + 2)^2")
     playground.settle().settle()
@@ -55,7 +53,6 @@ def test_a_region_is_chosen_drawn_dragged_and_stepped_through(playground):
     playground.open(diamond, {"cursor": 2})
     expect(page.locator(".step-projection")).to_be_attached()
     expect(page.locator("#step")).to_contain_text("proj")
-    page.screenshot(path="/tmp/w/prox-scratch/3.png")  # SHOT
 
 
 def test_frank_wolfe_brings_a_region_and_a_fit_takes_a_penalty(playground, runs_of):
@@ -65,7 +62,6 @@ def test_frank_wolfe_brings_a_region_and_a_fit_takes_a_penalty(playground, runs_
     playground.settle()
     (line,) = playground.traces("#second-curve", "run")
     assert line["y"] == pytest.approx(runs_of(playground.last_sent())[0]["trajectory"]["gap"])
-    page.screenshot(path="/tmp/w/prox-scratch/4.png")  # SHOT
 
     fit = {"kind": "regression", "dataset": "houses"}
     playground.open({"problem": fit, "methods": [{}, {"optimizer": {"name": "svrg"}}]})
@@ -74,4 +70,3 @@ def test_frank_wolfe_brings_a_region_and_a_fit_takes_a_penalty(playground, runs_
     page.keyboard.press("Enter")
     playground.settle()
     expect(page.locator("#verdicts")).to_contain_text("at zero")
-    page.screenshot(path="/tmp/w/prox-scratch/5.png")  # SHOT

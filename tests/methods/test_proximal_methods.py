@@ -66,14 +66,18 @@ def test_coordinate_descent_shrinks_only_the_parameter_that_it_moves():
     for k in range(23):
         w = path[-1]
         path.append(np.where(np.arange(5) == k % 5, shrunk(w - 0.1 * gradient(w), 0.1 * 0.4), w))
-    assert_allclose(path_of(23, {"l1": 0.4}, optimizer="coordinate_descent", rate=0.1).params, path, atol=1e-12)
+    assert_allclose(
+        path_of(23, {"l1": 0.4}, optimizer="coordinate_descent", rate=0.1).params, path, atol=1e-12
+    )
 
 
 def test_exact_coordinate_descent_is_gauss_seidel():
     w, curvatures = START.copy(), 2 * np.mean(A**2, axis=0)
     for k in range(12):
         w[k % 5] -= gradient(w)[k % 5] / curvatures[k % 5]
-    assert_allclose(path_of(12, optimizer="coordinate_descent", line_search="exact").params[-1], w, atol=1e-10)
+    assert_allclose(
+        path_of(12, optimizer="coordinate_descent", line_search="exact").params[-1], w, atol=1e-10
+    )
 
 
 def test_a_search_passes_over_a_coordinate_that_is_at_its_minimum():
@@ -98,7 +102,9 @@ def test_at_a_constant_rate_svrg_converges_linearly_where_sgd_levels_off(seed):
     svrg, sgd = (
         np.linalg.norm(path.params[::600] - best, axis=1)
         for name in ("svrg", "gd")
-        for path in [path_of(2400, optimizer=name, variant="stochastic", rate=0.005, seed=seed, max_points=2401)]
+        for path in [
+            path_of(2400, optimizer=name, variant="stochastic", rate=0.005, seed=seed, max_points=2401)
+        ]
     )
     gains = np.diff(np.log10(svrg))  # Digits in each ten epochs.
     assert gains.max() < -1.5

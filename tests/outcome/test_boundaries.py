@@ -44,7 +44,9 @@ def test_a_bounded_run_never_diverges():
 
 @pytest.mark.parametrize("optimizer", ["adam", "newton"])
 def test_moves_that_the_projection_undoes_are_named_and_cured(optimizer):
-    answer = descend(function("(x - 2)^2 + 3(y - 1)^2") | {"constraint": "ball"}, [0, 0], 2000, optimizer=optimizer)
+    answer = descend(
+        function("(x - 2)^2 + 3(y - 1)^2") | {"constraint": "ball"}, [0, 0], 2000, optimizer=optimizer
+    )
     assert answer.diagnosis.code == "stalled"
     assert "projection undoes" in answer.diagnosis.message
     assert cured(answer).diagnosis.code == "minimum"

@@ -47,14 +47,18 @@ def test_both_penalties_make_the_elastic_net():
 
 def test_a_sparse_classifier_has_scikit_learns_solution():
     x, y = table(1, 100, 5, classes=True)
-    model = LogisticRegression(l1_ratio=1, C=1 / (0.04 * 100), solver="saga", tol=1e-13, max_iter=10**5).fit(x, y)
+    model = LogisticRegression(l1_ratio=1, C=1 / (0.04 * 100), solver="saga", tol=1e-13, max_iter=10**5).fit(
+        x, y
+    )
     found = descend(fit_of(x, y, l1=0.04, model="logistic")).final.params
     assert_allclose(found, [*model.intercept_, *model.coef_[0]], rtol=1e-6)
     assert 0 in found
 
 
 def test_a_batch_of_a_summed_loss_carries_its_share_of_the_penalty():
-    answer = descend(fit_of(X, Y, l1=0.3 * 80, loss="sse"), optimizer="svrg", variant="minibatch", batch_size=12)
+    answer = descend(
+        fit_of(X, Y, l1=0.3 * 80, loss="sse"), optimizer="svrg", variant="minibatch", batch_size=12
+    )
     assert_allclose(answer.final.params, lasso(X, Y, 0.3), rtol=1e-6)
 
 
@@ -79,7 +83,9 @@ def test_rosenbrock_in_an_off_centre_ball_has_scipys_solution():
     ball = {"name": "ball", "radius": 0.8, "center": [-0.2, 0.1]}
     answer = descend({"kind": "function", "preset": "rosenbrock", "constraint": ball})
     assert_allclose(answer.final.params, best, atol=1e-7)
-    assert_allclose(descentlab.run(rosen, gradient=rosen_der, start=[0, 0], constraint=ball).params, best, atol=1e-7)
+    assert_allclose(
+        descentlab.run(rosen, gradient=rosen_der, start=[0, 0], constraint=ball).params, best, atol=1e-7
+    )
 
 
 def test_a_linear_function_ends_on_the_corner_that_linprog_finds():
@@ -115,8 +121,12 @@ def test_every_optimizer_stays_inside(name):
 @pytest.mark.parametrize("optimizer", ["gd", "fista", "momentum"])
 @pytest.mark.parametrize("region", [None, *REGIONS], ids=str)
 def test_cells_of_a_sweep_equal_single_runs(optimizer, region):
-    body = request(held(BOWL, region, 0.8), [0, 2], {"max_steps": 90, "converged": True}, rate=0.1, optimizer=optimizer)
-    grid = sweep(body | {"axes": [{"vary": "start.x", "from": -3, "to": 3, "count": 4}], "include": ["final_params"]})
+    body = request(
+        held(BOWL, region, 0.8), [0, 2], {"max_steps": 90, "converged": True}, rate=0.1, optimizer=optimizer
+    )
+    grid = sweep(
+        body | {"axes": [{"vary": "start.x", "from": -3, "to": 3, "count": 4}], "include": ["final_params"]}
+    )
     for x, steps, end in zip(grid.axes[0].values, grid.steps, grid.final_params, strict=True):
         single = post(body | {"start": [x, 2]})
         assert (single.steps, single.final.params.tolist()) == (steps, end.tolist())
@@ -128,7 +138,9 @@ def test_a_sweep_can_vary_the_radius():
 
 
 def test_the_gradient_norm_is_the_projected_gradients():
-    answer = descend(held("(x - 2)^2 + (y - 1)^2", {"name": "box", "high": 0}), [0, -3], {"grad_tol": 1e-3}, rate=0.1)
+    answer = descend(
+        held("(x - 2)^2 + (y - 1)^2", {"name": "box", "high": 0}), [0, -3], {"grad_tol": 1e-3}, rate=0.1
+    )
     assert (answer.trajectory.grad_norm[0], answer.stopped_by, answer.final.grad_norm) == (8, "grad_tol", 0)
 
 

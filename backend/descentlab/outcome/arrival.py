@@ -20,6 +20,7 @@ _PERFECT_FIT = 1e-22  # Of the first loss: each error is then down to its last d
 _CLOSER_LOOKS = 3  # Newton steps, after which a true curvature is steady however faint it is.
 _NO_JOURNEY = 1e-9  # Of the parameters' size.
 _BESIDE = 10 * ARRIVED_SHARE  # Of the journey. A boundary or a zero so near may be where the run belongs.
+_ROUNDING = 1e-14  # Of the loss.
 _WAY_DOWN = 1e-3  # Of the journey.
 _BORROWED = 0.01  # Of the longest journey, for a parameter that hardly moved.
 
@@ -83,6 +84,12 @@ def _by_curvature(point: Point, step: Vector, start: Vector) -> Arrival:
     return Arrival("flat", "flat_convex" if problem.convex else "flat")
 
 
+def _reach(point: Point, start: Vector) -> Vector:
+    """How near a boundary or a zero counts as reached. So does one that the loss can't tell from here."""
+    unseen = _ROUNDING * abs(point.loss) / (np.abs(point.slope).max() or math.inf)
+    return np.maximum(_BESIDE * unit_of(start, point.w), unseen)
+
+
 def _on_face(point: Point, face: FaceProblem, found: Arrival, start: Vector) -> Arrival:
     """What was found along a face, in the terms of the problem itself."""
     problem, way = point.problem, found.way_down
@@ -143,7 +150,7 @@ def arrival(point: Point, start: Vector, first_loss: float, converged: bool) -> 
         return Arrival("minimum", "minimum_perfect_fit")
     smooth = _by_newton(point, point.face, start, converged)
     if not smooth and point.face is not point:  # Some methods close in on a boundary without touching it.
-        smooth = _by_newton(point, point.on_face(_BESIDE * unit_of(start, point.w)), start, False)
+        smooth = _by_newton(point, point.on_face(_reach(point, start)), start, False)
     may_jump = smooth and smooth.is_restful and not (problem.smooth or problem.convex or problem.rows)
     if may_jump and is_above_jump(point, ARRIVED_SHARE * unit_of(start, point.w)):
         return Arrival("flat", "flat_above_jump")

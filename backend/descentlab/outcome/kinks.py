@@ -83,6 +83,8 @@ def judge_kink(point: Point, radius: Vector) -> tuple[Code, Vector] | None:
     if not lower.any():
         is_pointed = (higher | barred).any() if point.gradient_norm else (higher | barred).all()
         return ("minimum" if is_pointed else "flat"), np.zeros(size)
-    if not ((lower | barred).all(axis=0) & lower.any(axis=0)).any():  # Lower on one side alone is a slope or a shelf.
+    if not (
+        (lower | barred).all(axis=0) & lower.any(axis=0)
+    ).any():  # Lower on one side alone is a slope or a shelf.
         return None if point.gradient_norm else ("flat", np.zeros(size))
     return ("saddle" if higher.any() else "maximum"), moves.reshape(-1, size)[np.nanargmin(rises)]

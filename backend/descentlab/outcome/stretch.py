@@ -73,9 +73,9 @@ def late_stretch(descent: Descent, path: Path, tail: list[Vector], share: float 
 
 
 def is_pinned(descent: Descent, late: Stretch, goal: Vector) -> bool:
-    """Whether a method that rescales its gradient rests short of `goal`, its moves projected away."""
+    """Whether a method that rescales its gradient gets no nearer to `goal`, its moves projected away."""
     terms, optimizer, step = descent.plan.problem.terms, descent.plan.method.optimizer, descent.loop.step
     if not (terms and terms.constraint) or optimizer.stability() or optimizer.proximal or len(late.step) < 3:
         return False
     is_undone = length(step.update) < _UNDONE * length(step.proposed)
-    return is_undone and length(np.ptp(late.params, axis=0)) < _UNDONE * length(goal - late.params[-1])
+    return is_undone and length(goal - late.params[-1]) > (1 - _UNDONE) * length(goal - late.params[0])

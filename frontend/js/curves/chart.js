@@ -86,7 +86,9 @@ const hasTerms = (state) =>
 /** Those that apply. @param {State} state */
 function quantitiesOf(state) {
   const classifies = state.results.comparison?.runs.some((run) => run.trajectory.accuracy);
-  return QUANTITIES.filter((quantity) => ({ accuracy: Boolean(classifies), gap: hasGap(state) })[quantity] ?? true);
+  return QUANTITIES.filter(
+    (quantity) => ({ accuracy: Boolean(classifies), gap: hasGap(state) })[quantity] ?? true,
+  );
 }
 
 /** @param {State} state @param {string} quantity @param {Json} [chosen] The user's choices. */

@@ -41,7 +41,13 @@ RUNS = [
     request(WAVY, [1, 2], 40, optimizer={"name": "adagrad", "eps": 0.1, "eps_inside_root": True}),
     *(
         request(LINE | {"loss": "sse", "l1": 3, "constraint": region}, stop=40, optimizer=name, **BATCHES)
-        for region, name in [(None, "gd"), (None, "adam"), ("ball", "gd"), ("l1_ball", "custom"), ("simplex", "gd")]
+        for region, name in [
+            (None, "gd"),
+            (None, "adam"),
+            ("ball", "gd"),
+            ("l1_ball", "custom"),
+            ("simplex", "gd"),
+        ]
     ),
     request(function(WAVY) | {"constraint": {"name": "box", "high": [1.5, None]}}, [1, 2], 40),
     request(WAVY, [1, 2], 40, seed=-7, noise=0.3),

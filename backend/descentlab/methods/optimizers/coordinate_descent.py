@@ -17,8 +17,7 @@ class CoordinateDescent(Optimizer):
         "매개변수를 차례로 하나씩 움직입니다. 정확한 직선 탐색이면 각각을 그 축의 최소점으로 옮깁니다.",
     )
     authors, year = "Hildreth", 1957
-    state = {"d": "d"}
-    scalars = {"axis": "j"}
+    state = {"axis": "e"}
     first_rate = 1.0
     proximal = one_at_a_time = True
 
@@ -27,11 +26,10 @@ class CoordinateDescent(Optimizer):
     def rule(step: Step, own: Own) -> None:
         size, width = step.probe.w.shape
         step.coordinate = (step.number - 1) % size
-        own.axis = step.coordinate + 1
         for i in range(size):
             for flat in range(i * width, (i + 1) * width):
-                own.d[flat] = step.gradient[flat] if i == step.coordinate else 0.0
-                step.update[flat] = -step.rate[flat] * own.d[flat]
+                own.axis[flat] = i == step.coordinate
+                step.update[flat] = -step.rate[flat] * step.gradient[flat] if i == step.coordinate else 0.0
 
     def equation(self) -> Equation:
-        return [("d", r"{\left($g\right)}_{$axis} \cdot e_{$axis}"), ("update", r"-$rate \cdot $d")]
+        return [("update", r"-$rate \cdot $axis \cdot $g")]

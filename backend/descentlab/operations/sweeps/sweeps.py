@@ -1,6 +1,7 @@
 """Many descents over a grid of one or two settings."""
 
 import math
+from dataclasses import replace
 from functools import reduce
 from operator import getitem
 from typing import NamedTuple, get_args
@@ -9,7 +10,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from descentlab.compiled.arrays import Integers, Matrix, Vector
-from descentlab.defaults.planning import check_fit
+from descentlab.defaults.planning import check_fit, named_point
 from descentlab.engine import grid
 from descentlab.engine.plan import Plan, most_steps
 from descentlab.engine.stopping import REASONS, TIME_LIMIT
@@ -141,13 +142,20 @@ def _run_problems(
         single, cell = echo, dict(zip(outer, places, strict=True))
         for at, place in cell.items():
             single = with_number(single, request.axes[at].vary, values[at].item(place), ("axes", at))
-        own = plan_request(context.problem(single), single)
+        own = _as_given(plan_request(context.problem(single), single), single)
         if size and own.problem.parameters != plan.problem.parameters:
             raise InputError("run.axis_changes_parameters", ("include",), name=request.axes[outer[0]].vary)
         found = _run(own, *_lay_out(own, inner, math.prod(shape), bool(size)), request.include)
         for whole, part in zip(ends, found, strict=True):
             whole[tuple(cell.get(at, slice(None)) for at in range(len(shape)))] = part
     return ends
+
+
+def _as_given(plan: Plan, request: RunRequest) -> Plan:
+    """A cell's start is projected after an axis has set its part of it, as the single run's would be."""
+    if not (plan.problem.terms and isinstance(request.start, list | dict)):
+        return plan
+    return replace(plan, start=named_point(plan.problem.parameters, request.start, ("start",)))
 
 
 def _left_open(filled: RunRequest, request: SweepRequest) -> RunRequest:
@@ -173,6 +181,7 @@ def sweep(request: SweepRequest, context: Context) -> SweepAnswer:
     if not all(axis.vary.startswith("start.") for axis in inner.values()):
         request = request.model_copy(update={"method": request.method.as_named()})
     plan = plan_request(problem, request, most_budget=max(1, limits().max_sweep_steps // cells // 10))
+    plan = _as_given(plan, request)
     laid_out, memory_rows = _lay_out(plan, inner, cells, "final_params" in include)
     values = {at: axis.values for at, axis in zip(inner, laid_out, strict=True)}
     values |= {at: _values(axes[at], numbers[axes[at].vary], ("axes", at)) for at in outer}
