@@ -214,6 +214,14 @@ def test_a_linear_rule_is_told_its_stability_limit_and_cured():
     assert cured(answer).diagnosis.code == "minimum"
 
 
+@pytest.mark.parametrize("rate", [None, 0.001, 0.3])
+def test_a_wrong_sign_is_seen_and_not_blamed_on_the_rate(rate):
+    answer = descend(BOWL, START, 200, rate=rate, optimizer=typed("w = w + eta g"))
+    assert answer.final.loss > 2 * bowl(START)
+    assert "check the rule's signs" in answer.diagnosis.message
+    assert "rate" not in answer.diagnosis.message
+
+
 def test_the_verdict_names_the_value_that_the_rule_left_undefined():
     answer = descend("x^2", [1], 50, rate=0.3, optimizer=typed("a = 1; s = sqrt(3 - t); w -= eta a s g"))
     assert answer.steps == 3

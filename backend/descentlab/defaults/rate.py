@@ -207,8 +207,10 @@ def _try_rates(plan: Plan, budget: int) -> float:
         rate = plan.rate / (2 if plan.method.optimizer.stability() and smooth and trial < 6 else 3)
         plan = replace(plan, rate=rounded(min(rate, 0.6 * limit)))
         problem.watch.proceed()
-    if best_loss == math.inf:
-        return plan.rate
+    if (
+        best_loss == math.inf
+    ):  # A typed rule that descends at no rate has a slip, which a tiny rate would hide.
+        return first_rate if isinstance(plan.method.optimizer, Custom) else plan.rate
     # Steps that can't settle bounce by the size of the rate, and a longer run has time for smaller ones.
     bounces = problem.convex and best_rate < first_rate and plan.method.variant == "batch"
     return rounded(best_rate * min(1, 3 * plan.most_steps / budget)) if bounces and budget else best_rate

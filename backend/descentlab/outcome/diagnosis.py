@@ -5,6 +5,7 @@ import math
 from descentlab.compiled.arrays import Vector
 from descentlab.engine.descent import Descent, Ending, Path
 from descentlab.messages import area, say
+from descentlab.methods.optimizers.custom import Custom
 from descentlab.outcome.case import Case
 from descentlab.outcome.experiments import Laboratory
 from descentlab.outcome.findings import Finding, finding_of
@@ -37,12 +38,22 @@ def _stability_limit(case: Case, finding: Finding) -> float | None:
     return min(filter(None, (point.stability_limit(method) for point in points)), default=None)
 
 
+def _sets_off_uphill(case: Case) -> bool:
+    """As a typed rule with the wrong sign does."""
+    if not isinstance(case.optimizer, Custom) or case.noisy or len(case.path.step) < 2:
+        return False
+    start, after = case.path.params[:2]
+    return bool(case.path.step[1] == 1 and case.problem.at(start)[1] @ (after - start) > 0)
+
+
 def _causes(case: Case, finding: Finding, limit: float | None) -> list[str]:
     """Only what a run with that one thing changed has shown, or theory on a quadratic."""
     causes, cured = [], finding.cured
     key = cured.key if cured else ""
     if finding.code == "unbounded":
         return ["passed_minimum"] if finding.overshot else []
+    if finding.overshot and _sets_off_uphill(case):
+        return ["uphill"]
     if finding.overshot and key != "safeguard":
         is_plain = case.plan.steps_per_epoch == 1 and case.method.line_search == "none"
         if limit and is_plain and case.plan.rate >= limit * (1 - 1e-9):
@@ -87,7 +98,7 @@ def diagnose(
     opening, cures = [finding.sentence], [finding.cured.cure] if finding.cured else []
     if best:
         finding, opening, cures = _with_holdout(case, finding, best)
-    limit = _stability_limit(case, finding)
+    limit = None if _sets_off_uphill(case) else _stability_limit(case, finding)
     evidence = {
         "loss": case.end.loss,
         "first_loss": case.first_loss,
