@@ -93,6 +93,7 @@ export function wrappingMath(markup) {
       spaceAsInfix(part);
       pieces.push(math(""));
     }
+    if (part.localName === "mtext" && /^(if|else)\s/.test(part.textContent ?? "")) pieces.push(math(""));
     pieces.at(-1)?.append(part);
   }
   return h("div", { class: "wrapping-math" }, ...pieces.flatMap((piece) => [piece, h("wbr")]));

@@ -109,7 +109,8 @@ def _declared(declarations: Mapping[str, type[Declaration]]) -> list[Declared]:
 def _optimizers() -> list[OptimizerEntry]:
     return [
         OptimizerEntry(
-            **vars(entry),
+            **vars(entry)
+            | {"parameters": sorted(entry.parameters, key=lambda each: each.name == "weight_decay")},
             citation=f"{optimizer.authors}, {optimizer.year}" if optimizer.authors else "",
             editable=bool(optimizer(name=entry.name).text()),
             common=entry.name in _COMMON_OPTIMIZERS,
