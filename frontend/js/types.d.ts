@@ -187,6 +187,8 @@ interface DrawerPage {
   id: string;
   label: string;
   element: HTMLElement;
+  /** Whether it has a tab. */
+  available?(state: State): boolean;
 }
 
 type Theme = ReturnType<typeof import("./core/theme.js").theme>;

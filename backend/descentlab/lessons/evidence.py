@@ -14,6 +14,7 @@ from descentlab.operations.context import Context
 from descentlab.operations.explore.basins.basins import basins
 from descentlab.operations.explore.basins.seeds import many_seeds
 from descentlab.operations.explore.convexity.convexity import chord, convexity
+from descentlab.operations.explore.penalties.paths import penalty_path
 from descentlab.operations.explore.rates.scans import scan_rates
 from descentlab.operations.explore.stationary.stationary import stationary_points
 from descentlab.operations.runs.models import RunRequest
@@ -30,6 +31,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "seeds": many_seeds,
     "basins": basins,
     "rate_scan": scan_rates,
+    "penalty_path": penalty_path,
     "stationary": stationary_points,
     "chord": chord,
     "convexity": convexity,

@@ -80,7 +80,7 @@ def _with_holdout(case: Case, finding: Finding, best: Best) -> tuple[Finding, li
         and finding.cured
         and (later := would_overfit(case, finding.cured.trial))
     ):
-        figures = finding.figures | {"later_holdout_loss": later}
+        figures = finding.figures | later
         return finding._replace(cured=None, figures=figures), [finding.sentence, "would_overfit"], []
     return finding, [finding.sentence], cures
 

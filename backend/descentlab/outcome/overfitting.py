@@ -58,13 +58,11 @@ def _late_losses(case: Case) -> list[float]:
     return np.asarray(case.problem.holdout_losses(points)).tolist()
 
 
-def would_overfit(case: Case, trial: Trial) -> float | None:
-    """The held-out loss of a trial that gains on the training rows at the others' cost."""
-    if not case.problem.held_rows:
-        return None
-    loss = _held_out(trial)
-    is_higher = loss > (1 + _LEAST_RISE) * _late_losses(case)[-1]
-    return loss if is_higher and _is_worse(case, loss, trial.ending.loss) else None
+def would_overfit(case: Case, trial: Trial) -> dict[str, float] | None:
+    """The held-out losses now and of a trial, if that gains on the training rows at the others' cost."""
+    now, later = _late_losses(case)[-1], _held_out(trial)
+    is_worse = later > (1 + _LEAST_RISE) * now and _is_worse(case, later, trial.ending.loss)
+    return {"holdout_loss": now, "later_holdout_loss": later} if is_worse else None
 
 
 def stop_at(best: Best) -> Cure:

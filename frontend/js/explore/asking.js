@@ -11,6 +11,7 @@ const ENDPOINTS = /** @type {const} */ ({
   map: "rate-maps",
   race: "races",
   seeds: "seeds",
+  penalty: "penalty-paths",
   stationary: "stationary-points",
   convexity: "convexity",
   chord: "chords",

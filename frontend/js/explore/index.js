@@ -2,6 +2,7 @@
 
 import { mountBasins } from "./basins.js";
 import { mountConvexity } from "./convexity.js";
+import { mountPenalty } from "./penalty.js";
 import { mountRace } from "./race.js";
 import { mountRates } from "./rates.js";
 import { mountSeeds } from "./seeds.js";
@@ -9,6 +10,14 @@ import { mountStationary } from "./stationary.js";
 
 /** @param {App} app */
 export function mountExplore(app) {
-  for (const part of [mountBasins, mountRates, mountRace, mountSeeds, mountStationary, mountConvexity])
+  for (const part of [
+    mountBasins,
+    mountRates,
+    mountRace,
+    mountSeeds,
+    mountStationary,
+    mountConvexity,
+    mountPenalty,
+  ])
     part(app);
 }

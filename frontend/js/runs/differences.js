@@ -76,7 +76,7 @@ function ownSettings(changes, offered) {
     ...Object.keys(others).map((name) => [name]),
   ];
   const labelOf = (/** @type {string[]} */ path) =>
-    path[0] === "stop" ? t("page.stop") : nameOf("page.parameter", path[path.length - 1]);
+    path[0] === "stop" ? t("page.own_stop_row") : nameOf("page.parameter", path[path.length - 1]);
   return [...own, ...paths.map((path) => ({ path, label: labelOf(path) }))];
 }
 

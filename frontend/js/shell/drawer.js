@@ -22,9 +22,12 @@ export function mountDrawer(store, actions) {
     ),
   );
 
+  /** @param {State} state */
+  const offered = (state) => pages.filter((page) => page.available?.(state) ?? true).map((page) => page.id);
+
   function render() {
     const shown = pages.find((page) => page.id === store.get().view.drawer);
-    tabs.set(shown?.id);
+    tabs.set(shown?.id, (id) => id === shown?.id || offered(store.get()).includes(id));
     for (const page of pages) page.element.hidden = page !== shown;
     drawer.hidden = !shown;
     byId("charts").hidden = Boolean(shown);
@@ -32,7 +35,7 @@ export function mountDrawer(store, actions) {
     else delete byId("playground").dataset.drawer;
   }
 
-  store.watch((state) => state.view.drawer, render);
+  store.watch((state) => [state.view.drawer, ...offered(state)], render);
   return {
     /** @param {DrawerPage} page */
     add(page) {

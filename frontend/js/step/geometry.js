@@ -93,9 +93,11 @@ export function trialMarks({ geometry: { search } }, frame, from) {
   const pixels = (search?.trial_points ?? []).map((point, at) =>
     frame.toPixel(frame.project(point, search?.trial_losses[at])),
   );
+  const reach = (/** @type {number[]} */ [x, y]) => Math.hypot(x - from[0], y - from[1]);
+  const furthest = pixels.filter(isNear).reduce((far, each) => (reach(each) > reach(far) ? each : far), from);
   const line =
     frame.kind === "plane" &&
-    svg("polyline", { class: "step-search-line", points: [from, ...pixels.filter(isNear)].join(" ") });
+    svg("polyline", { class: "step-search-line", points: [from, furthest].join(" ") });
   const marks = pixels.flatMap(([x, y], at) =>
     within([x, y], frame.box)
       ? [

@@ -1,7 +1,7 @@
 // A line search's trials, on the loss along its line.
 
 import { withRoomForTicks } from "../core/axes.js";
-import { h, replace, setText, svg } from "../core/dom.js";
+import { h, replace, svg } from "../core/dom.js";
 import { formatNumber } from "../core/format.js";
 import { within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
@@ -62,7 +62,7 @@ function listTrials({ trial_alphas, trial_verdicts }) {
   );
   return (
     trials.length > MOST_LISTED ? [...trials.slice(0, 2), "…", ...trials.slice(3 - MOST_LISTED)] : trials
-  ).join("  ·  ");
+  ).map((text) => h("span", {}, text));
 }
 
 /** The search on show. @param {State} state */
@@ -90,7 +90,7 @@ export function createSearch({ store }) {
     h("div", { id: "search-chart" }),
     svg("svg", { class: "overlay", "aria-hidden": "true" }),
   ];
-  const trials = h("p", { class: "note step-facts" });
+  const trials = h("p", { class: "note step-trials" });
   const figure = createLiveFigure(plot, function numberTrials() {
     const [search, geometry] = [searchOf(store.get()), figure.geometry()];
     if (!search || !geometry) return;
@@ -116,7 +116,7 @@ export function createSearch({ store }) {
       const search = searchOf(state);
       region.hidden = !search;
       if (!search) return;
-      setText(trials, listTrials(search));
+      replace(trials, ...listTrials(search));
       figure.draw((theme, size) => {
         const { data, layout } = searchFigure(search, selectedRun(state)?.colour ?? theme.ink, theme);
         return { data, layout: withRoomForTicks(layout, size, theme) };

@@ -6,6 +6,7 @@ from descentlab.api.operations import expose
 from descentlab.operations.explore.basins.basins import basins
 from descentlab.operations.explore.basins.seeds import many_seeds
 from descentlab.operations.explore.convexity.convexity import chord, convexity
+from descentlab.operations.explore.penalties.paths import penalty_path
 from descentlab.operations.explore.rates.race import race
 from descentlab.operations.explore.rates.scans import map_rates, scan_rates
 from descentlab.operations.explore.stationary.stationary import stationary_points
@@ -37,6 +38,13 @@ expose(
     many_seeds,
     "Repeat a run with many seeds",
     example={**_HIMMELBLAU, "start": "random", "stop": {"max_steps": 100}, "count": 10},
+)
+expose(
+    router,
+    "/penalty-paths",
+    penalty_path,
+    "Follow a fit's weights as its penalty grows",
+    example={"problem": {"kind": "regression", "dataset": "houses"}, "penalty": "l1", "count": 8},
 )
 expose(router, "/stationary-points", stationary_points, "Find the stationary points", example=_HIMMELBLAU)
 expose(

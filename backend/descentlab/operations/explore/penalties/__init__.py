@@ -1,0 +1,1 @@
+"""The path of a fit's weights as its penalty grows."""

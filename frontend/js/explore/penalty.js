@@ -1,0 +1,219 @@
+// The weights and the losses of the best fit, over the strength of a penalty. A click applies a strength.
+
+import { owns, withChanges } from "../core/changes.js";
+import { segmented } from "../core/controls.js";
+import { h, replace, setText, svg } from "../core/dom.js";
+import { formatName, formatNumber } from "../core/format.js";
+import { pixelOf } from "../core/geometry.js";
+import { nameOf, t } from "../core/i18n.js";
+import { createFigure, plainText } from "../core/plot.js";
+import { hasData, selectedRun } from "../core/selectors.js";
+import { follow, inquiry, isDragging } from "./asking.js";
+import { chartMargin, runPicker, status } from "./parts.js";
+
+/** @typedef {Api["PenaltyPathAnswer"]} Path */
+
+const PAGE = "penalty";
+const PENALTIES = /** @type {const} */ (["l2", "l1"]);
+const [MOST_NAMED, MOST_LINES] = [6, 60];
+/** The losses' chart ends this many times above the loss of no weights at all. */
+const HIGHEST = 3;
+
+/** @param {State} state */
+function penaltyOf(state) {
+  const usual = selectedRun(state)?.answer.request.problem.l1 ? "l1" : "l2";
+  return PENALTIES.find((name) => name === state.view.explore?.penalty) ?? usual;
+}
+
+/** The strength itself is left out, so that choosing one doesn't ask for the path again. @param {State} state */
+function bodyOf(state) {
+  const request = state.view.drawer === PAGE && selectedRun(state)?.answer.request;
+  if (!request) return undefined;
+  const penalty = penaltyOf(state);
+  return { problem: { ...request.problem, [penalty]: undefined }, seed: request.seed, penalty };
+}
+
+/** @param {Path} path @param {string} title */
+function strengthAxis({ strengths }, title) {
+  const range = [strengths[0], strengths[strengths.length - 1]].map(Math.log10);
+  return { type: "log", range, showline: true, showticklabels: Boolean(title), title: { text: title } };
+}
+
+/** The largest weights have names and colours. @param {Path} path @param {Theme} theme */
+function weightsFigure(path, theme) {
+  const data = path.weights.slice(0, MOST_LINES).map((y, at) => ({
+    x: path.strengths,
+    y,
+    name: plainText(formatName(path.parameters[at])),
+    mode: "lines",
+    meta: "weight",
+    showlegend: at < MOST_NAMED,
+    legendrank: at,
+    line:
+      at < MOST_NAMED
+        ? { color: theme.runs[at], width: 2 * theme.scale }
+        : { color: theme.ghost, width: theme.scale },
+  }));
+  const layout = {
+    margin: { ...chartMargin(theme, false), t: 24 * theme.scale },
+    showlegend: true,
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemwidth: 30 },
+    xaxis: strengthAxis(path, ""),
+    yaxis: { title: { text: t("page_explore.weight") }, nticks: 6 },
+  };
+  return { data: data.reverse(), layout };
+}
+
+/** @param {Path} path @param {string} colour @param {Theme} theme */
+function lossesFigure(path, colour, theme) {
+  const losses = [path.training_loss, path.holdout_loss ?? []];
+  const data = losses.map((y, held) => ({
+    x: path.strengths,
+    y,
+    mode: "lines",
+    meta: held ? "holdout" : "training",
+    line: { color: colour, width: 2 * theme.scale, dash: held ? "6px,3px" : "solid" },
+  }));
+  const known = /** @type {number[]} */ (losses.flat().filter(Number.isFinite));
+  const crushed = Math.max(...losses.map((each) => each.at(-1) ?? 0));
+  const top = Math.min(Math.max(...known), HIGHEST * crushed || Number.POSITIVE_INFINITY);
+  const layout = {
+    margin: chartMargin(theme),
+    xaxis: strengthAxis(path, nameOf("page.parameter", path.penalty)),
+    yaxis: { title: { text: t("page_explore.loss") }, range: [0, 1.05 * top || 1], nticks: 5 },
+  };
+  return { data, layout };
+}
+
+/** On the selected run alone, where there are others to compare it with. @param {App} app @param {Path} path @param {number} strength */
+function apply({ store, actions }, { penalty }, strength) {
+  const { request } = store.get();
+  const index = selectedRun(store.get())?.index ?? 0;
+  const problem = { ...request.methods[index].changes?.problem, [penalty]: strength };
+  if (request.methods.length > 1 || owns(request, index, "problem"))
+    actions.load({ request: withChanges(request, index, { problem }) });
+  else actions.patchRequest({ problem });
+}
+
+/** The place of the strength nearest to a value. @param {Path} path @param {number} value */
+function nearest({ strengths }, value) {
+  const gaps = strengths.map((strength) => Math.abs(Math.log(strength / value)));
+  return Math.max(0, gaps.indexOf(Math.min(...gaps)));
+}
+
+/** @param {State} state */
+const pathOf = (state) => inquiry(state, PAGE).answer;
+/** @param {State} state @param {Path} path */
+const strengthOf = (state, path) => selectedRun(state)?.answer.request.problem[path.penalty] ?? 0;
+
+/** @param {App} app @param {string} id @param {(path: Path, colour: string, theme: Theme) => {data: any[], layout: Json}} build */
+function createChart(app, id, build) {
+  const { store } = app;
+  const marks = svg("svg", { class: "overlay", "aria-hidden": "true" });
+  const readout = h("div", { class: "readout note", "aria-hidden": "true" });
+  const element = h("div", {
+    id,
+    class: "rate-chart",
+    tabindex: 0,
+    role: "group",
+    "aria-label": t("page_explore.penalty_keys"),
+  });
+  const figure = createFigure(element, {
+    lazy: true,
+    config: { staticPlot: true },
+    onDrawn: () => mark(store.get()),
+  });
+  element.append(marks, readout);
+
+  /** @param {State} state */
+  function mark(state) {
+    const [path, geometry] = [pathOf(state), figure.geometry()];
+    if (!path || !geometry || !strengthOf(state, path)) return replace(marks);
+    const { left, top, width, height } = geometry.box;
+    const [x] = geometry.toPixel([strengthOf(state, path), 0]);
+    replace(
+      marks,
+      x >= left - 1 &&
+        x <= left + width + 1 &&
+        svg("line", { class: "current", x1: x, x2: x, y1: top, y2: top + height }),
+    );
+  }
+
+  /** @param {MouseEvent} event */
+  function under(event) {
+    const [path, geometry] = [pathOf(store.get()), figure.geometry()];
+    return path && geometry && { path, at: nearest(path, geometry.toData(pixelOf(element, event))[0]) };
+  }
+
+  element.addEventListener("click", (event) => {
+    const { path, at = 0 } = under(event) ?? {};
+    if (path) apply(app, path, path.strengths[at]);
+  });
+  element.addEventListener("pointermove", (event) => {
+    const { path, at = 0 } = under(event) ?? {};
+    const values = path && {
+      strength: formatNumber(path.strengths[at]),
+      count: formatNumber(path.nonzero[at]),
+      all: path.parameters.length,
+    };
+    setText(readout, values ? t("page_explore.penalty_readout", values) : "");
+  });
+  element.addEventListener("pointerleave", () => setText(readout, ""));
+  element.addEventListener("keydown", (event) => {
+    const [path, move] = [pathOf(store.get()), { ArrowLeft: -1, ArrowRight: 1 }[event.key]];
+    const next = path && move && path.strengths[nearest(path, strengthOf(store.get(), path)) + move];
+    if (!next) return;
+    event.preventDefault();
+    apply(app, path, next);
+  });
+  store.watch(selectedRun, mark);
+  store.watch(
+    (state) => [pathOf(state), selectedRun(state)?.colour],
+    (state) => {
+      const path = pathOf(state);
+      element.classList.toggle("blank", !path);
+      if (path) figure.draw((theme) => build(path, selectedRun(state)?.colour ?? theme.ink, theme));
+    },
+  );
+  return element;
+}
+
+/** @param {App} app */
+export function mountPenalty(app) {
+  const { store, actions, drawer } = app;
+  follow(app, PAGE, bodyOf, { waits: isDragging });
+  const kinds = segmented({
+    label: t("page_explore.penalty"),
+    options: PENALTIES.map((name) => ({ name, label: t(`page_explore.penalty_${name}`) })),
+    onChange: (penalty) => actions.patchView({ explore: { penalty } }),
+  });
+  function onclick() {
+    const path = pathOf(store.get());
+    if (path?.best) apply(app, path, path.best);
+  }
+  const [finding, button] = [
+    h("p", { class: "note" }),
+    h("button", { type: "button", class: "cure", onclick }),
+  ];
+  const element = h(
+    "div",
+    { id: "explore-penalty" },
+    h("div", { class: "explore-tools" }, runPicker(app), kinds.element),
+    status(app, PAGE),
+    createChart(app, "penalty-weights", (path, _, theme) => weightsFigure(path, theme)),
+    createChart(app, "penalty-losses", lossesFigure),
+    h("div", { class: "finding" }, finding, button),
+  );
+  drawer.add({ id: PAGE, label: t("page_explore.penalty"), element, available: hasData });
+
+  store.watch(penaltyOf, (state) => kinds.set(penaltyOf(state)));
+  store.watch(pathOf, (state) => {
+    const path = pathOf(state);
+    setText(
+      finding,
+      path ? t(path.holdout_loss ? "page_explore.penalty_held" : "page_explore.penalty_unheld") : "",
+    );
+    button.hidden = !path?.best;
+    setText(button, t("page_explore.penalty_best", { strength: formatNumber(path?.best ?? 0) }));
+  });
+}
