@@ -33,6 +33,13 @@ def test_the_verdict_says_that_it_overfits_and_its_cures_give_what_they_promise(
     assert "does worse on the held-out rows" in stopped.diagnosis.message
 
 
+def test_a_fit_that_is_solved_in_one_step_overfits_if_a_penalty_does_better():
+    runs = [descend(patched(WIGGLY, {"model": {"degree": degree}}), optimizer="newton") for degree in (1, 3, 10)]
+    assert [run.diagnosis.overfits for run in runs] == [False, False, True]
+    cured = post(patched(runs[2].request.model_dump(), runs[2].diagnosis.cure.patch))
+    assert cured.fit.holdout.loss < runs[2].fit.holdout.loss / 2
+
+
 def test_the_best_step_is_found_between_the_points_that_are_kept():
     whole, thinned = (descend(WIGGLY, stop=6000, max_points=most, optimizer="adam") for most in (6001, 20))
     assert thinned.fit.holdout.best_step == whole.trajectory.holdout_loss.argmin()

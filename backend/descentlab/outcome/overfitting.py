@@ -28,6 +28,7 @@ class Best(NamedTuple):
 
 
 class Overfit(NamedTuple):
+    sentence: str  # Its key in the `verdict` area.
     figures: dict[str, float]
     cures: list[Cure]
 
@@ -74,8 +75,8 @@ def stop_at(best: Best) -> Cure:
     )
 
 
-def _penalty(case: Case, best: Best, loss: float) -> Cure | None:
-    """The L2 penalty that did best on the held-out rows, if that is clearly better than `loss`."""
+def _penalty(case: Case, best: Best, loss: float) -> tuple[Cure, float] | None:
+    """The L2 penalty that did best on the held-out rows, and its loss there, if that is well below `loss`."""
     problem, experiments = case.problem, case.experiments
     if case.ending.stopped_by != "time_limit":
         needed = 2 * len(_PENALTIES) * case.ending.steps * case.descent.step_cost
@@ -100,16 +101,23 @@ def _penalty(case: Case, best: Best, loss: float) -> Cure | None:
         return None
     least, change, trial = min(better, key=lambda each: each[0])
     message = say("cure.gives_holdout", change=say("cure.regularise", **change.problem), loss=least)
-    return Cure(message=message, patch=patch_for(case, change, trial))
+    return Cure(message=message, patch=patch_for(case, change, trial)), least
 
 
 def overfit_of(case: Case, best: Best) -> Overfit | None:
+    """The held-out loss lies well above the training loss, and an earlier step or a penalty avoids that."""
     *_, loss = late = _late_losses(case)
+    typical = min(loss, float(np.median(late)))
+    if not _is_worse(case, typical, case.end.loss):
+        return None
     # A thinned path may lack the best step. The point after it has fallen at least as far.
     then = case.path.loss.item(int(case.path.step.searchsorted(best.step)))
-    typical = min(loss, float(np.median(late)))
-    if not (case.end.loss < then and _is_worse(case, typical, max(best.loss, case.end.loss))):
-        return None
-    cures = [stop_at(best) if best.step else None, _penalty(case, best, loss)]
+    has_risen = case.end.loss < then and _is_worse(case, typical, best.loss)
+    penalty, penalised_loss = _penalty(case, best, loss) or (None, math.inf)
     figures = {"holdout_loss": loss, "best_holdout_loss": best.loss, "best_step": best.step}
-    return Overfit(figures, [cure for cure in cures if cure])
+    if has_risen:
+        cures = [stop_at(best) if best.step else None, penalty]
+        return Overfit("overfits", figures, [cure for cure in cures if cure])
+    # Newton's method is there in one step, so its path shows no rise.
+    is_cured = _is_worse(case, typical, penalised_loss)
+    return Overfit("overfits_unpenalised", figures, [penalty]) if penalty and is_cured else None

@@ -213,6 +213,7 @@ export function mountPenalty(app) {
       finding,
       path ? t(path.holdout_loss ? "page_explore.penalty_held" : "page_explore.penalty_unheld") : "",
     );
+    if (path?.complete && path.nonzero.includes(null)) finding.append(` ${t("page_explore.penalty_gaps")}`);
     button.hidden = !path?.best;
     setText(button, t("page_explore.penalty_best", { strength: formatNumber(path?.best ?? 0) }));
   });
