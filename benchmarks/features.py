@@ -34,11 +34,22 @@ def operations(wire: Wire, problem: dict[str, Any]) -> Iterator[tuple[str, str, 
     yield "Convexity search", "/convexity", base
     yield "Chord", "/chords", base | {"a": path[0], "b": path[-1]}
     yield "This step", "/steps", filled | {"step": run["steps"] // 2}
+    searched = base | {"method": {"line_search": "wolfe"}, "include": ["model", "search"]}
+    yield "A step's geometry", "/steps", searched
+    yield "Theory beside four runs", "/convergence", base | {"methods": METHODS, "stop": STOP}
     yield "Check my step", "/checks", filled | {"answer": ", ".join(f"{w:.3f}" for w in path[2])}
     yield "CSV export", "/exports/csv", base | {"methods": METHODS, "stop": STOP}
     yield "PyTorch export", "/exports/pytorch", filled
     if problem["kind"] == "regression":
         yield "Fit picture", "/fit-pictures", base | {"points": [path[-1]]}
+        ridges = [{"changes": {"problem": {"l2": l2}}} for l2 in (0.01, 0.1, 1)]
+        yield "Ridge at three strengths", "/comparisons", base | {"methods": ridges, "stop": STOP}
+        yield "Lasso path", "/penalty-paths", base | {"penalty": "l1"}
+        yield (
+            "Run with patience",
+            "/runs",
+            {"problem": problem | {"holdout": 0.3}, "stop": STOP | {"patience": 10}},
+        )
 
 
 def seconds_of(wire: Wire, path: str, body: dict[str, Any]) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import descentlab
+from descentlab.cli import main
 from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
 from descentlab.operations.fits.overlays import overlaid_picture
@@ -155,3 +156,25 @@ def test_a_sweep_over_the_problem_refuses(problem, vary, first, include, key):
             }
         )
     assert refusal.value.key == key
+
+
+def test_initialisations_share_a_landscape_and_a_constant_can_be_swept():
+    runs = descentlab.compare(
+        dataset="curve", model="network", max_steps=2, methods=[{"init": "he"}, {"init": "small"}]
+    )
+    assert runs.answer.landscapes == [0, 0]
+    assert runs[0].trajectory.params[0].tolist() != runs[1].trajectory.params[0].tolist()
+    ends = descentlab.sweep(
+        "(x - k)^2", {"constants.k": (1, 3, 3)}, constants={"k": 0}, include=["final_params"]
+    )
+    assert ends.plot("final_params").data[0].y == pytest.approx([1, 2, 3])
+
+
+def test_the_command_line_draws_the_lasso_path_and_compares_penalties(tmp_path, capsys):
+    cells = tmp_path / "cells.csv"
+    vary = ["--vary", "l1=1e3:1e6:4:log", "--include", "final_params", "--csv", str(cells)]
+    assert main(["run", "--dataset", "houses", *vary, "--html", str(tmp_path / "paths.html")]) == 0
+    areas = [float(row["final.area"]) for row in csv.DictReader(cells.read_text().splitlines())]
+    assert areas[0] > areas[1] > areas[2] > areas[3] == 0
+    assert main(["run", "--dataset", "houses", "--optimizer", "gd,label=Plain,gd,l2=0.1,label=Ridge"]) == 0
+    assert "Ridge: Reached a minimum" in capsys.readouterr().out

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from scipy.optimize import rosen, rosen_der, rosen_hess
 
+import descentlab
+from descentlab.cli import main
 from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
 from descentlab.operations.convergence.convergence import convergence
@@ -73,6 +75,11 @@ def test_off_a_quadratic_the_line_begins_where_the_run_is_near():
     [
         (BOWL, {"noise": 0.1}, "exact gradient"),
         (BOWL, {"schedule": "cosine"}, "constant learning rate"),
+        (BOWL, {"clip": 1}, "exact gradient"),
+        (BOWL, {"optimizer": {"name": "gd", "weight_decay": 0.1}}, "No simple rate"),
+        (BOWL, {"optimizer": "fista"}, "No simple rate"),
+        (BOWL, {"optimizer": "svrg"}, "No simple rate"),
+        (BOWL, {"optimizer": "coordinate_descent"}, "No simple rate"),
         (BOWL, {"optimizer": "adam"}, "No simple rate"),
         (BOWL, {"line_search": "backtracking"}, "No simple rate"),
         (VALLEY, {"rate": 1e-4}, "only near"),
@@ -144,3 +151,29 @@ def test_the_constants_can_be_swept_and_must_be_in_order():
     ]
     with pytest.raises(InputError, match="c₁ is below c₂"):
         descend(VALLEY, optimizer="conjugate_gradient", c1=0.3)
+
+
+@pytest.mark.parametrize("fields", [{"l1": 0.5}, {"constraint": {"name": "ball", "radius": 0.5}}])
+def test_under_a_penalty_or_a_constraint_there_is_a_distance_and_no_theory(fields):
+    problem = {"kind": "function", "formula": "(x - 1)^2 + y^2", **fields}
+    run = closing_in(problem, [0, 0.3], 30, rate=0.1)
+    assert run.minimum == pytest.approx([0.75 if "l1" in fields else 0.5, 0], abs=1e-7)
+    assert (run.theory, run.axes) == (None, [])
+    geometry = step_of(0, problem, [0, 0.3], 3, line_search="backtracking").geometry
+    assert geometry.model is geometry.search is None
+
+
+def test_python_and_the_command_line_give_the_same_lines(capsys):
+    found = descentlab.run("x^2", start=1, learning_rate=0.25, max_steps=2).convergence()
+    assert [trace.y.tolist() for trace in found.plot().data] == [[1, 0.5, 0.25]] * 4
+    assert (
+        main(
+            ["run", "x^2", "--start", "1", "--lr", "0.25", "--max-steps", "2", "--convergence", "--csv", "-"]
+        )
+        == 0
+    )
+    assert capsys.readouterr().out.splitlines()[-1] == "Gradient descent,2,0.25,0.25,0.25"
+    fit = descentlab.run(data=([1, 2, 4], [2, 3, 7]), max_steps=5).convergence()
+    assert fit.runs[0].theory.kind == "bound"
+    own = descentlab.run(lambda w: w @ w, start=[1.0, 2.0], learning_rate=0.25, max_steps=9).convergence()
+    assert own.runs[0].distance[1] == pytest.approx(5**0.5 / 2, rel=1e-4)

@@ -34,7 +34,9 @@ def test_the_verdict_says_that_it_overfits_and_its_cures_give_what_they_promise(
 
 
 def test_a_fit_that_is_solved_in_one_step_overfits_if_a_penalty_does_better():
-    runs = [descend(patched(WIGGLY, {"model": {"degree": degree}}), optimizer="newton") for degree in (1, 3, 10)]
+    runs = [
+        descend(patched(WIGGLY, {"model": {"degree": degree}}), optimizer="newton") for degree in (1, 3, 10)
+    ]
     assert [run.diagnosis.overfits for run in runs] == [False, False, True]
     cured = post(patched(runs[2].request.model_dump(), runs[2].diagnosis.cure.patch))
     assert cured.fit.holdout.loss < runs[2].fit.holdout.loss / 2

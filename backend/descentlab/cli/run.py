@@ -181,6 +181,12 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--vary", type=_axis, action="append", metavar="AXIS", help="sweep, as in learning_rate=0.01:1:50:log"
     )
+    parser.add_argument(
+        "--include",
+        type=lambda text: text.split(","),
+        metavar="A,B",
+        help="in a sweep: final_params,holdout_loss",
+    )
     add = parser.add_argument_group("output (a FILE of - is standard output)").add_argument
     add("--json", nargs="?", const="-", metavar="FILE", help="the answer, as the REST API gives it")
     add("--csv", metavar="FILE", help="the trajectories, or a sweep's cells")
@@ -194,6 +200,11 @@ def declare(parser: ArgumentParser) -> None:
     add("--gif", metavar="FILE", help="the runs step by step, as a GIF")
     add("--mp4", metavar="FILE", help="likewise, as H.264 video; needs the extra `video`")
     add("--look", type=_pairs, default={}, metavar="A=V,B=V", help="of those two: seconds=4,curves=false")
+    add(
+        "--convergence",
+        action="store_true",
+        help="give the errors beside theory's rates, in place of the runs",
+    )
     add("--link", action="store_true", help="add the address that opens the run in the playground")
     add("--language", choices=LANGUAGES, default="en", help="of messages")
 
@@ -237,6 +248,7 @@ def _perform(arguments: Namespace) -> Any:
         if arguments.slider:
             raise InputError("talk.sweep_has_no_slider")
         settings.setdefault("axes", dict(arguments.vary or ()) or None)
+        settings.setdefault("include", arguments.include)
         return descentlab.sweep(problem, **settings)
     return descentlab.run(problem, **settings)
 
@@ -257,6 +269,8 @@ def _outputs(arguments: Namespace) -> dict[str, str]:
     outputs = {
         kind: file for kind in ("json", "csv", "html", *_ANIMATIONS) if (file := getattr(arguments, kind))
     }
+    if arguments.convergence and (arguments.slider or outputs.keys() & _ANIMATIONS):
+        raise InputError("library.convergence_has_no_film")
     taken = {os.path.realpath(file) for file in (arguments.problem, arguments.data) if file and file != "-"}
     for file in outputs.values():
         if os.path.realpath(file) in taken:
@@ -294,9 +308,10 @@ def execute(arguments: Namespace) -> int:
             outputs = _outputs(arguments)
             result = _perform(arguments)
             piped = "-" in outputs.values()
-            lines = [repr(result)] * (not piped) + ([result.link()] if arguments.link else [])
+            shown = result.convergence() if arguments.convergence else result
+            lines = [repr(shown)] * (not piped) + ([result.link()] if arguments.link else [])
             for line in lines:
                 print(line, file=sys.stderr if piped else sys.stdout)
-            return _exit_code(result) if _write(result, outputs, arguments) else NOT_WRITTEN
+            return _exit_code(result) if _write(shown, outputs, arguments) else NOT_WRITTEN
         except InputError as error:
             return refused(error)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from descentlab.engine.stopping import StoppedBy
 from descentlab.library import summaries
+from descentlab.library.convergence import Convergence
 from descentlab.library.data import identified, new_rows
 from descentlab.library.display import Shown, Summary
 from descentlab.library.functions import as_body
@@ -90,6 +91,10 @@ class _Result(Shown, Generic[A]):
         from descentlab.operations.figures.plots import runs_figure
 
         return runs_figure(self._as_comparison(), self._context(), axes, selected)
+
+    def convergence(self) -> Convergence:
+        """The distance to the minimum and the error along the Hessian's axes, beside theory's rates."""
+        return Convergence(self._as_comparison(), self._context())
 
     def _film(self, look: dict[str, Any]) -> bytes:
         from descentlab.operations.animations.filming import film
@@ -316,16 +321,19 @@ class Sweep(_Result[SweepAnswer]):
         include = [name for name in get_args(Included) if getattr(answer, name) is not None]
         return {**as_body(answer.request), "axes": axes, "include": include}
 
-    def plot(self, show: Literal["final_loss", "steps"] = "final_loss") -> "Figure":
-        from descentlab.operations.figures.plots import sweep_figure
+    def plot(
+        self, show: Literal["final_loss", "steps", "final_params", "holdout_loss"] | None = None
+    ) -> "Figure":
+        """By default the final loss, or over a penalty the `final_params`, if they were included."""
+        from descentlab.operations.figures.sweeps import sweep_figure
 
         return sweep_figure(self.answer, show)
 
     def to_html(self) -> str:
         """The figure as a web page that needs no network."""
-        from descentlab.operations.figures.plots import CONFIG
+        from descentlab.operations.figures.plots import page_of
 
-        return self.plot().to_html(config=CONFIG, include_plotlyjs=True, include_mathjax=False)
+        return page_of(self.plot())
 
     def to_csv(self) -> str:
         """A line for each cell."""

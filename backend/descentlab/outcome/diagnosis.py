@@ -71,7 +71,10 @@ def _with_holdout(case: Case, finding: Finding, best: Best) -> tuple[Finding, li
     if finding.overshot or finding.code in ("diverged", "left_domain"):
         return finding, [finding.sentence], cures
     if overfit := overfit_of(case, best):
-        opening = [overfit.sentence, *[finding.sentence] * (finding.code not in ("still_descending", "minimum"))]
+        opening = [
+            overfit.sentence,
+            *[finding.sentence] * (finding.code not in ("still_descending", "minimum")),
+        ]
         return finding._replace(cured=None, figures=finding.figures | overfit.figures), opening, overfit.cures
     if case.ending.stopped_by == "patience":
         return finding._replace(cured=None), [finding.sentence], [stop_at(best)] * bool(best.step)

@@ -35,4 +35,6 @@ class Diagnosis(Answer):
     evidence: dict[str, float | None] = Field(description="The figures that the verdict rests on.")
     cure: Cure | None = None
     alternatives: list[Cure] = Field([], description="Further cures, each to be used in place of `cure`.")
-    overfits: bool = Field(False, description="The held-out loss is high, and an earlier step or a penalty avoids that.")
+    overfits: bool = Field(
+        False, description="The held-out loss is high, and an earlier step or a penalty avoids that."
+    )

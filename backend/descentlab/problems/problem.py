@@ -64,6 +64,11 @@ class Problem(ABC):
         """A sentence that names what makes the loss or gradient not finite at `w`."""
 
     @property
+    def landscape(self) -> Hashable:
+        """Equal for problems that have the same loss, whatever their default starts."""
+        return self.identity
+
+    @property
     def space(self) -> Hashable:
         """Equal for problems whose parameters mean the same, whatever their losses."""
         return self.parameters

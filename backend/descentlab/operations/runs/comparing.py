@@ -67,12 +67,14 @@ def plan_comparison(request: ComparisonRequest, context: Context) -> tuple[list[
     if len(request.methods) > limits().max_runs:
         raise InputError("run.too_many_runs", ("methods",), limit=limits().max_runs)
     plans, points = [], []
+    problems: dict[str, Problem] = {}
     settings: dict[str, tuple[Problem, Vector, Stop]] = {}
     for index, entry in enumerate(request.methods):
         with _blaming(entry, index):
             single, key = _single(request, entry), repr(entry.changes)
             if key not in settings:
-                problem = context.problem(single)
+                subject = repr((entry.changes.get("problem"), single.seed))
+                problem = problems.get(subject) or problems.setdefault(subject, context.problem(single))
                 start = choose_start(problem, single.start, single.seed)
                 settings[key] = problem, start, _shared_stop(request, problem, start, single)
             problem, start, stop = settings[key]

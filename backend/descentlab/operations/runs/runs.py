@@ -218,6 +218,6 @@ def compare(request: ComparisonRequest, context: Context) -> ComparisonAnswer:
     return ComparisonAnswer(
         runs=_execute(plans, most_points, context),
         labels=[entry.label or None for entry in request.methods],
-        landscapes=first_alike([plan.problem.identity for plan in plans]),
+        landscapes=first_alike([plan.problem.landscape for plan in plans]),
         spaces=first_alike([plan.problem.space for plan in plans]),
     )

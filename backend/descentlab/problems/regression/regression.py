@@ -112,6 +112,11 @@ class Regression(Problem):
         )
 
     @property
+    def landscape(self) -> Hashable:
+        settings = self.request.model_dump_json(exclude={"data": True, "features": True, "model": {"init"}})
+        return self.selection.choice, settings
+
+    @property
     def space(self) -> Hashable:
         return self.parameters, self.design.key
 
