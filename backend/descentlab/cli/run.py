@@ -247,6 +247,8 @@ def _perform(arguments: Namespace) -> Any:
     if arguments.vary or "axes" in saved:
         if arguments.slider:
             raise InputError("talk.sweep_has_no_slider")
+        if arguments.convergence:
+            raise InputError("library.convergence_of_runs")
         settings.setdefault("axes", dict(arguments.vary or ()) or None)
         settings.setdefault("include", arguments.include)
         return descentlab.sweep(problem, **settings)

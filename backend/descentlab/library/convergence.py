@@ -27,6 +27,7 @@ class Convergence(Shown):
 
     def __init__(self, comparison: ComparisonAnswer, context: Context) -> None:
         body = comparison_of([run.request.model_dump() for run in comparison.runs], ())
+        body["problem"] = comparison.runs[0].request.problem  # A Python function doesn't survive a dump.
         self.answer = convergence(validated(ComparisonRequest, body), context)
         self._title = problem_title(comparison.runs[0].request)
         self._labels = run_labels(comparison.runs, comparison.labels)

@@ -92,10 +92,6 @@ class _Result(Shown, Generic[A]):
 
         return runs_figure(self._as_comparison(), self._context(), axes, selected)
 
-    def convergence(self) -> Convergence:
-        """The distance to the minimum and the error along the Hessian's axes, beside theory's rates."""
-        return Convergence(self._as_comparison(), self._context())
-
     def _film(self, look: dict[str, Any]) -> bytes:
         from descentlab.operations.animations.filming import film
 
@@ -116,6 +112,10 @@ class _Result(Shown, Generic[A]):
 
 class _Descents(_Result[D]):
     """One run or several, which the page can show."""
+
+    def convergence(self) -> Convergence:
+        """The distance to the minimum and the error along the Hessian's axes, beside theory's rates."""
+        return Convergence(self._as_comparison(), self._context())
 
     def scene(
         self, title: str = "", note: str = "", *, slider: Slider = None, show: Sequence[str] | None = None

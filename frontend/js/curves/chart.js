@@ -71,10 +71,12 @@ export function comparesFloors(state) {
   return Boolean(state.view.lineup) && hasNoisyRuns(state);
 }
 
-/** Where a line of the held-out loss is least. A preview doesn't know. @param {import("./series.js").Line} line */
+/** Where a line of the held-out loss is least, if before its end. A preview doesn't know. @param {import("./series.js").Line} line */
 function bestOf({ values, run: { answer } }) {
   const held = values === answer.trajectory.holdout_loss && "fit" in answer && answer.fit?.holdout;
-  return held && held.best_step != null ? { step: held.best_step, loss: held.best_loss ?? null } : undefined;
+  return held && held.best_step != null && held.best_step < answer.steps
+    ? { step: held.best_step, loss: held.best_loss ?? null }
+    : undefined;
 }
 /** @param {State} state */
 export const hasGap = (state) => shownRuns(state).some((run) => run.answer.trajectory.gap);

@@ -2,12 +2,13 @@
 
 import { owns, withChanges } from "../core/changes.js";
 import { segmented } from "../core/controls.js";
-import { h, replace, setText, svg } from "../core/dom.js";
+import { h, replace, setText, svg, swatch } from "../core/dom.js";
 import { formatName, formatNumber } from "../core/format.js";
 import { pixelOf } from "../core/geometry.js";
-import { nameOf, t } from "../core/i18n.js";
-import { createFigure, plainText } from "../core/plot.js";
+import { t } from "../core/i18n.js";
+import { createFigure } from "../core/plot.js";
 import { hasData, selectedRun } from "../core/selectors.js";
+import { theme } from "../core/theme.js";
 import { follow, inquiry, isDragging } from "./asking.js";
 import { chartMargin, runPicker, status } from "./parts.js";
 
@@ -39,25 +40,23 @@ function strengthAxis({ strengths }, title) {
   return { type: "log", range, showline: true, showticklabels: Boolean(title), title: { text: title } };
 }
 
+/** With room for weights in the table's own units. @param {Theme} theme @param {boolean} titled */
+const marginOf = (theme, titled) => ({ ...chartMargin(theme, titled), l: 74 * theme.scale });
+
 /** The largest weights have names and colours. @param {Path} path @param {Theme} theme */
 function weightsFigure(path, theme) {
   const data = path.weights.slice(0, MOST_LINES).map((y, at) => ({
     x: path.strengths,
     y,
-    name: plainText(formatName(path.parameters[at])),
     mode: "lines",
     meta: "weight",
-    showlegend: at < MOST_NAMED,
-    legendrank: at,
     line:
       at < MOST_NAMED
         ? { color: theme.runs[at], width: 2 * theme.scale }
         : { color: theme.ghost, width: theme.scale },
   }));
   const layout = {
-    margin: { ...chartMargin(theme, false), t: 24 * theme.scale },
-    showlegend: true,
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemwidth: 30 },
+    margin: marginOf(theme, false),
     xaxis: strengthAxis(path, ""),
     yaxis: { title: { text: t("page_explore.weight") }, nticks: 6 },
   };
@@ -74,13 +73,20 @@ function lossesFigure(path, colour, theme) {
     meta: held ? "holdout" : "training",
     line: { color: colour, width: 2 * theme.scale, dash: held ? "6px,3px" : "solid" },
   }));
-  const known = /** @type {number[]} */ (losses.flat().filter(Number.isFinite));
+  const known = /** @type {number[]} */ (losses.flat().filter((loss) => loss && loss > 0));
   const crushed = Math.max(...losses.map((each) => each.at(-1) ?? 0));
   const top = Math.min(Math.max(...known), HIGHEST * crushed || Number.POSITIVE_INFINITY);
+  const [low, high] = [Math.min(...known), top].map(Math.log10);
+  const room = 0.05 * (high - low) || 0.5;
   const layout = {
-    margin: chartMargin(theme),
-    xaxis: strengthAxis(path, nameOf("page.parameter", path.penalty)),
-    yaxis: { title: { text: t("page_explore.loss") }, range: [0, 1.05 * top || 1], nticks: 5 },
+    margin: marginOf(theme, true),
+    xaxis: strengthAxis(path, t("page_explore.penalty_axis")),
+    yaxis: {
+      title: { text: t("page_explore.loss") },
+      type: "log",
+      range: [low - room, high + room],
+      nticks: 5,
+    },
   };
   return { data, layout };
 }
@@ -195,11 +201,13 @@ export function mountPenalty(app) {
     h("p", { class: "note" }),
     h("button", { type: "button", class: "cure", onclick }),
   ];
+  const key = h("p", { class: "note weight-key" });
   const element = h(
     "div",
     { id: "explore-penalty" },
     h("div", { class: "explore-tools" }, runPicker(app), kinds.element),
     status(app, PAGE),
+    key,
     createChart(app, "penalty-weights", (path, _, theme) => weightsFigure(path, theme)),
     createChart(app, "penalty-losses", lossesFigure),
     h("div", { class: "finding" }, finding, button),
@@ -207,14 +215,22 @@ export function mountPenalty(app) {
   drawer.add({ id: PAGE, label: t("page_explore.penalty"), element, available: hasData });
 
   store.watch(penaltyOf, (state) => kinds.set(penaltyOf(state)));
-  store.watch(pathOf, (state) => {
-    const path = pathOf(state);
-    setText(
-      finding,
-      path ? t(path.holdout_loss ? "page_explore.penalty_held" : "page_explore.penalty_unheld") : "",
-    );
-    if (path?.complete && path.nonzero.includes(null)) finding.append(` ${t("page_explore.penalty_gaps")}`);
-    button.hidden = !path?.best;
-    setText(button, t("page_explore.penalty_best", { strength: formatNumber(path?.best ?? 0) }));
-  });
+  store.watch(
+    (state) => [pathOf(state), state.prefs.theme],
+    (state) => {
+      const path = pathOf(state);
+      const names = path?.parameters.slice(0, MOST_NAMED) ?? [];
+      replace(
+        key,
+        ...names.map((name, at) => h("span", {}, swatch(theme().runs[at]), " ", formatName(name))),
+      );
+      setText(
+        finding,
+        path ? t(path.holdout_loss ? "page_explore.penalty_held" : "page_explore.penalty_unheld") : "",
+      );
+      if (path?.complete && path.nonzero.includes(null)) finding.append(` ${t("page_explore.penalty_gaps")}`);
+      button.hidden = !path?.best;
+      setText(button, t("page_explore.penalty_best", { strength: formatNumber(path?.best ?? 0) }));
+    },
+  );
 }

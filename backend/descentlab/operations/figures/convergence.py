@@ -28,7 +28,7 @@ def _with_theory(x: Any, y: Any, theory: Any, name: str, colour: str, **place: A
 
 
 def convergence_figure(answer: ConvergenceAnswer, title: str, labels: list[str], selected: int) -> go.Figure:
-    """Each run's distance to the minimum, beside the selected run's error along each of the Hessian's axes."""
+    """Each run's distance to the minimum, beside the selected run's error along the Hessian's axes."""
     traces, chosen = [], answer.runs[selected]
     for index, (run, label) in enumerate(zip(answer.runs, labels, strict=True)):
         theory = run.theory.distance if run.theory else None
