@@ -61,7 +61,7 @@ function createVerdict(app, index) {
   }
   const buttons = [createButton(0)];
   cures.append(buttons[0]);
-  const unfold = () => element.closest(".folded") && app.actions.patchView({ selected: index || null });
+  const unfold = () => element.closest(".folded, [data-stage]") && app.actions.patchView({ selected: index || null });
   /** @type {HTMLElement} */
   const element = h(
     "li",

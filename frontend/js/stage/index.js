@@ -24,10 +24,15 @@ function shownParts(state) {
   ].filter(Boolean);
 }
 
-/** The verdicts name the runs. This names what they don't. @param {State} state */
-function legendEntries(state) {
+/** The verdicts name the runs. This names what they don't. @param {State} state @param {Actions} actions */
+function legendEntries(state, actions) {
   const runs = shownParts(state).includes("verdicts") ? [] : shownRuns(state);
-  return [...runs, ...comparableGhosts(state)].map(({ colour, label }) => h("li", {}, swatch(colour), label));
+  /** @param {ShownRun} run */
+  function entry(run) {
+    const onclick = runs.includes(run) && (() => actions.patchView({ selected: run.index || null }));
+    return h("li", { onclick }, swatch(run.colour), run.label);
+  }
+  return [...runs, ...comparableGhosts(state)].map(entry);
 }
 
 /** @param {Store} store @param {Actions} actions @param {boolean} embedded */
@@ -60,7 +65,7 @@ export function mountStage(store, actions, embedded) {
       const { stage } = state.results;
       setText(title, stage?.title ?? "");
       setText(note, stage?.note ?? "");
-      replace(legend, ...(stage ? legendEntries(state) : []));
+      replace(legend, ...(stage ? legendEntries(state, actions) : []));
       header.hidden = !stage || !(stage.presenting || recorded || legend.firstChild);
     },
   );

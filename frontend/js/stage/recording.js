@@ -114,6 +114,7 @@ export async function openRecording() {
       });
       return { ...data, fits };
     },
+    convergence: () => part(stopOf(store.get())?.convergence ?? refuse()),
     basins: () => part(onShow().ground.basins?.[onShow().selected] ?? refuse()),
   };
   answerWith(async (path, body) => (Object.hasOwn(answers, path) ? answers[path](body) : refuse()));

@@ -82,6 +82,7 @@ export function mountTalk(app) {
   function openLink() {
     talkInFragment(location.hash)?.then(
       (talk) => {
+        history.replaceState(null, "", "#"); // Or Back would present it again.
         shelf.takeUp(talk);
         presenter.present(0);
       },

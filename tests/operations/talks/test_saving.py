@@ -61,11 +61,23 @@ def test_the_fit_at_each_held_step_is_that_steps_line():
         assert fit["curve"] == pytest.approx(intercept + slope * grid, abs=0.01)
 
 
+def test_a_landscape_and_theory_are_held_for_each_run_that_differs_in_its_loss():
+    methods = [{}, {"constants": {"a": 3}}]
+    result = descentlab.compare("(x - a)^2 + 4y^2", methods, constants={"a": 1}, start=[0, 1], learning_rate=0.1)
+    scene = result.scene().entry | {"view": {"curves": {"top": {"quantity": "distance"}}}}
+    saved = Saved(descentlab.talk({"version": 1, "scenes": [scene]}).to_html())
+    [stop] = saved.stops()
+    minima = [saved.part(ground["surface"])["minima"][0]["x"] for ground in stop["grounds"].values()]
+    assert minima == pytest.approx([1, 3])
+    distances = [run["distance"][0] for run in saved.part(stop["convergence"])["runs"]]
+    assert distances == pytest.approx([2**0.5, 10**0.5])
+
+
 def test_a_page_gives_up_detail_to_stay_within_its_size_and_says_so(monkeypatch):
     result = descentlab.run("rosenbrock", noise=1.0, max_steps=1000)
     most = len(result.to_html().encode()) + 200_000
     monkeypatch.setattr(saving, "MOST_BYTES", most)
-    with pytest.warns(UserWarning, match="coarser"):
+    with pytest.warns(UserWarning, match="long path keeps"):
         html = result.to_html(slider={"noise": (0.1, 1, 8)})
     saved = Saved(html)
     steps = saved.runs(saved.stops()[3])[0]["trajectory"]["step"]

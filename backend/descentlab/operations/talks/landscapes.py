@@ -18,6 +18,7 @@ from descentlab.operations.talks.models import TalkScene
 # Width over height: on a phone, beside the charts, and alone on a projector.
 _NARROWEST, _BESIDE, _ALONE = 0.9, 1.5, 2.6
 _ARROWS_UP = 20
+_UNSEEN_CELLS = 10  # The charts still take the lowest loss from it.
 
 
 class Framing(NamedTuple):
@@ -71,8 +72,11 @@ def landscape(
 ) -> SurfaceAnswer:
     """With about `cells` grid points along the side of a square of that area."""
     box, aspect = frame.box, _BESIDE
+    has_charts = scene.shows("curves", "fit" if runs[0].fit else "second")
+    if has_charts and not scene.shows("landscape"):
+        cells = _UNSEEN_CELLS
     if frame.equal_scale:
-        widest = _BESIDE if scene.shows("curves", "fit" if runs[0].fit else "second") else _ALONE
+        widest = _BESIDE if has_charts else _ALONE
         box = _around(widened(box, _NARROWEST), widened(box, widest))
         aspect = float(np.divide(*np.ptp(box, axis=1)))
     aspect = min(max(aspect, 0.2), 5)

@@ -82,6 +82,7 @@ class SceneView(Request):
     cursor: NonNegativeInt | None = None
     pinned: list[RunRequest] | None = Field(None, max_length=32)
     data: dict[str, Any] | None = None
+    curves: dict[str, Any] | None = None
     lessons: dict[str, Any] | None = None
 
 

@@ -3,18 +3,20 @@
 `frontend/js/stage/recording.js` answers the page from it.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from descentlab.engine.descent import kept_points
 from descentlab.messages import say
-from descentlab.messages.errors import InputError, TooLargeError
+from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
+from descentlab.operations.convergence.convergence import convergence
 from descentlab.operations.runs.models import ComparisonAnswer, ComparisonRequest, RunAnswer
 from descentlab.operations.runs.runs import compare, run
 from descentlab.operations.surfaces.framing import as_view
 from descentlab.operations.surfaces.models import SurfaceAnswer
+from descentlab.operations.talks.detail import FULL, Detail, record_within
 from descentlab.operations.talks.fits import frames, record_fits
 from descentlab.operations.talks.landscapes import Framing, basin_map, framing, landscape, runs_on
 from descentlab.operations.talks.models import SliderAnswer, SliderRequest, TalkScene
@@ -22,21 +24,7 @@ from descentlab.operations.talks.parts import Parts
 from descentlab.operations.talks.sliders import sliders, with_value
 from descentlab.schema.validation import validated
 
-
-class Detail(NamedTuple):
-    points: int  # Of a path.
-    frames: int  # Steps at which the fit is drawn.
-    cells: int  # Along a side of the landscape.
-
-
-_DETAILS = [
-    Detail(1000, 80, 200),
-    Detail(500, 50, 170),
-    Detail(250, 30, 140),
-    Detail(120, 20, 110),
-    Detail(60, 12, 80),
-    Detail(30, 6, 60),
-]
+_THEORY_CHARTS = ("distance", "axes")
 
 
 def _thinned(answer: RunAnswer, most: int) -> RunAnswer:
@@ -54,7 +42,7 @@ class Recorder:
         self._requests, self._opening = [scene.request], 0
         self._answers = {0: made} if made and not scene.slider else {}
         self._planes: dict[tuple[int, int], tuple[Framing, SurfaceAnswer]] = {}
-        self._coarsest = 0
+        self._coarsest = FULL
         if scene.slider:
             self._slider = sliders(SliderRequest(request=scene.request, slider=scene.slider), context)
             [slider] = self._slider.sliders
@@ -100,50 +88,51 @@ class Recorder:
     def _stop(self, stop: int, detail: Detail, parts: Parts) -> dict[str, Any]:
         """`grounds` has a landscape, and the fits over its data, for each run that differs in its loss."""
         scene, context, whole = self._scene, self._context, self._answer(stop)
-        answer = whole.model_copy(update={"runs": [_thinned(each, detail.points) for each in whole.runs]})
-        selected = scene.view.selected if (scene.view.selected or 0) < len(answer.runs) else None
+        answer = whole.model_copy(update={"runs": [_thinned(each, detail["points"]) for each in whole.runs]})
+        selected = next((at for at in range(len(answer.runs)) if at == scene.view.selected), 0)
         steps = max((each.trajectory.step for each in answer.runs), key=lambda steps: steps[-1])
         if has_fits := bool(answer.runs[0].fit) and scene.shows("fit"):
-            steps = frames(steps, detail.frames, scene.view.cursor)
+            steps = frames(steps, detail["frames"], scene.view.cursor)
         grounds: dict[str, Any] = {}
         for ground in sorted(set(answer.landscapes)):
             if not context.watch.proceed():
                 raise InputError("talk.out_of_time")
-            frame, surface = self._landscape(stop, ground, runs_on(answer, ground), detail.cells)
-            entry = grounds[str(ground)] = {"surface": parts.add(surface), "in_sight": as_view(frame.box)}
+            frame, surface = self._landscape(stop, ground, runs_on(answer, ground), detail["cells"])
+            entry = grounds[str(ground)] = {
+                "surface": parts.add(surface, "cells"),
+                "in_sight": as_view(frame.box),
+            }
             if has_fits:
-                entry["picture"] = record_fits(scene, answer, ground, steps, parts, context)
+                is_rough = detail["frames"] < FULL["frames"]
+                entry["picture"] = record_fits(scene, answer, ground, steps, is_rough, parts, context)
             is_mapped = scene.view.mode == "basins" and surface.plane.kind != "principal"
-            if is_mapped and answer.landscapes[selected or 0] == ground:
-                basins = basin_map(answer.runs[selected or 0], surface, detail.cells, context)
-                entry["basins"] = {str(selected or 0): parts.add(basins)}
-        return {"comparison": parts.add(answer), "steps": parts.add(steps), "grounds": grounds}
+            if is_mapped and answer.landscapes[selected] == ground:
+                basins = basin_map(answer.runs[selected], surface, detail["cells"], context)
+                entry["basins"] = {str(selected): parts.add(basins, "cells")}
+        recorded = {"comparison": parts.add(answer, "points"), "steps": parts.add(steps), "grounds": grounds}
+        charts = [chart for chart in (scene.view.curves or {}).values() if isinstance(chart, dict)]
+        if any(chart.get("quantity") in _THEORY_CHARTS for chart in charts):
+            request = self._requests[stop].model_copy(update={"max_points": detail["points"]})
+            recorded["convergence"] = parts.add(convergence(request, context), "points")
+        return recorded
 
-    def record(self, parts: Parts, room: int, later_stops: int) -> dict[str, Any]:
-        """`parts` may grow to `room` bytes. Each stop takes its share, in as much detail as fits that."""
+    def demand(self) -> int:
+        """Roughly the bytes that it would take in full detail."""
+        trial = Parts()
+        self._stop(self._opening, FULL, trial)
+        return trial.size * self.stops
+
+    def record(self, parts: Parts, budget: float) -> dict[str, Any]:
+        end = parts.size + budget
         ghosts = [run(each, self._context) for each in self._scene.view.pinned or ()]
         recorded = {"slider": parts.add(self._slider), "ghosts": parts.add(ghosts)}
-        stops, finest = [], 0
-        for stop in range(self.stops):
-            before = parts.size
-            # What the first stop adds, such as the data, the others mostly share.
-            share = (room - before) * (1 if stop else min(2, self.stops)) / (self.stops - stop + later_stops)
-            for level in range(finest, len(_DETAILS)):
-                parts.shrink_to(before)
-                entry = parts.add(self._stop(stop, _DETAILS[level], parts))
-                if parts.size - before <= share:
-                    break
-            if parts.size > room:
-                raise TooLargeError("talk.too_large")
-            self._coarsest, finest = max(self._coarsest, level), max(0, level - 1)
-            stops.append(entry)
+        stops, self._coarsest = record_within(end - parts.size, self.stops, self._stop, parts)
+        self._answers.clear()
         return recorded | {"stops": stops}
 
     def notes(self) -> list[str]:
-        scene, detail = self._scene, _DETAILS[self._coarsest]
-        notes = []
-        if self._coarsest:
-            notes.append(say("talk.less_detail", points=detail.points))
+        scene, least = self._scene, self._coarsest
+        notes = [say(f"talk.fewer_{name}", count=least[name]) for name in FULL if least[name] < FULL[name]]
         if scene.view.drawer:
             notes.append(say("talk.no_explore"))
         if scene.view.lessons:

@@ -8,9 +8,10 @@ from contextlib import contextmanager
 from functools import lru_cache
 from html import escape
 from pathlib import Path
+from typing import Any
 
 from descentlab.messages import current_language, say
-from descentlab.messages.errors import InputError
+from descentlab.messages.errors import InputError, TooLargeError
 from descentlab.operations.catalog.catalog import catalog
 from descentlab.operations.context import Context
 from descentlab.operations.runs.models import ComparisonAnswer
@@ -71,6 +72,26 @@ def _blaming(index: int, talk: Talk) -> Iterator[None]:
         raise named from None
 
 
+def _record(
+    talk: Talk, made: ComparisonAnswer | None, parts: Parts, room: int, context: Context
+) -> tuple[list[Any], list[str]]:
+    """The scenes that need least go first, and leave what they don't use to the others."""
+    recorders, demands = [], []
+    for index, scene in enumerate(talk.scenes):
+        with _blaming(index, talk):
+            recorders.append(Recorder(scene, context, None if index else made))
+            demands.append(recorders[-1].demand() if len(talk.scenes) > 1 else 0)
+    scenes: list[Any] = [None] * len(recorders)
+    for done, index in enumerate(sorted(range(len(scenes)), key=demands.__getitem__)):
+        with _blaming(index, talk):
+            scenes[index] = recorders[index].record(parts, (room - parts.size) / (len(scenes) - done))
+        if parts.size > room:
+            raise TooLargeError("talk.too_large")
+    return scenes, [
+        _naming(index, talk, note) for index, each in enumerate(recorders) for note in each.notes()
+    ]
+
+
 def page_of(talk: Talk, context: Context, made: ComparisonAnswer | None = None) -> SavedPage:
     """`made` is the first scene's answer, if that is at hand."""
     folder, language, parts = frontend_folder(), current_language(), Parts()
@@ -82,19 +103,9 @@ def page_of(talk: Talk, context: Context, made: ComparisonAnswer | None = None) 
         "catalog": parts.add(catalog()),
         "messages": parts.add(words(language)),
     }
-    recorders = []
-    for index, scene in enumerate(talk.scenes):
-        with _blaming(index, talk):
-            recorders.append(Recorder(scene, context, None if index else made))
-    stops = sum(recorder.stops for recorder in recorders)
-    room = MOST_BYTES - len((head + after).encode()) - _SPARE_BYTES
-    scenes, notes = [], []
-    for index in range(len(recorders)):
-        recorder = recorders.pop(0)  # Its runs needn't be kept.
-        stops -= recorder.stops
-        with _blaming(index, talk):
-            scenes.append(recorder.record(parts, room, stops))
-        notes += [_naming(index, talk, note) for note in recorder.notes()]
+    scenes, notes = _record(
+        talk, made, parts, MOST_BYTES - len((head + after).encode()) - _SPARE_BYTES, context
+    )
     # Numbers and base64 alone, so that nothing a user wrote is ever parsed as HTML.
     recording = to_json({**shared, "scenes": scenes, "parts": parts.texts}).decode()
     held = f'\n<script id="recording" type="application/json">{recording}</script>'
