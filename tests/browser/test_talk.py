@@ -136,6 +136,11 @@ def test_a_clicker_presents_the_first_format_and_the_pictures_get_the_screen(new
     press(tab, "PageUp", "PageUp")
     expect(page.locator("#stage-title nav")).to_contain_text("5 / 6")
 
+    press(tab, "PageDown", "Escape")
+    page.locator(".stepper button").last.click()
+    press(tab, "PageDown", "PageDown")
+    expect(page.locator(".lesson > h2:visible")).to_contain_text("4. ")
+
 
 def test_the_saved_talk_opens_from_disk_with_the_server_stopped(new_playground, start_server, tmp_path):
     server = start_server()

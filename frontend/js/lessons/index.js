@@ -122,7 +122,15 @@ export function mountLessons(app) {
   const moves = createMoves(app);
   const practice = createPractice(app);
   followDetours(app, moves);
-  app.clicker.add((by) => isOpen(store.get()) && moves.turn(by));
+  app.clicker.add((by) => {
+    const state = store.get();
+    if (!isOpen(state) || !placeOf(state)) return false;
+    if (moves.turn(by)) return true;
+    // After its last part comes a talk's next scene, or else the next lesson.
+    const goesOn = by > 0 && !state.results.stage;
+    if (goesOn) byId("lesson-next").click();
+    return goesOn;
+  });
   store.watch(
     ({ view, results }) => [view.lessons, results.lesson],
     () => moves.keepReply(),

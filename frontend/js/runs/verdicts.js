@@ -61,7 +61,8 @@ function createVerdict(app, index) {
   }
   const buttons = [createButton(0)];
   cures.append(buttons[0]);
-  const unfold = () => element.closest(".folded, [data-stage]") && app.actions.patchView({ selected: index || null });
+  const unfold = () =>
+    element.closest(".folded, [data-stage]") && app.actions.patchView({ selected: index || null });
   /** @type {HTMLElement} */
   const element = h(
     "li",

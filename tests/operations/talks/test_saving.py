@@ -63,7 +63,9 @@ def test_the_fit_at_each_held_step_is_that_steps_line():
 
 def test_a_landscape_and_theory_are_held_for_each_run_that_differs_in_its_loss():
     methods = [{}, {"constants": {"a": 3}}]
-    result = descentlab.compare("(x - a)^2 + 4y^2", methods, constants={"a": 1}, start=[0, 1], learning_rate=0.1)
+    result = descentlab.compare(
+        "(x - a)^2 + 4y^2", methods, constants={"a": 1}, start=[0, 1], learning_rate=0.1
+    )
     scene = result.scene().entry | {"view": {"curves": {"top": {"quantity": "distance"}}}}
     saved = Saved(descentlab.talk({"version": 1, "scenes": [scene]}).to_html())
     [stop] = saved.stops()
@@ -77,7 +79,7 @@ def test_a_page_gives_up_detail_to_stay_within_its_size_and_says_so(monkeypatch)
     result = descentlab.run("rosenbrock", noise=1.0, max_steps=1000)
     most = len(result.to_html().encode()) + 200_000
     monkeypatch.setattr(saving, "MOST_BYTES", most)
-    with pytest.warns(UserWarning, match="long path keeps"):
+    with pytest.warns(UserWarning, match="To stay under 10 MB"):
         html = result.to_html(slider={"noise": (0.1, 1, 8)})
     saved = Saved(html)
     steps = saved.runs(saved.stops()[3])[0]["trajectory"]["step"]

@@ -41,7 +41,13 @@ def _shortened(fit: DrawnFit, span: float) -> dict[str, Any]:
 
 
 def record_fits(
-    scene: TalkScene, answer: ComparisonAnswer, ground: int, steps: Integers, is_rough: bool, parts: Parts, context: Context
+    scene: TalkScene,
+    answer: ComparisonAnswer,
+    ground: int,
+    steps: Integers,
+    is_rough: bool,
+    parts: Parts,
+    context: Context,
 ) -> dict[str, Any]:
     """Each run's fits over the data of run `ground`. `points` are indices within its trajectory."""
     base = answer.runs[ground].request
