@@ -2,9 +2,9 @@
 
     python -m benchmarks.reviews [FIRST_SEED [COUNT]]
 
-Each seed draws a problem, a start, a rate, a length and a way of printing. It reviews one right implementation
-and one with a bug. The bug's true first step is where its path leaves that of the code it should have been,
-both in float64. Each fault is printed with its seed, and then the exit code is 1.
+Each seed draws a problem, a start, a rate, a length and a way of printing. It reviews right code, and code
+with a bug. The bug's true first step is where its path leaves that of the code it should have been, both in
+float64. Each fault is printed with its seed, and then the exit code is 1.
 """
 
 import sys
@@ -144,7 +144,6 @@ class Task:
         return review(self.formula, path, learning_rate=self.rate, **self.settings, **settings)
 
 
-@np.errstate(all="ignore")
 def examine(seed: int) -> Iterator[tuple[str, bool, str]]:
     """What is counted, whether it is a fault, and a line about it."""
     task = Task(seed)
@@ -183,6 +182,7 @@ def examine(seed: int) -> Iterator[tuple[str, bool, str]]:
         yield f"A slip, {outcome}", outcome == "another named", f"{name} {where}: {found.message}"
 
 
+@np.errstate(all="ignore")
 def main(first: int = 10_000, seeds: int = 2_000) -> int:
     counted: Counter[str] = Counter()
     faults = 0

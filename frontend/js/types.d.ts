@@ -59,6 +59,10 @@ interface Results {
   step?: { request: FilledRequest & { step: number }; answer?: Api["StepAnswer"]; error?: Error };
   iterations?: { answer?: Api["IterationsAnswer"]; error?: Error };
   check?: { answer?: Api["CheckAnswer"]; [state: string]: any };
+  review?: { request: Json; answer?: Answers["reviews"]; error?: Error };
+  reviewedStep?: Api["StepAnswer"];
+  /** A path under review that is too long for the link. */
+  longPath?: string;
   /** What leads up to the working of the checked step. */
   lead?: { of: Json; derivatives: string[]; steps: Api["StepAnswer"][] };
   practice?: Answers["practice"];
@@ -147,6 +151,8 @@ interface Frame {
 }
 
 interface Layer {
+  /** Lies under the labels and the marks of the runs. */
+  beneath?: boolean;
   /** The slices that it depends on, besides the frame and the theme. */
   select(state: State): unknown;
   /** SVG elements in pixels, clipped to the plotting area. */

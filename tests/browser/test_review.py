@@ -42,7 +42,7 @@ def test_a_path_is_reviewed_drawn_played_and_mended(playground):
     np.testing.assert_allclose(curve["y"], wrong**2 @ [1, 10], atol=1e-6)
 
     for _ in range(4):
-        page.get_by_role("button", name="Step forward").click()
+        page.get_by_role("button", name="One step forward").click()
     expect(page.locator(".reviewed .point")).to_have_count(4)
     expect(page.locator(".review-working")).to_contain_text(f"{wrong[4, 0]:.7g}")
 

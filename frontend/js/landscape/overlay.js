@@ -49,7 +49,7 @@ export function createOverlay(store) {
 
   /** @param {Layer} layer */
   function addLayer(layer) {
-    const group = layers.appendChild(svg("g"));
+    const group = layers.insertBefore(svg("g"), layer.beneath ? layers.firstChild : null);
     watchWithFrame(layer, (state, frame) => {
       replace(group, ...(frame ? layer.draw(state, frame) : []));
       if (!arranging) queueMicrotask(arrange);

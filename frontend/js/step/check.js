@@ -7,6 +7,7 @@ import { formatNumber, formatVector } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { named } from "../core/selectors.js";
 import { checkedRequest, currentCheck, practiceOf, quantityOf } from "./asking.js";
+import { REVIEW } from "./review-asking.js";
 import { createSolution } from "./solution.js";
 import { describeBatch, listNames } from "./working.js";
 
@@ -76,6 +77,11 @@ export function createCheck(app) {
     { type: "button", class: "quiet link", onclick: () => update({ revealed: true }) },
     t("page_step.reveal"),
   );
+  const review = h(
+    "button",
+    { type: "button", class: "quiet link", onclick: () => actions.patchView({ drawer: REVIEW }) },
+    t("page_review.offer"),
+  );
   const solution = createSolution(app);
   const form = h("form", { class: "row", onsubmit: submit }, quantity.element, input, button);
 
@@ -98,8 +104,9 @@ export function createCheck(app) {
       input.ariaInvalid = String(Boolean(check?.error));
       verdict.dataset.verdict = check?.error ? "wrong" : (check?.answer?.verdict ?? "");
       setText(verdict, (check?.answer ?? check?.error)?.message ?? (check ? "" : t("page_step.hint")));
+      review.hidden = Boolean(practice || check);
       reveal.hidden = !check?.tried || check.revealed;
     },
   );
-  return h("div", { class: "step-check" }, question, form, verdict, reveal, solution);
+  return h("div", { class: "step-check" }, question, form, verdict, reveal, solution, review);
 }

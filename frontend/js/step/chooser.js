@@ -14,9 +14,8 @@ export function seek(actions, step) {
   actions.setCursor(step);
 }
 
-/** @param {App} app @param {HTMLElement} [tool] Stands between the run and the step. */
-export function createChooser({ store, actions }, tool) {
-  const shown = () => stepRequest(store.get())?.step ?? 0;
+/** @param {App} app */
+export function createRunPicker({ store, actions }) {
   const dot = h("span", { class: "step-dot" });
   const run = select({
     label: t("page_step.run"),
@@ -24,17 +23,6 @@ export function createChooser({ store, actions }, tool) {
     onChange: (index) => actions.patchView({ selected: Number(index) }),
   });
   run.element.className = "quiet";
-  const previous = iconButton("back", t("page_step.previous"), () => seek(actions, shown() - 1));
-  const next = iconButton("forward", t("page_step.next"), () => seek(actions, shown() + 1));
-  const place = h("span", { class: "step-place" });
-  const element = h(
-    "div",
-    { class: "step-chooser" },
-    h("span", {}, dot, run.element),
-    tool,
-    h("span", {}, previous, place, next),
-  );
-
   store.watch(
     (state) => [...shownRuns(state).flatMap(({ label, colour }) => [label, colour]), state.view.selected],
     (state) => {
@@ -44,6 +32,24 @@ export function createChooser({ store, actions }, tool) {
       replace(dot, chosen && swatch(chosen.colour));
     },
   );
+  return h("span", { class: "step-run" }, dot, run.element);
+}
+
+/** @param {App} app @param {HTMLElement} [tool] Stands between the run and the step. */
+export function createChooser(app, tool) {
+  const { store, actions } = app;
+  const shown = () => stepRequest(store.get())?.step ?? 0;
+  const previous = iconButton("back", t("page_step.previous"), () => seek(actions, shown() - 1));
+  const next = iconButton("forward", t("page_step.next"), () => seek(actions, shown() + 1));
+  const place = h("span", { class: "step-place" });
+  const element = h(
+    "div",
+    { class: "step-chooser" },
+    createRunPicker(app),
+    tool,
+    h("span", {}, previous, place, next),
+  );
+
   store.watch(
     (state) => [stepRequest(state), isChecking(state) && practiceOf(state)],
     (state) => {

@@ -9,6 +9,7 @@ import { followPractice, followStep, isChecking } from "./asking.js";
 import { createCheck } from "./check.js";
 import { createChooser } from "./chooser.js";
 import { mountExports } from "./exports.js";
+import { mountReview } from "./review.js";
 import { enlargeButton, makeRoom } from "./room.js";
 import { createSearch, searchButton, searchOf } from "./search.js";
 import { mountTable, PAGE } from "./table.js";
@@ -50,6 +51,14 @@ function mountPanel(app) {
 
 /** @param {App} app */
 export function mountStep(app) {
-  for (const part of [followPractice, followStep, mountPanel, mountTable, mountArrows, mountExports])
+  for (const part of [
+    followPractice,
+    followStep,
+    mountPanel,
+    mountTable,
+    mountReview,
+    mountArrows,
+    mountExports,
+  ])
     part(app);
 }

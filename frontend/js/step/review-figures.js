@@ -9,7 +9,7 @@ import { pointAt, selectedRun } from "../core/selectors.js";
 import { theme } from "../core/theme.js";
 import { currentReview, isAligned } from "./review-asking.js";
 
-const MOST_DOTS = 150;
+const MOST_DOTS = 51;
 const FURTHEST_PIXEL = 1e5; // Browsers drop a line whose end lies much further out.
 /** A path that blows up leaves the chart at so many times its first loss. */
 const CEILING = 1e4;
@@ -20,6 +20,7 @@ const written = (pixel) =>
 
 /** @type {Layer} */
 export const pathLayer = {
+  beneath: true,
   select: (state) => [currentReview(state), state.view.cursor],
   draw(state, frame) {
     const review = currentReview(state);
@@ -48,7 +49,7 @@ export const pathLayer = {
   },
 };
 
-/** @param {State} state @param {Api["ReviewAnswer"]} review @param {Theme} colours */
+/** @param {State} state @param {Answers["reviews"]} review @param {Theme} colours */
 function lossFigure(state, review, colours) {
   const run = isAligned(state) ? selectedRun(state) : undefined;
   const end = Math.max(1, review.trajectory.step.at(-1) ?? 0);

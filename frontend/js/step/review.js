@@ -63,7 +63,6 @@ function createPathBox(app) {
   let timer = 0;
   const box = h("textarea", {
     rows: 3,
-    wrap: "off",
     spellcheck: "false",
     "aria-label": t("page_review.your_path"),
     placeholder: "[3. 1.]\n[2.9 0.9]\n[2.8001 0.8004]",
@@ -164,6 +163,7 @@ export function mountReview(app) {
     (state) => {
       const [review, error] = [currentReview(state), state.results.review?.error];
       setText(help, t("page_review.help", { names: listNames(selectedRun(state)?.answer.parameters ?? []) }));
+      help.hidden = Boolean(review);
       verdict.dataset.verdict = review?.agrees ? "right" : review || error ? "wrong" : "";
       setText(verdict, (review ?? error)?.message ?? "");
       setText(notes, review?.notes.join(" ") ?? "");

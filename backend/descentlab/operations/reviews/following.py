@@ -28,7 +28,7 @@ from descentlab.problems.objective import BATCH, GRADIENT
 _SHADOWS = 8
 _SAFETY = 2.0  # Times the furthest that a shadow strays. They try only a few of a box's corners.
 _SINGLE_UPDATE = 1e-4  # Of an update. In float32, Adam's 1 − 0.999ᵗ has only four or five digits.
-_LAST_DIGITS = {True: 2.0**-22, False: 1e-13}  # Of a point, in single and in double precision.
+_LAST_DIGITS = {True: SINGLE_PRECISION, False: 1e-13}  # Of a point, in single and in double precision.
 
 
 class Code(NamedTuple):

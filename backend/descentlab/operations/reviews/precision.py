@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from descentlab.compiled.arrays import Matrix, Vector
 
 _USUAL = 0.9  # The quantile of the numbers' digits that is taken for the format's. The rest may be odd.
-_WHOLE_DIGITS = 3  # As in "Check my step", a whole number is more often meant exactly than rounded.
+_FEWEST_DECIMALS = 2  # For numbers that show no rounding. A whole one is more often meant exactly.
 
 
 class Points(NamedTuple):
@@ -38,7 +38,7 @@ def _rounding(values: Vector, telling: NDArray[np.bool_], is_single: bool) -> Ve
     decimals = np.where(distinct == 0, 0, digits - 1 - power)
     shown = np.isin(distinct, values[telling]) & (distinct != 0)
     if not shown.any() or decimals[shown].max() <= 0:
-        return np.full(len(values), 0.5 * 10 ** (power[abs(distinct).argmax()] + 1 - _WHOLE_DIGITS))
+        return np.full(len(values), 0.5 * 10 ** -max(decimals.max(), _FEWEST_DECIMALS))
     usual_decimals, usual_digits = (
         np.quantile(n[shown], _USUAL, method="higher") for n in (decimals, digits)
     )

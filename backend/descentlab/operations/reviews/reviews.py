@@ -26,6 +26,7 @@ from descentlab.operations.steps.rounding import TWO_DIGITS
 from descentlab.operations.steps.slips import unscaled_problem
 from descentlab.problems.problem import Problem
 
+_FINE = 1e-6  # Of the largest number. Printing more digits than this would show nothing new.
 _OVERFLOWING = {True: 1e18, False: 1e150}  # Its square is near the largest single, and the largest double.
 
 
@@ -77,7 +78,7 @@ def _difference(plan: Plan, points: Points) -> Difference | None:
 def _is_coarse(points: Points) -> bool:
     """Whether the rounding is more than a slight part of even the longest step."""
     moves = abs(np.diff(points.values, axis=0))
-    return bool(moves.any() and points.rounding[1:].max() > TWO_DIGITS * moves.max())
+    return bool(points.rounding[1:].max() > max(TWO_DIGITS * moves.max(), _FINE * abs(points.values).max()))
 
 
 def _exact_slip(
@@ -86,10 +87,9 @@ def _exact_slip(
     """Short numbers may be no rounding of right work, but just what a slip gives."""
     exact = points.taken_exactly()
     difference = first_difference(Code(plan), exact)
-    slips = (
-        (found for found in mistakes(plan, exact, difference, unscaled) if found.slip) if difference else ()
-    )
-    return next(((difference, found) for found in slips if difference), None)
+    if not difference or (points.values == points.values[0]).all():  # Its steps may be too short to show.
+        return None
+    return next(((difference, found) for found in mistakes(plan, exact, difference, unscaled) if found.slip), None)
 
 
 def _unexplained(plan: Plan, difference: Difference, is_number: bool) -> str:
@@ -121,9 +121,10 @@ def review(request: ReviewRequest, context: Context) -> ReviewAnswer:
     explanation = difference and explain(plan, points, difference, unscaled)
     if not difference and len(path.step) == count < len(given):
         difference = _last_difference(plan, points, path, given[count:])
-    if not difference and _is_coarse(points):
-        difference, explanation = _exact_slip(plan, points, unscaled) or (None, None)
-        notes += [say("review.coarse")] * (not difference)
+    if count > 1 and _is_coarse(points):
+        exactly = None if difference else _exact_slip(plan, points, unscaled)
+        difference, explanation = exactly or (difference, explanation)
+        notes += [] if exactly else [say("review.coarse")]
 
     if difference:
         why = (
