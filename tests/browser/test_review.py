@@ -24,7 +24,7 @@ def own_path(rate=0.1, **options):
 
 def test_a_path_is_reviewed_drawn_played_and_mended(playground):
     page = playground.open(function(BOWL, ADAM, start=[3, 1])).page
-    page.get_by_text("Check my step").click()
+    page.get_by_role("button", name="Check my step").click()
     page.locator("#step").get_by_role("button", name="Review my path").click()
     box, verdict = page.get_by_role("textbox", name="Your path"), page.locator("#review .step-verdict")
 

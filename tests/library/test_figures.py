@@ -43,3 +43,51 @@ def test_a_sweep_is_drawn_with_its_first_axis_across():
     assert grid.plot().data[0].z.tolist() == [[2, 5], [5, 8], [10, 13]]
     rates = sweep("x^2", {"learning_rate": (0.1, 1e3, 2, "log")}, start=1, max_steps=200)
     assert np.isnan(rates.plot("steps").data[0].y).tolist() == [False, True]
+
+
+def fits_in(figure):
+    return [trace for trace in figure.data if trace.xaxis == "x3" and trace.meta == "fit"]
+
+
+def test_a_fit_is_drawn_through_its_data_and_plays():
+    x, y = np.array([1.0, 2, 4, 7]), np.array([2.0, 3, 7, 9])
+    runs = compare(data=(x, y), methods=["gd", "adam"], scaling="none", learning_rate=0.01, max_steps=200)
+    assert not runs.plot().frames
+    figure = runs.plot(play=True)
+    [rows] = figure.select_traces({"meta": "rows"})
+    assert (rows.x.tolist(), rows.y.tolist()) == (x.tolist(), y.tolist())
+    steps = [int(frame.name) for frame in figure.frames]
+    assert (steps[0], steps[-1], len(figure.layout.sliders[0].steps)) == (0, 200, len(steps))
+    for step, frame in zip(steps, figure.frames, strict=True):
+        moved = dict(zip(frame.traces, frame.data, strict=True))
+        np.testing.assert_allclose(
+            np.column_stack([moved[1].x, moved[1].y]), runs[0].trajectory.params[: step + 1]
+        )
+        for line in fits_in(frame):
+            intercept, slope = runs[int(line.legendgroup)].trajectory.params[step]
+            np.testing.assert_allclose(line.y, intercept + slope * line.x)
+        assert [dot.y[0] for dot in frame.data[-2:]] == [each.trajectory.loss[step] for each in runs]
+    assert [line.y.tolist() for line in fits_in(figure)] == [
+        line.y.tolist() for line in fits_in(figure.frames[-1])
+    ]
+    assert len(fits_in(figure)) == 2
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_classifier_is_drawn_with_its_boundary_or_its_regions(classes):
+    draw, labels = np.random.default_rng(0), np.arange(90) % classes
+    points = draw.normal(size=(90, 3)) + np.array([[0, 0, 0], [3, 1, 0], [0, 4, 0]])[labels]
+    result = run(data=(points[:, :2], labels), model="logistic", max_steps=50)
+    [grid] = fits_in(result.plot())
+    predicted = result.predict([[grid.x[70], grid.y[20]]])[0]
+    assert grid.z[20, 70] == pytest.approx(predicted if classes == 2 else predicted.argmax(), abs=1e-6)
+
+    result = run(data=(points, labels), model="logistic", max_steps=50)
+    [drawn] = fits_in(result.plot())
+    if classes == 2:
+        np.testing.assert_allclose([drawn.x, drawn.y], [labels, result.predict(points)])
+    else:
+        assert (
+            drawn.z[1].tolist()
+            == np.bincount(result.predict(points[labels == 1]).argmax(axis=1), minlength=3).tolist()
+        )

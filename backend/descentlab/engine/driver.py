@@ -1,9 +1,10 @@
 """Drives the loop for Python: through the queue a block at a time, and for a slice of time in each call."""
 
+from descentlab.compiled.arrays import ConstVector
 from descentlab.compiled.kernels import Kernel, inlined, routine
 from descentlab.compiled.numerics.vectors import fill
 from descentlab.engine.checks import finish_all
-from descentlab.engine.loop import begin, iterate
+from descentlab.engine.loop import begin, iterate, prepare_update
 from descentlab.engine.state import (
     BATCH_SIZE,
     CLIP,
@@ -17,6 +18,7 @@ from descentlab.engine.state import (
     Loop,
 )
 from descentlab.engine.stopping import TIME_LIMIT
+from descentlab.problems.objective import GRADIENT, evaluate
 from descentlab.problems.proximal.operator import project_lane
 
 _USUAL_TRIALS = 3  # Of a line search. `step_cost` allows for about so many in each update.
@@ -113,6 +115,21 @@ def advance(loop: Loop, until: int, work: int, pass_work: int) -> bool:
             break
         work -= 1 + 2 * pass_work  # A block begins and ends with a pass.
     return not loop.lanes.running_count and queue.next_block >= len(queue.blocks)
+
+
+@Kernel
+def resume_from(loop: Loop, w: ConstVector) -> None:
+    """Puts a single run on another point, as if its last update had led there. One that has ended goes on."""
+    step = loop.step
+    for i in range(len(w)):
+        if loop.steps:  # Some rules read the last update.
+            step.update[i] += w[i] - step.w[i]
+        step.w[i] = w[i]
+    loop.lanes.running[0] = loop.lanes.running_count = 1
+    step.failed = 0
+    if not loop.sampler.stochastic:
+        evaluate(loop.probe, GRADIENT)
+    prepare_update(loop, 1)
 
 
 @Kernel

@@ -26,7 +26,7 @@ def begin(loop: Loop, width: int) -> None:
     check_start(loop)
     follow_holdout(loop)
     check_budget(loop)
-    _prepare_update(loop, width)
+    prepare_update(loop, width)
 
 
 @inlined
@@ -36,7 +36,7 @@ def iterate(loop: Loop, width: int) -> None:
         return
     _evaluate(loop)
     _stop_if_due(loop, width)
-    _prepare_update(loop, width)
+    prepare_update(loop, width)
 
 
 @inlined
@@ -112,7 +112,7 @@ def _stop_if_due(loop: Loop, width: int) -> None:
 
 
 @inlined
-def _prepare_update(loop: Loop, width: int) -> None:
+def prepare_update(loop: Loop, width: int) -> None:
     """Sets the next update's rate, and its gradient if that is a batch's. A run can pause after this."""
     set_rates(loop, width)
     if loop.sampler.stochastic and loop.lanes.running_count:

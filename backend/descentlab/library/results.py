@@ -87,10 +87,10 @@ class _Result(Shown, Generic[A]):
     def _as_comparison(self) -> ComparisonAnswer:
         raise InputError("animation.needs_runs")
 
-    def _plot_runs(self, axes: Axes, selected: int) -> "Figure":
-        from descentlab.operations.figures.plots import runs_figure
+    def _plot_runs(self, axes: Axes, selected: int, play: bool) -> "Figure":
+        from descentlab.operations.figures.showing import shown_figure
 
-        return runs_figure(self._as_comparison(), self._context(), axes, selected)
+        return shown_figure(self._as_comparison(), self._context(), axes, selected, play)
 
     def _film(self, look: dict[str, Any]) -> bytes:
         from descentlab.operations.animations.filming import film
@@ -207,9 +207,12 @@ class Run(_Descents[RunAnswer]):
     def request(self) -> dict[str, Any]:
         return as_body(self.answer.request)
 
-    def plot(self, axes: Axes = None) -> "Figure":
-        """The path on the landscape, and the loss curve. `axes` names the parameters of a slice."""
-        return self._plot_runs(axes, 0)
+    def plot(self, axes: Axes = None, *, play: bool = False) -> "Figure":
+        """The path on the landscape, the loss curve, and any data with its fit or boundary.
+
+        `axes` names the parameters of a slice. `play` adds a button and a slider that go through the steps.
+        """
+        return self._plot_runs(axes, 0, play)
 
     def _as_comparison(self) -> ComparisonAnswer:
         return ComparisonAnswer(runs=[self._answer], labels=[None], landscapes=[0], spaces=[0])
@@ -266,9 +269,9 @@ class Comparison(_Descents[ComparisonAnswer]):
         """What each run is called in legends."""
         return run_labels(self.answer.runs, self.answer.labels)
 
-    def plot(self, axes: Axes = None, selected: int = 0) -> "Figure":
-        """The paths on the `selected` run's landscape, and the loss curves. `axes` is as for a run."""
-        return self._plot_runs(axes, selected)
+    def plot(self, axes: Axes = None, selected: int = 0, *, play: bool = False) -> "Figure":
+        """The paths on the `selected` run's landscape, and the loss curves. The rest is as for a run."""
+        return self._plot_runs(axes, selected, play)
 
     def _as_comparison(self) -> ComparisonAnswer:
         return self.answer

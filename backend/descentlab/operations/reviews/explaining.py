@@ -44,7 +44,7 @@ def _in_other_order(plan: Plan, points: Points) -> Iterator[Explanation]:
     if parameters[0] == "intercept" and len(parameters) > 2:
         orders["intercept_last"] = np.roll(np.arange(len(parameters)), 1)
     for name, order in orders.items():
-        turned = points._replace(values=points.values[:, order], rounding=points.rounding[:, order])
+        turned = points._replace(values=points.values[:, order].copy(), rounding=points.rounding[:, order])
         if not first_difference(Code(replace(plan, start=turned.values[0].copy())), turned):
             yield _mistake(name, plan, say("review.order", names=listed(parameters)))
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from descentlab.compiled.arrays import Vector
 from descentlab.engine.descent import Descent
+from descentlab.engine.driver import resume_from
 from descentlab.engine.plan import Plan, makes_trials
 from descentlab.engine.state import NEVER
 from descentlab.engine.stopping import Stop
@@ -22,8 +23,6 @@ from descentlab.messages.errors import InputError
 from descentlab.operations.reviews.precision import Points
 from descentlab.operations.reviews.printouts import LOC
 from descentlab.operations.steps.rounding import SINGLE_PRECISION, SLIGHTEST, TWO_DIGITS
-from descentlab.problems.evaluation import evaluate_once
-from descentlab.problems.objective import BATCH, GRADIENT
 
 _SHADOWS = 8
 _SAFETY = 2.0  # Times the furthest that a shadow strays. They try only a few of a box's corners.
@@ -58,21 +57,15 @@ class Walker:
         self.w, self.gradient = self.loop.step.w, self.loop.step.gradient
         self.onward = self.w  # Where the path goes next.
         self.remembered: Vector | None = None  # For the code's own use.
-        self._is_stochastic = self.descent.stochastic
 
     def move(self, w: Vector, onward: Vector, gradient_error: Vector | None = None) -> Vector:
-        loop, steps = self.loop, self.loop.steps
-        loop.step.update[:] += (w - self.w) * bool(steps)  # Some rules read the last update.
-        self.w[:], self.onward = w, onward
-        evaluate_once(loop.probe, BATCH if self._is_stochastic else GRADIENT)
+        resume_from(self.loop, w)
+        self.onward = onward
         if self.code.before:
             self.code.before(self)
         if gradient_error is not None:
             self.gradient += gradient_error
-        # Where the engine gave up, as at a minimum that leaves a line search nothing to gain, a path goes on.
-        loop.lanes.running[0] = loop.lanes.running_count = 1
-        loop.step.failed = 0
-        self.descent.advance(steps + 1)
+        self.descent.advance(self.loop.steps + 1)
         return (self.w - w) * (self.code.factor(self) if self.code.factor else 1.0)
 
 

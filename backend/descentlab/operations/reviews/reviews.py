@@ -89,7 +89,9 @@ def _exact_slip(
     difference = first_difference(Code(plan), exact)
     if not difference or (points.values == points.values[0]).all():  # Its steps may be too short to show.
         return None
-    return next(((difference, found) for found in mistakes(plan, exact, difference, unscaled) if found.slip), None)
+    return next(
+        ((difference, found) for found in mistakes(plan, exact, difference, unscaled) if found.slip), None
+    )
 
 
 def _unexplained(plan: Plan, difference: Difference, is_number: bool) -> str:
