@@ -38,6 +38,10 @@ def operations(wire: Wire, problem: dict[str, Any]) -> Iterator[tuple[str, str, 
     yield "A step's geometry", "/steps", searched
     yield "Theory beside four runs", "/convergence", base | {"methods": METHODS, "stop": STOP}
     yield "Check my step", "/checks", filled | {"answer": ", ".join(f"{w:.3f}" for w in path[2])}
+    for work, factor in (("right", 1.0), ("with a bug that has no name", 1.01)):
+        points = [[round(w * factor ** (k % 2), 4) for w in point] for k, point in enumerate(path)]
+        asked = {name: value for name, value in filled.items() if name != "start"}
+        yield f"Review a rounded path, {work}", "/reviews", asked | {"path": points}
     yield "CSV export", "/exports/csv", base | {"methods": METHODS, "stop": STOP}
     yield "PyTorch export", "/exports/pytorch", filled
     if problem["kind"] == "regression":

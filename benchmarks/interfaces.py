@@ -25,6 +25,8 @@ def calls(problem: str | None, settings: dict[str, Any]) -> dict[str, Callable[[
         "compare, four methods": lambda: descentlab.compare(problem, OPTIMIZERS, **settings),
         "sweep, 16 rates": lambda: descentlab.sweep(problem, {"learning_rate": RATES}, **settings),
         "plot": result.plot,
+        "plot, playing": lambda: result.plot(play=True),
+        "review": lambda: descentlab.review(result.request, result.trajectory.params),
         "to_html": result.to_html,
         "to_html, 21 rates": lambda: result.to_html(slider="learning_rate"),
         "to_csv": result.to_csv,

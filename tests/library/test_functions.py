@@ -86,6 +86,7 @@ def test_a_verdict_or_a_picture_may_look_outside_its_domain():
     result = run(lambda w: w[0] - math.log(w[0]), start=8, learning_rate=0.5, max_steps=5)
     assert result.diagnosis.code == "still_descending"
     assert np.isfinite(result.plot().data[0].y).any()
+    assert run(lambda w: w[0] - math.log(w[0]), start=5).params == pytest.approx([1])
 
 
 @pytest.mark.parametrize(
@@ -94,6 +95,8 @@ def test_a_verdict_or_a_picture_may_look_outside_its_domain():
         (lambda: run(rosen), "Give a start"),
         (lambda: run(rosen, start=START, max_steps=1).link(), "needs a formula"),
         (lambda: compare(rosen, ["gd", "adam"], start=START, max_steps=1).link(), "needs a formula"),
+        (lambda: run(rosen, start=START, max_steps=1).to_html(), "needs a formula"),
+        (lambda: run(rosen, start=START, max_steps=1).scene("A"), "needs a formula"),
         (lambda: run(rosen, start=START, dataset="line"), "whole problem"),
         (lambda: compare(rosen, [{"l2": 1}], start=START), "whole problem"),
         (lambda: run(rosen, start=START, variant="stochastic"), "data"),

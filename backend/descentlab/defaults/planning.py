@@ -151,7 +151,8 @@ def _has_nowhere_to_converge(problem: Problem, start: Vector) -> bool:
     """
     if problem.rows or not problem.smooth:
         return problem.convex and problem.separates_classes(start)
-    lead = follow_downhill(problem, start, _SCOUTING_NANOSECONDS)
+    with problem.looking_around():
+        lead = follow_downhill(problem, start, _SCOUTING_NANOSECONDS)
     return lead is not None and not lead.arrived
 
 

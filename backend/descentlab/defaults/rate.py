@@ -227,7 +227,7 @@ def _chosen_rate(
     problem: Problem, method: Method, start: Vector, seed: int, budget: int, set_length: int
 ) -> float:
     optimizer = method.optimizer
-    with np.errstate(all="ignore"), problem.watch.until(math.inf):
+    with np.errstate(all="ignore"), problem.watch.until(math.inf), problem.looking_around():
         guess = _first_guess(Point(problem, start, _HESSIAN_NANOSECONDS), method, set_length)
         if method.line_search != "none":  # Backtracking can only shorten the first trial.
             return rounded(guess * (8 if method.line_search == "backtracking" else 1))

@@ -71,6 +71,16 @@ def returned(value: Any, count: int, role: str) -> Vector:
     return numbers.astype(float).ravel()
 
 
+def _is_outside_domain(error: Exception, function: Function, w: Vector) -> bool:
+    """An error that the point causes is one of arithmetic, and comes again."""
+    if isinstance(error, ArithmeticError | ValueError):
+        try:
+            function(w.copy())
+        except type(error):
+            return True
+    return False
+
+
 def _differences(function: Function, w: Vector, share: float) -> Matrix:
     """The central difference along each parameter."""
     steps = share * np.maximum(abs(w), 1.0)
@@ -105,7 +115,7 @@ class PythonFunction(Problem):
         try:
             return returned(function(w.copy()), count, role)
         except Exception as error:
-            if self._is_looking_around and isinstance(error, ArithmeticError | ValueError):
+            if self._is_looking_around and _is_outside_domain(error, function, w):
                 return np.full(count, np.nan)
             error.add_note(say("python.raised_at", point=np.array2string(w, threshold=12)))
             raise

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from descentlab import InputError, review
+from descentlab.cli import main
 
 PATH = np.array([3.0, 1.0]) * np.array([0.94, 0.4]) ** np.arange(12)[:, None]
 LOSS = PATH**2 @ [1, 10]
@@ -120,6 +121,7 @@ def test_a_point_that_is_no_number_differs(text):
         ("[3 1]\n[2.82]\n[2.65 0.16]", "point 1 has 1"),
         ([[3, 1], [2.82, 0.4, 1]], "point 1 has 3"),
         ([[3, 1], ["2.82", 0.4]], "path"),
+        ("1\n2\n3", "point 0 has 1"),
         ([[3, 1]], "two points"),
         ([], "two points"),
         ("", "two points"),
@@ -127,10 +129,28 @@ def test_a_point_that_is_no_number_differs(text):
         ([[np.nan, 1], [2, 1]], "first point"),
         (None, "not a NoneType"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_what_cant_be_read_is_refused(path, said):
     with pytest.raises(InputError) as raised:
         reviewed(path)
     assert said in str(raised.value)
     assert raised.value.loc[0] == "path"
+
+
+def test_rest_and_the_command_line_answer_as_python_does(client, tmp_path, capsys):
+    body = {"problem": {"kind": "function", "formula": "x^2 + 10y^2"}, "method": {"learning_rate": 0.06}}
+    expected = json.loads(review(body, PATH).to_json())
+    assert (expected["agrees"], expected["first_difference"], expected["slip"]) == (False, 0, "missing_two")
+    for path in (PATH.tolist(), TEXTS["list"]):
+        assert client.post("/reviews", json=body | {"path": path}).json() == expected
+    refusal = client.post("/reviews", json=body | {"path": "[[3. 1.]\n ...\n [0. 0.]]"})
+    assert (refusal.status_code, refusal.json()["detail"][0]["loc"][-1]) == (422, "path")
+
+    (file := tmp_path / "path.txt").write_text(TEXTS["list"])
+    command = ["review", "x^2 + 10y^2", "--path", str(file), "--lr"]
+    assert main([*command, "0.06", "--json"]) == 5
+    assert json.loads(capsys.readouterr().out) == expected
+    assert main([*command, "0.03", "--language", "ko"]) == 0
+    assert "일치합니다" in capsys.readouterr().out
+    assert main([*command, "0.03", "--optimizer", "gd,adam"]) == 2

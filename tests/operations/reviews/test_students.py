@@ -189,3 +189,33 @@ def test_a_schedule_lasts_as_long_as_the_path_unless_it_is_told():
     assert review(BOWL, path, **settings).agrees
     assert review(BOWL, path[:11], **settings).first_difference == 1
     assert review(BOWL, path[:11], max_steps=40, **settings).agrees
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_relu_network_agrees_although_rounding_moves_its_kinks(seed):
+    settings = {
+        "dataset": "moons",
+        "model": "network",
+        "activation": "relu",
+        "variant": "minibatch",
+        "seed": seed,
+    }
+    path = run(**settings, optimizer="adam", learning_rate=0.01, max_steps=100).trajectory.params.round(4)
+    assert review(path=path, **settings, optimizer="adam", learning_rate=0.01).agrees
+    assert review(path=path, **settings, optimizer="adam", learning_rate=0.02).fits["learning_rate"] == 0.01
+
+
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        ({"clip": 1}, "without clipping"),
+        ({"line_search": "exact"}, "without its line search"),
+        ({"rule": "v = 0.9 v + g; w = w - eta v"}, "plain gradient descent"),
+        ({"optimizer": "fista", "l1": 1}, "first differs"),
+        ({"constraint": {"name": "box", "low": [2, 0], "high": [4, 4]}}, "first differs"),
+    ],
+)
+def test_the_rest_of_a_method_and_of_a_problem_counts(settings, said):
+    own = run(BOWL, start=[3, 1], learning_rate=0.03, max_steps=20, **settings)
+    assert review(own.request, own.trajectory.params.round(4)).agrees
+    assert said in review(own.request, path_of(descent, bowl, np.array([3.0, 1]), 0.03, 20)).message

@@ -7,7 +7,7 @@ import numpy as np
 from descentlab.compiled.arrays import Vector
 from descentlab.messages import say
 from descentlab.operations.context import Context
-from descentlab.operations.figures.style import Trace, styled_axis, light_colours, plain_text, run_colour
+from descentlab.operations.figures.style import Trace, light_colours, plain_text, run_colour, styled_axis
 from descentlab.operations.fits.picture_models import FitPictureAnswer, FitPictureRequest, Variable
 from descentlab.operations.fits.pictures import drawn_values, fit_picture
 from descentlab.operations.fits.predictions import fitted_problem
@@ -73,7 +73,9 @@ class FitPanel:
             *(fit for fit in others if (fit.picture.kind, fit.picture.rows.target.name) == alike),
             own,
         ]
-        self._classes = [plain_text(name if isinstance(name, str) else f"{name:g}") for name in self.picture.classes or ()]
+        self._classes = [
+            plain_text(name if isinstance(name, str) else f"{name:g}") for name in self.picture.classes or ()
+        ]
 
     def axes(self) -> tuple[dict[str, Any], dict[str, Any]]:
         picture, target = self.picture, self.picture.rows.target

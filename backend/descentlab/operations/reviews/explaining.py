@@ -10,7 +10,7 @@ import numpy as np
 from descentlab.engine.plan import Plan, makes_trials
 from descentlab.messages import say
 from descentlab.methods.method import Method
-from descentlab.operations.reviews.following import Code, Difference, OutOfTimeError, first_difference
+from descentlab.operations.reviews.following import Code, Difference, OutOfTimeError, Trials, first_difference
 from descentlab.operations.reviews.mistakes import (
     looking_ahead,
     mistakes_in_all,
@@ -24,6 +24,7 @@ from descentlab.operations.steps.models import Slip
 from descentlab.problems.problem import Problem
 
 _FEWEST_STEPS = 3  # For two things to be changed at once. Fewer would fit by accident.
+_LATEST_STEP = 50  # Two changes don't stay hidden for longer.
 _SAME_AS_A_RATE = ("rate_left_out", "plain_step")  # Their sentences already say which method it is.
 
 
@@ -52,22 +53,23 @@ def _in_other_order(plan: Plan, points: Points) -> Iterator[Explanation]:
 def mistakes(
     plan: Plan, points: Points, difference: Difference, unscaled: Problem | None
 ) -> Iterator[Explanation]:
+    trials = Trials(points)
     if (points.values == points.values[0]).all():
         yield Explanation(say("review.never_moves"), "unchanged")
     for name, code in mistakes_in_all(plan, unscaled):
-        if not first_difference(code, points):
+        if trials.gives(code):
             found = _mistake(name, plan)
             if name in _SAME_AS_A_RATE:
                 method = code.plan.method.model_copy(update={"learning_rate": code.plan.rate})
                 found = found._replace(fits=method)
-            elif other := at_fitting_rate(plan, points):
+            elif other := at_fitting_rate(plan, trials):
                 found = _mistake(name, plan, say("review.or_rate", rate=other.rate))._replace(
                     fits=other.method
                 )
             yield found
     names = [name for name, wrong in zip(plan.problem.parameters, difference.wrong, strict=True) if wrong]
     for name, code in mistakes_in_some(plan, difference.wrong):
-        if not first_difference(code, points):
+        if trials.gives(code):
             yield _mistake(name, plan, say("review.only_in", names=listed(names)))
     yield from _in_other_order(plan, points)
 
@@ -77,7 +79,7 @@ def _described(plan: Plan, other: Plan) -> Explanation:
     is_same = optimizer.name == own.name
     before = vars(own) if is_same else vars(optimizer.model_validate({}))
     changed = [f"{name} = {value}" for name, value in vars(optimizer).items() if value != before[name]]
-    if other.method.line_search != plan.method.line_search:
+    if other.method.line_search != (plan.method.line_search if is_same else optimizer.line_search):
         changed.append(f"line_search = {other.method.line_search}")
     method = f"{optimizer.label} ({', '.join(changed)})" if changed else optimizer.label
     if is_same and not changed:
@@ -89,24 +91,25 @@ def _described(plan: Plan, other: Plan) -> Explanation:
     return Explanation(sentence, fits=other.method)
 
 
-def _other_methods(plan: Plan, points: Points) -> Iterator[Explanation]:
+def _other_methods(plan: Plan, points: Points, difference: Difference) -> Iterator[Explanation]:
     """With one thing changed, and then with two."""
-    if other := at_fitting_rate(plan, points):
+    trials = Trials(points)
+    if other := at_fitting_rate(plan, trials):
         yield _described(plan, other)
     if plan.method.variant != "batch":
         in_order = with_method(plan, sampling="in_order")
-        if not first_difference(Code(in_order), points):
+        if trials.gives(Code(in_order)):
             yield Explanation(
                 say("review.in_row_order", method=plan.method.optimizer.label), fits=in_order.method
             )
     optimizers = list(other_optimizers(plan))
     settings = [with_method(plan, optimizer=each) for each in other_settings(plan.method.optimizer)]
     for other in optimizers + settings:
-        if not first_difference(Code(other), points):
+        if trials.gives(Code(other)):
             yield _described(plan, other)
-    if not makes_trials(plan.method) and not first_difference(looking_ahead(plan), points):
+    if not makes_trials(plan.method) and trials.gives(looking_ahead(plan)):
         yield Explanation(say("review.looks_ahead"))
-    if len(points.values) > _FEWEST_STEPS:
+    if len(points.values) > _FEWEST_STEPS and difference.step < _LATEST_STEP:
         relatives = [
             with_method(each, optimizer=changed)
             for each in optimizers
@@ -114,15 +117,15 @@ def _other_methods(plan: Plan, points: Points) -> Iterator[Explanation]:
             for changed in other_settings(each.method.optimizer)
         ]
         for each in optimizers + settings + relatives:
-            if other := at_fitting_rate(each, points):
+            if other := at_fitting_rate(each, trials):
                 yield _described(plan, other)
 
 
 def explain(
     plan: Plan, points: Points, difference: Difference, unscaled: Problem | None
 ) -> Explanation | None:
-    with suppress(OutOfTimeError):
-        return next(mistakes(plan, points, difference, unscaled), None) or next(
-            _other_methods(plan, points), None
-        )
+    for search in (mistakes(plan, points, difference, unscaled), _other_methods(plan, points, difference)):
+        with suppress(OutOfTimeError):
+            if found := next(search, None):
+                return found
     return None

@@ -25,6 +25,8 @@ from descentlab.operations.reviews.printouts import LOC
 from descentlab.operations.steps.rounding import SINGLE_PRECISION, SLIGHTEST, TWO_DIGITS
 
 _SHADOWS = 8
+_AT_KINKS = 3  # Times as many shadows, and as far out, so that one crosses any kink that the true point did.
+_TRIAL_STEPS = 8_000
 _SAFETY = 2.0  # Times the furthest that a shadow strays. They try only a few of a box's corners.
 _SINGLE_UPDATE = 1e-4  # Of an update. In float32, Adam's 1 − 0.999ᵗ has only four or five digits.
 _LAST_DIGITS = {True: SINGLE_PRECISION, False: 1e-13}  # Of a point, in single and in double precision.
@@ -76,7 +78,7 @@ class _Shadows:
         self.walkers = [Walker(code) for _ in range(count)]
         self.points, self.generator = points, np.random.default_rng(0)
         size = points.values.shape[1]
-        # A velocity adds up errors that keep their sign, so half the shadows keep their corner.
+        # A velocity adds up errors that keep their sign, so these shadows keep their corner.
         same, mixed = np.ones(size), (-1.0) ** np.arange(size)
         self.corners = [same, -same, mixed, -mixed]
         takes_gradient = count and not makes_trials(code.plan.method)
@@ -90,6 +92,7 @@ class _Shadows:
         if not self.walkers:
             return spread
         reach = radius + _LAST_DIGITS[is_single] * np.maximum(abs(w), abs(values[0]))
+        reach *= 1 if self.walkers[0].code.plan.problem.smooth else _AT_KINKS
         signs = self.generator.integers(0, 2, (2 * len(self.walkers), len(w))) * 2.0 - 1
         signs[: len(self.corners)] = self.corners
         for walker, corner, error in zip(self.walkers, signs, signs[len(self.walkers) :], strict=False):
@@ -132,4 +135,20 @@ def follow(code: Code, points: Points, shadows: int = 0, carries_rounded: bool =
 
 def first_difference(code: Code, points: Points) -> Difference | None:
     """Shadows only widen what is allowed, so a path that passes without them needs none."""
-    return follow(code, points) and follow(code, points, _SHADOWS)
+    return follow(code, points) and follow(
+        code, points, _SHADOWS * (1 if code.plan.problem.smooth else _AT_KINKS)
+    )
+
+
+class Trials:
+    """Tries one code after another on a path. Many may follow a long one far, so their steps are rationed."""
+
+    def __init__(self, points: Points) -> None:
+        self.points, self._steps_left = points, _TRIAL_STEPS
+
+    def gives(self, code: Code) -> bool:
+        if self._steps_left <= 0:
+            raise OutOfTimeError("review.out_of_time", LOC, step=0)
+        difference = first_difference(code, self.points)
+        self._steps_left -= difference.step if difference else 0
+        return not difference

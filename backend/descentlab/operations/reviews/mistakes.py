@@ -123,6 +123,8 @@ def mistakes_in_all(plan: Plan, unscaled: Problem | None) -> Mistakes:
         yield "rate_left_out", Code(replace(plan, rate=1.0))
     if plan.method.schedule != Constant():
         yield "first_rate", Code(with_method(plan, schedule=Constant()))
+    if plan.method.clip:
+        yield "no_clipping", Code(with_method(plan, clip=None))
     if plan.method.line_search != "none":
         yield "no_search", Code(with_method(plan, line_search="none"))
     if not makes_trials(plan.method):

@@ -12,9 +12,10 @@ from pydantic import ValidationError
 from descentlab.defaults.planning import check_fit
 from descentlab.engine.plan import Plan
 from descentlab.messages.errors import InputError
+from descentlab.methods.method import LineSearch
 from descentlab.methods.optimizer import Optimizer
 from descentlab.methods.optimizers import OPTIMIZERS
-from descentlab.operations.reviews.following import Code, Walker, first_difference
+from descentlab.operations.reviews.following import Code, Trials, Walker
 from descentlab.operations.reviews.mistakes import with_method
 from descentlab.operations.reviews.precision import Points
 
@@ -39,8 +40,9 @@ def _likely_rate(plan: Plan, points: Points, steps: int) -> float | None:
     )
 
 
-def at_fitting_rate(plan: Plan, points: Points) -> Plan | None:
+def at_fitting_rate(plan: Plan, trials: Trials) -> Plan | None:
     """With the shortest rate that gives the path. One number alone would fit any, and so shows nothing."""
+    points = trials.points
     if points.values[1:].size < 2 or plan.method.line_search != "none":
         return None
     for steps in _FITTED_STEPS:
@@ -48,7 +50,7 @@ def at_fitting_rate(plan: Plan, points: Points) -> Plan | None:
             return None
         for short in dict.fromkeys(float(f"{rate:.{digits}g}") for digits in _RATE_DIGITS):
             other = replace(with_method(plan, learning_rate=short), rate=short)
-            if not first_difference(Code(other), points):
+            if trials.gives(Code(other)):
                 return other
         if steps >= len(points.values):
             break
@@ -78,8 +80,13 @@ def other_settings(optimizer: Optimizer) -> Iterator[Optimizer]:
 
 
 def other_optimizers(plan: Plan) -> Iterator[Plan]:
-    """Each that can run here, with the settings that it shares with the plan's own, and with its defaults."""
+    """The plan's own with another line search. Then the rest, with the settings they share, and without."""
     own = plan.method.optimizer
+    for search in get_args(LineSearch):
+        other = with_method(plan, line_search=search)
+        with suppress(InputError):
+            check_fit(plan.problem, other.method, ())
+            yield from [other] * (search != plan.method.line_search)
     chosen = own.model_dump(exclude_defaults=True)
     for name in dict.fromkeys([*_FAMILIAR, *OPTIMIZERS]):
         kind = OPTIMIZERS[name]

@@ -99,24 +99,29 @@ def _counting_notes(records: list[Record], parameters: Sequence[str]) -> list[st
     return [say("review.begins_at_one")] if stride and counters[0] and float(counts[0]) == 1 else []
 
 
+def _upright(records: list[Record], parameters: Sequence[str]) -> list[Record]:
+    """A list for each parameter becomes a record for each point."""
+    rows = [[number for cell in record for number in cell.numbers] for record in records]
+    shape = tuple((cell.label, len(cell.numbers)) for cell in records[0])
+    if len(rows) != len(parameters) or len(set(map(len, rows))) > 1 or _chosen_cells(shape, parameters):
+        return records
+    names = [record[0].label for record in records]
+    return [
+        [Cell(name, [number]) for name, number in zip(names, point, strict=True)]
+        for point in zip(*rows, strict=True)
+    ]
+
+
 def _from_records(records: list[Record], parameters: Sequence[str]) -> ReadPath:
-    if not records:
+    if not any(records):
         raise InputError("review.too_short", LOC)
-    records = _with_counter_named(records, parameters)
+    records = _with_counter_named(_upright(records, parameters), parameters)
     shapes = [tuple((cell.label, len(cell.numbers)) for cell in record) for record in records]
     choose = cache(lambda shape: _chosen_cells(shape, parameters))
     used = [at for at, shape in enumerate(shapes) if choose(shape)]
     rows = [[number for cell in record for number in cell.numbers] for record in records]
     if not used:
-        if len(rows) != len(parameters) or len(set(map(len, rows))) > 1:
-            raise _wrong_count(0, len(rows[len(rows) // 2]), parameters)
-        # A list for each parameter.
-        names = [record[0].label for record in records]
-        turned = [
-            [Cell(*pair) for pair in zip(names, ([n] for n in row), strict=True)]
-            for row in zip(*rows, strict=True)
-        ]
-        return _from_records(turned, parameters)
+        raise _wrong_count(0, len(rows[len(rows) // 2]), parameters)
     for at in sorted(set(range(used[0], used[-1])) - set(used)):
         if not all(_COUNTER.fullmatch(label) or _NO_PARAMETER.fullmatch(label) for label, _ in shapes[at]):
             raise _wrong_count(sum(before < at for before in used), len(rows[at]), parameters)

@@ -1,5 +1,6 @@
 """The review of a path that someone's own code produced."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,14 @@ from descentlab.messages import say
 from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
 from descentlab.operations.reviews.explaining import Explanation, explain, mistakes
-from descentlab.operations.reviews.following import Code, Difference, Walker, first_difference, follow
+from descentlab.operations.reviews.following import (
+    Code,
+    Difference,
+    OutOfTimeError,
+    Walker,
+    first_difference,
+    follow,
+)
 from descentlab.operations.reviews.mistakes import with_method
 from descentlab.operations.reviews.models import ReviewAnswer, ReviewRequest
 from descentlab.operations.reviews.precision import Points, with_precision
@@ -75,6 +83,22 @@ def _difference(plan: Plan, points: Points) -> Difference | None:
     return found if found and follow(Code(plan), points, carries_rounded=True) else None
 
 
+def _closest(
+    plans: list[Plan], points: Points, unscaled: Problem | None
+) -> tuple[Plan, Difference | None, Explanation | None]:
+    """The plan that the path follows, or else the one that explains it, or that it follows the longest."""
+    differing = []
+    for plan in plans:
+        if not (difference := _difference(plan, points)):
+            return plan, None, None
+        differing.append((plan, difference))
+    differing.sort(key=lambda pair: -pair[1].step)
+    for plan, difference in differing:
+        if explanation := explain(plan, points, difference, unscaled):
+            return plan, difference, explanation
+    return *differing[0], None
+
+
 def _is_coarse(points: Points) -> bool:
     """Whether the rounding is more than a slight part of even the longest step."""
     moves = abs(np.diff(points.values, axis=0))
@@ -89,9 +113,10 @@ def _exact_slip(
     difference = first_difference(Code(plan), exact)
     if not difference or (points.values == points.values[0]).all():  # Its steps may be too short to show.
         return None
-    return next(
-        ((difference, found) for found in mistakes(plan, exact, difference, unscaled) if found.slip), None
-    )
+    with suppress(OutOfTimeError):
+        slips = (found for found in mistakes(plan, exact, difference, unscaled) if found.slip)
+        return next(((difference, found) for found in slips), None)
+    return None
 
 
 def _unexplained(plan: Plan, difference: Difference, is_number: bool) -> str:
@@ -116,17 +141,15 @@ def review(request: ReviewRequest, context: Context) -> ReviewAnswer:
     points = with_precision(given[:count], is_scientific[:count])
     unscaled = unscaled_problem(problem, request, context)
 
-    found = ((plan, _difference(plan, points)) for plan in plans)
-    plan, difference = first = next(found)
-    if difference:
-        plan, difference = next((other for other in found if not other[1]), first)
-    explanation = difference and explain(plan, points, difference, unscaled)
+    plan, difference, explanation = _closest(plans, points, unscaled)
     if not difference and len(path.step) == count < len(given):
         difference = _last_difference(plan, points, path, given[count:])
     if count > 1 and _is_coarse(points):
         exactly = None if difference else _exact_slip(plan, points, unscaled)
         difference, explanation = exactly or (difference, explanation)
-        notes += [] if exactly else [say("review.coarse")]
+        notes += (
+            [] if exactly or (explanation and explanation.slip == "unchanged") else [say("review.coarse")]
+        )
 
     if difference:
         why = (
