@@ -13,7 +13,7 @@ from descentlab.library import summaries
 from descentlab.library.convergence import Convergence
 from descentlab.library.data import identified, new_rows
 from descentlab.library.display import Shown, Summary
-from descentlab.library.functions import as_body
+from descentlab.library.functions import as_body, require_formula
 from descentlab.library.links import link_to, portable
 from descentlab.library.talks import Scene, Slider, slider_entry, talk
 from descentlab.messages.errors import InputError
@@ -125,6 +125,7 @@ class _Descents(_Result[D]):
         `slider` is a setting's name, such as "learning_rate", "momentum" or a constant's, or has a range as a
         sweep's axis does: `{"learning_rate": (0.01, 0.11, 11)}`. `show` names the pictures and the controls.
         """
+        require_formula(self.request)
         answer = self._as_comparison()
         first = answer.runs[0]
         request = portable(self.request, self._public_table) if self._table else self.request

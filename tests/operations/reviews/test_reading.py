@@ -90,6 +90,10 @@ def test_one_parameter_needs_no_brackets(text):
     assert review("x^2", text, learning_rate=0.1).trajectory.params.tolist() == [[1], [0.8], [0.64]]
 
 
+def test_a_spreadsheets_negative_numbers_and_empty_column():
+    assert reviewed("3,,(1.0)\n2.82,,(0.4)").trajectory.params.tolist() == [[3, -1], [2.82, -0.4]]
+
+
 def test_a_bias_goes_first_wherever_it_is_printed():
     data = np.array([[1.0, 0], [2, 1], [3, 0], [4, 2]]), [1, 2, 3, 5]
     found = review(path="w = [1 2], b = 3\nw = [4 5], b = 6", data=data, learning_rate=0.1)

@@ -80,7 +80,7 @@ def _allowed(surface: SurfaceAnswer) -> list[Trace]:
         x, y = np.repeat(allowed.x, 3), np.tile([*surface.curve.loss_range, np.nan], len(allowed.x))
     else:
         x, y = (np.resize(np.asarray(values), len(allowed.x) + 1) for values in (allowed.x, allowed.y))
-    line = {"color": _colours()["ink"], "width": 2}
+    line = {"color": light_colours()["ink"], "width": 2}
     return [
         {"x": x, "y": y, "name": say("library.allowed"), "mode": "lines", "line": line, "hoverinfo": "skip"}
     ]

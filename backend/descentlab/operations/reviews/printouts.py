@@ -12,8 +12,10 @@ _DEEPEST = 12
 _NUMBER = r"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|(?a:nan|inf(?:inity)?))"
 _TOKEN = re.compile(rf"(?P<number>{_NUMBER})(?!\w)|(?P<word>[\w∇]+)|[\[\](){{}}\n]", re.IGNORECASE)
 _ELIDED = re.compile(r"(?:^|[\s,\[(])(?:\.\.\.|…|⋮)(?:$|[\s,\])])")
-_PRINTED = re.compile(
-    rf"[\[(][ \t]*{_NUMBER}|[^\W\d][\])'\"]? ?[=:][ \t]*{_NUMBER}(?![\w/:-])", re.IGNORECASE
+_PRINTED = re.compile(  # A number alone in round brackets is not among these: spreadsheets write −1 as (1).
+    rf"""(?:\[|\w\()\ *{_NUMBER} | \(\ *{_NUMBER}[,\ ]
+    | [^\W\d][\])'"]?\ ?[=:][\ \t]*{_NUMBER}(?![\w/:-])""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _OUT_OF = re.compile(r"(?<=\d)/\d+")  # Epoch 3/100
 _INDEXED = re.compile(r"(?<=\w)\[(\d+)\](?= ?[=:])")  # w[0] = 3

@@ -140,7 +140,11 @@ def _from_records(records: list[Record], parameters: Sequence[str]) -> ReadPath:
 
 
 def _from_table(table: Table, parameters: Sequence[str]) -> ReadPath:
-    columns = [column for column in table.columns.values() if column.kind == "number"]
+    columns = [
+        column
+        for column in table.columns.values()
+        if column.kind == "number" and column.missing < column.rows
+    ]
     has_names = table.reading.header_row != 0
     labels = [column.name if has_names else "" for column in columns]
     values = np.array([column.values for column in columns]).T.tolist()
