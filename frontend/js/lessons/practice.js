@@ -12,14 +12,20 @@ import { namedPractice, practiceOf } from "../step/asking.js";
 
 const FIRST_SEED = 1;
 
-/** @param {Json} practice Its kind, seed and edition. */
-function viewOf(practice) {
-  return { tab: "lessons", lessons: { practice: true }, cursor: 0, step: { mode: "check", practice } };
+/** @param {Json} practice Its kind, seed and edition. @param {Answers["practice"]["window"]} [window] */
+function viewOf(practice, window) {
+  return {
+    ...(window && { window: { x: window.x } }),
+    tab: "lessons",
+    lessons: { practice: true },
+    cursor: 0,
+    step: { mode: "check", practice },
+  };
 }
 
 /** The playground as a problem sets it up. @param {Answers["practice"]} problem @param {Json} practice */
-function sceneOf({ request: { method, ...rest } }, practice) {
-  return { request: { ...rest, methods: [method] }, view: viewOf(practice) };
+function sceneOf({ request: { method, ...rest }, window }, practice) {
+  return { request: { ...rest, methods: [method] }, view: viewOf(practice, window) };
 }
 
 /** @param {App} app */
@@ -57,7 +63,8 @@ export function createPractice({ store, actions }) {
   async function copyLink() {
     await opening;
     if (fault.textContent || seeds.element.ariaInvalid === "true") return seeds.element.focus();
-    copyText(await linkTo({ request: store.get().request, view: viewOf(chosen()) }));
+    const { request, results } = store.get();
+    copyText(await linkTo({ request, view: viewOf(chosen(), results.practice?.window) }));
   }
 
   const kinds = select({

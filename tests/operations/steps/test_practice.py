@@ -64,6 +64,12 @@ def test_a_slip_that_is_made_in_every_step_is_named(kind, slip):
     assert named[slip] >= 18, named
 
 
+def test_newtons_window_holds_the_step():
+    for task in tasks("newton", 60):
+        low, high = task.window["x"]
+        assert low < solved(task.question)[0] < high and low + high == 2 * task.request.start[0]
+
+
 def test_adams_second_step_is_no_repeat_of_its_first():
     for task in tasks("adam", 30):
         first = step(task.request.model_dump())

@@ -222,5 +222,8 @@ class PracticeAnswer(Answer):
     step: int
     quantity: Quantity
     names: list[str] | None = Field(description="The question's names for the parameters, if it has its own.")
+    window: dict[str, list[int]] | None = Field(
+        description="What to draw, if the usual frame would hide the step."
+    )
     edition: int
     kinds: list[Option] = Field(description="Every kind on offer, from the easiest.")

@@ -26,6 +26,7 @@ def practice(request: PracticeRequest, context: Context) -> PracticeAnswer:
         step=task.step,
         quantity=task.quantity,
         names=task.names,
+        window=task.window,
         edition=request.edition,
         kinds=[
             Option(name=kind, label=say(f"practice.{kind}"), summary=say(f"practice.{kind}_summary"))

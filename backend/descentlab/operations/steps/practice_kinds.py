@@ -6,7 +6,7 @@ Links name a problem by its kind, seed and edition. So a kind's draws may change
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from math import copysign, sqrt
+from math import ceil, copysign, sqrt
 from random import Random
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -40,6 +40,7 @@ class Task:
     step: int = 0
     quantity: Quantity = "point"
     names: list[str] | None = None
+    window: dict[str, list[int]] | None = None
 
 
 def _polynomial(terms: dict[str, int]) -> str:
@@ -144,7 +145,11 @@ def _newton(draws: Draws) -> Task:
         b = curvature // 2 - 3 * a * x
         slope = 3 * a * x**2 + 2 * b * x + c
         if 0 < abs(b) <= 15 and 0 < abs(slope) <= 3 * curvature and b**2 > 3 * a * c:
-            return _function({"x^3": a, "x^2": b, "x": c}, [x], optimizer="newton", learning_rate=1)
+            break
+    task = _function({"x^3": a, "x^2": b, "x": c}, [x], optimizer="newton", learning_rate=1)
+    reach = ceil(1.5 * abs(slope) / curvature)  # Further out, the cubic would dwarf its dip.
+    task.window = {"x": [x - reach, x + reach]}
+    return task
 
 
 def _three_variables(draws: Draws) -> Task:
