@@ -47,7 +47,9 @@ def test_each_run_is_the_single_run_of_its_patched_request():
 
 def test_a_label_leaves_the_method_to_be_chosen():
     problem = CURVE | {"model": {"name": "formula", "formula": "a x + b"}}
-    [run] = ask(compare, ComparisonRequest, {"problem": problem, "methods": [{"label": "Line"}]}).runs
+    [run] = ask(
+        compare, ComparisonRequest, {"problem": problem, "methods": [{"label": "Line", "changes": None}]}
+    ).runs
     assert run.request.method.optimizer.name == "levenberg_marquardt"
 
 
@@ -58,6 +60,7 @@ def test_a_label_leaves_the_method_to_be_chosen():
         ({}, {"strat": [1]}, ("methods", 1, "changes", "strat")),
         ({}, {"start": [1]}, ("methods", 1, "changes", "start")),
         ({}, {"problem": None}, ("methods", 1, "changes", "problem")),
+        ({}, json.loads('{"stop":' * 500 + "1" + "}" * 500), ("methods", 1, "changes")),
         ({"target": "nothing"}, {"problem": {"l2": 1}}, ("problem", "target")),
     ],
 )

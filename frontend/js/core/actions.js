@@ -152,7 +152,10 @@ export function createActions(store) {
       const withoutRows = { variant: null, batch_size: null, sampling: null };
       const patch = { learning_rate: null, ...(problem.kind === "function" ? withoutRows : {}) };
       const runs = runsFor(store.get(), problem);
-      const isKin = kind === "regression" && !leavesTable && modelOf(problem) === modelOf(before.problem);
+      const isSameModel =
+        modelOf(problem) === modelOf(before.problem) &&
+        problem.model?.formula === before.problem.model?.formula;
+      const isKin = kind === "regression" && !leavesTable && isSameModel;
       const methods = runs.map((/** @type {Json} */ entry) => mergePatch(carriedOver(entry, isKin), patch));
       setRequest({ ...request, problem, methods });
       if (runs !== request.methods) actions.patchView({ selected: null });

@@ -17,7 +17,7 @@ import { chartMargin, runPicker, status } from "./parts.js";
 const PAGE = "penalty";
 const PENALTIES = /** @type {const} */ (["l2", "l1"]);
 const [MOST_NAMED, MOST_LINES] = [6, 60];
-/** The losses' chart ends this many times above the loss of no weights at all. */
+/** A chart ends this many times above what is telling: the loss without weights, or the weights midway. */
 const HIGHEST = 3;
 
 /** @param {State} state */
@@ -43,6 +43,19 @@ function strengthAxis({ strengths }, title) {
 /** With room for weights in the table's own units. @param {Theme} theme @param {boolean} titled */
 const marginOf = (theme, titled) => ({ ...chartMargin(theme, titled), l: 74 * theme.scale });
 
+/** Without a penalty the weights of an ill-conditioned fit are huge, and would flatten the rest. @param {Path} path */
+function weightRange({ strengths, weights, best }) {
+  const known = (/** @type {Values} */ values) => values.map((value) => value ?? 0);
+  const telling = [strengths.length >> 1, strengths.indexOf(best ?? strengths[strengths.length - 1])];
+  const drawn = weights.slice(0, MOST_LINES);
+  const limit =
+    HIGHEST * Math.max(...drawn.flatMap((each) => telling.map((at) => Math.abs(known(each)[at]))));
+  const all = [0, ...drawn.flatMap(known)];
+  const [low, high] = [Math.max(Math.min(...all), -limit), Math.min(Math.max(...all), limit)];
+  const room = 0.05 * (high - low) || 1;
+  return [low - room, high + room];
+}
+
 /** The largest weights have names and colours. @param {Path} path @param {Theme} theme */
 function weightsFigure(path, theme) {
   const data = path.weights.slice(0, MOST_LINES).map((y, at) => ({
@@ -58,7 +71,7 @@ function weightsFigure(path, theme) {
   const layout = {
     margin: marginOf(theme, false),
     xaxis: strengthAxis(path, ""),
-    yaxis: { title: { text: t("page_explore.weight") }, nticks: 6 },
+    yaxis: { title: { text: t("page_explore.weight") }, range: weightRange(path), nticks: 6 },
   };
   return { data: data.reverse(), layout };
 }

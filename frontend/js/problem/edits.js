@@ -1,6 +1,7 @@
 // What an edit of the formula keeps. Every keystroke starts from what the user had set before typing, so a
 // half-typed name that passes for a variable wipes nothing.
 
+import { methodAlone } from "../core/changes.js";
 import { termsOf } from "../core/constraint.js";
 import { isRecord, mergePatch, sameJson } from "../core/merge.js";
 
@@ -22,13 +23,18 @@ function settingsOf({ request, view, results }) {
   return { request, view, parameters, start: isRecord(named) ? named : {} };
 }
 
+/** @param {Json} problem */
+const constantNames = ({ constants }) => Object.keys(constants ?? {});
+
 /** The state for a formula, with all the settings that fit it. @param {Settings} kept @param {View} view @param {Json} problem @param {string[]} parameters */
 function edited(kept, view, problem, parameters) {
   const same = sameJson(parameters, kept.parameters);
   const related = parameters.some((name) => kept.parameters.includes(name));
-  const methods = kept.request.methods.map((/** @type {Json} */ method) =>
-    related ? method : mergePatch(method, { learning_rate: null }),
-  );
+  // A run's own start or constant may name what the new formula lacks.
+  const keepsNames = same && sameJson(constantNames(problem), constantNames(kept.request.problem));
+  const methods = kept.request.methods
+    .map((/** @type {Json} */ entry) => (keepsNames || !entry.changes ? entry : methodAlone(entry)))
+    .map((/** @type {Json} */ method) => (related ? method : mergePatch(method, { learning_rate: null })));
   /** @type {Json} */
   const request = {
     ...kept.request,

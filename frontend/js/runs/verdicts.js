@@ -29,7 +29,7 @@ function applyCure({ store, actions }, { index, answer }, patch) {
   const isOwn =
     methods.some((/** @type {Json} */ each) => each.changes) || (isForHoldout && methods.length > 1);
   if (isOwn) {
-    const changed = problem && { problem: { ...entry.changes?.problem, ...problem } };
+    const changed = problem && { problem: mergePatch(entry.changes?.problem, problem) };
     actions.load({ request: withChanges(withOwn({ ...request, methods }, index, parts), index, changed) });
   } else
     actions.load({ request: { ...request, ...parts, ...(problem && { problem: cured.problem }), methods } });

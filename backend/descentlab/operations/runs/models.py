@@ -1,6 +1,6 @@
 """A run and a comparison: what is asked, and what is answered."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
@@ -11,6 +11,7 @@ from descentlab.outcome.models import Diagnosis
 from descentlab.problems.building import ProblemSpec
 from descentlab.problems.regression.fit import Fit
 from descentlab.schema.modelling import Answer, Counts, NumberRows, Numbers, NumbersWithGaps, Request
+from descentlab.schema.patches import Patch
 
 Seed = Annotated[int, Field(ge=-(2**63), lt=2**63, description="Fixes everything that is random.")]
 
@@ -41,7 +42,7 @@ class ComparedMethod(Method):
     """A method, and what else sets its run apart."""
 
     label: str | None = Field(None, max_length=80, description="Its name in legends and exports.")
-    changes: dict[str, Any] = Field(
+    changes: Patch = Field(
         {}, description="A JSON merge patch (RFC 7396) on the shared request, for this run alone."
     )
 
