@@ -230,7 +230,8 @@ def test_any_text_is_read_or_refused(typed):
 
 @pytest.mark.parametrize("optimizer", [option.name for option in catalog().optimizers])
 def test_every_optimizers_step_is_marked(optimizer):
-    body = request(POINTS | {"scaling": "minmax"}, [0.3, -1], rate=0.3, optimizer=optimizer)
+    region = {"constraint": {"name": "ball", "radius": 5}} if optimizer == "frank_wolfe" else {}
+    body = request(POINTS | {"scaling": "minmax"} | region, [0.3, -1], rate=0.3, optimizer=optimizer)
     worked = step(body, 1)
     for quantity, value in (("point", worked.next_point), ("gradient", worked.gradient)):
         assert check(body, f"{value[0]:.5e}, {value[1]:.5e}", quantity, 1).verdict == "right"
