@@ -16,6 +16,7 @@ from descentlab.engine.rates import rates_at
 from descentlab.engine.recorder import head_of, new_recorder, no_recorder
 from descentlab.engine.state import NEVER, Queue
 from descentlab.engine.stopping import REASONS, StoppedBy
+from descentlab.problems.objective import GRADIENT
 from descentlab.problems.problem import CHUNK_NANOSECONDS
 
 _NO_TARGETS, _NO_VALUES, _ONE_BLOCK = np.zeros((0, 2), np.int64), np.zeros((0, 1)), np.zeros((1, 1), np.int64)
@@ -28,6 +29,7 @@ class Path(NamedTuple):
     grad_norm: Vector
     rate: Vector
     step_size: Vector  # The rate times the line search's factor. NaN where no search made a step.
+    right_rows: Vector  # Of a classifier.
 
     def chosen(self, points: slice | Integers) -> "Path":
         return Path._make([array[points] for array in self])
@@ -157,7 +159,8 @@ class Descent:
         if not math.isnan(path.loss[-1]):
             return path
         unknown = 0 if self.stochastic else -1
-        path.loss[unknown:], gradients = self.plan.problem.gradients(path.params[unknown:])
+        found = self.plan.problem.evaluated(path.params[unknown:], GRADIENT)
+        path.loss[unknown:], gradients, path.right_rows[unknown:] = found
         gradients = self.plan.problem.projected_gradients(path.params[unknown:], gradients)
         column_norms(gradients.T.copy(), path.grad_norm[unknown:])
         # Batches can miss the rows on which a model is undefined.

@@ -30,6 +30,7 @@ def new_recorder(size: int, capacity: int) -> Recorder:
         grad_norm=np.empty(capacity),
         rate=np.empty(capacity),
         step_size=np.empty(capacity),
+        right_rows=np.empty(capacity),
         capacity=capacity,
         head=head_of(capacity),
         next_step=0 if capacity else NEVER,
@@ -54,6 +55,7 @@ def _thin(recorder: Recorder) -> None:
             recorder.grad_norm[kept] = recorder.grad_norm[point]
             recorder.rate[kept] = recorder.rate[point]
             recorder.step_size[kept] = recorder.step_size[point]
+            recorder.right_rows[kept] = recorder.right_rows[point]
             copy(recorder.params[kept], recorder.params[point])
             kept += 1
     recorder.count = kept
@@ -72,6 +74,7 @@ def record_point(loop: Loop) -> None:
         recorder.grad_norm[point] = math.nan if stochastic else gradient_norm(loop.step.prox, loop.probe, 0)
         recorder.rate[point] = loop.step.rate[0]
         recorder.step_size[point] = math.nan
+        recorder.right_rows[point] = loop.probe.right_rows
         copy(recorder.params[point], loop.step.w)
         recorder.count += 1
     stride = recorder.stride

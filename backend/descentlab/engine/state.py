@@ -122,6 +122,7 @@ class Recorder(Struct):
     grad_norm: Vector
     rate: Vector
     step_size: Vector  # NaN where no line search chose one.
+    right_rows: Vector  # Of a classifier, where there is a loss.
     capacity: int
     head: int  # Steps before this one are all kept.
     next_step: int

@@ -112,7 +112,7 @@ def try_update(step: Step, alpha: float) -> float:
 @routine
 def keep_trial(step: Step) -> None:
     """Once w has moved to the accepted trial, takes the loss and the gradient from there."""
-    step.probe.loss[0] = step.trial.loss[0]
+    step.probe.loss[0], step.probe.right_rows = step.trial.loss[0], step.trial.right_rows
     for i in range(len(step.gradient)):
         step.gradient[i] = step.trial.gradient[i, 0]
     step.trial_accepted = 0

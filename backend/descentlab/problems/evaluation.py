@@ -11,7 +11,9 @@ def evaluate_once(probe: Probe, want: int) -> None:
 
 
 @Kernel
-def evaluate_points(probe: Probe, want: int, points: ConstMatrix, losses: Vector, gradients: Matrix) -> None:
+def evaluate_points(
+    probe: Probe, want: int, points: ConstMatrix, losses: Vector, gradients: Matrix, right_rows: Vector
+) -> None:
     size, lanes = probe.w.shape
     count = len(points)
     for first in range(0, count, lanes):
@@ -21,7 +23,7 @@ def evaluate_points(probe: Probe, want: int, points: ConstMatrix, losses: Vector
                 probe.w[i, lane] = points[first + lane, i]
         evaluate(probe, want)
         for lane in range(used):
-            losses[first + lane] = probe.loss[lane]
+            losses[first + lane], right_rows[first + lane] = probe.loss[lane], probe.right_rows
             if want == GRADIENT:
                 for i in range(size):
                     gradients[first + lane, i] = probe.gradient[i, lane]

@@ -38,6 +38,7 @@ class Probe(Struct):
     first: int = 0
     count: int = 0
     lane: int = 0
+    right_rows: float = 0.0  # How many a classifier gets right. It is written whenever `loss` is.
     batch_loss: int = 0  # BATCH must also give `loss`, on the same rows and with the same share of a penalty.
     subgradient: int = 1  # Whether `gradient` counts an L1 penalty, as l1·sign(w). `loss` always does.
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +21,12 @@ from descentlab.schema.modelling import Request
 
 CHUNK_NANOSECONDS = 4e6  # Kernels return to Python about this often, for deadlines and cancelling.
 _FEWEST_FOR_LANES, _WIDE_PROBE_NANOSECONDS = 48, 2e4  # Less work is done before a wide probe is made.
+
+
+class Evaluated(NamedTuple):
+    losses: Vector
+    gradients: Matrix
+    right_rows: Vector  # Of a classifier.
 
 
 class Problem(ABC):
@@ -136,12 +142,9 @@ class Problem(ABC):
         """A new probe of the loss on the held-out rows."""
         return None
 
-    def accuracies(self, points: Matrix) -> Vector | None:
-        """The share of rows that a classifier gets right."""
-        return None
-
-    def holdout_accuracies(self, points: Matrix) -> Vector | None:
-        return None
+    def holdout_curves(self, points: Matrix) -> tuple[Vector | None, Vector | None]:
+        """The held-out losses and a classifier's accuracies, from one pass for each point."""
+        return None, None
 
     def separates_classes(self, w: Vector) -> bool:
         """Whether the loss is known to fall for ever because the classes can be separated."""
@@ -157,11 +160,11 @@ class Problem(ABC):
 
     def losses(self, points: ArrayLike) -> Vector:
         """The loss at each row of `points`. NaN for those left when time runs out."""
-        return self._evaluate(points, LOSS)[0]
+        return self.evaluated(points, LOSS).losses
 
     def gradients(self, points: ArrayLike) -> tuple[Vector, Matrix]:
         """The loss and the gradient at each row of `points`."""
-        return self._evaluate(points, GRADIENT)
+        return self.evaluated(points, GRADIENT)[:2]
 
     def at(self, w: Vector) -> tuple[float, Vector]:
         """The loss and the gradient at one point."""
@@ -207,17 +210,19 @@ class Problem(ABC):
         evaluate_once(self.probe_at(w), want)
         return self._probe
 
-    def _evaluate(self, given: ArrayLike, want: int) -> tuple[Vector, Matrix]:
+    def evaluated(self, given: ArrayLike, want: int) -> Evaluated:
+        """At each row of `given`, for LOSS or GRADIENT."""
         points = np.ascontiguousarray(given, np.float64).reshape(-1, len(self.parameters))
         count = len(points)
         is_long = count > _FEWEST_FOR_LANES and count * self.gradient_cost > _WIDE_PROBE_NANOSECONDS
         probe = self._wide_probe if self.lanes > 1 and is_long else self._probe
         losses, gradients = np.empty(count), np.empty((count if want == GRADIENT else 0, points.shape[1]))
+        right_rows = np.empty(count)
         chunk = max(len(probe.loss), int(CHUNK_NANOSECONDS / self.gradient_cost))
         for first in range(0, count, chunk):
             if first and not self.watch.proceed():
-                losses[first:] = gradients[first:] = np.nan
+                losses[first:] = gradients[first:] = right_rows[first:] = np.nan
                 break
             part = slice(first, first + chunk)
-            evaluate_points(probe, want, points[part], losses[part], gradients[part])
-        return losses, gradients
+            evaluate_points(probe, want, points[part], losses[part], gradients[part], right_rows[part])
+        return Evaluated(losses, gradients, right_rows)

@@ -42,16 +42,6 @@ export const QUANTITIES = [
 /** Equal steps differ in their last digits, and the axis would zoom in on those. @param {number | null} size */
 const rounded = (size) => size && Number(size.toPrecision(6));
 
-/** On a large table, some points have no accuracy of their own. @param {(number | null)[] | null} [shares] */
-function withoutGaps(shares) {
-  /** @type {number | null} */
-  let last = null;
-  return (shares ?? []).map((share) => {
-    last = share ?? last;
-    return last;
-  });
-}
-
 /** @param {string} quantity @param {DrawnRun} run @param {number} best The lowest known loss. @returns {Line[]} */
 export function linesOf(quantity, run, best) {
   const { trajectory, parameters } = run.answer;
@@ -68,15 +58,13 @@ export function linesOf(quantity, run, best) {
   const values =
     quantity === "excess"
       ? trajectory.loss.map((/** @type {number} */ loss) => loss - best)
-      : (quantity === "accuracy" && withoutGaps(trajectory.accuracy)) ||
+      : (quantity === "accuracy" && (trajectory.accuracy ?? [])) ||
         (quantity === "learning_rate" && trajectory.step_size?.map(rounded)) ||
         trajectory[/** @type {"loss" | "grad_norm" | "learning_rate"} */ (quantity)];
   /** @type {Line} */
   const line = { run, name: run.label, values, role: "run" };
   const held =
-    quantity === "accuracy"
-      ? trajectory.holdout_accuracy && withoutGaps(trajectory.holdout_accuracy)
-      : quantity === "loss" && trajectory.holdout_loss;
+    quantity === "accuracy" ? trajectory.holdout_accuracy : quantity === "loss" && trajectory.holdout_loss;
   if (!held) return [line];
   return [line, { run, name: t("page.holdout_of", { run: run.label }), values: held, role: "holdout" }];
 }

@@ -14,7 +14,6 @@ from descentlab.operations.fits.picture_models import FitPictureRequest
 from descentlab.operations.fits.pictures import fit_picture
 from descentlab.operations.fits.prediction_models import PredictionRequest
 from descentlab.operations.fits.predictions import predict
-from descentlab.operations.runs import runs
 from descentlab.tables.storing.samples import SAMPLES, sample_table
 from tests.problems.regression.fitting import ask, build, category, coefficients, descend, spec
 
@@ -77,10 +76,22 @@ def test_softmax_keeps_its_digits_when_sure_and_when_wrong():
     assert gradients[:, 0] == pytest.approx([-2 * np.exp(-100) / 3, -1 / 3], rel=1e-13, abs=0)
 
 
-@pytest.mark.parametrize("penalty", [{}, {"l1": 0.01}])
-def test_accuracy_is_that_of_each_point_on_its_own_rows(penalty):
+@pytest.mark.parametrize(
+    ("penalty", "method"),
+    [
+        *(
+            ({}, {"optimizer": name})
+            for name in ("gd", "nesterov", "lbfgs", "newton", "svrg", "coordinate_descent")
+        ),
+        ({}, {"variant": "minibatch"}),
+        ({}, {"line_search": "backtracking"}),
+        ({"l1": 0.01}, {"optimizer": "fista"}),
+        ({"constraint": {"name": "ball", "radius": 1}}, {"line_search": "backtracking"}),
+    ],
+)
+def test_accuracy_is_that_of_each_point_on_its_own_rows(penalty, method):
     asked = iris(holdout=0.3, scaling="none", **penalty)
-    answer, selection = descend(asked, stop={"max_steps": 60}), build(asked).selection
+    answer, selection = descend(asked, method=method, stop={"max_steps": 60}), build(asked).selection
     chosen = (answer.trajectory.params.reshape(-1, 3, 5) @ np.c_[np.ones(150), IRIS.data].T).argmax(axis=1)
     kept, held = selection.training.positions, selection.holdout.positions
     assert_allclose(answer.trajectory.accuracy, (chosen == IRIS.target)[:, kept].mean(axis=1))
@@ -89,15 +100,14 @@ def test_accuracy_is_that_of_each_point_on_its_own_rows(penalty):
     assert descend(SAMPLES["line"].problem).trajectory.accuracy is None
 
 
-def test_a_costly_accuracy_is_left_out_at_some_points_but_never_the_last(monkeypatch):
-    whole = descend(iris(), stop={"max_steps": 60}).trajectory.accuracy
-    monkeypatch.setattr(runs, "_MOST_RECORDING", 5.5 * build(iris()).gradient_cost)
-    some = descend(iris(), stop={"max_steps": 60}).trajectory.accuracy
-    assert (
-        np.flatnonzero(some == whole).tolist()
-        == np.flatnonzero(~np.isnan(some)).tolist()
-        == [0, 15, 30, 45, 60]
-    )
+@pytest.mark.parametrize("loss", ["log_loss", "hinge"])
+def test_accuracy_adds_up_over_segments_and_survives_thinning(loss):
+    random = np.random.default_rng(0)
+    x = random.normal(size=30_000)
+    y = x + random.normal(size=len(x)) > 0.5
+    asked = spec({"x": x, "y": y}, model="logistic", loss=loss, scaling="none")
+    path = descend(asked, method={"learning_rate": 0.02}, stop={"max_steps": 300}, max_points=20).trajectory
+    assert_allclose(path.accuracy, [np.mean((bias + slope * x > 0) == y) for bias, slope in path.params])
 
 
 def test_one_separable_class_leaves_no_minimum_and_a_penalty_cures_that():

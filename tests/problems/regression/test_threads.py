@@ -13,6 +13,7 @@ from descentlab.engine.grid import Axis, run_grid
 from descentlab.engine.plan import Plan
 from descentlab.engine.stopping import Stop
 from descentlab.methods.method import Method
+from descentlab.problems.objective import LOSS
 from descentlab.problems.regression.kernels.segments import segmented_objective
 from tests.problems.regression.fitting import derivative, loss_of
 from tests.problems.regression.test_objectives import CASES, L2, Case
@@ -71,7 +72,7 @@ def test_the_number_of_threads_changes_no_bit(case):
         problem.watch.threads = threads
         factor = problem.factor(w) if problem.least_squares else []
         parts = *problem.at(w), problem.hessian(w), factor
-        parts += (problem.accuracies(w) if problem.classifies else problem.squared_error(w),)
+        parts += (problem.evaluated(w, LOSS).right_rows if problem.classifies else problem.squared_error(w),)
         results.append(b"".join(np.asarray(part).tobytes() for part in parts))
     assert len(set(results)) == 1
 

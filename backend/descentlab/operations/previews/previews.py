@@ -42,7 +42,7 @@ def _point_at(path: Path, step: int) -> Vector:
 def _lines(
     request: PreviewRequest, index: int, plan: Plan, ending: Ending, path: Path, space: Hashable
 ) -> RunPreview:
-    trajectory, problem = trajectory_of(plan, path, "accuracy" in request.quantities), plan.problem
+    trajectory, problem = trajectory_of(plan, path), plan.problem
     charted: dict[Any, Series] = {
         name: on_any_axis(
             values, request.pixels, request.loss_origin if name in ("loss", "smoothed_loss") else 0.0

@@ -32,6 +32,7 @@ from descentlab.operations.runs.plans import filled_request
 from descentlab.operations.runs.runs import trajectory_of
 from descentlab.operations.steps.rounding import TWO_DIGITS
 from descentlab.operations.steps.slips import unscaled_problem
+from descentlab.problems.objective import GRADIENT
 from descentlab.problems.problem import Problem
 
 _FINE = 1e-6  # Of the largest number. Printing more digits than this would show nothing new.
@@ -56,16 +57,15 @@ def _plans(problem: Problem, request: ReviewRequest, given: Matrix) -> list[Plan
 
 def _path_of(plan: Plan, given: Matrix) -> Path:
     """As far as the points, the loss and the gradient are finite."""
-    losses, gradients = plan.problem.gradients(given)
+    losses, gradients, right_rows = plan.problem.evaluated(given, GRADIENT)
     if not plan.problem.watch.proceed():
         raise InputError("review.out_of_time", LOC, step=0)
     is_finite = np.isfinite(np.column_stack([given, losses, gradients])).all(axis=1)
     count = len(given) if is_finite.all() else int(is_finite.argmin())
     steps, norms = np.arange(count), np.empty(count)
     column_norms(gradients[:count].T.copy(), norms)
-    return Path(
-        steps, given[:count], losses[:count], norms, Descent(plan).rates(steps), np.full(count, np.nan)
-    )
+    rates, step_sizes = Descent(plan).rates(steps), np.full(count, np.nan)
+    return Path(steps, given[:count], losses[:count], norms, rates, step_sizes, right_rows[:count])
 
 
 def _last_difference(plan: Plan, points: Points, path: Path, following: Matrix) -> Difference | None:

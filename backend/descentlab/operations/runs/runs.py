@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from descentlab.compiled.arrays import Integers, Matrix, Vector
+from descentlab.compiled.arrays import Integers, Vector
 from descentlab.defaults.planning import choose_start, plan_run
 from descentlab.engine.descent import Descent, Ending, Path
 from descentlab.engine.plan import Plan
@@ -32,7 +32,6 @@ from descentlab.outcome.experiments import Laboratory, Trials
 from descentlab.outcome.overfitting import best_of
 from descentlab.outcome.stretch import run_to_end
 from descentlab.problems.building import build_problem
-from descentlab.problems.problem import Problem
 from descentlab.problems.regression.regression import Regression
 from descentlab.problems.regression.report import exact, report
 from descentlab.runtime.limits import limits
@@ -95,22 +94,10 @@ def _gaps(plan: Plan, path: Path) -> Vector | None:
     return problem.terms.gaps(path.params, problem.gradients(path.params)[1])
 
 
-def _accuracies(problem: Problem, points: Matrix) -> dict[str, Any]:
-    """Each costs a pass over the data, so a large table has them only at some points, and at the last."""
-    if not problem.classifies:
-        return {}
-    affordable = max(2, min(len(points), int(_MOST_RECORDING / problem.gradient_cost)))
-    chosen, curves = np.linspace(0, len(points) - 1, affordable).round().astype(int), {}
-    for name, scored in (("accuracy", problem.accuracies), ("holdout_accuracy", problem.holdout_accuracies)):
-        if (shares := scored(points[chosen])) is not None:
-            curves[name] = np.full(len(points), np.nan)
-            curves[name][chosen] = shares
-    return curves
-
-
-def trajectory_of(plan: Plan, path: Path, with_accuracy: bool = True) -> Trajectory:
+def trajectory_of(plan: Plan, path: Path) -> Trajectory:
     problem, per_epoch = plan.problem, plan.steps_per_epoch
     epoch = path.step // per_epoch if per_epoch > 1 else path.step
+    holdout_loss, holdout_accuracy = problem.holdout_curves(path.params)
     return Trajectory(
         step=path.step,
         epoch=epoch,
@@ -121,9 +108,10 @@ def trajectory_of(plan: Plan, path: Path, with_accuracy: bool = True) -> Traject
         learning_rate=path.rate,
         step_size=None if plan.method.line_search == "none" else path.step_size,
         gap=_gaps(plan, path),
-        holdout_loss=problem.holdout_losses(path.params),
+        holdout_loss=holdout_loss,
+        accuracy=path.right_rows / problem.rows if problem.classifies else None,
+        holdout_accuracy=holdout_accuracy,
         rows_seen=rows_seen(plan, path),
-        **(_accuracies(problem, path.params) if with_accuracy else {}),
     )
 
 
@@ -189,8 +177,7 @@ def carry_out(plans: list[Plan], most_points: list[int], conclude: Callable[[Fin
         descent = Descent(plan, points)
         now = time.monotonic()
         share = (watch.deadline - now) / (len(plans) - index)
-        passes = descent.stochastic + plan.problem.classifies
-        recording = passes * min(points * plan.problem.gradient_cost, _MOST_RECORDING) / 1e9
+        recording = descent.stochastic * min(points * plan.problem.gradient_cost, _MOST_RECORDING) / 1e9
         with watch.until(now + share - min(recording, share / 2)):
             tail = run_to_end(descent, points, proceed)
         with watch.until(math.inf), np.errstate(all="ignore"), plan.problem.looking_around():

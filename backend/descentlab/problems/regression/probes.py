@@ -50,7 +50,7 @@ def probe_for(
         take=take_segments.address,
         thread_states=np.empty(threads, np.int64),
         claims=np.zeros((count, _PADDING), np.int64),
-        sums=aligned(count, size + 8 & -8),
+        sums=aligned(count, size + 9 & -8),
         curvatures=np.empty((curved if curved > 1 else 0, size + 1, size + 1)),
         triangles=min(curved, rows // (_ROWS_PER_PARAMETER * size)),
     )

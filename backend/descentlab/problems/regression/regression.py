@@ -15,7 +15,6 @@ from descentlab.problems.problem import Problem
 from descentlab.problems.regression.kernels.passes import (
     CHOSEN_CLASSES,
     PREDICTIONS,
-    RIGHT_ROWS,
     SQUARED_JACOBIAN_NORMS,
     Task,
 )
@@ -221,7 +220,7 @@ class Regression(Problem):
         return self._per_row(PREDICTIONS, points, rows)
 
     def chosen_classes(self, w: Vector) -> Vector:
-        """For each row in use, the class that a classifier takes it for."""
+        """For each row in use, the class that softmax takes it for."""
         return self._per_row(CHOSEN_CLASSES, w[None], self.full_rows)[0]
 
     def margins(self, w: Vector) -> Vector:
@@ -231,9 +230,6 @@ class Regression(Problem):
             return scores * (2 * self.targets - 1)
         is_own = self.targets == np.arange(len(scores))[:, None]
         return (scores.T[is_own.T] - scores)[~is_own]
-
-    def accuracies(self, points: Matrix) -> Vector | None:
-        return self._evaluate(points, RIGHT_ROWS)[0] / self.rows if self.classifies else None
 
     def describe(self, w: Vector) -> dict[str, Any]:
         return self.predictor.describe(w, as_score=self.hinged)
@@ -299,8 +295,11 @@ class Regression(Problem):
     def holdout_probe(self) -> Probe | None:
         return self.held_out.probe() if self.held_out else None
 
-    def holdout_accuracies(self, points: Matrix) -> Vector | None:
-        return self.held_out.accuracies(points) if self.held_out else None
+    def holdout_curves(self, points: Matrix) -> tuple[Vector | None, Vector | None]:
+        if not self.held_out:
+            return None, None
+        losses, _, right_rows = self.held_out.evaluated(points, LOSS)
+        return losses, right_rows / self.held_rows if self.classifies else None
 
     def separation(self, w: Vector) -> Separation:
         """Of a classifier's training rows. A network is known to separate them only if it does at `w`."""
@@ -308,7 +307,8 @@ class Regression(Problem):
         if self.predictor.linear:
             layout = self.design.layout._replace(scaling=STANDARD)
             found = remembered(("separation", self.selection.choice, layout), self._separation)
-        if found is Separation.UNKNOWN and self.accuracies(w) == 1 and self.margins(w).min() > 0:
+        is_all_right = found is Separation.UNKNOWN and self.evaluated(w, LOSS).right_rows[0] == self.rows
+        if is_all_right and self.margins(w).min() > 0:
             return Separation.COMPLETE
         return found
 

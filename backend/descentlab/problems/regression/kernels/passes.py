@@ -52,9 +52,7 @@ from descentlab.problems.regression.kernels.softmax import cross_entropy, take_h
 # Besides what any objective answers, these write one number for each row to `task.out`.
 PREDICTIONS = 5  # For softmax, it writes classes × rows.
 SQUARED_JACOBIAN_NORMS = 6  # The squared length of the prediction's gradient.
-CHOSEN_CLASSES = 7  # Counted from 0.
-
-RIGHT_ROWS = 8  # `loss`: how many rows a classifier gets right.
+CHOSEN_CLASSES = 7  # By softmax, counted from 0.
 
 _PREFETCH_ROWS = 16  # Rows of a shuffled epoch that are on their way from memory while one is in use.
 _PREFETCH_BYTES = 1024  # Bytes. Of a longer row, the processor fetches the rest by itself.
@@ -117,7 +115,9 @@ def _sum_of_logs(odds: Vector, count: int) -> float:
 
 @routine
 def _softmax_loss(task: Task, count: int, weight: float) -> float:
-    return cross_entropy(task.scores, task.targets, count, weight, task.score_slopes, task.odds, task.room)
+    return cross_entropy(
+        task.scores, task.targets, count, weight, task.score_slopes, task.odds, task.predictions, task.room
+    )
 
 
 @inlined
@@ -137,21 +137,22 @@ def _block_loss(task: Task, count: int, weight: float) -> float:
 
 
 @summing
-def _choose_classes(task: Task, count: int) -> float:
-    """Leaves each row's class in place of its prediction, and counts those that are right."""
-    chosen, targets, right = task.predictions, task.targets, 0.0
+def _right_rows(task: Task, count: int) -> float:
+    """After the block's loss, which for softmax leaves each row's class as its prediction."""
+    predictions, targets, right = task.predictions, task.targets, 0.0
     if task.loss_kind == SOFTMAX:
-        take_highest(task.scores, count, task.room[0], chosen)
+        for row in range(count):
+            right += 1.0 if predictions[row] == targets[row] else 0.0
     else:
         for row in range(count):
-            chosen[row] = 1.0 if chosen[row] > 0.0 else 0.0
-    for row in range(count):
-        right += 1.0 if chosen[row] == targets[row] else 0.0
+            right += targets[row] if predictions[row] > 0.0 else 1.0 - targets[row]
     return right
 
 
 @routine
 def _hand_out(task: Task, want: int, first: int, count: int) -> None:
+    if want == CHOSEN_CLASSES:
+        take_highest(task.scores, count, task.room[0], task.predictions)
     out = view_at(task.out + first * FLOAT, len(task.full))
     if want == PREDICTIONS and task.loss_kind == SOFTMAX:
         for k in range(len(task.scores)):
@@ -299,7 +300,7 @@ def run_pass(
     if want in (HESSIAN, FACTOR):
         fill_floats(address_of(probe.curvature), probe.curvature.size, 0.0)
     weight = task.batch_weight / (1 if task.summed else batch) if batch else task.full_weight
-    loss, size = 0.0, batch if want == BATCH else task.end - task.begin
+    loss, right, size = 0.0, 0.0, batch if want == BATCH else task.end - task.begin
     for first in range(0, size, task.block):
         count = min(task.block, size - first)
         rows = (
@@ -311,8 +312,8 @@ def run_pass(
         _take_targets(task, rows, count)
         if want <= HESSIAN:
             loss += _block_loss(task, count, weight)
-        elif want >= CHOSEN_CLASSES:
-            loss += _choose_classes(task, count)
+        if wants_loss and task.loss_kind in (CROSS_ENTROPY, HINGE, SOFTMAX):
+            right += _right_rows(task, count)
         if wants_loss and task.loss_kind in (CROSS_ENTROPY, SOFTMAX):
             loss += _sum_of_logs(task.odds, count)
         if wants_gradient:
@@ -327,6 +328,7 @@ def run_pass(
             _hand_out(task, want, task.begin + first, count)
 
     if wants_loss:
+        probe.right_rows = right
         probe.loss[0] = weight * loss + (
             _penalty_share(task, batch) * _penalty(task, probe) if task.l2 else 0.0
         )
@@ -336,5 +338,3 @@ def run_pass(
         _finish_hessian(task, probe)
     elif want == FACTOR:
         _finish_factor(task, probe)
-    elif want == RIGHT_ROWS:
-        probe.loss[0] = loss

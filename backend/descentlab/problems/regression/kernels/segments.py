@@ -14,7 +14,7 @@ from descentlab.compiled.numerics.vectors import add_scaled
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.threads import Pool, atomic_exchange, atomic_load, invoke_each
 from descentlab.problems.objective import BATCH, FACTOR, GRADIENT, HESSIAN, Probe
-from descentlab.problems.regression.kernels.passes import RIGHT_ROWS, Task
+from descentlab.problems.regression.kernels.passes import Task
 
 
 class Segments(Struct):
@@ -28,7 +28,7 @@ class Segments(Struct):
     take: int  # `take_segments`
     thread_states: Integers  # The address of each `ThreadState`.
     claims: IntegerMatrix  # A row for each segment, which begins with the number of the last pass to take it.
-    sums: Matrix  # For each segment, the gradient and then the loss.
+    sums: Matrix  # For each segment, the gradient, the loss and the right rows.
     curvatures: Stack  # Transposed. Large ones are taken in fewer segments.
     triangles: int  # The segments for FACTOR. As for the others, with under two the pass is taken whole.
     # The pass in progress.
@@ -60,7 +60,7 @@ def _evaluate_segment(own: ThreadState, segment: int) -> None:
         transpose(view_of(shared.curvatures[segment]), view_of(probe.curvature), size + 1, size + 1)
     else:
         copy_floats(address_of(shared.sums[segment]), address_of(probe.gradient), size)
-        shared.sums[segment, size] = probe.loss[0]
+        shared.sums[segment, size], shared.sums[segment, size + 1] = probe.loss[0], probe.right_rows
 
 
 @Callback
@@ -92,11 +92,11 @@ def _add_up(shared: Segments, probe: Probe, want: int) -> None:
             else:
                 for i in range(size):
                     add_scaled(probe.curvature[i], 1.0, shared.curvatures[segment, i])
-    elif want <= GRADIENT or want == RIGHT_ROWS:
+    elif want <= GRADIENT:
         total = shared.sums[0]
         for segment in range(1, shared.count):
             add_scaled(total, 1.0, shared.sums[segment])
-        probe.loss[0] = total[size]
+        probe.loss[0], probe.right_rows = total[size], total[size + 1]
         if want == GRADIENT:
             copy_floats(address_of(probe.gradient), address_of(total), size)
 

@@ -38,14 +38,22 @@ def _shortfall(scores: Matrix, highest: Vector, targets: Vector, count: int) -> 
 
 @routine
 def cross_entropy(
-    scores: Matrix, targets: Vector, count: int, weight: float, slopes: Matrix, odds: Vector, room: Matrix
+    scores: Matrix,
+    targets: Vector,
+    count: int,
+    weight: float,
+    slopes: Matrix,
+    odds: Vector,
+    chosen: Vector,
+    room: Matrix,
 ) -> float:
-    """Turns `scores` into probabilities, and writes the slopes by them. The loss is split as in `RowLoss`.
+    """Turns `scores` into probabilities, and writes the slopes by them and each row's likeliest class.
 
-    The other classes are summed apart from the true one, so that a confident row keeps all its digits.
+    The loss is split as in `RowLoss`. The other classes are summed apart from the true one, so that a
+    confident row keeps all its digits.
     """
     highest, own, others = room[0], room[1], room[2]
-    take_highest(scores, count, highest, own)
+    take_highest(scores, count, highest, chosen)
     plain = _shortfall(scores, highest, targets, count)
     for row in range(count):
         others[row] = 0.0
