@@ -68,15 +68,15 @@ def torch_adam(loss: Callable[..., Any], start: Any, *table: np.ndarray) -> np.n
     return w.detach().numpy()
 
 
-def adam(wire: Wire, name: str, count: int) -> Row:
-    fields, loss, floor = MODELS[name]
-    x, y = linear_table(count, COLUMNS)
-    table = x, (y > 0) * 1.0 if loss is logistic_loss else y
+def beside_adam(
+    wire: Wire, name: str, table: Any, fields: Any, loss: Callable[..., Any], floor: float = 1, **asked: Any
+) -> Row:
     body = {
         "problem": wire.store(*table) | fields,
         "start": "random",
         "method": {"optimizer": {"name": "adam"}, "learning_rate": RATE},
         "stop": {"max_steps": STEPS},
+        **asked,
     }
     answer = wire.post("/runs", body)
     start = np.array(answer["trajectory"]["params"][0])
@@ -87,9 +87,14 @@ def adam(wire: Wire, name: str, count: int) -> Row:
     for peer in peers.values():
         agree(answer["final"]["params"], peer(), 1e-6)
     ours = median_seconds(lambda: wire.send("/runs", body))
-    return Row(
-        f"{name}, {count:,} rows, 100 Adam steps", ours, *fastest(peers), floor if count == LARGE else 1
-    )
+    return Row(f"{name}, {len(table[1]):,} rows, 100 Adam steps", ours, *fastest(peers), floor)
+
+
+def adam(wire: Wire, name: str, count: int) -> Row:
+    fields, loss, floor = MODELS[name]
+    x, y = linear_table(count, COLUMNS)
+    table = x, (y > 0) * 1.0 if loss is logistic_loss else y
+    return beside_adam(wire, name, table, fields, loss, floor if count == LARGE else 1)
 
 
 def logistic_fit(wire: Wire, count: int) -> Row:

@@ -1,14 +1,16 @@
 """How often verdicts, cures and defaults are right, on seeded homework that an independent oracle marks.
 
-    python -m benchmarks.verdicts [FIRST_SEED [COUNT [held]]]
+    python -m benchmarks.verdicts [FIRST_SEED [COUNT [held | classes]]]
 
-With `held`, each problem has an L1 penalty or a constraint, and every fourth is a fit.
+With `held`, each problem has an L1 penalty or a constraint, and every fourth is a fit. With `classes`, each
+is a classifier: softmax, the hinge loss, products of features or a network.
 Each fault is printed with its seed. The exit code is 1 if a target is missed.
 """
 
 import sys
 from collections import Counter
 
+from tests.outcome.classifiers import examine_classifier
 from tests.outcome.held_fits import examine_fit
 from tests.outcome.oracle import default_fit_excess, examine
 
@@ -23,12 +25,19 @@ TARGETS = {
 }
 
 
-def main(first: int = 10_000, count: int = 3_000, *, held: bool = False) -> int:
+POPULATIONS = {
+    "plain": examine,
+    "held": lambda seed: examine(seed, held=True) if seed % 4 else examine_fit(seed),
+    "classes": examine_classifier,
+}
+
+
+def main(first: int = 10_000, count: int = 3_000, population: str = "plain") -> int:
     tried: Counter[str] = Counter()
     failed: Counter[str] = Counter()
     for seed in range(first, first + count):
-        answer, faults = examine_fit(seed) if held and seed % 4 == 0 else examine(seed, held)
-        if seed % 10 == 0 and not held:
+        answer, faults = POPULATIONS[population](seed)
+        if seed % 10 == 0 and population == "plain":
             excess = default_fit_excess(seed)
             faults["fit"] = [f"lab curve, {excess:.0%} above"] * bool(excess > 0.01)
         for heading, found in faults.items():
@@ -49,4 +58,4 @@ def main(first: int = 10_000, count: int = 3_000, *, held: bool = False) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:3]), held=sys.argv[3:] == ["held"]))
+    sys.exit(main(*map(int, sys.argv[1:3]), *sys.argv[3:]))

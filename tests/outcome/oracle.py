@@ -127,23 +127,24 @@ def code_faults(task, answer):
             yield "it stays in bounds"
 
 
-def _said(pattern, message):
+def said_in(pattern, message):
     found = re.search(pattern.replace("#", NUMBER), message)
     return found and [float(number.replace(",", "").rstrip(".")) for number in found.groups()]
 
 
-def statement_faults(task, answer):
+def path_faults(answer):
+    """Of what a message says that needs no knowledge of the loss."""
     message, path, method = answer.diagnosis.message, answer.trajectory, answer.request.method
-    land, optimizer, ends = landscape(task), method.optimizer.name, path.loss[[0, -1]]
+    ends = path.loss[[0, -1]]
     for verb in ("rose", "went", "has gone"):
-        if (said := _said(f"loss {verb} from # to #", message)) and not np.allclose(
+        if (said := said_in(f"loss {verb} from # to #", message)) and not np.allclose(
             np.nan_to_num(said), ends, 6e-3, 0
         ):
             yield f"the loss went from {ends[0]} to {ends[1]}"
     if "loss rose" in message and not ends[1] > ends[0]:
         yield "the loss didn't rise"
-    ranged = _said("since step # the loss has ranged from # to #", message)
-    if said := ranged or _said("since step # the loss has stayed at #", message):
+    ranged = said_in("since step # the loss has ranged from # to #", message)
+    if said := ranged or said_in("since step # the loss has stayed at #", message):
         late = path.loss[path.step >= said[0]]
         low, high = np.array([said[1], said[-1]]) + 6e-4 * np.abs([said[1], said[-1]]) * [-1, 1]
         is_exact = np.allclose([said[1], said[-1]], [late.min(), late.max()], 6e-4, 0)
@@ -152,12 +153,6 @@ def statement_faults(task, answer):
             yield f"the loss ranged from {late.min()} to {late.max()}"
     if "double back" in message and not (np.diff(np.sign(np.diff(path.params, axis=0)), axis=0) != 0).any():
         yield "no parameter ever turned round"
-    if said := _said("stability limit of #", message):
-        if not method.learning_rate >= 0.995 * said[0]:
-            yield "the rate is below the limit"
-        rate, start = 0.9 * said[0] / task.rate_unit(optimizer), task.plain_start
-        if not land.descends_safely(start, optimizer, rate) and land.minimum_downhill(start) is not None:
-            yield "0.9 of the limit diverges"
     if "too large" in message:
         rates = method.learning_rate * 0.5 ** np.arange(1, 21)
         body = answer.request.model_dump() | {"stop": {"max_steps": 1000}}
@@ -175,17 +170,29 @@ def statement_faults(task, answer):
         yield "the stopping rule isn't named"
 
 
+def statement_faults(task, answer):
+    yield from path_faults(answer)
+    message, method = answer.diagnosis.message, answer.request.method
+    land, optimizer = landscape(task), method.optimizer.name
+    if said := said_in("stability limit of #", message):
+        if not method.learning_rate >= 0.995 * said[0]:
+            yield "the rate is below the limit"
+        rate, start = 0.9 * said[0] / task.rate_unit(optimizer), task.plain_start
+        if not land.descends_safely(start, optimizer, rate) and land.minimum_downhill(start) is not None:
+            yield "0.9 of the limit diverges"
+
+
 def cure_faults(task, answer):
     """Also gives the cured run."""
     cure = answer.diagnosis.cure
     cured = post(patched(answer.request.model_dump(), cure.patch))
-    faults = [] if _said("at step #", cure.message) == [cured.steps] else [f"it ends at step {cured.steps}"]
+    faults = [] if said_in("at step #", cure.message) == [cured.steps] else [f"it ends at step {cured.steps}"]
     promised = (
         "minimum" if "a minimum" in cure.message else "flat" if "level ground" in cure.message else None
     )
     if promised not in (None, cured.diagnosis.code):
         faults.append(f"it ends as {cured.diagnosis.code}")
-    if (said := _said("loss of #", cure.message)) and not np.isclose(said[0], cured.final.loss, 6e-4, 0):
+    if (said := said_in("loss of #", cure.message)) and not np.isclose(said[0], cured.final.loss, 6e-4, 0):
         faults.append(f"its loss is {cured.final.loss}")
     return faults, cured
 

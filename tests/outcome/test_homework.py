@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from tests.descents import descend
+from tests.descents import descend, regression
+from tests.outcome.classifiers import code_faults as classifier_faults
+from tests.outcome.classifiers import examine_classifier
 from tests.outcome.homework import homework
 from tests.outcome.oracle import default_fit_excess, examine
 
@@ -32,3 +34,18 @@ def test_origin_unit_factor_and_height_change_no_verdict(seed):
         for task in (plain, moved)
     )
     assert first.diagnosis.code == second.diagnosis.code, (moved.formula, second.diagnosis.message)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_oracle_finds_nothing_false_of_a_classifier(seed):
+    answer, faults = examine_classifier(seed)
+    assert not any(faults.values()), (answer.diagnosis, faults)
+
+
+@pytest.mark.parametrize("loss", ["log_loss", "hinge"])
+@pytest.mark.parametrize("code", ["minimum", "unbounded", "saddle", "flat", "diverged"])
+def test_the_classifiers_oracle_finds_a_false_code(loss, code):
+    data = {"x": range(6), "y": [0, 0, 1, 0, 1, 1]}
+    answer = descend(regression(data, model="logistic", loss=loss, features=["x"]), stop=2, rate=0.1)
+    answer.diagnosis.code = code
+    assert any(classifier_faults(answer))
