@@ -9,8 +9,11 @@ from descentlab.operations.figures.names import method_name, number, problem_tit
 from descentlab.operations.runs.models import ComparisonAnswer, RunAnswer, RunRequest
 from descentlab.operations.sweeps.models import SweepAnswer
 from descentlab.problems.regression.fit import Fit, Scores
+from descentlab.problems.regression.selection import class_name
 from descentlab.tables.findings import notes_of
 from descentlab.tables.table import Table
+
+_MOST_CLASSES = 12
 
 
 def _method(method: Method) -> str:
@@ -25,12 +28,18 @@ def _scores(scores: Scores) -> str:
 
 
 def _fit_rows(fit: Fit) -> list[tuple[str, str]]:
-    rows = [("fit", fit.equation.text)] if fit.equation else []
+    rows = [("fit", each.text) for each in (fit.equations or [fit.equation]) if each]
     if fit.exact and fit.exact.equation:
         rows.append(("closed_form", fit.exact.equation.text))
     rows.append(("training", say("library.on_rows", scores=_scores(fit), rows=fit.rows_used)))
     if fit.holdout:
         rows.append(("holdout", say("library.on_rows", scores=_scores(fit.holdout), rows=fit.holdout.rows)))
+    counts = (fit.holdout or fit).confusion
+    if counts and fit.classes and len(counts) <= _MOST_CLASSES:
+        width = len(str(max(map(max, counts))))
+        for index, (name, line) in enumerate(zip(fit.classes, counts, strict=True)):
+            cells = " ".join(f"{count:{width}}" for count in line)
+            rows.append(("confusion" * (index == 0), f"{cells}  {class_name(name)}"))
     return rows
 
 
@@ -56,10 +65,10 @@ def run_summary(answer: RunAnswer, table: Table | None) -> Summary:
         ("loss", number(answer.final.loss)),
     ]
     # A fit's equation is in original units, which its parameters needn't be.
-    if not (answer.fit and answer.fit.equation) or answer.fit.values:
+    if not (answer.fit and (answer.fit.equation or answer.fit.equations)) or answer.fit.values:
         rows.append(("end", assignments(zip(answer.parameters, answer.final.params, strict=True))))
     rows += _fit_rows(answer.fit) if answer.fit else []
-    labelled = [(say(f"library.{key}"), text) for key, text in rows]
+    labelled = [(key and say(f"library.{key}"), text) for key, text in rows]
     return Summary(problem_title(answer.request), labelled, [_verdict(answer), *_notes(answer, table)])
 
 

@@ -39,11 +39,12 @@ function usablePicture(state) {
 /** Those that apply to the selected run. @param {State} state @returns {string[]} */
 function offeredViews(state) {
   const fit = selectedRun(state)?.answer.fit;
-  const isSoftmax = (fit?.confusion?.length ?? 0) > 2;
+  const classes = fit?.confusion?.length ?? 0;
   /** @type {Json} */
   const applies = {
     fit: state.results.picture?.kind !== "confusion",
-    residuals: !isSoftmax,
+    // A classifier has its confusions in their place, unless a link or a lesson asks for them.
+    residuals: !classes || (classes === 2 && state.view.data?.show === "residuals"),
     confusion: fit?.confusion || state.results.picture?.kind === "confusion",
     coefficients: termsOf(fit ?? {}).size > 0,
   };

@@ -25,6 +25,7 @@ import {
 /** With more features than this to choose from, "All" and "None" are offered. */
 const FEW_COLUMNS = 3;
 const CLASS_LOSS = "log_loss";
+const CLASS_LOSSES = [CLASS_LOSS, "hinge"];
 
 /** @typedef {(patch: Json) => void} Change */
 
@@ -33,9 +34,11 @@ function usableColumns(state) {
   return (tableSummary(state)?.columns ?? []).filter((/** @type {Json} */ column) => column.kind !== "text");
 }
 
-/** A model that can classify does so for classes. @param {State} state @param {Json} model From the catalog. @param {string} target */
+/** A model that can classify does so for classes, and for whole numbers that were classified just now. @param {State} state @param {Json} model From the catalog. @param {string} target */
 function lossFor(state, model, target) {
-  const classes = sketchOf(state)?.kind === "classes" || holdsClasses(state, target);
+  const settled = settledProblem(state);
+  const isClassified = settled.target === target && CLASS_LOSSES.includes(settled.loss);
+  const classes = sketchOf(state)?.kind === "classes" || holdsClasses(state, target) || isClassified;
   return classes && model.losses.indexOf(CLASS_LOSS) > 0 ? CLASS_LOSS : null;
 }
 
@@ -49,7 +52,7 @@ function createTarget({ store }, change) {
     const others = problem.features?.filter((/** @type {string} */ name) => name !== target);
     const [before, after] = [settledProblem(state).target, target].map((name) => modelFor(summary, name));
     const loss = lossFor(state, currentModel(state), target);
-    const reloss = loss || problem.loss === CLASS_LOSS ? { loss } : {};
+    const reloss = loss || CLASS_LOSSES.includes(problem.loss) ? { loss } : {};
     const remodel =
       Boolean(before) !== Boolean(after) ? { model: after ?? null, loss: null, constants: null } : reloss;
     change({ target, features: others?.length ? others : null, ...remodel });
@@ -127,8 +130,9 @@ function createModel(app, change) {
     const entry = /** @type {Json} */ (named(models, name));
     const typed = formulaParameter(entry);
     const model = { name, ...(typed && { [typed.name]: openingFormula(features ?? []) }) };
+    const loss = lossFor(store.get(), entry, target);
     change({ model: null, loss: null, constants: null });
-    change({ model, target, loss: lossFor(store.get(), entry, target) });
+    change({ model, target, loss });
     app.actions.limitSteps();
   }
   const control = select({ label: t("page_data.model"), options: models, onChange });

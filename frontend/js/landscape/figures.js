@@ -20,8 +20,13 @@ import { margins, matchingFrame } from "./frame.js";
 /** @param {Surface} surface @param {number} axis */
 export function axisTitle({ plane, request: { problem } }, axis) {
   const label = formatName(plane.labels[axis]);
-  // A linear model's parameter is named after its column, but the axis isn't that column.
-  if (problem.features?.includes(plane.labels[axis])) {
+  // A linear model's parameter is named after its column, but the axis isn't that column. Softmax adds [class].
+  const name = plane.labels[axis];
+  if (
+    problem.features?.some(
+      (/** @type {string} */ feature) => name === feature || name.startsWith(`${feature}[`),
+    )
+  ) {
     return t(problem.scaling === "none" ? "page.weight_of" : "page.weight_of_scaled", { name: label });
   }
   return label;
