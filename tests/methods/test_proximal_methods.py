@@ -92,7 +92,7 @@ def test_svrg_is_johnson_and_zhangs():
         if k % 20 == 0:
             snapshot = w
         path.append(w - 0.02 * (gradient(w, rows) - gradient(snapshot, rows) + gradient(snapshot)))
-    method = {"optimizer": {"name": "svrg", "every": 2}, "variant": "minibatch", "batch_size": 6}
+    method = {"optimizer": {"name": "svrg", "snapshot_every": 2}, "variant": "minibatch", "batch_size": 6}
     assert_allclose(path_of(50, rate=0.02, sampling="in_order", **method).params, path, atol=1e-12)
 
 

@@ -24,7 +24,7 @@ class Svrg(Optimizer):
     state = {"snapshot": r"\tilde{w}", "full": r"\tilde{\mu}", "stale": r"\tilde{g}", "v": "v"}
     scalars = {"epoch": "k", "share": r"\frac{b}{n}"}
     proximal = reduces_variance = True
-    every: int = parameter(
+    snapshot_every: int = parameter(
         1,
         Text("Epochs from one snapshot to the next.", "스냅숏 사이의 에포크 수입니다."),
         "m",
@@ -37,7 +37,7 @@ class Svrg(Optimizer):
     def rule(step: Step, own: Own) -> None:
         probe = step.probe
         if probe.first == 0:
-            if own.epoch % own.every == 0.0:
+            if own.epoch % own.snapshot_every == 0.0:
                 copy(own.snapshot, step.w)
                 gradient_at(step, own.snapshot, GRADIENT, own.full)
             own.epoch += 1.0
@@ -55,7 +55,7 @@ class Svrg(Optimizer):
         return self.equation() if scalars["share"] == 1 else summed
 
     def more_gradients(self) -> float:
-        return 1 + 1 / self.every  # A snapshot's costs as much as an epoch's batches.
+        return 1 + 1 / self.snapshot_every  # A snapshot's costs as much as an epoch's batches.
 
     def stability(self) -> float:
         return 2.0
