@@ -28,6 +28,7 @@ def operations(wire: Wire, problem: dict[str, Any]) -> Iterator[tuple[str, str, 
     yield "Basins", "/basins", base | {"stop": STOP}
     yield "Rate finder", "/rate-scans", base | {"stop": STOP}
     yield "Rate × momentum map", "/rate-maps", base | {"stop": STOP}
+    yield "Set a challenge", "/challenges", {"request": base | {"stop": STOP}, "steps": 100}
     yield "Fair race", "/races", base | {"methods": METHODS}
     yield "Many seeds", "/seeds", base | {"start": "random", "stop": STOP}
     yield "Stationary points", "/stationary-points", base
@@ -59,7 +60,12 @@ def operations(wire: Wire, problem: dict[str, Any]) -> Iterator[tuple[str, str, 
 def seconds_of(wire: Wire, path: str, body: dict[str, Any]) -> float:
     """Each call has another seed, or the default rates would be remembered."""
     seeds = itertools.count(1)
-    return median_seconds(lambda: wire.send(path, body | {"seed": next(seeds)}), 0.2, 1)
+
+    def reseeded() -> dict[str, Any]:
+        seed = {"seed": next(seeds)}
+        return body | ({"request": body["request"] | seed} if "request" in body else seed)
+
+    return median_seconds(lambda: wire.send(path, reseeded()), 0.2, 1)
 
 
 def workbook(rows: int, seed: int) -> bytes:

@@ -29,6 +29,8 @@ def calls(problem: str | None, settings: dict[str, Any]) -> dict[str, Callable[[
         "review": lambda: descentlab.review(result.request, result.trajectory.params),
         "to_html": result.to_html,
         "to_html, 21 rates": lambda: result.to_html(slider="learning_rate"),
+        "to_gif": result.to_gif,
+        "to_mp4": result.to_mp4,
         "to_csv": result.to_csv,
         "to_json": result.to_json,
     }

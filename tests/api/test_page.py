@@ -70,3 +70,14 @@ def test_a_circle_of_imports_is_refused(tmp_path):
     written(tmp_path, main='import { a } from "./other.js";', other='import { b } from "./main.js";')
     with pytest.raises(LinkError, match=r"main\.js → other\.js → main\.js"):
         link(tmp_path, "main.js")
+
+
+def test_every_style_sheet_is_sent():
+    [sent] = [
+        asset.body for name, asset in Page(ROOT / "frontend").current().assets.items() if ".css" in name
+    ]
+    assert b"@import" not in sent
+    sheets = (ROOT / "frontend").rglob("*.css")
+    assert [
+        sheet.name for sheet in sheets if sheet.read_bytes().rpartition(b"@import")[2][-200:] not in sent
+    ] == []

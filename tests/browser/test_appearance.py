@@ -33,6 +33,19 @@ def test_axe_finds_nothing_serious(new_playground, viewport, scheme):
     page.get_by_role("button", name="Share").click()
     expect(page.get_by_role("dialog")).to_be_visible()
     assert serious_findings(page) == []
+    page.get_by_role("button", name="Make a challenge").click()
+    link = page.locator("#challenge-form").get_by_role("textbox", name="Link").input_value()
+    assert serious_findings(page) == []
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Export").click()
+    page.get_by_role("menuitem", name="Picture").click()
+    expect(page.get_by_role("button", name="PNG")).to_be_enabled()
+    assert serious_findings(page) == []
+    page.keyboard.press("Escape")
+    page.goto(link)
+    expect(page.locator("#judgement")).to_be_visible()
+    playground.settle()
+    assert serious_findings(page) == []
 
 
 @pytest.mark.parametrize("locale", ["en-US", "ko-KR"])

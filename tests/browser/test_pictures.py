@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import av
 import numpy as np
 import pytest
-from PIL import Image, ImageColor
+from PIL import Image, ImageColor, ImageSequence
 
 from tests.animations import gif_frames, video_frames
 from tests.browser.playground import CLASSROOM_HOST, function
@@ -127,3 +127,14 @@ def test_playback_is_saved_on_a_plain_http_address(new_playground, start_server)
     check_path(video_frames(content)[25::25][:5])  # A step a second, as playback was set.
     page.keyboard.press("Escape")
     assert playground.linked()["view"]["cursor"] == 2
+
+
+def test_frames_that_would_not_fit_in_a_request_are_left_out(new_playground, start_server):
+    playground = new_playground(start_server(max_body_bytes=120_000).url)
+    request = function("x^2 + 4y^2", 0.24, start=[3, 1], stop={"max_steps": 30})
+    page = playground.open(request, {"playback": {"speed": 15}}).page
+    open_pictures(page, Size="Column, 8.5 cm", Chart="Loss")
+    gif = Image.open(io.BytesIO(saved(page, "GIF")))
+    milliseconds = [frame.info["duration"] for frame in ImageSequence.Iterator(gif)]
+    assert 2 < len(milliseconds) < 20
+    assert sum(milliseconds) == pytest.approx(2000 + 2480, abs=170)

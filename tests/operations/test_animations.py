@@ -3,6 +3,7 @@
 import base64
 import io
 import struct
+import zlib
 from itertools import pairwise
 
 import av
@@ -25,14 +26,13 @@ from tests.animations import gif_frames, video_frames
 SMALL = {"width": 480, "seconds": 1}
 
 
-def png(picture):
-    file = io.BytesIO()
-    picture.save(file, "PNG")
-    return base64.b64encode(file.getvalue()).decode()
+def packed(picture):
+    return base64.urlsafe_b64encode(zlib.compress(picture.convert("RGBA").tobytes())).decode().rstrip("=")
 
 
-def joined(format, *frames, seconds=np.inf):
-    request = FramesRequest(format=format, frames=[{"image": each, "seconds": 0.4} for each in frames])
+def joined(format, *frames, seconds=np.inf, width=64, height=48):
+    listed = [{"pixels": each, "seconds": 0.4} for each in frames]
+    request = FramesRequest(format=format, width=width, height=height, frames=listed)
     return base64.b64decode(join_frames(request, Context(DatasetStore(), Watch(seconds))).content)
 
 
@@ -44,7 +44,7 @@ def patches():
     second.paste("#e2600f", (16, 16, 32, 32))
     both = first.copy()
     both.paste(second, mask=second)
-    return [png(first), png(second)], [np.asarray(first), np.asarray(both)]
+    return [packed(first), packed(second)], [np.asarray(first), np.asarray(both)]
 
 
 def test_a_gif_holds_the_given_frames_exactly(patches):
@@ -75,21 +75,20 @@ def test_a_video_is_plain_h264_in_mp4_with_true_colours(patches):
 
 
 def test_a_video_of_odd_size_gets_even_sides():
-    assert video_frames(joined("mp4", png(Image.new("RGB", (33, 21)))))[0].shape == (22, 34, 3)
+    assert video_frames(joined("mp4", packed(Image.new("RGB", (33, 21))), width=33, height=21))[0].shape == (
+        22,
+        34,
+        3,
+    )
 
 
 def test_bad_frames_are_refused_by_their_place(patches, monkeypatch):
     first = patches[0][0]
-    for bad, key in [
-        ("not base64!", "not_png"),
-        (base64.b64encode(b"GIF89a").decode(), "not_png"),
-        (first[:80], "not_png"),
-        (png(Image.new("RGB", (8, 8))), "wrong_size"),
-        (png(Image.new("1", (2000, 2000))), "wrong_size"),
-    ]:
+    sizes = [packed(Image.new("RGB", size)) for size in ((8, 8), (2000, 2000))]
+    for bad in ("not base64!", "한글", first[:40], *sizes):
         with pytest.raises(descentlab.InputError) as refusal:
             joined("gif", first, bad)
-        assert (refusal.value.key, refusal.value.loc) == (f"animation.{key}", ("frames", 1, "image"))
+        assert (refusal.value.key, refusal.value.loc) == ("animation.bad_pixels", ("frames", 1, "pixels"))
     with pytest.raises(descentlab.InputError, match="60 seconds"):
         joined("gif", *[first] * 151)
     with pytest.raises(descentlab.InputError, match="Time ran out"):

@@ -11,7 +11,7 @@ PLOTLY = "vendor/plotly.min.js"
 ADDRESS = re.compile(r'(?<= src=")[^"]+|(?<= href=")[^"]+')
 
 _STYLE_SHEET = re.compile(r'\s*<link rel="stylesheet" href="(.+?)" />')
-_STYLE_IMPORT = re.compile(r'@import url\("(.+?)"\);')
+_STYLE_IMPORT = re.compile(r'@import (?:url\()?"(.+?)"\)?;')
 
 
 def package_folder(name: str) -> Path:

@@ -72,8 +72,13 @@ export function inflate(base64, most = MAX_JSON_BYTES) {
 }
 
 /** As JSON, deflated, in base64url. @param {unknown} value */
-export async function deflate(value) {
-  const deflated = new Blob([JSON.stringify(value)]).stream().pipeThrough(new CompressionStream("deflate"));
+export function deflate(value) {
+  return deflateBytes(JSON.stringify(value));
+}
+
+/** In base64url. @param {BlobPart} content */
+export async function deflateBytes(content) {
+  const deflated = new Blob([content]).stream().pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(deflated).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   return base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");

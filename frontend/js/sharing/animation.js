@@ -4,6 +4,7 @@
 import { untilIdle } from "../core/activity.js";
 import { h } from "../core/dom.js";
 import { call, pause } from "../core/http.js";
+import { deflateBytes } from "../core/link.js";
 import { stepsPerSecond } from "../core/pace.js";
 import { lastStep } from "../core/selectors.js";
 import { pixelsOf, rasterised } from "./sheet.js";
@@ -13,6 +14,8 @@ const MOST_FRAMES = 125;
 const [OPENING_SECONDS, CLOSING_SECONDS] = [0.48, 2];
 /** Of pixels. The server takes no larger frames. */
 const MOST_ROWS = 1080;
+/** A request keeps room for so many whole frames: the first, the last, and those that overshoot their share. */
+const WHOLE_FRAMES = 4;
 
 /** The steps that playback passes through at its chosen speed, or faster if it would be long. @param {State} state */
 export function framesOf(state) {
@@ -34,9 +37,11 @@ export function framesOf(state) {
   }));
 }
 
-/** Flattens a sheet's layers. Each picture holds only the pixels that differ from the one before. @param {import("./sheet.js").Sheet} sheet @param {number} zoom */
-function createCamera(sheet, zoom) {
-  const pixels = pixelsOf(sheet, Math.min(zoom, MOST_ROWS / sheet.height));
+/**
+ * Flattens a sheet's layers. Each picture holds only the pixels that differ from the one before.
+ * @param {import("./sheet.js").Sheet} sheet @param {{width: number, height: number}} pixels
+ */
+function createCamera(sheet, pixels) {
   const canvas = h("canvas", pixels);
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
   /** @type {Map<Element, HTMLCanvasElement>} */
@@ -56,8 +61,7 @@ function createCamera(sheet, zoom) {
     const now = changes.slice();
     for (let at = 0; at < now.length; at++) if (now[at] === before[at]) changes[at] = 0;
     before = now;
-    pen.putImageData(image, 0, 0);
-    return canvas.toDataURL().split(",")[1];
+    return deflateBytes(image.data);
   };
 }
 
@@ -69,24 +73,39 @@ function createCamera(sheet, zoom) {
  */
 export async function animate({ store, actions }, sheet, { format, zoom, signal, onProgress }) {
   const state = store.get();
-  const [planned, shoot] = [framesOf(state), createCamera(sheet, zoom)];
+  const size = pixelsOf(sheet, Math.min(zoom, MOST_ROWS / sheet.height));
+  const [planned, shoot] = [framesOf(state), createCamera(sheet, size)];
+  let budget = state.results.catalog.limits.max_body_bytes;
   /** @type {Api["Frame"][]} */
   const frames = [];
+  const body = { format, ...size, frames };
+  let spent = 0;
   try {
-    for (const { step, seconds } of planned) {
+    for (const [at, { step, seconds }] of planned.entries()) {
+      onProgress(at / planned.length);
+      // Where each frame changes most of the picture, there must be fewer of them to fit in one request.
+      if (step < lastStep(state) && spent > (budget * at) / planned.length) {
+        frames[frames.length - 1].seconds += seconds;
+        continue;
+      }
       actions.setCursor(step < lastStep(state) ? step : null);
       await pause(0);
       await untilIdle();
       signal.throwIfAborted();
-      frames.push({ image: await shoot(step), seconds });
-      onProgress(frames.length / planned.length);
-      // A server that can't write this format should say so before all the frames are drawn.
-      if (frames.length === 1) await call("exports/frames", { format, frames }, { signal });
+      const pixels = await shoot(step);
+      frames.push({ pixels, seconds });
+      if (at > 0) spent += pixels.length;
+      else {
+        budget -= WHOLE_FRAMES * pixels.length;
+        // A server that can't write this format should say so before all the frames are drawn.
+        await call("exports/frames", body, { signal });
+      }
     }
   } finally {
     actions.setCursor(state.view.cursor ?? null);
   }
   const options = { signal, onProgress: (/** @type {number} */ share) => onProgress(1 + share) };
-  const { content, media_type } = await call("exports/frames", { format, frames }, options);
+  onProgress(1);
+  const { content, media_type } = await call("exports/frames", body, options);
   return new Blob([Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0))], { type: media_type });
 }

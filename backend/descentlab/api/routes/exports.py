@@ -13,8 +13,7 @@ router = APIRouter(tags=["Exports"])
 
 _SHARED = {"problem": {"kind": "function", "preset": "rosenbrock"}, "stop": {"max_steps": 10}}
 _ADAM = {"optimizer": {"name": "adam"}, "learning_rate": 0.05}
-_BLACK_PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABAQAAAAA3bvkkAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
-
+_BLACK_PIXEL = "eJxjYGD4DwABAwEA"
 expose(
     router, "/exports/csv", export_csv, "Write trajectories as CSV", example=_SHARED | {"methods": [_ADAM]}
 )
@@ -34,5 +33,5 @@ expose(
     "/exports/frames",
     join_frames,
     "Join pictures into a GIF or a video",
-    example={"format": "gif", "frames": [{"image": _BLACK_PIXEL, "seconds": 1}]},
+    example={"format": "gif", "width": 1, "height": 1, "frames": [{"pixels": _BLACK_PIXEL, "seconds": 1}]},
 )

@@ -1,8 +1,7 @@
 """Joins frames that the page has drawn."""
 
 import base64
-import io
-import warnings
+import zlib
 from collections import deque
 from collections.abc import Iterator
 
@@ -11,36 +10,28 @@ from PIL import Image
 from descentlab.messages.errors import InputError
 from descentlab.operations.animations.encoding import Shown, as_answer, check_format, encode, watched
 from descentlab.operations.animations.models import (
-    MOST_PIXELS,
     MOST_SECONDS,
     Animation,
-    Frame,
     FramesRequest,
 )
 from descentlab.operations.context import Context
 from descentlab.operations.explore.work import portion
 
 
-def _opened(frame: Frame, index: int, size: tuple[int, int] | None) -> Image.Image:
-    loc = ("frames", index, "image")
-    try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            picture = Image.open(io.BytesIO(base64.b64decode(frame.image, validate=True)), formats=["PNG"])
-        if picture.width * picture.height <= MOST_PIXELS and size in (None, picture.size):
-            return picture.convert("RGBA")
-    except Image.DecompressionBombError:
-        pass
-    except (OSError, ValueError, SyntaxError):  # The last is Pillow's word for a broken chunk.
-        raise InputError("animation.not_png", loc) from None
-    raise InputError("animation.wrong_size", loc)
-
-
-def _laid_over(frames: list[Frame]) -> Iterator[Shown]:
+def _laid_over(request: FramesRequest) -> Iterator[Shown]:
     """The same picture each time, with the next frame on it."""
-    canvas = None
-    for index, frame in enumerate(frames):
-        patch = _opened(frame, index, canvas.size if canvas else None)
-        canvas = canvas or Image.new("RGB", patch.size, "white")
+    canvas = Image.new("RGB", (request.width, request.height), "white")
+    length = 4 * request.width * request.height
+    for index, frame in enumerate(request.frames):
+        try:
+            pixels = zlib.decompressobj().decompress(
+                base64.urlsafe_b64decode(frame.pixels + "=="), length + 1
+            )
+        except (ValueError, zlib.error):
+            pixels = b""
+        if len(pixels) != length:
+            raise InputError("animation.bad_pixels", ("frames", index, "pixels"), count=length)
+        patch = Image.frombytes("RGBA", canvas.size, pixels)
         canvas.paste(patch, mask=patch)
         yield canvas, frame.seconds
 
@@ -52,7 +43,7 @@ def join_frames(request: FramesRequest, context: Context) -> Animation:
         raise InputError("animation.too_long", ("frames",), limit=MOST_SECONDS)
     watch, count = context.watch, len(request.frames)
     with portion(watch, 0, 0.3):
-        [(last, _)] = deque(watched(_laid_over(request.frames), count, watch), maxlen=1)
+        [(last, _)] = deque(watched(_laid_over(request), count, watch), maxlen=1)
     with portion(watch, 0.3, 1):
-        content = encode(request.format, watched(_laid_over(request.frames), count, watch), last)
+        content = encode(request.format, watched(_laid_over(request), count, watch), last)
     return as_answer(request.format, content)

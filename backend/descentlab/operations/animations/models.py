@@ -11,20 +11,22 @@ Format = Literal["gif", "mp4"]
 
 MOST_FRAMES = 200
 MOST_SECONDS = 60
-MOST_PIXELS = 1920 * 1080
 
 
 class Frame(Request):
-    image: str = Field(
-        description="A PNG in base64. It is laid over the frame before, so what stays may be transparent."
+    pixels: str = Field(
+        description="Row by row, as RGBA bytes, compressed with zlib, in base64url. They are laid over the "
+        "frame before, so what stays may be transparent."
     )
     seconds: float = Field(ge=0.04, le=MOST_SECONDS, description="How long it shows.")
 
 
 class FramesRequest(Request):
-    """Pictures of one size, up to 1920 × 1080 pixels, that last up to 60 seconds together."""
+    """Pictures of one size, which last up to 60 seconds together."""
 
     format: Format
+    width: int = Field(ge=1, le=1920)
+    height: int = Field(ge=1, le=1080)
     frames: list[Frame] = Field(min_length=1, max_length=MOST_FRAMES)
 
 
