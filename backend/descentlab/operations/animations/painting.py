@@ -213,7 +213,7 @@ class Painter:
 
     def _add_legend(self, traces: list[Any], ink: str) -> None:
         """In as many columns as fit."""
-        listed = [trace for trace in traces if trace.legendgroup and trace.showlegend is not False]
+        listed = [trace for trace in traces if trace.name and trace.showlegend is not False]
         samples = [Line2D([], [], **_line_look(trace, 3)) for trace in listed]
         names = [html.unescape(trace.name) for trace in listed]
         look: dict[str, Any] = {
