@@ -67,6 +67,7 @@ def test_an_automatic_rate_is_held_while_something_else_moves():
         ),
         ({"vary": "learning_rate", "run": 5}, "no number called"),
         ({"vary": "optimizer.name"}, "no number called"),
+        ({"vary": "optimizer.momentum", "to": 1}, "less than 1"),
         ({"vary": "k", "from": 5, "to": 1}, "from a smaller number"),
         ({"vary": "k", "from": 0, "scale": "log"}, "start above 0"),
     ],

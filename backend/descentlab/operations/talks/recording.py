@@ -12,7 +12,7 @@ from descentlab.messages import say
 from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
 from descentlab.operations.convergence.convergence import convergence
-from descentlab.operations.runs.models import ComparisonAnswer, ComparisonRequest, RunAnswer
+from descentlab.operations.runs.models import ComparisonAnswer, RunAnswer
 from descentlab.operations.runs.runs import compare, run
 from descentlab.operations.surfaces.framing import as_view
 from descentlab.operations.surfaces.models import SurfaceAnswer
@@ -21,8 +21,7 @@ from descentlab.operations.talks.fits import frames, record_fits
 from descentlab.operations.talks.landscapes import Framing, basin_map, framing, landscape, runs_on
 from descentlab.operations.talks.models import SliderAnswer, SliderRequest, TalkScene
 from descentlab.operations.talks.parts import Parts
-from descentlab.operations.talks.sliders import sliders, with_value
-from descentlab.schema.validation import validated
+from descentlab.operations.talks.sliders import request_at, sliders
 
 _THEORY_CHARTS = ("distance", "axes")
 
@@ -46,10 +45,10 @@ class Recorder:
         if scene.slider:
             self._slider = sliders(SliderRequest(request=scene.request, slider=scene.slider), context)
             [slider] = self._slider.sliders
-            bodies = [with_value(self._slider.request, slider.places, value) for value in slider.values]
-            if slider.places[0][0] != "problem":  # It may be a Python function, which no JSON holds.
-                bodies = [body | {"problem": scene.request.problem} for body in bodies]
-            self._requests, self._opening = [validated(ComparisonRequest, body) for body in bodies], slider.at
+            pinned, self._opening = self._slider.request, slider.at
+            self._requests = [
+                request_at(scene.request, pinned, slider, at) for at in range(len(slider.values))
+            ]
 
     @property
     def stops(self) -> int:

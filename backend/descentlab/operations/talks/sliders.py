@@ -11,6 +11,7 @@ from descentlab.operations.context import Context
 from descentlab.operations.runs.comparing import plan_comparison
 from descentlab.operations.runs.models import ComparisonRequest
 from descentlab.operations.talks.models import FilledSlider, Slider, SliderAnswer, SliderRequest
+from descentlab.schema.validation import validated
 
 Body = dict[str, Any]
 Place = Sequence[str | int]
@@ -33,7 +34,7 @@ def _number_at(body: Any, place: Place) -> float | None:
     return body if type(body) in (int, float) else None
 
 
-def with_value(body: Body, places: Sequence[Place], value: float) -> Body:
+def _with_value(body: Body, places: Sequence[Place], value: float) -> Body:
     changed = copy.deepcopy(body)
     for *path, name in places:
         owner: Any = changed
@@ -143,8 +144,18 @@ def _filled(slider: Slider, body: Body) -> FilledSlider:
     )
 
 
+def request_at(asked: ComparisonRequest, pinned: Body, slider: FilledSlider, stop: int) -> ComparisonRequest:
+    body = _with_value(pinned, slider.places, slider.values[stop])
+    if slider.places[0][0] != "problem":  # It may be a Python function, which no JSON holds.
+        body["problem"] = asked.problem
+    return validated(ComparisonRequest, body)
+
+
 def sliders(request: SliderRequest, context: Context) -> SliderAnswer:
     """The stops of a slider over one setting of a comparison, or of each slider that suits it."""
     body = _pinned(request.request, context)
     asked = [request.slider] if request.slider else _usual(body)
-    return SliderAnswer(request=body, sliders=[_filled(slider, body) for slider in asked])
+    filled = [_filled(slider, body) for slider in asked]
+    for end in (0, -1) if request.slider else ():
+        request_at(request.request, body, filled[0], end)  # Refused now, and not in front of a class.
+    return SliderAnswer(request=body, sliders=filled)
