@@ -206,6 +206,23 @@ def test_a_result_saved_from_python_shows_runs_that_differ_in_their_problem(new_
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
+def test_a_saved_page_draws_a_constraint_and_several_classes(new_playground, tmp_path):
+    ball = {"name": "ball", "radius": 1}
+    bowl = descentlab.run("(x - 3)^2 + (y - 4)^2", constraint=ball, start=[0, 0], learning_rate=0.1)
+    classes = descentlab.run(dataset="three_classes", model="logistic", max_steps=5)
+    scenes = [bowl.scene(slider={"constraint.radius": (1, 2, 2)}), classes.scene(show=["fit"])]
+    file = tmp_path / "talk.html"
+    file.write_text(descentlab.talk(scenes).to_html(), encoding="utf-8")
+    tab = from_disk(new_playground, file)
+    slide_to(tab, "End")
+    assert tab.paths()[0][-1] == pytest.approx([1.2, 1.6])
+    outline = tab.page.locator("#landscape .boundary").first.bounding_box()
+    assert outline["width"] == pytest.approx(tab.pixel(2, 0)[0] - tab.pixel(-2, 0)[0], abs=10)
+    press(tab, "PageDown")
+    expect(tab.page.locator("#fit .keys")).to_contain_text("beanlentilpea")
+    expect(tab.page.locator("#landscape")).to_be_hidden()
+
+
 def test_an_embed_shows_what_its_link_names(playground, new_playground):
     tour = Tour(playground)
     tour.click("Data")

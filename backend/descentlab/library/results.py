@@ -15,7 +15,7 @@ from descentlab.library.data import identified, new_rows
 from descentlab.library.display import Shown, Summary
 from descentlab.library.functions import as_body, require_formula
 from descentlab.library.links import link_to, portable
-from descentlab.library.talks import Scene, Slider, slider_entry, talk
+from descentlab.library.talks import Scene, Slider, scene_of, slider_entry, talk
 from descentlab.messages.errors import InputError
 from descentlab.operations.animations.models import Look
 from descentlab.operations.context import Context
@@ -125,22 +125,9 @@ class _Descents(_Result[D]):
         `slider` is a setting's name, such as "learning_rate", "momentum" or a constant's, or has a range as a
         sweep's axis does: `{"learning_rate": (0.01, 0.11, 11)}`. `show` names the pictures and the controls.
         """
-        require_formula(self.request)
-        answer = self._as_comparison()
-        first = answer.runs[0]
         request = portable(self.request, self._public_table) if self._table else self.request
-        if "method" in request:
-            request["methods"] = [request.pop("method")]
-        entry = {
-            "title": title or summaries.problem_title(first.request),
-            "note": note,
-            "request": request,
-            "view": {"axes": "principal"} if len(first.parameters) > 2 and first.steps else {},
-            "show": show,
-            "slider": slider_entry(slider),
-        }
-        given = {name: value for name, value in entry.items() if value}
-        return Scene(given, (self._table, self._public_table), answer)
+        chosen = {"title": title, "note": note, "show": show, "slider": slider_entry(slider)}
+        return scene_of(request, self._as_comparison(), (self._table, self._public_table), chosen)
 
     def to_html(
         self, title: str = "", note: str = "", *, slider: Slider = None, show: Sequence[str] | None = None

@@ -15,6 +15,7 @@ from descentlab.library.settings import Body, axis_list, setting_path
 from descentlab.messages import say
 from descentlab.messages.errors import InputError
 from descentlab.operations.context import Context
+from descentlab.operations.figures.names import problem_title
 from descentlab.operations.runs.models import ComparisonAnswer
 from descentlab.operations.talks import models
 from descentlab.runtime.encodings import as_utf8
@@ -32,6 +33,17 @@ class Scene(NamedTuple):
     entry: Body
     tables: Sequence[Table | None] = ()
     answer: ComparisonAnswer | None = None
+
+
+def scene_of(request: Body, answer: ComparisonAnswer, tables: Sequence[Table | None], chosen: Body) -> Scene:
+    """By default under its problem's name, and on the plane that `plot` takes."""
+    first = answer.runs[0]
+    if "method" in request:
+        request["methods"] = [request.pop("method")]
+    entry = {"title": problem_title(first.request), "request": request}
+    if len(first.parameters) > 2 and first.steps:
+        entry["view"] = {"axes": "principal"}
+    return Scene(entry | {name: value for name, value in chosen.items() if value}, tables, answer)
 
 
 def slider_entry(slider: Slider) -> Any:

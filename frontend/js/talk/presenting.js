@@ -69,7 +69,7 @@ export function createPresenter({ store, actions, stage, clicker }) {
 
   clicker.add((by) => {
     const state = store.get();
-    if (!state.results.stage || state.view.challenge) return false;
+    if (!isSaved && !isPresenting()) return false;
     const plays = by > 0 && isUnplayed && state.view.cursor === 0 && lastStep(state) > 0;
     isUnplayed = false;
     if (plays) actions.setResults({ playing: true });

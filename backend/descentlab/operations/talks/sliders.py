@@ -18,7 +18,7 @@ Place = Sequence[str | int]
 
 _STOPS = 21
 _MOMENTA = ("optimizer.momentum", "optimizer.beta1")
-_PENALTIES = ("problem.l2", "problem.l1")
+_OF_PROBLEM = ("problem.l2", "problem.l1", "problem.constraint.radius")
 
 
 class _Span(NamedTuple):
@@ -124,7 +124,7 @@ def _usual(body: Body) -> Iterator[Slider]:
         if len(body["methods"]) > 1:
             yield from (Slider(vary=vary, run=int(place[1])) for place in places)
     yield from (Slider(vary=f"constants.{name}") for name in body["problem"].get("constants") or ())
-    yield from (Slider(vary=vary) for vary in _PENALTIES if _number_at(body, vary.split(".")))
+    yield from (Slider(vary=vary) for vary in _OF_PROBLEM if _number_at(body, vary.split(".")))
 
 
 def _filled(slider: Slider, body: Body) -> FilledSlider:
