@@ -95,8 +95,6 @@ def test_a_verdict_or_a_picture_may_look_outside_its_domain():
         (lambda: run(rosen), "Give a start"),
         (lambda: run(rosen, start=START, max_steps=1).link(), "needs a formula"),
         (lambda: compare(rosen, ["gd", "adam"], start=START, max_steps=1).link(), "needs a formula"),
-        (lambda: run(rosen, start=START, max_steps=1).to_html(), "needs a formula"),
-        (lambda: run(rosen, start=START, max_steps=1).scene("A"), "needs a formula"),
         (lambda: run(rosen, start=START, dataset="line"), "whole problem"),
         (lambda: compare(rosen, [{"l2": 1}], start=START), "whole problem"),
         (lambda: run(rosen, start=START, variant="stochastic"), "data"),

@@ -13,7 +13,7 @@ from descentlab.library import summaries
 from descentlab.library.convergence import Convergence
 from descentlab.library.data import identified, new_rows
 from descentlab.library.display import Shown, Summary
-from descentlab.library.functions import as_body, require_formula
+from descentlab.library.functions import as_body
 from descentlab.library.links import link_to, portable
 from descentlab.library.talks import Scene, Slider, scene_of, slider_entry, talk
 from descentlab.messages.errors import InputError
