@@ -9,7 +9,17 @@ import importlib
 import os
 import sys
 
-PARTS = ("functions", "linear", "models", "classes", "methods", "presets", "features", "interfaces")
+PARTS = (
+    "functions",
+    "linear",
+    "models",
+    "classes",
+    "methods",
+    "proximal",
+    "presets",
+    "features",
+    "interfaces",
+)
 
 
 def milliseconds(seconds: float) -> str:
