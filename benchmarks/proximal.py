@@ -32,13 +32,21 @@ def least_squares(wire: Wire, table: Table, size: str) -> Iterator[Row]:
     problem, (x, y) = wire.store(*table), table
     design = np.column_stack([np.ones(len(x)), x])
     lasso = {
-        f"scikit-learn{', Gram' * gram}": lambda gram=gram: weights(Lasso(0.25, precompute=gram, tol=1e-9).fit(x, y))
+        f"scikit-learn{', Gram' * gram}": lambda gram=gram: weights(
+            Lasso(0.25, precompute=gram, tol=1e-9).fit(x, y)
+        )
         for gram in (False, True)
     }
     for name in ("fista", "coordinate_descent"):
         yield timed(wire, f"Lasso by {name}, {size}", problem | {"l1": 0.5}, name, lasso)
     positive = problem | {"constraint": {"name": "box", "low": 0}}
-    yield timed(wire, f"Non-negative fit, {size}", positive, STURDY, {"SciPy nnls": lambda: optimize.nnls(design, y)[0]})
+    yield timed(
+        wire,
+        f"Non-negative fit, {size}",
+        positive,
+        STURDY,
+        {"SciPy nnls": lambda: optimize.nnls(design, y)[0]},
+    )
 
     def frank_wolfe() -> np.ndarray:
         gram, moment, w = design.T @ design, design.T @ y, np.zeros(design.shape[1])
@@ -66,16 +74,23 @@ def sparse_classifier(wire: Wire, table: Table, size: str) -> Iterator[Row]:
 def rosenbrock(wire: Wire, size: int) -> Iterator[Row]:
     def solved(method: str, **more: Any) -> np.ndarray:
         start, options = np.zeros(size), {"ftol": 1e-15, "maxiter": 10**4}
-        return optimize.minimize(optimize.rosen, start, (), method, optimize.rosen_der, options=options, **more).x
+        return optimize.minimize(
+            optimize.rosen, start, (), method, optimize.rosen_der, options=options, **more
+        ).x
 
     inside = {"type": "ineq", "fun": lambda w: 1 - w @ w, "jac": lambda w: -2 * w}
     regions = {
-        "box": ({"low": -1, "high": 0.5}, {"SciPy L-BFGS-B": lambda: solved("L-BFGS-B", bounds=[(-1, 0.5)] * size)}),
+        "box": (
+            {"low": -1, "high": 0.5},
+            {"SciPy L-BFGS-B": lambda: solved("L-BFGS-B", bounds=[(-1, 0.5)] * size)},
+        ),
         "ball": ({}, {"SciPy SLSQP": lambda: solved("SLSQP", constraints=inside)}),
     }
     for name, (fields, peers) in regions.items():
         problem = base(size)["problem"] | {"constraint": {"name": name, **fields}}
-        yield timed(wire, f"Rosenbrock in a {name}, {size} variables", problem, STURDY, peers, start=[0.0] * size)
+        yield timed(
+            wire, f"Rosenbrock in a {name}, {size} variables", problem, STURDY, peers, start=[0.0] * size
+        )
 
 
 def rows() -> Iterator[Row]:

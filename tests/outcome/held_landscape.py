@@ -49,7 +49,9 @@ class HeldLandscape:
         return self.f(around[np.abs(around - u).max(axis=1) > radius / 10]) - self.f(u)
 
     def _lowest_of_grid(self, u, radius):
-        sides = [np.append(np.linspace(x - radius, x + radius, 15), x * (abs(x) > radius)) for x in u]
+        sides = [
+            np.append(np.linspace(x - r, x + r, 15), x * (abs(x) > r)) for x, r in np.broadcast(u, radius)
+        ]
         points = self.project(np.vstack([u, np.stack(np.meshgrid(*sides), axis=-1).reshape(-1, len(u))]))
         return points[self.f(points).argmin()]
 
@@ -81,7 +83,8 @@ class HeldLandscape:
 
     def minimum_downhill(self, u):
         for _ in range(1000):
-            before, u = u, self._lowest_of_grid(u, 0.02)
+            # As a flow would, a parameter without any slope stays on its ridge.
+            before, u = u, self._lowest_of_grid(u, 0.02 * ((self.plain.slope(u) != 0) | (self.l1 * u != 0)))
             if (u == before).all():
                 return self.bottom_near(u, 0.05)
         return None

@@ -119,7 +119,8 @@ def code_faults(task, answer):
         yield "the loss always fell"
     if code == "unbounded" and np.abs(end).max() < FAR and land.minimum_downhill(end) is not None:
         yield "a minimum lies downhill"
-    if code == "left_domain" and not task.has_edge:
+    on_tip = "sqrt((" in task.plain and "no finite derivative" in answer.diagnosis.message  # Of a cone.
+    if code == "left_domain" and not (task.has_edge or on_tip):
         yield "the function is defined everywhere"
     if code == "diverged" and optimizer in ("gd", "momentum", "nesterov"):
         rate = answer.request.method.learning_rate / task.rate_unit(optimizer)

@@ -100,8 +100,15 @@ def _test_convergence_below(loop: Loop, lane: int, grad_norm: float) -> None:
     loop.screen.threshold[lane] = norm**2 * SCREEN_MARGIN + (_TINY if rules.converged or norm else 0.0)
 
 
+@inlined
+def _tell_face_the_start(loop: Loop, lane: int) -> None:
+    for i in range(len(loop.step.face.start)):
+        loop.step.face.start[i, 0] = loop.stopping.start[i, lane]
+
+
 @routine
 def check_start(loop: Loop) -> None:
+    _tell_face_the_start(loop, 0)
     width = len(loop.lanes.cell)
     remember_tested(loop, width)
     loop.stopping.next_standstill_test = 1
@@ -119,9 +126,8 @@ def _shortfall(loop: Loop, lane: int, share: float, error: float) -> float:
     step, probe = loop.step, loop.probe
     if step.prox.active:  # The same test, on the face that the lane is on.
         face = step.face
+        _tell_face_the_start(loop, lane)
         choose_face(face, probe, lane, step.update[:0])
-        for i in range(len(face.start)):
-            face.start[i, 0] = loop.stopping.start[i, lane]
         return shortfall(step.system, face.probe, HESSIAN, face.start, share, error)
     probe.lane = lane
     evaluate(probe, step.curvature_form)

@@ -20,8 +20,8 @@ _PERFECT_FIT = 1e-22  # Of the first loss: each error is then down to its last d
 _CLOSER_LOOKS = 3  # Newton steps, after which a true curvature is steady however faint it is.
 _NO_JOURNEY = 1e-9  # Of the parameters' size.
 _BESIDE = 10 * ARRIVED_SHARE  # Of the journey. A boundary or a zero so near may be where the run belongs.
-_ROUNDING = 1e-14  # Of the loss.
-_WAY_DOWN = 1e-3  # Of the journey.
+_ROUNDING, _LAST_DIGITS = 1e-12, 1e-15  # Of the loss: what a run's steps, and one evaluation, can blur.
+_WAYS_DOWN = np.outer(np.geomspace(1e-3, 1e-7, 5), [1, -1]).ravel()  # Of the journey.
 _BORROWED = 0.01  # Of the longest journey, for a parameter that hardly moved.
 
 
@@ -84,10 +84,14 @@ def _by_curvature(point: Point, step: Vector, start: Vector) -> Arrival:
     return Arrival("flat", "flat_convex" if problem.convex else "flat")
 
 
-def _reach(point: Point, start: Vector) -> Vector:
-    """How near a boundary or a zero counts as reached. So does one that the loss can't tell from here."""
+def _on_nearby_face(point: Point, start: Vector) -> Point:
+    """Some methods close in on a boundary or a zero without touching it, or jitter off it in rounding."""
     unseen = _ROUNDING * abs(point.loss) / (np.abs(point.slope).max() or math.inf)
-    return np.maximum(_BESIDE * unit_of(start, point.w), unseen)
+    seen = point.on_face(start, np.maximum(_BESIDE * unit_of(start, point.w), unseen))
+    face = seen.problem
+    if isinstance(face, FaceProblem) and np.abs(face.nearest - point.w).max() <= unseen:
+        return Point(face, face.nearest, point.allowance)
+    return seen
 
 
 def _on_face(point: Point, face: FaceProblem, found: Arrival, start: Vector) -> Arrival:
@@ -96,11 +100,11 @@ def _on_face(point: Point, face: FaceProblem, found: Arrival, start: Vector) -> 
     if (
         way is not None
     ):  # A boundary or a zero that exerts no force isn't part of the face, but may bar the way.
-        way = way * _WAY_DOWN / np.abs(way / unit_of(start, point.w)).max()
-        losses = problem.losses(problem.project(point.w + np.array([way, -way])))
-        if not (losses < point.loss).any():
+        ways = np.outer(_WAYS_DOWN, way / np.abs(way / unit_of(start, point.w)).max())
+        losses = problem.losses(problem.project(point.w + ways))
+        if not (losses < point.loss - _LAST_DIGITS * abs(point.loss)).any():
             return Arrival("flat", "flat")
-        found = found._replace(way_down=way if np.nanargmin(losses) == 0 else -way)
+        found = found._replace(way_down=ways[np.nanargmin(losses)])
     if found.sentence == found.code != "flat" and (face.on_boundary or face.zeros):
         place = "held" if way is not None else "boundary" if face.on_boundary else "zeros"
         return found._replace(sentence=f"{'minimum' if way is None else 'saddle'}_{place}", zeros=face.zeros)
@@ -148,9 +152,9 @@ def arrival(point: Point, start: Vector, first_loss: float, converged: bool) -> 
     problem = point.problem
     if problem.least_squares and not problem.convex and point.loss <= _PERFECT_FIT * first_loss:
         return Arrival("minimum", "minimum_perfect_fit")
-    smooth = _by_newton(point, point.face, start, converged)
-    if not smooth and point.face is not point:  # Some methods close in on a boundary without touching it.
-        smooth = _by_newton(point, point.on_face(_reach(point, start)), start, False)
+    smooth = _by_newton(point, point.on_face(start), start, converged)
+    if not smooth and problem.terms:
+        smooth = _by_newton(point, _on_nearby_face(point, start), start, False)
     may_jump = smooth and smooth.is_restful and not (problem.smooth or problem.convex or problem.rows)
     if may_jump and is_above_jump(point, ARRIVED_SHARE * unit_of(start, point.w)):
         return Arrival("flat", "flat_above_jump")

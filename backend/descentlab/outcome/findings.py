@@ -189,7 +189,7 @@ def _unfinished(case: Case) -> Finding:
                 "stalled", "stalled_close", cured, {"first_rate": case.plan.rate, "excess_loss": excess}
             )
         return Finding("stalled", "stalled_schedule", cured, {"first_rate": case.plan.rate})
-    narrows = case.method.schedule.rate and 0 < 2 * np.ptp(late.halves[1]) < np.ptp(late.halves[0])
+    narrows = bool(case.method.schedule.rate and 0 < 2 * np.ptp(late.halves[1]) < np.ptp(late.halves[0]))
     narrows = narrows or (case.optimizer.needs_bounded_region and case.smooth)  # Its steps shrink as 2/t.
     is_swinging = late.doubles_back and (case.rose or not (gets_there or case.noisy or late.falls or narrows))
     if is_swinging and case.method.line_search == "none":

@@ -17,6 +17,7 @@ from descentlab.runtime.lazy import cached_property
 
 SAMPLE_ROWS = 512  # Enough to estimate a curvature to some 10%.
 _POWER_ITERATIONS = 12
+_TOUCHING = np.zeros(0)  # No reach, in the terms of `find_face`.
 
 
 def length(vector: Vector) -> float:
@@ -93,19 +94,26 @@ class Point:
         probe.loss[0], probe.gradient[:, 0] = self.loss, self.slope
         return probe
 
-    def on_face(self, reach: Vector) -> "Point":
-        """The same point, on the face that a proximal step of at most `reach` leads to."""
-        return Point(FaceProblem(self.problem, self._probe(), reach), self.w, self.allowance)
+    def on_face(self, start: Vector, reach: Vector = _TOUCHING) -> "Point":
+        """The same point of a problem without a penalty or a constraint, which is alike along one face.
+
+        That is the face which a proximal step of at most `reach` leads to, for a run from `start`.
+        """
+        if not self.problem.terms or curvature_cost(self.problem) > self.allowance:
+            return self
+        if (key := (start.tobytes(), reach.tobytes())) not in self._faces:
+            face = FaceProblem(self.problem, self._probe(), start, reach)
+            self._faces[key] = Point(face, self.w, self.allowance)
+        return self._faces[key]
 
     @cached_property
-    def _face(self) -> "Point":
-        return self.on_face(np.zeros(0))
+    def _faces(self) -> dict[tuple[bytes, bytes], "Point"]:
+        return {}
 
     @property
     def face(self) -> "Point":
-        """The same point of a problem without a penalty or a constraint, which is alike along its face."""
-        is_affordable = self.problem.terms and curvature_cost(self.problem) <= self.allowance
-        return self._face if is_affordable else self
+        """For what doesn't depend on the start."""
+        return next(iter(self._faces.values()), None) or self.on_face(self.w) if self.problem.terms else self
 
     @property
     def is_held(self) -> bool:
@@ -115,8 +123,8 @@ class Point:
 
     def newton(self, start: Vector) -> tuple[float, Vector]:
         """How many times too long the Newton step is for an arrival from `start`, and that step."""
-        if self.face is not self:
-            return self.face.newton(start)
+        if (face := self.on_face(start)) is not self:
+            return face.newton(start)
         if self.hessian is None:
             return (math.inf if self.gradient_norm else 0.0), np.zeros(len(self.w))
         probe, form = self._probe(), curvature_form(self.problem)
@@ -128,8 +136,8 @@ class Point:
 
     def is_stationary(self, start: Vector) -> bool:
         """Once `newton` has found the step short: whether that is more than underflow or rounding."""
-        if self.face is not self:
-            return self.face.is_stationary(start)
+        if (face := self.on_face(start)) is not self:
+            return face.is_stationary(start)
         if self.problem.has_no_asymptote or self.hessian is None:
             return True
         around = surroundings_of(self.problem, self.problem.probe())

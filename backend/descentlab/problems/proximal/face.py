@@ -14,15 +14,17 @@ from descentlab.compiled.kernels import Callback, Kernel, routine
 from descentlab.compiled.numerics.vectors import dot
 from descentlab.compiled.structs import Struct
 from descentlab.problems.objective import GRADIENT, HESSIAN, LOSS, Probe, evaluate, new_probe
-from descentlab.problems.proximal.operator import BALL, BOX, Proximal, along_face, find_face
+from descentlab.problems.proximal.operator import BALL, BOX, TINY, Proximal, along_face, find_face
 from descentlab.problems.proximal.terms import no_proximal
+
+_ROUNDING = 1e-14  # Of its start. A parameter that has come so near to zero has been there, but for rounding.
 
 
 class Face(Struct):
     prox: Proximal  # Holds the face, and in `point` a point on it.
     inner: Probe  # Of one lane, whose gradient leaves out the L1 penalty.
     probe: Probe  # Of this objective, at the point for which the face was chosen.
-    start: Matrix  # Room for that run's start, as a column.
+    start: Matrix  # Of that run, as a column. It gives the parameters their sizes.
     stiffness: Vector  # The bowl's curvature.
     along: Vector
     bend: float = 0.0  # The curvature that a ball's own surface adds: Lagrange's multiplier.
@@ -54,7 +56,9 @@ def no_face() -> Face:
 def choose_face(face: Face, probe: Probe, lane: int, reach: Vector) -> None:
     """For the probe's point and gradient, with `reach` as in `find_face`. `face.probe` is evaluated there."""
     prox, inner, size = face.prox, face.inner, len(face.along)
-    find_face(prox, probe, lane, reach)
+    for i in range(size):
+        face.along[i] = max(reach[i] if len(reach) else TINY, _ROUNDING * abs(face.start[i, 0]))
+    find_face(prox, probe, lane, face.along)
     for i in range(size):
         inner.w[i, 0] = face.probe.w[i, 0] = probe.w[i, lane]
     evaluate(inner, GRADIENT)
@@ -62,7 +66,7 @@ def choose_face(face: Face, probe: Probe, lane: int, reach: Vector) -> None:
     stiffest = pressure = 0.0
     for i in range(size):
         slope, curvature = inner.gradient[i, 0], abs(inner.curvature[i, i])
-        extent = max(abs(inner.w[i, 0]), prox.radius)
+        extent = max(abs(inner.w[i, 0]), abs(face.start[i, 0]), prox.radius)
         # As stiff as the loss is, so that neither hides the other in rounding.
         by_slope = (
             (abs(slope) + prox.l1[i]) / extent if extent and (prox.shape != BOX or not curvature) else 0.0

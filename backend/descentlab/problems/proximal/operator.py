@@ -16,7 +16,7 @@ from descentlab.problems.objective import Probe
 BOX, BALL, L1_BALL, SIMPLEX = range(4)  # With no constraint, a box without bounds.
 TOUCHING = 1e-9  # Of a point's size. So close to a boundary, it counts as being on it.
 _ROUNDING = 4e-16  # For each parameter. A point that was projected once is left alone by it a second time.
-_TINY = 1e-100  # Stands in for the size of a parameter that is zero.
+TINY = 1e-100  # Stands in for the size of a parameter that is zero.
 
 
 class Proximal(Struct):
@@ -170,7 +170,7 @@ def find_face(prox: Proximal, probe: Probe, lane: int, reach: Vector) -> None:
     longest = steepest = 0.0
     for i in range(size):
         slope[i] = smooth_slope(prox, probe, i, lane)
-        point[i] = max(TOUCHING * abs(probe.w[i, lane]), reach[i] if len(reach) else _TINY)
+        point[i] = max(TOUCHING * abs(probe.w[i, lane]), reach[i] if len(reach) else TINY)
         longest, steepest = max(longest, point[i]), max(steepest, abs(slope[i]) + prox.l1[i])
     longest = max(longest, TOUCHING * prox.radius)
     for i in range(size):
