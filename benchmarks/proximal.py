@@ -1,4 +1,7 @@
-"""Lasso, constrained minima and SVRG. Our times include the verdict, and a table that the server has read."""
+"""Lasso, constrained minima and SVRG.
+
+Our times include the verdict. A table has been uploaded and fitted before, so least squares has its triangle.
+"""
 
 import warnings
 from collections.abc import Iterator
@@ -21,7 +24,7 @@ def timed(wire: Wire, work: str, problem: Any, optimizer: Any, peers: dict[str, 
     body = {"problem": problem, "method": {"optimizer": optimizer}, "max_points": 50, **more}
     for theirs in peers.values():
         agree(wire.post("/runs", body)["final"]["params"], theirs(), 1e-5)
-    return Row(work, median_seconds(lambda: wire.send("/runs", body), 0.5), *fastest(peers, 0.5))
+    return Row(work, median_seconds(lambda: wire.send("/runs", body), 0.5), *fastest(peers, 0.5), floor=0)
 
 
 def weights(fitted: Any) -> np.ndarray:

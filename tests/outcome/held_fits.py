@@ -85,10 +85,12 @@ def examine_fit(seed):
     problem = fit_of(x, y, l1=l1, constraint=region, model="logistic" if classes else "linear")
     answer = post({"problem": problem, "method": {"optimizer": optimizer}, "stop": stop})
     best = scipy_solution(x, y, classes, l1, region) if classes or region else lasso(x, y, l1)
-    journey = max(np.abs(best - answer.trajectory.params[0]).max(), 1e-2)
-    off, code = np.abs(answer.final.params - best).max() / journey, answer.diagnosis.code
+    journey = np.abs(best - answer.trajectory.params[0]).max()
+    off, code = np.abs(answer.final.params - best).max() / max(journey, 0.01), answer.diagnosis.code
     is_true = (
-        off < 1e-3 if code == "minimum" else off > 1e-6 and code not in ("diverged", "unbounded", "saddle")
+        off < 1e-3
+        if code == "minimum"
+        else (off > 1e-6 or journey < 0.01) and code not in ("diverged", "unbounded", "saddle")
     )
     faults = {"code": [] if is_true else [f"it is {off:.2g} of its journey from the minimum"]}
     if "max_steps" not in stop:

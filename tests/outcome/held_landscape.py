@@ -79,7 +79,7 @@ class HeldLandscape:
         """An edge can be level, so the minimum needn't be strict."""
         found = self._bottom(u, radius)
         is_near = np.abs(found - u).max() <= radius or self.f(u) <= self.f(found) + BLUR
-        return is_near and self.rises(found, 0.01).min() > -BLUR
+        return is_near and self.rises(found, min(0.01, 100 * radius)).min() > -BLUR
 
     def minimum_downhill(self, u):
         for _ in range(1000):

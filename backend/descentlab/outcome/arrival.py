@@ -85,8 +85,9 @@ def _by_curvature(point: Point, step: Vector, start: Vector) -> Arrival:
 
 
 def _on_nearby_face(point: Point, start: Vector) -> Point:
-    """Some methods close in on a boundary or a zero without touching it, or jitter off it in rounding."""
-    unseen = _ROUNDING * abs(point.loss) / (np.abs(point.slope).max() or math.inf)
+    """Some methods close in on a boundary or a zero without touching it, or jitter off a zero in rounding."""
+    l1 = point.problem.terms.l1.max() if point.problem.terms else 0.0
+    unseen = _ROUNDING * abs(point.loss) / (l1 or math.inf)
     seen = point.on_face(start, np.maximum(_BESIDE * unit_of(start, point.w), unseen))
     face = seen.problem
     if isinstance(face, FaceProblem) and np.abs(face.nearest - point.w).max() <= unseen:

@@ -68,9 +68,7 @@ def choose_face(face: Face, probe: Probe, lane: int, reach: Vector) -> None:
         slope, curvature = inner.gradient[i, 0], abs(inner.curvature[i, i])
         extent = max(abs(inner.w[i, 0]), abs(face.start[i, 0]), prox.radius)
         # As stiff as the loss is, so that neither hides the other in rounding.
-        by_slope = (
-            (abs(slope) + prox.l1[i]) / extent if extent and (prox.shape != BOX or not curvature) else 0.0
-        )
+        by_slope = (abs(slope) + prox.l1[i]) / extent if extent else 0.0
         stiffness = max(by_slope, curvature if curvature < math.inf else 0.0)
         face.stiffness[i], stiffest = stiffness, max(stiffest, stiffness)
         pressure -= prox.normal[i] * (slope + prox.l1[i] * prox.side[i])
