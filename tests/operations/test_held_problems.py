@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+import descentlab
 from descentlab.cli import main
 from descentlab.operations.explore.basins.basins import basins
 from descentlab.operations.explore.stationary.stationary import stationary_points
@@ -68,3 +69,21 @@ def test_stationary_points_outside_are_left_out():
 def test_the_command_takes_a_penalty_and_a_constraint(capsys):
     main(["run", "(x - 2)^2 + (y - 3)^2", "--l1", "1", "--constraint", "box,low=0,high=[1,null]", "--json"])
     assert json.loads(capsys.readouterr().out)["final"]["params"] == pytest.approx([1, 2.5])
+
+
+@pytest.mark.parametrize(
+    ("terms", "slope", "said"),
+    [({"constraint": "ball"}, 0, "proximal step"), ({"l1": 1}, 0, "proximal step"), ({"l1": 1}, 1, "slope")],
+)
+def test_a_review_names_a_proximal_step_that_was_left_out(terms, slope, said):
+    path = [np.array([-0.5, 0.6])]
+    for _ in range(12):
+        path.append(path[-1] - 0.1 * (2 * (path[-1] - [2, 0.1]) + slope * np.sign(path[-1])))
+    assert said in descentlab.review(BOWL["formula"], path, learning_rate=0.1, **terms).message
+    own = descentlab.run(BOWL["formula"], start=path[0], learning_rate=0.1, max_steps=12, **terms)
+    assert descentlab.review(BOWL["formula"], own.trajectory.params, learning_rate=0.1, **terms).agrees
+
+
+def test_compared_runs_can_differ_in_their_region():
+    runs = descentlab.compare(BOWL["formula"], [{"constraint": "l1_ball", "radius": 1.5}, {"l1": 2}])
+    assert_allclose([run.params for run in runs], [[1.5, 0], [1, 0]], atol=1e-7)

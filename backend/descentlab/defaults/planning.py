@@ -13,7 +13,7 @@ from descentlab.formula.scanner import variable_name
 from descentlab.messages.errors import InputError, Location
 from descentlab.methods.method import Method
 from descentlab.outcome.case import is_noisy
-from descentlab.outcome.cures import sturdiest_optimizer
+from descentlab.outcome.cures import STURDY_SETTINGS, sturdiest_optimizer
 from descentlab.outcome.downhill import follow_downhill
 from descentlab.outcome.point import Point
 from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
@@ -137,7 +137,8 @@ def default_method(problem: Problem) -> Method:
     is_typed = isinstance(problem, Regression) and isinstance(problem.request.model, FormulaModel)
     if not is_typed:
         return Method()
-    return Method.model_validate({"optimizer": sturdiest_optimizer(problem)})
+    name = sturdiest_optimizer(problem)
+    return Method.model_validate({"optimizer": {"name": name, **STURDY_SETTINGS.get(name, {})}})
 
 
 def affordable_steps(problem: Problem, method: Method, nanoseconds: float = _BUDGET_NANOSECONDS) -> int:

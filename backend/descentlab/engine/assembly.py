@@ -151,6 +151,8 @@ def _set_numbers(loop: Loop, plan: Plan, converged: bool) -> None:
     if plan.problem.is_held(method.optimizer.proximal) and method.line_search == "backtracking":
         rule.line_search = backtracking_on_arc.address
     loop.holdout.patience = stop.patience or NEVER
+    if plan.problem.terms:  # A review may have turned it off, to follow code that leaves the step out.
+        loop.step.prox.active = 1
     loop.step.most_trials = max(_FEWEST_TRIALS, int(_SEARCH_NANOSECONDS / plan.problem.gradient_cost))
     rates.settings[:] = list(settings_of(method.schedule).values())
     rates.per_epoch, rates.warmup = method.schedule.per == "epoch", method.schedule.warmup

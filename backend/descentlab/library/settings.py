@@ -241,6 +241,8 @@ def _listed(methods: Any) -> list[Body]:
             raise InputError("library.not_methods", ("methods", index))
         for name in [name for name in settings if name in _places() and not _is_of_method(name)]:
             change = {name: _plain(settings.pop(name))}
+            if isinstance(change.get("constraint"), str):  # Its fields may follow.
+                change = {name: {"name": change[name]}}
             for step in reversed(_places()[name]):
                 change = {step: change}
             settings["changes"] = patched(settings.get("changes"), change)

@@ -133,7 +133,7 @@ def _at_kink(point: Point, start: Vector) -> Arrival | None:
     # Without a journey, "near" would depend on the origin. So such a run must stand on the kink itself.
     if not _has_moved(start, point.w) and cancelling_gradients(point, _NO_JOURNEY * unit) is None:
         return None
-    radius = ARRIVED_SHARE * unit
+    radius = ARRIVED_SHARE * (np.minimum(unit, point.problem.terms.extent) if point.problem.terms else unit)
     if (gain := float(np.abs(point.gradient) @ radius)) > (matters := _loss_that_matters(point)):
         radius *= matters / gain
     if not (found := judge_kink(point, radius)):

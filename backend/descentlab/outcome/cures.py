@@ -31,7 +31,7 @@ _FEWEST_STEPS = 200
 _TIMID = 0.01  # Of the stability limit. A default rate is about 0.4 of it.
 _MOST_FITTED_PARAMETERS = 50  # Beyond these, a Jacobian costs more than it saves.
 _PLAIN_METHOD = vars(Method())
-_STURDY_SETTINGS = {"fista": {"restart": True}}
+STURDY_SETTINGS = {"fista": {"restart": True}}
 _CONSTANT = {"schedule": {"name": "constant"}}
 
 
@@ -158,7 +158,7 @@ def sturdiest_optimizer(problem: Problem) -> str:
 
 
 def _switch_to(name: str, **fields: Any) -> dict[str, Any]:
-    return _PLAIN_METHOD | {"optimizer": {"name": name, **_STURDY_SETTINGS.get(name, {})}, **fields}
+    return _PLAIN_METHOD | {"optimizer": {"name": name, **STURDY_SETTINGS.get(name, {})}, **fields}
 
 
 def switch(case: Case) -> Iterator[Change]:

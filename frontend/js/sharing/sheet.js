@@ -26,7 +26,7 @@ const STEP_WIDTH = 90;
 const LEAST_CHART_SHARE = 0.5;
 /** What an overlay gets from the stylesheets, which a file of its own wouldn't have. */
 const STYLES =
-  "fill fill-opacity stroke stroke-width stroke-opacity stroke-dasharray stroke-linecap stroke-linejoin opacity paint-order font-size font-family font-style font-weight text-anchor display";
+  "fill fill-opacity fill-rule stroke stroke-width stroke-opacity stroke-dasharray stroke-linecap stroke-linejoin opacity paint-order font-size font-family font-style font-weight text-anchor display";
 
 /** @typedef {Awaited<ReturnType<typeof createSheet>>} Sheet */
 

@@ -117,12 +117,27 @@ def _wrong_state(plan: Plan) -> Mistakes:
     yield "state_forgotten", Code(plan, lambda walker: walker.loop.rule.state.fill(0.0))
 
 
+def _without_proximal_step(plan: Plan, l1: Vector | float = 0.0) -> Code:
+    """With `l1`, the code follows the penalty's slope instead."""
+
+    def leave_out(walker: Walker) -> None:
+        walker.loop.step.prox.active = 0
+        walker.gradient[:] += l1 * np.sign(walker.w)
+
+    return Code(plan, leave_out)
+
+
 def mistakes_in_all(plan: Plan, unscaled: Problem | None) -> Mistakes:
     yield "wrong_sign", Code(plan, factor=lambda walker: -1.0)
     if plan.rate != 1:
         yield "rate_left_out", Code(replace(plan, rate=1.0))
     if plan.method.schedule != Constant():
         yield "first_rate", Code(with_method(plan, schedule=Constant()))
+    if (terms := plan.problem.terms) and plan.method.line_search == "none":
+        if plan.problem.is_held(plan.method.optimizer.proximal):
+            yield "no_proximal_step", _without_proximal_step(plan)
+        if terms.has_l1 and plan.method.optimizer.proximal and not terms.constraint:
+            yield "penalty_slope", _without_proximal_step(plan, terms.l1)
     if plan.method.clip:
         yield "no_clipping", Code(with_method(plan, clip=None))
     if plan.method.line_search != "none":

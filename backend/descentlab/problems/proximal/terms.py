@@ -69,6 +69,12 @@ class Terms:
         return self.new_proximal()
 
     @property
+    def extent(self) -> Vector:
+        """About how far each parameter can go. Infinite for one that is unbounded, or can't move at all."""
+        widths = self.high - self.low if self.shape == BOX else np.full(len(self.l1), self.radius)
+        return np.where(widths > 0, widths, np.inf)
+
+    @property
     def middle(self) -> Vector:
         """Of a bounded region."""
         return (self.low + self.high) / 2 if self.shape == BOX else self.project(self.center)

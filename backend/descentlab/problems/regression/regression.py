@@ -334,7 +334,8 @@ class Regression(Problem):
 
     def scaling_cure(self) -> dict[str, Any] | None:
         scaled = self.request.model.layout(STANDARD, self.request.intercept)
-        if self.request.scaling != "none" or scaled == self.design.layout:
+        # On scaled features, the same constraint would allow other models.
+        if self.request.scaling != "none" or scaled == self.design.layout or self.request.constraint:
             return None
         spreads = [factor.source.spread for term in self.design.terms for factor in term.factors]
         is_standard = all(
