@@ -4,7 +4,8 @@ import { select } from "../core/controls.js";
 import { byId } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { hasData, shownRuns } from "../core/selectors.js";
-import { clockOf, comparesFloors, hasGap, mountChart } from "./chart.js";
+import { mountChart } from "./chart.js";
+import { clockOf, comparesFloors, hasGap } from "./figure.js";
 import { CLOCKS } from "./series.js";
 import { followConvergence, THEORY_QUANTITIES } from "./theory.js";
 

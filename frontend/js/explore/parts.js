@@ -1,9 +1,10 @@
 // Pieces that several of the views are made of.
 
 import { numberBox, select } from "../core/controls.js";
-import { h, setText, swatch } from "../core/dom.js";
+import { h, setText, svg, swatch } from "../core/dom.js";
 import { formatNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
+import { createFigure } from "../core/plot.js";
 import { inPagesWords } from "../core/refusals.js";
 import { selectedRun, shownRuns } from "../core/selectors.js";
 import { countInView, inquiry, keep } from "./asking.js";
@@ -120,4 +121,14 @@ export function lossAxis({ log, range, offset }, title) {
 /** Margins that line up from one chart to the next. @param {Theme} theme @param {boolean} [titled] Along the bottom. */
 export function chartMargin({ scale }, titled = true) {
   return { l: 58 * scale, r: 10, t: 4, b: (titled ? 36 : 6) * scale, autoexpand: false };
+}
+
+/** A chart on which a setting is picked, with a layer for marks and a readout. @param {Json} attributes @param {() => void} onDrawn */
+export function pickableChart(attributes, onDrawn) {
+  const marks = svg("svg", { class: "overlay", "aria-hidden": "true" });
+  const readout = h("div", { class: "readout note", "aria-hidden": "true" });
+  const element = h("div", { class: "rate-chart", tabindex: 0, role: "group", ...attributes });
+  const figure = createFigure(element, { lazy: true, config: { staticPlot: true }, onDrawn });
+  element.append(marks, readout);
+  return { element, figure, marks, readout };
 }

@@ -6,11 +6,10 @@ import { h, replace, setText, svg, swatch } from "../core/dom.js";
 import { formatName, formatNumber } from "../core/format.js";
 import { pixelOf } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
-import { createFigure } from "../core/plot.js";
 import { hasData, selectedRun } from "../core/selectors.js";
 import { theme } from "../core/theme.js";
 import { follow, inquiry, isDragging } from "./asking.js";
-import { chartMargin, runPicker, status } from "./parts.js";
+import { chartMargin, pickableChart, runPicker, status } from "./parts.js";
 
 /** @typedef {Api["PenaltyPathAnswer"]} Path */
 
@@ -128,21 +127,10 @@ const strengthOf = (state, path) => selectedRun(state)?.answer.request.problem[p
 /** @param {App} app @param {string} id @param {(path: Path, colour: string, theme: Theme) => {data: any[], layout: Json}} build */
 function createChart(app, id, build) {
   const { store } = app;
-  const marks = svg("svg", { class: "overlay", "aria-hidden": "true" });
-  const readout = h("div", { class: "readout note", "aria-hidden": "true" });
-  const element = h("div", {
-    id,
-    class: "rate-chart",
-    tabindex: 0,
-    role: "group",
-    "aria-label": t("page_explore.penalty_keys"),
-  });
-  const figure = createFigure(element, {
-    lazy: true,
-    config: { staticPlot: true },
-    onDrawn: () => mark(store.get()),
-  });
-  element.append(marks, readout);
+  const { element, figure, marks, readout } = pickableChart(
+    { id, "aria-label": t("page_explore.penalty_keys") },
+    () => mark(store.get()),
+  );
 
   /** @param {State} state */
   function mark(state) {

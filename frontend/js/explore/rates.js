@@ -3,11 +3,10 @@
 import { h, replace, setText, svg } from "../core/dom.js";
 import { formatSentence } from "../core/format.js";
 import { t } from "../core/i18n.js";
-import { createFigure } from "../core/plot.js";
 import { selectedRun } from "../core/selectors.js";
 import { theme } from "../core/theme.js";
 import { adoptStop, countInView, follow, inquiry, isDragging, selectedRequest } from "./asking.js";
-import { countBox, runPicker, status } from "./parts.js";
+import { countBox, pickableChart, runPicker, status } from "./parts.js";
 import {
   CONVERGED,
   describeCell,
@@ -81,22 +80,12 @@ function createChart(app, name, id, build) {
   const { store } = app;
   /** @type {(state: State) => ScanOrMap | undefined} */
   const answerOf = (state) => inquiry(state, name).answer;
-  const marks = svg("svg", { class: "overlay", "aria-hidden": "true" });
-  const readout = h("div", { class: "readout note", "aria-hidden": "true" });
-  const element = h("div", {
+  const attributes = {
     id,
-    class: "rate-chart",
-    tabindex: 0,
-    role: "group",
     "aria-label": t(`page_explore.${name}_keys`),
     "aria-describedby": name === "map" && "rate-map-key",
-  });
-  const figure = createFigure(element, {
-    lazy: true,
-    config: { staticPlot: true },
-    onDrawn: () => drawMarks(store.get()),
-  });
-  element.append(marks, readout);
+  };
+  const { element, figure, marks, readout } = pickableChart(attributes, () => drawMarks(store.get()));
 
   /** @param {State} state */
   function drawMarks(state) {
