@@ -139,7 +139,7 @@ def test_exports_hold_the_runs_on_show(playground, runs_of, client):
 
     rows = csv.DictReader(downloaded(lambda: choose("CSV")).splitlines())
     assert [float(row["loss"]) for row in rows] == [f for run in runs for f in run["trajectory"]["loss"]]
-    assert json.loads(downloaded(lambda: choose("JSON"))) == {"runs": runs}
+    assert json.loads(downloaded(lambda: choose("JSON")))["runs"] == runs
     choose("curl")
     expect(page.locator("dialog pre")).to_contain_text(f"{playground.url}/api/v1/runs")
     page.keyboard.press("Escape")

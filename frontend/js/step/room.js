@@ -25,7 +25,7 @@ function scrolls({ scrollWidth, clientWidth, scrollHeight, clientHeight }) {
  */
 export function makeRoom({ store, slots: { step: panel } }) {
   const column = /** @type {HTMLElement} */ (panel.parentElement);
-  const workings = [...panel.querySelectorAll(".step-working")];
+  const workings = [...panel.querySelectorAll(".step-working, .step-search")];
   let [subject, tallest, size] = ["", 0, 0];
 
   /** @param {Element} working */

@@ -107,7 +107,7 @@ export function createSearch({ store }) {
   const content = h("div", {}, plot, trials, h("p", { class: "note" }, t("page_step.search_help")));
   const region = h(
     "div",
-    { class: "step-working", tabindex: 0, role: "group", "aria-label": t("page_step.search") },
+    { class: "step-search", tabindex: 0, role: "group", "aria-label": t("page_step.search") },
     content,
   );
   store.watch(
