@@ -219,3 +219,14 @@ def test_the_rest_of_a_method_and_of_a_problem_counts(settings, said):
     own = run(BOWL, start=[3, 1], learning_rate=0.03, max_steps=20, **settings)
     assert review(own.request, own.trajectory.params.round(4)).agrees
     assert said in review(own.request, path_of(descent, bowl, np.array([3.0, 1]), 0.03, 20)).message
+
+
+def test_rounded_adam_may_look_like_steps_of_one_length():
+    path = path_of(adam, bowl, np.array([2.34567, -1.23456]), 0.001, 5).round(4)
+    np.testing.assert_allclose(abs(np.diff(path, axis=0)), 0.001)
+    assert review(BOWL, path, optimizer="adam", learning_rate=0.001).agrees
+
+
+def test_large_numbers_may_be_rounded_to_a_few_digits():
+    path = path_of(descent, bowl, np.array([4321.0, 5678.0]), 0.17, 8)
+    assert review(BOWL, [[float(f"{w:.3g}") for w in point] for point in 1e4 * path], learning_rate=0.17).agrees

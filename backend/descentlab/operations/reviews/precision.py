@@ -9,6 +9,7 @@ from descentlab.compiled.arrays import Matrix, Vector
 
 _USUAL = 0.9  # The quantile of the numbers' digits that is taken for the format's. The rest may be odd.
 _FEWEST_DECIMALS = 2  # For numbers that show no rounding. A whole one is more often meant exactly.
+_LARGE_POWER = 3  # From 1,000 on, it may be what 1.23e+03 gave.
 
 
 class Points(NamedTuple):
@@ -37,7 +38,7 @@ def _rounding(values: Vector, telling: NDArray[np.bool_], is_single: bool) -> Ve
     digits, power = _digits(distinct, is_single)
     decimals = np.where(distinct == 0, 0, digits - 1 - power)
     shown = np.isin(distinct, values[telling]) & (distinct != 0)
-    if not shown.any() or decimals[shown].max() <= 0:
+    if not shown.any() or (decimals[shown].max() <= 0 and power[shown].max() < _LARGE_POWER):
         return np.full(len(values), 0.5 * 10 ** -max(decimals.max(), _FEWEST_DECIMALS))
     usual_decimals, usual_digits = (
         np.quantile(n[shown], _USUAL, method="higher") for n in (decimals, digits)

@@ -35,6 +35,7 @@ from descentlab.operations.steps.slips import unscaled_problem
 from descentlab.problems.objective import GRADIENT
 from descentlab.problems.problem import Problem
 
+_TWO_DIGITS_OFF = 0.005  # Of a number. Rounding it to two digits or fewer can change it by more.
 _FINE = 1e-6  # Of the largest number. Printing more digits than this would show nothing new.
 _OVERFLOWING = {True: 1e18, False: 1e150}  # Its square is near the largest single, and the largest double.
 
@@ -105,17 +106,22 @@ def _is_coarse(points: Points) -> bool:
     return bool(points.rounding[1:].max() > max(TWO_DIGITS * moves.max(), _FINE * abs(points.values).max()))
 
 
-def _exact_slip(
+def _agrees_barely(plan: Plan, points: Points) -> bool:
+    """Only if the start, which has a digit or two, is taken for a rounded one."""
+    is_short = points.rounding[0].max() > _TWO_DIGITS_OFF * abs(points.values[0]).max()
+    return bool(is_short and follow(Code(plan), points))
+
+
+def _exact_mistake(
     plan: Plan, points: Points, unscaled: Problem | None
 ) -> tuple[Difference, Explanation] | None:
-    """Short numbers may be no rounding of right work, but just what a slip gives."""
+    """Short numbers may be no rounding at all, but just what a mistake gives."""
     exact = points.taken_exactly()
     difference = first_difference(Code(plan), exact)
-    if not difference or (points.values == points.values[0]).all():  # Its steps may be too short to show.
-        return None
-    with suppress(OutOfTimeError):
-        slips = (found for found in mistakes(plan, exact, difference, unscaled) if found.slip)
-        return next(((difference, found) for found in slips), None)
+    if difference and (points.values != points.values[0]).any():  # Else its steps may be too short to show.
+        with suppress(OutOfTimeError):
+            for found in mistakes(plan, exact, difference, unscaled):
+                return difference, found
     return None
 
 
@@ -145,7 +151,7 @@ def review(request: ReviewRequest, context: Context) -> ReviewAnswer:
     if not difference and len(path.step) == count < len(given):
         difference = _last_difference(plan, points, path, given[count:])
     if count > 1 and _is_coarse(points):
-        exactly = None if difference else _exact_slip(plan, points, unscaled)
+        exactly = _exact_mistake(plan, points, unscaled) if difference or _agrees_barely(plan, points) else None
         difference, explanation = exactly or (difference, explanation)
         notes += (
             [] if exactly or (explanation and explanation.slip == "unchanged") else [say("review.coarse")]
