@@ -229,4 +229,6 @@ def test_rounded_adam_may_look_like_steps_of_one_length():
 
 def test_large_numbers_may_be_rounded_to_a_few_digits():
     path = path_of(descent, bowl, np.array([4321.0, 5678.0]), 0.17, 8)
-    assert review(BOWL, [[float(f"{w:.3g}") for w in point] for point in 1e4 * path], learning_rate=0.17).agrees
+    assert review(
+        BOWL, [[float(f"{w:.3g}") for w in point] for point in 1e4 * path], learning_rate=0.17
+    ).agrees

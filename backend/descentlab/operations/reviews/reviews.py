@@ -151,7 +151,9 @@ def review(request: ReviewRequest, context: Context) -> ReviewAnswer:
     if not difference and len(path.step) == count < len(given):
         difference = _last_difference(plan, points, path, given[count:])
     if count > 1 and _is_coarse(points):
-        exactly = _exact_mistake(plan, points, unscaled) if difference or _agrees_barely(plan, points) else None
+        exactly = (
+            _exact_mistake(plan, points, unscaled) if difference or _agrees_barely(plan, points) else None
+        )
         difference, explanation = exactly or (difference, explanation)
         notes += (
             [] if exactly or (explanation and explanation.slip == "unchanged") else [say("review.coarse")]
