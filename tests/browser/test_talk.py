@@ -175,6 +175,7 @@ def test_the_saved_talk_opens_from_disk_with_the_server_stopped(new_playground, 
     assert len(tab.settle().traces("#landscape-paths", "ghost")) == 1
     page.get_by_role("button", name="Next scene").click()
     step = page.locator("#playback input.number")
+    expect(step).to_have_value("1000")
     step.fill("900")
     press(tab, "Enter")
     held = int(step.input_value())

@@ -19,7 +19,15 @@ function sceneOf(saved, index) {
     ...marked(ghost, index),
     ghost: at,
   }));
-  const changes = { challenge: null, drawer: null, tab: null, lessons: null, step: null, pinned, data: { drawing: null } };
+  const changes = {
+    challenge: null,
+    drawer: null,
+    tab: null,
+    lessons: null,
+    step: null,
+    pinned,
+    data: { drawing: null },
+  };
   const show = saved.show?.filter((/** @type {string} */ part) => RECORDED.includes(part));
   return { ...saved, show, request: marked(request, index), view: mergePatch(view, changes) };
 }
