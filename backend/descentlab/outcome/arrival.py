@@ -66,7 +66,9 @@ def _by_curvature(point: Point, step: Vector, start: Vector) -> Arrival:
     for _ in range(_CLOSER_LOOKS):
         if point.hessian is None:
             break
-        (signs,), (axes,) = curvature_at(problem, point.w[None], point.hessian[None], step[None], unit)
+        (signs,), (axes,) = curvature_at(
+            problem, point.w[None], point.hessian[None], step[None], unit, problem.level_groups
+        )
         if signs.all() or problem.quadratic or problem.convex or not step.any():
             break
         point = Point(problem, point.w + step, point.allowance)

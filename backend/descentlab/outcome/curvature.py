@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from descentlab.compiled.arrays import Matrix, Stack, Vector
+from descentlab.compiled.arrays import IntegerMatrix, Matrix, Stack, Vector
 from descentlab.compiled.kernels import Kernel
 from descentlab.engine.plan import curvature_cost, curvature_form
 from descentlab.methods.newton_system import NewtonSystem, new_newton_system, solve_newton
 from descentlab.outcome.point import without_level_directions
-from descentlab.problems.objective import GRADIENT, Probe, evaluate
+from descentlab.problems.objective import GRADIENT, NO_GROUPS, Probe, evaluate
 from descentlab.problems.problem import CHUNK_NANOSECONDS, Problem
 
 Kind = Literal["minimum", "maximum", "saddle", "degenerate"]
@@ -86,13 +86,20 @@ def newton_steps(problem: Problem, points: Matrix) -> Matrix:
     return steps
 
 
-def curvature_at(problem: Problem, points: Matrix, hessians: Stack, steps: Matrix, unit: Vector) -> Curvature:
+def curvature_at(
+    problem: Problem,
+    points: Matrix,
+    hessians: Stack,
+    steps: Matrix,
+    unit: Vector,
+    groups: IntegerMatrix = NO_GROUPS,
+) -> Curvature:
     """For points that lie one Newton step from being stationary.
 
     Just beside the bottom of x⁴ the Hessian is positive too. So a curvature counts only if it is much the
-    same on the far side of the stationary point.
+    same on the far side of the stationary point. The level directions of `groups` are passed over.
     """
-    hessians = without_level_directions(problem, hessians)
+    hessians = without_level_directions(hessians, groups)
     scale = np.sqrt(np.abs(hessians.diagonal(0, 1, 2)))
     strongest = np.sqrt(np.abs(hessians * unit * unit[:, None]).max(axis=(1, 2)))[:, None] / unit
     scale = np.where(scale > _FAINT * strongest, scale, strongest + (strongest == 0) / unit)
@@ -103,6 +110,6 @@ def curvature_at(problem: Problem, points: Matrix, hessians: Stack, steps: Matri
     counts = np.abs(values) > _ROUNDING * np.abs(values).max(axis=1, keepdims=True)
     if not (problem.quadratic or (problem.convex and problem.rows)):
         across = hessians_at(problem, points + np.where(np.abs(steps) > 0, 2 * steps, _BESIDE * unit))
-        across = without_level_directions(problem, across)
+        across = without_level_directions(across, groups)
         counts &= np.abs((axes @ across * axes).sum(axis=2) - values) <= _STEADY * np.abs(values)
     return Curvature(np.sign(values) * counts, axes)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from descentlab.compiled.arrays import Matrix, Vector
+from descentlab.compiled.arrays import IntegerMatrix, Matrix, Vector
 from descentlab.engine.convergence import confirm_stationary, measure_shortfall, surroundings_of
 from descentlab.engine.plan import curvature_cost, curvature_form
 from descentlab.methods.method import Method
@@ -29,10 +29,10 @@ def batch_share(problem: Problem, method: Method) -> float:
     return method.batch_rows(problem.rows) / problem.rows if problem.summed else 1.0
 
 
-def without_level_directions(problem: Problem, hessians: np.ndarray) -> np.ndarray:
-    """Gives each direction that is known to be level a curvature within the range of the others."""
-    filled = hessians.copy() if len(problem.level_groups) else hessians
-    for group in problem.level_groups:
+def without_level_directions(hessians: np.ndarray, groups: IntegerMatrix) -> np.ndarray:
+    """Gives the direction of each of `Problem.level_groups` a curvature within the range of the others."""
+    filled = hessians.copy() if len(groups) else hessians
+    for group in groups:
         mean = hessians[..., group, group].sum(axis=-1) / (len(group) - 1)
         filled[..., group[:, None], group] += mean[..., None, None] / len(group)
     return filled
@@ -63,7 +63,9 @@ class Point:
     def eigenvalues(self) -> list[float]:
         """The Hessian's, ascending, but for softmax's zeros. Without one, about the most extreme."""
         if self.hessian is not None:
-            return np.linalg.eigvalsh(without_level_directions(self.problem, self.hessian)).tolist()
+            return np.linalg.eigvalsh(
+                without_level_directions(self.hessian, self.problem.level_groups)
+            ).tolist()
         sample = self.problem.sample(SAMPLE_ROWS)
         centre = sample.at(self.w)[1]
         reach = 1e-6 * (length(self.w) or 1.0)

@@ -10,10 +10,16 @@ from sklearn.preprocessing import PolynomialFeatures
 from sklearn.svm import SVC
 
 import descentlab
+from descentlab.operations.convergence.convergence import convergence
+from descentlab.operations.explore.penalties.models import PenaltyPathRequest
+from descentlab.operations.explore.penalties.paths import penalty_path
+from descentlab.operations.explore.stationary.models import RegionRequest
+from descentlab.operations.explore.stationary.stationary import stationary_points
 from descentlab.operations.fits.picture_models import FitPictureRequest
 from descentlab.operations.fits.pictures import fit_picture
 from descentlab.operations.fits.prediction_models import PredictionRequest
 from descentlab.operations.fits.predictions import predict
+from descentlab.operations.runs.models import ComparisonRequest
 from descentlab.tables.storing.samples import SAMPLES, sample_table
 from tests.problems.regression.fitting import ask, build, category, coefficients, descend, spec
 
@@ -241,3 +247,16 @@ def test_a_model_of_many_parameters_keeps_fewer_points_unless_they_are_asked_for
     asked["method"] = {"learning_rate": 0.1}
     assert descend(**asked).request.max_points == 5_000_000 // (8 * 2403)
     assert descend(**asked, max_points=1000).request.max_points == 1000
+
+
+def test_softmaxs_level_directions_set_no_rate_and_no_range_but_make_its_minimum_a_line():
+    asked = SAMPLES["three_classes"].problem
+    result = descentlab.run(asked, learning_rate=2)
+    curvatures = np.linalg.eigvalsh(build(asked).hessian(result.params))
+    assert_allclose(curvatures[:3], 0, atol=1e-15)
+    (closing,) = ask(convergence, ComparisonRequest, problem=asked, methods=[{"learning_rate": 2}]).runs
+    assert closing.condition_number == pytest.approx(curvatures[-1] / curvatures[3])
+    assert closing.theory.rate == pytest.approx(1 - 2 * curvatures[3])
+    assert ask(penalty_path, PenaltyPathRequest, problem=asked).strengths[0] > 1e-6
+    points = ask(stationary_points, RegionRequest, problem=asked).points
+    assert points and not any(point.isolated for point in points)

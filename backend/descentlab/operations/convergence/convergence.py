@@ -36,11 +36,14 @@ def _bowl(plan: Plan, path: Path) -> Bowl | None:
         return None
     curvatures, axes = np.linalg.eigh(point.hessian)
     is_minimum = point.face.eigenvalues[0] >= -_SINGULAR * abs(curvatures[-1])
-    return Bowl(point.w, curvatures, axes) if is_minimum else None
+    level = len(
+        problem.level_groups
+    )  # Softmax ignores so many directions, and no gradient has a part in them.
+    return Bowl(point.w, curvatures[level:], axes[:, level:]) if is_minimum else None
 
 
 def _axes(path: Path, bowl: Bowl, rates: Vector | None) -> list[HessianAxis]:
-    places = range(len(bowl.w))
+    places = range(len(bowl.curvatures))
     axes = []
     for at in sorted({*places[:_AXES_AT_EACH_END], *places[-_AXES_AT_EACH_END:]}):
         direction = bowl.axes[:, at] * math.copysign(1, (path.params[0] - bowl.w) @ bowl.axes[:, at])

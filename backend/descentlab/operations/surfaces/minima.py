@@ -14,7 +14,14 @@ from descentlab.problems.regression.regression import Regression
 from descentlab.problems.regression.report import exact
 
 _ALLOWANCE = 2e7  # Nanoseconds for each search.
-_MINIMA = ("minimum", "minimum_boundary", "minimum_zeros", "flat_convex", "minimum_perfect_fit")
+_MINIMA = (
+    "minimum",
+    "minimum_softmax",
+    "minimum_boundary",
+    "minimum_zeros",
+    "flat_convex",
+    "minimum_perfect_fit",
+)
 
 
 class KnownMinimum(NamedTuple):

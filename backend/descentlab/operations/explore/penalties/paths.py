@@ -11,6 +11,7 @@ from descentlab.operations.context import Context
 from descentlab.operations.explore.penalties.models import PenaltyPathAnswer, PenaltyPathRequest
 from descentlab.outcome.downhill import downhill_plan
 from descentlab.outcome.experiments import rounded
+from descentlab.outcome.point import without_level_directions
 from descentlab.problems.regression.regression import Regression
 
 _MOST_NANOSECONDS = 5e7  # For one Newton step, of which each strength takes a few.
@@ -46,7 +47,8 @@ def _check(request: PenaltyPathRequest, context: Context) -> None:
 def _strengths(request: PenaltyPathRequest, context: Context, plain: Regression) -> tuple[Vector, Vector]:
     """And the fit that has no weights, from which the path sets out."""
     penalised, w = plain.predictor.penalised > 0, choose_start(plain, None, request.seed)
-    least, *_, greatest = np.linalg.eigvalsh(plain.hessian(w)[penalised][:, penalised]).tolist() * 2
+    hessian = without_level_directions(plain.hessian(w), plain.level_groups)
+    least, *_, greatest = np.linalg.eigvalsh(hessian[penalised][:, penalised]).tolist() * 2
     greatest = greatest or 1.0
     flatness = max(least / greatest, _FLATTEST)
     w = _descend(_with(request, context, l1=0.0, l2=_CRUSHING * greatest), w).params
