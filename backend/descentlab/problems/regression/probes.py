@@ -9,13 +9,13 @@ from descentlab.compiled.memory import aligned
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.threads import pool_for
 from descentlab.problems.objective import Probe, new_probe
-from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.kernels.segments import (
     Segments,
     ThreadState,
     segmented_objective,
     take_segments,
 )
+from descentlab.problems.regression.kernels.task import Task
 from descentlab.problems.regression.models.model import Predictor
 from descentlab.runtime.watch import PROCESSORS, Watch
 

@@ -12,12 +12,7 @@ from descentlab.messages.errors import InputError
 from descentlab.problems.evaluation import evaluate_once
 from descentlab.problems.objective import LOSS, Probe
 from descentlab.problems.problem import Problem
-from descentlab.problems.regression.kernels.passes import (
-    CHOSEN_CLASSES,
-    PREDICTIONS,
-    SQUARED_JACOBIAN_NORMS,
-    Task,
-)
+from descentlab.problems.regression.kernels.passes import CHOSEN_CLASSES, PREDICTIONS, SQUARED_JACOBIAN_NORMS
 from descentlab.problems.regression.kernels.preparing import address
 from descentlab.problems.regression.kernels.row_losses import (
     ABSOLUTE,
@@ -26,6 +21,7 @@ from descentlab.problems.regression.kernels.row_losses import (
     SOFTMAX,
     SQUARED,
 )
+from descentlab.problems.regression.kernels.task import Task
 from descentlab.problems.regression.losses import LOSSES
 from descentlab.problems.regression.matrices import STANDARD, compressed_rows, design_rows
 from descentlab.problems.regression.models.model import Predictor

@@ -17,7 +17,8 @@ from descentlab.compiled.numerics.dense import (
 from descentlab.compiled.numerics.packs import address_of, read
 from descentlab.compiled.structs import Struct
 from descentlab.problems.objective import HESSIAN, Probe
-from descentlab.problems.regression.kernels.passes import Task, run_pass
+from descentlab.problems.regression.kernels.passes import run_pass
+from descentlab.problems.regression.kernels.task import Task
 
 
 class ClassSums(Struct):

@@ -11,7 +11,8 @@ from descentlab.compiled.numerics.packs import FLOAT, address_of, read
 from descentlab.compiled.numerics.vectors import add_scaled, fill
 from descentlab.compiled.structs import Struct
 from descentlab.problems.objective import HESSIAN, Probe
-from descentlab.problems.regression.kernels.passes import Task, run_pass
+from descentlab.problems.regression.kernels.passes import run_pass
+from descentlab.problems.regression.kernels.task import Task
 
 
 class LabelledSum(Struct):

@@ -23,8 +23,9 @@ from descentlab.compiled.numerics.floats import choose
 from descentlab.compiled.numerics.packs import FLOAT, address_of, read
 from descentlab.compiled.structs import Struct
 from descentlab.problems.objective import Probe
-from descentlab.problems.regression.kernels.passes import Task, run_pass
+from descentlab.problems.regression.kernels.passes import run_pass
 from descentlab.problems.regression.kernels.softmax import bend_slopes
+from descentlab.problems.regression.kernels.task import Task
 
 ACTIVATIONS = ("tanh", "relu", "sigmoid", "softplus")
 _TANH, _RELU, _SIGMOID, _SOFTPLUS = range(len(ACTIVATIONS))

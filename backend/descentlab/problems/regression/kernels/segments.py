@@ -14,7 +14,7 @@ from descentlab.compiled.numerics.vectors import add_scaled
 from descentlab.compiled.structs import Struct
 from descentlab.compiled.threads import Pool, atomic_exchange, atomic_load, invoke_each
 from descentlab.problems.objective import BATCH, FACTOR, GRADIENT, HESSIAN, Probe
-from descentlab.problems.regression.kernels.passes import Task
+from descentlab.problems.regression.kernels.task import Task
 
 
 class Segments(Struct):

@@ -17,7 +17,8 @@ from descentlab.compiled.structs import Struct
 from descentlab.formula.interpreter import run
 from descentlab.formula.machine import Machine
 from descentlab.problems.objective import HESSIAN, LOSS, Probe
-from descentlab.problems.regression.kernels.passes import PREDICTIONS, Task, run_pass
+from descentlab.problems.regression.kernels.passes import PREDICTIONS, run_pass
+from descentlab.problems.regression.kernels.task import Task
 
 
 class Taped(Struct):

@@ -19,7 +19,8 @@ from descentlab.compiled.numerics.dense import (
 from descentlab.compiled.numerics.packs import FLOAT, PACK, address_of
 from descentlab.compiled.structs import Struct
 from descentlab.problems.objective import BATCH, Probe
-from descentlab.problems.regression.kernels.passes import Task, run_pass, take_row
+from descentlab.problems.regression.kernels.passes import run_pass, take_row
+from descentlab.problems.regression.kernels.task import Task
 
 _BAND = 2 * PACK  # Rows of the Hessian that are taken at once, from the diagonal rightwards.
 

@@ -13,8 +13,8 @@ from descentlab.messages import Text, say
 from descentlab.messages.errors import InputError
 from descentlab.problems.regression.design import Design, DesignLayout
 from descentlab.problems.regression.equation import FormulaWriter
-from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.kernels.taped import Taped, taped_objective
+from descentlab.problems.regression.kernels.task import Task
 from descentlab.problems.regression.models.model import Model, Named, Predictor
 from descentlab.schema.modelling import parameter
 from descentlab.tables.table import Note, Table

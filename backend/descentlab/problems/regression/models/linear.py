@@ -11,7 +11,7 @@ from descentlab.messages import Text
 from descentlab.problems.regression.design import Design, DesignLayout, change_of_scaling
 from descentlab.problems.regression.equation import SumWriter, class_score
 from descentlab.problems.regression.kernels.labelled_sum import LabelledSum, labelled_sum_objective
-from descentlab.problems.regression.kernels.passes import Task
+from descentlab.problems.regression.kernels.task import Task
 from descentlab.problems.regression.kernels.weighted_sum import (
     WeightedSum,
     weighted_sum_objective,

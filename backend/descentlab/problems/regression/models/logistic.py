@@ -18,8 +18,8 @@ from descentlab.problems.regression.design import (
 )
 from descentlab.problems.regression.equation import class_score
 from descentlab.problems.regression.kernels.class_sums import ClassSums, class_sums_objective
-from descentlab.problems.regression.kernels.passes import Task
 from descentlab.problems.regression.kernels.softmax import MOST_ROWS
+from descentlab.problems.regression.kernels.task import Task
 from descentlab.problems.regression.losses import FOR_CLASSES
 from descentlab.problems.regression.models.linear import LinearPredictor, WeightedSumModel
 from descentlab.problems.regression.models.model import Predictor

@@ -13,7 +13,7 @@ from descentlab.messages import say
 from descentlab.messages.errors import InputError
 from descentlab.problems.objective import NO_GROUPS
 from descentlab.problems.regression.design import Design, DesignLayout
-from descentlab.problems.regression.kernels.passes import Task
+from descentlab.problems.regression.kernels.task import Task
 from descentlab.problems.regression.losses import FOR_NUMBERS
 from descentlab.schema.modelling import Declaration
 from descentlab.tables.table import Note, Table

@@ -13,7 +13,7 @@ from descentlab.messages import Text
 from descentlab.messages.errors import InputError
 from descentlab.problems.regression.design import Design, DesignLayout
 from descentlab.problems.regression.kernels.layers import ACTIVATIONS, Layers, layers_objective
-from descentlab.problems.regression.kernels.passes import Task
+from descentlab.problems.regression.kernels.task import Task
 from descentlab.problems.regression.losses import FOR_CLASSES, FOR_NUMBERS
 from descentlab.problems.regression.models.model import Model, Predictor
 from descentlab.runtime.limits import limits
