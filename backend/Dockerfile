@@ -14,6 +14,7 @@ ENV PATH=/opt/descentlab/bin:$PATH \
     DESCENTLAB_HOST=0.0.0.0 \
     DESCENTLAB_IN_CONTAINER=true \
     DESCENTLAB_DATA_DIR=/data \
+    MPLCONFIGDIR=/var/cache/descentlab/matplotlib \
     DESCENTLAB_CACHE_DIR=/var/cache/descentlab
 RUN useradd --uid 10001 --no-create-home descentlab \
     && install --directory --owner descentlab /data /var/cache/descentlab

@@ -7,7 +7,7 @@ import { mergePatch, sameJson } from "./merge.js";
 import { onThemeChange, theme } from "./theme.js";
 
 /** @typedef {import("./axes.js").Size} Size */
-/** @typedef {(theme: Theme) => {data: Json[], layout?: Json}} Build */
+/** @typedef {(theme: Theme, alone: boolean) => {data: Json[], layout?: Json}} Build `alone` in an export, where it can share no axis. */
 
 // The mode bar has a button that sends the chart to an outside service.
 const CONFIG = { displayModeBar: false, displaylogo: false, showSendToCloud: false, showTips: false };
@@ -124,7 +124,7 @@ export function createFigure(element, { lazy = false, config = {}, onDrawn } = {
     catchUp = 0;
     const size = sizeNow();
     if (!build || !size.width || !size.height) return;
-    const { data, layout = {} } = build(theme());
+    const { data, layout = {} } = build(theme(), element.hasAttribute("data-posed"));
     // Plotly writes into the layout that it is given.
     const whole = structuredClone(withTicks(mergePatch(baseLayout(theme()), layout), size));
     plotly.react(graph, data, { ...whole, ...size }, { ...CONFIG, ...config });

@@ -148,11 +148,14 @@ export function describeRuns(runs, catalog) {
       catalog.optimizers.find(({ name }) => name === optimizer.name),
       catalog.schedules.find(({ name }) => name === schedule.name),
     ];
-    const isOwnSearch = line_search === own?.line_search;
-    const choices = traits[at].choices.filter(
-      (choice, place) =>
-        place > 0 && !(place === 3 && isOwnSearch) && traits.some((other) => other.choices[place] !== choice),
-    );
+    const [, variant, scheduleLabel, search] = traits[at].choices;
+    const isMixed = (/** @type {number} */ place) =>
+      new Set(traits.map(({ choices }) => choices[place])).size > 1;
+    const choices = [
+      (isMixed(1) || variant !== catalog.variants[0].label) && variant,
+      (isMixed(2) || scheduled !== catalog.schedules[0]) && scheduleLabel,
+      line_search !== own?.line_search && search,
+    ].filter(Boolean);
     /** @param {Api["Parameter"][] | undefined} parameters @param {Json} values */
     const unusual = (parameters = [], values = {}) =>
       parameters

@@ -55,8 +55,8 @@ function weightRange({ strengths, weights, best }) {
   return [low - room, high + room];
 }
 
-/** The largest weights have names and colours. @param {Path} path @param {Theme} theme */
-function weightsFigure(path, theme) {
+/** The largest weights have names and colours. @param {Path} path @param {Theme} theme @param {boolean} alone */
+function weightsFigure(path, theme, alone) {
   const data = path.weights.slice(0, MOST_LINES).map((y, at) => ({
     x: path.strengths,
     y,
@@ -68,8 +68,8 @@ function weightsFigure(path, theme) {
         : { color: theme.ghost, width: theme.scale },
   }));
   const layout = {
-    margin: marginOf(theme, false),
-    xaxis: strengthAxis(path, ""),
+    margin: marginOf(theme, alone),
+    xaxis: strengthAxis(path, alone ? t("page_explore.penalty_axis") : ""),
     yaxis: { title: { text: t("page_explore.weight") }, range: weightRange(path), nticks: 6 },
   };
   return { data: data.reverse(), layout };
@@ -124,11 +124,11 @@ const pathOf = (state) => inquiry(state, PAGE).answer;
 /** @param {State} state @param {Path} path */
 const strengthOf = (state, path) => selectedRun(state)?.answer.request.problem[path.penalty] ?? 0;
 
-/** @param {App} app @param {string} id @param {(path: Path, colour: string, theme: Theme) => {data: any[], layout: Json}} build */
+/** @param {App} app @param {string} id @param {(path: Path, colour: string, theme: Theme, alone: boolean) => {data: any[], layout: Json}} build */
 function createChart(app, id, build) {
   const { store } = app;
   const { element, figure, marks, readout } = pickableChart(
-    { id, "aria-label": t("page_explore.penalty_keys") },
+    { id, "aria-label": t("page_explore.penalty_keys"), "aria-describedby": `${id}-key` },
     () => mark(store.get()),
   );
 
@@ -179,7 +179,8 @@ function createChart(app, id, build) {
     (state) => {
       const path = pathOf(state);
       element.classList.toggle("blank", !path);
-      if (path) figure.draw((theme) => build(path, selectedRun(state)?.colour ?? theme.ink, theme));
+      if (path)
+        figure.draw((theme, alone) => build(path, selectedRun(state)?.colour ?? theme.ink, theme, alone));
     },
   );
   return element;
@@ -199,17 +200,17 @@ export function mountPenalty(app) {
     if (path?.best) apply(app, path, path.best);
   }
   const [finding, button] = [
-    h("p", { class: "note" }),
+    h("p", { id: "penalty-losses-key", class: "note" }),
     h("button", { type: "button", class: "cure", onclick }),
   ];
-  const key = h("p", { class: "note weight-key" });
+  const key = h("p", { id: "penalty-weights-key", class: "note weight-key" });
   const element = h(
     "div",
     { id: "explore-penalty" },
     h("div", { class: "explore-tools" }, runPicker(app), kinds.element),
     status(app, PAGE),
     key,
-    createChart(app, "penalty-weights", (path, _, theme) => weightsFigure(path, theme)),
+    createChart(app, "penalty-weights", (path, _, theme, alone) => weightsFigure(path, theme, alone)),
     createChart(app, "penalty-losses", lossesFigure),
     h("div", { class: "finding" }, finding, button),
   );
@@ -225,10 +226,9 @@ export function mountPenalty(app) {
         key,
         ...names.map((name, at) => h("span", {}, swatch(theme().runs[at]), " ", formatName(name))),
       );
-      setText(
-        finding,
-        path ? t(path.holdout_loss ? "page_explore.penalty_held" : "page_explore.penalty_unheld") : "",
-      );
+      const kind = path?.holdout_loss ? "held" : "unheld";
+      const hint = h("span", { class: "hint" }, ` ${t(`page_explore.penalty_${kind}_hint`)}`);
+      replace(finding, path && t(`page_explore.penalty_${kind}`), path && hint);
       if (path?.complete && path.nonzero.includes(null)) finding.append(` ${t("page_explore.penalty_gaps")}`);
       button.hidden = !path?.best;
       setText(button, t("page_explore.penalty_best", { strength: formatNumber(path?.best ?? 0) }));

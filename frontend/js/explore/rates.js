@@ -158,8 +158,7 @@ function createChart(app, name, id, build) {
     (state) => {
       const [answer, colour] = [answerOf(state), selectedRun(state)?.colour];
       element.classList.toggle("blank", !answer);
-      if (answer && colour)
-        figure.draw((colours) => build(answer, colour, colours, element.hasAttribute("data-posed")));
+      if (answer && colour) figure.draw((colours, alone) => build(answer, colour, colours, alone));
     },
   );
   return element;

@@ -13,7 +13,7 @@ const SETTLING_MILLISECONDS = 120;
  * @property {string} name
  * @property {string} title Its name, with the run that it is about.
  * @property {boolean} explores It is one of Explore's, whose runs may have other settings than the page's.
- * @property {boolean} namesRun
+ * @property {boolean} namesRuns Its title or its own key does.
  * @property {Element[]} notes The keys and sentences that stand with it.
  */
 
@@ -58,7 +58,7 @@ function chartOf(element, panel) {
   const upright = escaped.replace(/&#(\d+);/g, (/** @type {string} */ _, /** @type {string} */ code) =>
     String.fromCharCode(Number(code)),
   );
-  const heading = headingOf(panel);
+  const heading = element.dataset.name ?? headingOf(panel);
   const run = shownIn(panel, ".run-picker")[0]?.querySelector("option:checked")?.textContent;
   const key = document.getElementById(element.getAttribute("aria-describedby") ?? "");
   return {
@@ -66,7 +66,7 @@ function chartOf(element, panel) {
     name: isAlone || !upright ? heading : `${heading}: ${upright}`,
     title: run ? t(`page_pictures.${page ? "for" : "of"}_run`, { chart: heading, run }) : heading,
     explores: Boolean(page),
-    namesRun: Boolean(run),
+    namesRuns: Boolean(run || key),
     notes: key ? [key] : isAlone ? shownIn(page ?? panel, ":scope > .note, :scope > footer .note") : [],
   };
 }

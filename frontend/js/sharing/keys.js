@@ -16,7 +16,7 @@ const RUN_TYPE_SIZE = 12;
 const NOTE_TYPE_SIZE = 10.5;
 const LINE_HEIGHT = 16;
 const ENTRY_GAP = 12;
-const UNSAID = "button, progress, .unseen, .run-picker, .explore-status";
+const UNSAID = "button, progress, .hint, .unseen, .run-picker, .explore-status";
 
 /** @param {string} text @param {number} size @param {string} fill @returns {Piece} */
 function phrase(text, size, fill) {
@@ -81,9 +81,9 @@ function entriesOf(node) {
   if (node.matches(UNSAID) || !node.checkVisibility()) return [];
   if (node.matches(".chip, .swatch")) return [[mark(getComputedStyle(node))]];
   const inner = [...node.childNodes].flatMap(entriesOf);
-  if (node.matches(".note, .entries")) return inner;
-  const dot = node.matches(".key") ? [mark(getComputedStyle(node, "::before"))] : [];
-  return [[...dot, ...inner.flat()]];
+  if (node.matches("p, .note, .entries")) return inner;
+  const before = getComputedStyle(node, "::before");
+  return [[...(before.content === '""' ? [mark(before)] : []), ...inner.flat()]];
 }
 
 /** The runs whose colours these charts use. @param {State} state @param {Chart[]} charts */
@@ -108,7 +108,7 @@ export function legendOf(state, charts) {
 
 /** For one chart. @param {State} state @param {Chart} chart @returns {Entry[]} */
 export function keyOf(state, chart) {
-  const runs = chart.explores && !chart.namesRun ? runsIn(state, [chart]) : [];
+  const runs = chart.explores && !chart.namesRuns ? runsIn(state, [chart]) : [];
   return [...runs.map(({ label, colour }) => runEntry(label, colour)), ...chart.notes.flatMap(entriesOf)];
 }
 

@@ -96,7 +96,10 @@ function lossFigure(state, review, colours) {
 
 /** @param {Store} store */
 export function createLossChart(store) {
-  const [legend, plot] = [h("p", { class: "review-legend" }), h("div")];
+  const [legend, plot] = [
+    h("p", { id: "review-key", class: "review-legend" }),
+    h("div", { "aria-describedby": "review-key" }),
+  ];
   const element = h("div", { class: "review-chart" }, legend, plot);
   const figure = createLiveFigure(plot);
   store.watch(

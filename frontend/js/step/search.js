@@ -87,7 +87,7 @@ export function searchButton({ store, actions }) {
 /** @param {App} app */
 export function createSearch({ store }) {
   const [plot, numbers] = [
-    h("div", { id: "search-chart" }),
+    h("div", { id: "search-chart", "data-name": t("page_step.search"), "aria-describedby": "search-key" }),
     svg("svg", { class: "overlay", "aria-hidden": "true" }),
   ];
   const trials = h("p", { class: "note step-trials" });
@@ -104,7 +104,13 @@ export function createSearch({ store }) {
     replace(numbers, ...labels);
   });
   plot.append(numbers);
-  const content = h("div", {}, plot, trials, h("p", { class: "note" }, t("page_step.search_help")));
+  const content = h(
+    "div",
+    {},
+    plot,
+    trials,
+    h("p", { id: "search-key", class: "note" }, t("page_step.search_help")),
+  );
   const region = h(
     "div",
     { class: "step-search", tabindex: 0, role: "group", "aria-label": t("page_step.search") },
