@@ -182,7 +182,7 @@ class Cosine(Schedule):
         return {"period": length}
 
 
-class Linear(Schedule):
+class LinearDecay(Schedule):
     name: Literal["linear"] = "linear"
     label = Text("Linear decay", "선형 감쇠")
     summary = Text("η₀ · (1 − t/T), and then 0.", "η₀ · (1 − t/T)이고, 그 뒤로는 0입니다.")
