@@ -117,7 +117,7 @@ function openPictures(app) {
   async function preview() {
     await untilIdle();
     const elements = choices.picked().map(({ element }) => element);
-    sheet = await createSheet(store, elements, choices.size());
+    sheet = await createSheet(store, elements, choices.size(), signal);
     URL.revokeObjectURL(image.src);
     image.src = URL.createObjectURL(await still());
     moving.hidden = !lastStep(store.get()) || choices.picked().every((chart) => chart.explores);

@@ -51,9 +51,9 @@ const placed = (x, y, content) => svg("g", { transform: `translate(${x},${y})` }
 
 /**
  * Poses the charts for a sheet of this size. They stay so until the next `pose`.
- * @param {Store} store @param {HTMLElement[]} elements @param {{width: number, height: number}} size
+ * @param {Store} store @param {HTMLElement[]} elements @param {{width: number, height: number}} size @param {AbortSignal} signal
  */
-export async function createSheet(store, elements, size) {
+export async function createSheet(store, elements, size, signal) {
   const { scale, paper, ink, muted, font } = theme();
   const [padding, gutter, top] = [PADDING, GUTTER, PADDING + TITLE_HEIGHT].map((each) =>
     Math.round(each * scale),
@@ -74,6 +74,7 @@ export async function createSheet(store, elements, size) {
   // A chart's key may change with its size, as the shares of basins do.
   let [below, height] = [-1, 0];
   while (writing().below > below) {
+    signal.throwIfAborted();
     below = writing().below;
     height = Math.floor(Math.max(size.height * scale - top - below, LEAST_CHART_SHARE * size.height * scale));
     await pose(elements.map((element) => ({ element, width, height })));
