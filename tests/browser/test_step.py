@@ -39,7 +39,7 @@ def attempt(playground, text):
     box = playground.page.get_by_role("textbox", name="Your answer")
     box.fill(text)
     box.press("Enter")
-    return playground.page.locator(".step-verdict")
+    return playground.page.locator(":not(.review-findings) > .step-verdict")
 
 
 def test_the_panel_follows_the_cursor_and_the_chosen_run(playground, runs_of):
