@@ -51,6 +51,8 @@ def _round_grips(terms: Terms, axes: list[int], box: Matrix) -> Iterator[Grip]:
     for side in np.array(sides[:1] if terms.shape == SIMPLEX else sides, float):
         pull = side / math.sqrt(len(axes)) if terms.shape == BALL else side
         place = terms.center[axes] + terms.radius * pull / (pull @ pull)
+        if terms.shape == SIMPLEX and len(axes) == 2:  # Its middle is a usual minimum.
+            place = place * [0.4, 1.6]
         field = "total" if terms.shape == SIMPLEX else "radius"
         yield _grip(place.tolist(), pull.tolist(), field=field, value=terms.radius, least=least)
 
