@@ -94,6 +94,11 @@ def test_a_spreadsheets_negative_numbers_and_empty_column():
     assert reviewed("3,,(1.0)\n2.82,,(0.4)").trajectory.params.tolist() == [[3, -1], [2.82, -0.4]]
 
 
+def test_a_short_start_is_as_exact_as_the_points_after_it():
+    text = "[0. 0.]\n[5.4000000e-05 1.2000000e-03]\n[1.0475601e-04 1.6812345e-03]"
+    assert review("(x - 0.001)^2 + 10(y - 0.002)^2", text, learning_rate=0.03).first_difference == 0
+
+
 def test_a_bias_goes_first_wherever_it_is_printed():
     data = np.array([[1.0, 0], [2, 1], [3, 0], [4, 2]]), [1, 2, 3, 5]
     found = review(path="w = [1 2], b = 3\nw = [4 5], b = 6", data=data, learning_rate=0.1)

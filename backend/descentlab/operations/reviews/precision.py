@@ -52,11 +52,10 @@ def with_precision(values: Matrix, is_scientific: NDArray[np.bool_]) -> Points:
     singles = values.astype(np.float32)
     # A start is often short, or longer than what is printed later, so it says nothing of the format.
     telling = values != values[0]
-    rounding = np.zeros_like(values)
-    for notation in (is_scientific, ~is_scientific):
-        if notation.any():
-            is_exactly_single = bool((singles == values)[1:].all())
-            rounding[notation] = _rounding(values[notation], telling[notation], is_exactly_single)
+    rounding, is_exactly_single = np.zeros_like(values), bool((singles == values)[1:].all())
+    is_mixed = (telling & is_scientific).any() and (telling & ~is_scientific).any()
+    for notation in (is_scientific, ~is_scientific) if is_mixed else (np.ones_like(telling),):
+        rounding[notation] = _rounding(values[notation], telling[notation], is_exactly_single)
     spacing = np.spacing(abs(singles)).astype(float)
     is_short = rounding > abs(values) * 1e-10
     is_single = bool(((abs(singles - values) <= 1.01 * rounding) | is_short)[1:].all())
