@@ -25,7 +25,8 @@ def import_operations() -> None:
     """The operations import, and so declare, every kernel that they use."""
     operations = importlib.import_module("descentlab.operations")
     for module in pkgutil.walk_packages(operations.__path__, f"{operations.__name__}."):
-        importlib.import_module(module.name)
+        if ".figures." not in module.name:  # They have no kernels, and Plotly is slow to load.
+            importlib.import_module(module.name)
 
 
 def _source_name(kernel: Any) -> str:
