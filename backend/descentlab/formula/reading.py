@@ -1,6 +1,5 @@
 """A whole statement: the formula, the head before its `=`, and which names are its parameters."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,20 +11,14 @@ from descentlab.formula.doubts import (
     doubt_missing_columns,
     doubt_statements,
 )
+from descentlab.formula.heads import Head, read_statement
 from descentlab.formula.parser import parse
-from descentlab.formula.scanner import COMMENT, SERIES, Scanner, Token
+from descentlab.formula.scanner import Scanner, Token
 from descentlab.formula.series import counts_in, written_out
 from descentlab.formula.tree import Node, Source, walk
-from descentlab.formula.words import FUNCTION_NAMES, is_word, natural_order, stem_of
-from descentlab.formula.wrappers import find_statement
+from descentlab.formula.words import is_word, natural_order, stem_of
 from descentlab.runtime.limits import limits
 
-_HEAD = re.compile(rf"((?:{COMMENT}|{SERIES}|`[^`]*`|(?!:=|&=|<-)[^=`])*+)(?:[:&]?=|<-)")
-_TILDE_HEAD = re.compile(r"((?:`[^`]*`|(?!\\sim\b)[^-+*=~`])++)(~|\\sim\b)")  # R's and Desmos's.
-_LABEL = re.compile(r"\s*+(?![0-9.])([^\s=()\[\]+\-*/^|`:]++)\s*+(?:[(\[]([^()\[\]]*+)[)\]])?\s*+")
-_TARGET_LAST = re.compile(r"((?:`[^`]*`|[^=;\n#`])++)=([^=]++)")
-_PLAIN_HEAD = re.compile(r"\s*\w+\s*\([\w\s,]*\)\s*")  # As in f(x, a).
-_TRANSFORM = re.compile(r"[√∛]|\\[dt]?frac|\\?(?:log|ln|sqrt)")
 _USUAL_CONSTANT, _USUAL_COUNT = 1.0, 3.0
 _ERROR_TERMS = ("e", "epsilon")
 
@@ -43,94 +36,6 @@ class Reading(NamedTuple):
     constants: Mapping[str, float] = {}  # Those that it uses.
     required: tuple[str, ...] = ()  # Constants that can't be parameters: counts, and what a head leaves out.
     counts: tuple[str, ...] = ()  # Those that a sum's bound or an index depends on.
-
-
-class _Head(NamedTuple):
-    label: str | None = None
-    listed: Sequence[Token] = ()
-    expression: Node | None = None
-
-
-def _is_label(name: str, columns: Sequence[str] | None) -> bool:
-    """False for the `log` of `log[y] =`, and for a model's `lny =` and `√y =`."""
-    if columns is not None and name not in columns and _TRANSFORM.match(name):
-        return False
-    return name.lstrip("\\").partition("{")[0].removesuffix("\\left") not in FUNCTION_NAMES
-
-
-def _listed(scanner: Scanner, start: int, end: int) -> list[Token]:
-    tokens = [token for token in scanner.scan(start, end)[:-1] if token.text not in ("{", "}")]
-    names, commas = tokens[::2], tokens[1::2]
-    named = all(name.kind in ("variable", "column") or name.text == "e" for name in names)
-    if not named or any(comma.kind not in (",", ";", "|") for comma in commas):
-        raise scanner.error("head_variables", start, end)
-    return names
-
-
-def _read_head(scanner: Scanner, head: re.Match[str], columns: Sequence[str] | None) -> _Head:
-    whole, (start, end) = head[1].strip(), head.span(1)
-    if column := scanner.column_spelt(whole):
-        return _Head(column)
-    match = _LABEL.fullmatch(scanner.text, start, end)
-    if match and _is_label(match[1], columns):
-        label = scanner.source.quote(*scanner.span(*match.span(1))).removesuffix("\\left")
-        return _Head(label, _listed(scanner, *match.span(2)) if match[2] else [])
-    if ";" in whole or "\n" in whole:
-        raise scanner.error("statements", end, head.end())
-    if columns is None or not whole:
-        raise scanner.error("equation", end, head.end())
-    return _Head(expression=parse(scanner.source, scanner.scan(start, end)))
-
-
-def _tilde_head(
-    scanner: Scanner, start: int, stop: int, columns: Sequence[str] | None
-) -> re.Match[str] | None:
-    """In TeX a tilde is a space, as in `a~x`. A head's tilde follows a space or the target."""
-    match = _TILDE_HEAD.match(scanner.text, start, stop)
-    if not match or match[2] != "~" or match[1][-1].isspace():
-        return match
-    names_column = scanner.column_spelt(match[1]) or match[1].endswith(("`", ")"))
-    return match if columns and names_column else None
-
-
-def _target_last(scanner: Scanner, start: int, stop: int) -> tuple[_Head, list[Token]] | None:
-    """A model that is written as `a x + b = y`. Read the usual way round, it would have no parameter."""
-    sides = _TARGET_LAST.fullmatch(scanner.text, start, stop)
-    if not sides or scanner.column_spelt(sides[1].strip()) or _PLAIN_HEAD.fullmatch(sides[1]):
-        return None
-    right = scanner.scan(*sides.span(2))
-    names = {token[:2] for token in right if token.kind in ("variable", "column") or token.text == "e"}
-    is_y = sides[2].strip() == "y"  # As a head, it needn't be a column.
-    if not is_y and [kind for kind, _ in names] != ["column"]:
-        return None
-    left = scanner.scan(*sides.span(1))
-    if not {"variable", "column"} <= {token.kind for token in left} or names & {token[:2] for token in left}:
-        return None
-    return _Head("y") if is_y else _Head(expression=parse(scanner.source, right)), left
-
-
-def _read_statement(scanner: Scanner, columns: Sequence[str] | None) -> tuple[_Head, list[Token]]:
-    start, stop, arguments = find_statement(scanner.text)
-    if columns and not arguments and (turned := _target_last(scanner, start, stop)):
-        return turned
-    head = _Head(listed=_listed(scanner, *arguments) if arguments else ())
-    # A column may be called `return` or `# of cars`.
-    left, equals, right = scanner.text.partition("=")
-    if equals and (column := scanner.column_spelt(left.strip())):
-        head, start, stop = _Head(column), len(left) + 1, len(left) + 1 + find_statement(right).stop
-    elif not arguments and scanner.column_at(0):
-        start = 0
-    while match := _HEAD.match(scanner.text, start, stop):  # As in `z = f(x, y) = …`.
-        later = _read_head(scanner, match, columns)
-        head = _Head(
-            head.label or later.label, head.listed or later.listed, head.expression or later.expression
-        )
-        start = match.end()
-    if any(head) or not (match := _tilde_head(scanner, start, stop, columns)):
-        return head, scanner.scan(start, stop)
-    head, tokens = _read_head(scanner, match, columns), scanner.scan(match.end(), stop)
-    text = scanner.source.text  # After a tilde, R's I(x^2) is only a bracket.
-    return head, [token for token in tokens if text[token.start : token.end + 1] != "I("]
 
 
 def _free_e(source: Source, tokens: list[Token], everywhere: bool) -> list[Token]:
@@ -153,7 +58,7 @@ def _ends_in_error_term(tokens: list[Token]) -> bool:
     return tokens[-2].text in _ERROR_TERMS and bool(others) and all(name[-1].isdigit() for name in others)
 
 
-def _listed_in_order(source: Source, used: Sequence[str], head: _Head, is_model: bool) -> list[str]:
+def _listed_in_order(source: Source, used: Sequence[str], head: Head, is_model: bool) -> list[str]:
     order: list[str] = []
     for token in head.listed:
         if token.text in order:
@@ -178,7 +83,7 @@ def _values(
     return values
 
 
-def _target(source: Source, head: _Head, columns: Sequence[str]) -> tuple[str | None, Node | None]:
+def _target(source: Source, head: Head, columns: Sequence[str]) -> tuple[str | None, Node | None]:
     if head.expression is None:
         return head.label if head.label in columns else None, None
     names = {node.text for node in walk(head.expression) if node.kind == "variable"}
@@ -208,7 +113,7 @@ def _check_length(source: Source) -> None:
 def read_expression(source: Source, given: Sequence[str]) -> Node:
     """A formula of these names, which needn't have a parameter. Any head, such as `η_t =`, is passed over."""
     _check_length(source)
-    tokens = _read_statement(Scanner(source, given=given), None)[1]
+    tokens = read_statement(Scanner(source, given=given), None)[1]
     doubt_lost_powers(source, tokens)
     tree = parse(source, tokens)
     return written_out(source, tree, _values(source, counts_in(tree), {}, None, "count_unknown"), str)
@@ -228,7 +133,7 @@ def read(
     known = {**(defaults or {}), **constants}
     _check_length(source)
     scanner = Scanner(source, columns or (), given=constants)
-    head, tokens = _read_statement(scanner, columns)
+    head, tokens = read_statement(scanner, columns)
     lists_e = "e" in constants or any(token.text == "e" for token in head.listed)
     if lists_e or columns is not None:
         tokens = _free_e(source, tokens, everywhere=lists_e)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from descentlab.formula import notation
 from descentlab.formula.functions import CODE_NAMES, WRITTEN_OTHERWISE
 from descentlab.formula.spelling import GREEK, GREEK_NAMES, respell
 from descentlab.formula.tree import Source
@@ -29,65 +30,7 @@ class _LetterRun(NamedTuple):
     tokens: list[Token]
 
 
-COMMENT = r"\#(?!\s*=)[^\n]*|;\s*%[^\n]*"
-_MODULES = "np|numpy|jnp|jax|torch|tf|math|Math|sp|sympy|scipy|special|nn|functional|F|linalg"
-NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-# Σ with its bounds, as in \sum_{i=1}^{n-1}. Some keyboards have only the Greek capitals.
-SERIES = r"(?:\\?(?:sum|prod)|[∑∏ΣΠ])(?:\\(?:no)?limits)?\s*_\s*\{\s*[A-Za-z]\s*=[^{}=]*\}"
-_BOUNDS = re.compile(
-    r"[^{]*\{\s*(?P<counter>\w)\s*=(?P<first>[^{}]*)\}\s*\^\s*"
-    r"(?:\{(?P<braced>[^{}]*)\}|\((?P<round>[^()]*)\)|(?P<bare>[0-9]+|[A-Za-z]))"
-)
-_TOKEN = re.compile(
-    rf"""(?P<number>{NUMBER})
-    | (?P<series>{SERIES})
-    | (?:(?:{_MODULES})\.)+(?P<member>[A-Za-z]+)
-    | (?P<word>[A-Za-z]+)
-    | (?P<space>\s+|[~&]|\\[,;:!\\\s]|\\(?:q?quad|displaystyle|textstyle)(?![A-Za-z])|{COMMENT}
-        | \\label\{{[^{{}}]*\}} | :\s*(?:float|np\.ndarray|(?:torch\.)?Tensor)\b)
-    | (?P<matrix>@|%\*%|‖|(?:\\left)?\\\||(?<=[\w)\]])(?:\.?'|\.T\b)|⊤)
-    | \.(?P<method>[a-z]+)(?=(?:[0-9]+p?)?\()
-    | (?:\.(?=[*/^]))?(?P<symbol>\*\*|[-+*/^,;|])
-    | \\?(?P<open>[{{⌊]) | \\?(?P<close>[}}⌋]) | (?P<round>[()\[\]])
-    | \\(?P<bar>left|right)\s*(?:\||\\[lr]?vert)
-    | (?P<size>\\(?:left|right|[bB]igg?[lr]?)(?![A-Za-z]))
-    | \\(?:operatorname|math(?:rm|it|bf|sf)|text|boldsymbol|bm|vec)\s*\{{\s*\\?(?P<styled>[A-Za-z]+)\s*\}}
-    | \\(?:var(?=[a-z]))?(?P<command>[A-Za-z]+)
-    | `(?P<quoted>[^`]*)`
-    | (?P<other>.)""",
-    re.VERBOSE | re.DOTALL,
-)
-_SUBSCRIPT = r"_(?:([0-9]+|[A-Za-z]+?(?=[A-Za-z]_|[^A-Za-z]|$))|\{\s*([A-Za-z0-9]+)\s*\})"
-_TEX_SUBSCRIPT = r"_\{\s*\\(?:(max|min)|(?:text|mathrm)\s*\{\s*([A-Za-z0-9]+)\s*\})\s*\}"
-_ALL_ROWS = r"[(\[](?::|\.\.\.), ?([0-9]+)[)\]]"  # As in x[:, 0].
-_INDEX = re.compile(rf"([0-9]+)|\[([0-9]+)\]|{_SUBSCRIPT}|{_TEX_SUBSCRIPT}|{_ALL_ROWS}")
-_ROUND_INDEX = re.compile(r"\(([0-9]+)\)")  # As in MATLAB's x(1).
-_COUNTED_INDEX = re.compile(r"_([A-Za-z])|_\{([^{}]*)\}|\[([^\[\]]*)\]|\(([^()]*)\)")  # As in x_{i+1}.
-_LETTER = re.compile("[A-Za-z]")
-_SECOND_INDEX = re.compile(r"[A-Za-z]\s*[A-Za-z0-9]|,")
 _LONGEST_NAME = 100
-_POWER_THEN_INDEX = re.compile(rf"\^(?:[0-9]|\{{[-0-9./]+\}}|\([-0-9]+\))(?={_SUBSCRIPT})")  # As in w^2_1.
-_INDEX_MARK = re.compile(r"_(?=[0-9]+$)")
-_LOG_BASE = re.compile(r"(2|10)(?![0-9.])|_(?:(10|[0-9]|e)|\{\s*([0-9]+(?:\.[0-9]+)?|e)\s*\})")
-_NUMBERED_FUNCTION = re.compile(r"[0-9]+p?(?=\()")  # As in exp2(x) and log1p(x).
-_BRACKET = re.compile(r"(\s*)(?:\\left)?[(\[{]")
-_FRACTION_DIGIT = re.compile(r"\s*([0-9])")
-_EXTREME = re.compile("[A-Za-z](?:max|min)(?=.)")  # The Vmax of VmaxS.
-_NAME_GOES_ON = re.compile(r"\w")
-_NO_ARGUMENT = re.compile(r"\s*(?:[+*/)\]},;]|-\s|\.[*/]|$)")
-_EXPONENT = re.compile(r"\s*(?:\.?\^|\*\*)[-\s({]*")
-_STATEMENTS = ("return", "def", "if", "else", "for", "while", "where", "end")
-_OF_VECTORS = ("mean", "dot", "norm", "matmul", "array", "top", "intercal", "lVert", "Vert")
-_COMMANDS = {
-    **dict.fromkeys(("cdot", "times", "ast"), ("*", "*")),
-    **dict.fromkeys(("frac", "dfrac", "tfrac"), ("frac", "")),
-    "div": ("/", "/"),
-    "vert": ("|", "|"),
-    "lvert": ("open", "|"),
-    "rvert": ("close", "|"),
-    "lfloor": ("open", "⌊"),
-    "rfloor": ("close", "⌋"),
-}
 
 
 class Scanner:
@@ -105,7 +48,7 @@ class Scanner:
         self.text, self._origins = respell(source.text)
         self._words = words
         self._columns = columns
-        self._spellings = {_INDEX_MARK.sub("", name): name for name in columns} | {
+        self._spellings = {notation.INDEX_MARK.sub("", name): name for name in columns} | {
             name: name for name in columns
         }
         self._by_initial: dict[str, list[tuple[str, str]]] = {}
@@ -115,9 +58,14 @@ class Scanner:
             if name[:1].isalpha() or name[:1] == "_":
                 plain = respell(name).text
                 self._by_initial.setdefault(plain[0], []).append((plain, name))
-        bounds = (_BOUNDS.match(self.text, series.start()) for series in re.finditer(SERIES, self.text))
+        bounds = (
+            notation.BOUNDS.match(self.text, series.start())
+            for series in re.finditer(notation.SERIES, self.text)
+        )
         # Counters, and the n of their bounds. An index that is made of these is a number.
-        self._counting = set(_LETTER.findall("".join("".join(each.groups("")) for each in bounds if each)))
+        self._counting = set(
+            notation.LETTER.findall("".join("".join(each.groups("")) for each in bounds if each))
+        )
         self._alone = {name for name in (*columns, *given) if len(name) == 1} | self._counting
         self._tokens: list[Token] = []
         self._runs: list[_LetterRun] = []
@@ -135,7 +83,7 @@ class Scanner:
 
     def column_spelt(self, text: str) -> str | None:
         """The column that this text names, as `y_1` and `y_{1}` name y1."""
-        bare = _INDEX_MARK.sub("", text.replace("{", "").replace("}", ""))
+        bare = notation.INDEX_MARK.sub("", text.replace("{", "").replace("}", ""))
         return self._spellings.get(text) or self._spellings.get(bare)
 
     def scan(self, start: int, stop: int) -> list[Token]:
@@ -172,12 +120,12 @@ class Scanner:
         """The column or the constant whose name stands whole at `start`, and its span."""
         for plain, name in self._by_initial.get(self.text[start : start + 1], ()):
             end = start + len(plain)
-            if self.text.startswith(plain, start) and not _NAME_GOES_ON.match(self.text, end):
+            if self.text.startswith(plain, start) and not notation.NAME_GOES_ON.match(self.text, end):
                 return name, start, end
         return None
 
     def _next(self, start: int, stop: int) -> int:
-        match = _TOKEN.match(self.text, start, stop)
+        match = notation.TOKEN.match(self.text, start, stop)
         assert match and match.lastgroup
         kind, text, end = match.lastgroup, match[match.lastgroup], match.end()
         if kind == "symbol":
@@ -191,7 +139,7 @@ class Scanner:
         if kind in ("space", "size"):
             return end
         if kind == "word":
-            if (extreme := _EXTREME.match(text)) and self.column_at(start + extreme.end()):
+            if (extreme := notation.EXTREME.match(text)) and self.column_at(start + extreme.end()):
                 return self._word(extreme[0], start, start + extreme.end())
             return self._word(text, start, end)
         if kind in ("member", "method"):
@@ -207,7 +155,7 @@ class Scanner:
         return self._command(text, start, end)
 
     def _series(self, text: str, start: int, end: int, stop: int) -> int:
-        if not (bounds := _BOUNDS.match(self.text, start, stop)):
+        if not (bounds := notation.BOUNDS.match(self.text, start, stop)):
             raise self.error("series", start, end)
         self._add("series", "prod" if text.startswith(("\\p", "p", "∏", "Π")) else "sum", start, end)
         self._add("variable", bounds["counter"], *bounds.span("counter"))
@@ -225,11 +173,15 @@ class Scanner:
         return self._add("close", "}", min(stop, end - 1), end)
 
     def _counted_index(self, name: str, start: int) -> re.Match[str] | None:
-        index = _COUNTED_INDEX.match(self.text, start) if name not in (*self._counting, "pi", "e") else None
-        letters = set(_LETTER.findall(index[0])) if index else None
+        index = (
+            notation.COUNTED_INDEX.match(self.text, start)
+            if name not in (*self._counting, "pi", "e")
+            else None
+        )
+        letters = set(notation.LETTER.findall(index[0])) if index else None
         if not index or not letters or not letters <= self._counting:
             return None
-        if index[0][0] != "(" and _SECOND_INDEX.search(index[0]):
+        if index[0][0] != "(" and notation.SECOND_INDEX.search(index[0]):
             raise self.error("two_indices", *index.span())
         return index
 
@@ -248,10 +200,10 @@ class Scanner:
         return position
 
     def _command(self, name: str, start: int, end: int) -> int:
-        if name in _COMMANDS:
-            self._add(*_COMMANDS[name], start, end)
+        if name in notation.COMMANDS:
+            self._add(*notation.COMMANDS[name], start, end)
             for _ in range(2 if name.endswith("frac") else 0):  # \frac12 is a half.
-                if digit := _FRACTION_DIGIT.match(self.text, end):
+                if digit := notation.FRACTION_DIGIT.match(self.text, end):
                     end = self._add("open", "{", *digit.span(1))
                     self._add("number", digit[1], *digit.span(1))
                     self._add("close", "}", *digit.span(1))
@@ -278,12 +230,12 @@ class Scanner:
     def _name(self, name: str, start: int, end: int) -> int:
         if name in self._words.functions and start not in self._whole_words:
             return self._function(name, start, end)
-        power = _POWER_THEN_INDEX.match(self.text, end)
+        power = notation.POWER_THEN_INDEX.match(self.text, end)
         after = power.end() if power else end
         counted = self._counted_index(name, after) if self._counting else None
-        index = None if counted else _INDEX.match(self.text, after)
+        index = None if counted else notation.INDEX.match(self.text, after)
         if (counted[0][0] == "(" if counted else not index) and name not in ("pi", "e"):
-            in_brackets = _ROUND_INDEX.match(self.text, end)
+            in_brackets = notation.ROUND_INDEX.match(self.text, end)
             self._always_indexed[name] = self._always_indexed.get(name, True) and bool(in_brackets or counted)
             counted, index = (counted, in_brackets) if name in self._vectors else (None, None)
         if index:
@@ -304,10 +256,10 @@ class Scanner:
         return end
 
     def _function(self, name: str, start: int, end: int) -> int:
-        if name == "log" and (match := _LOG_BASE.match(self.text, end)):
+        if name == "log" and (match := notation.LOG_BASE.match(self.text, end)):
             base = match[match.lastindex or 0]
             return self._add("function", "ln" if base == "e" else f"log{base}", start, match.end())
-        if match := _NUMBERED_FUNCTION.match(self.text, end):
+        if match := notation.NUMBERED_FUNCTION.match(self.text, end):
             raise self._unknown(name + match[0], start, match.end())
         return self._add("function", CODE_NAMES.get(name) or self._words.functions[name], start, end)
 
@@ -335,7 +287,7 @@ class Scanner:
         raise self.error(key, start, end)
 
     def _known_letters(self, run: _LetterRun) -> set[str]:
-        raised_e = run.pieces[-1] == "e" and _EXPONENT.match(self.text, run.end)  # xye^(x + y)
+        raised_e = run.pieces[-1] == "e" and notation.EXPONENT.match(self.text, run.end)  # xye^(x + y)
         return self._alone | {"e"} if raised_e else self._alone
 
     def _is_coefficient(self, run: _LetterRun) -> bool:
@@ -347,13 +299,13 @@ class Scanner:
         """In a model: `Km` and `Vmax` are parameters, while `ax`, `ab^x` and `asinx` are products."""
         last, known = run.pieces[-1], self._known_letters(run)
         if last in ("min", "max"):
-            return not (_BRACKET.match(self.text, run.end) and "," in self.text[run.end : stop])
-        if last in self._words.functions and _NO_ARGUMENT.match(self.text, run.end, stop):
+            return not (notation.BRACKET.match(self.text, run.end) and "," in self.text[run.end : stop])
+        if last in self._words.functions and notation.NO_ARGUMENT.match(self.text, run.end, stop):
             return True
         if run.end - run.start > 2:
             return not self._words.is_product(run.pieces, known) and not self._is_coefficient(run)
         first, second, *_ = run.tokens
-        exponent = _EXPONENT.match(self.text, run.end)
+        exponent = notation.EXPONENT.match(self.text, run.end)
         if second.kind == "column" or (exponent and (last == "e" or self.column_at(exponent.end()))):
             return False
         if first.kind != "column":
@@ -367,14 +319,14 @@ class Scanner:
         if column := nearest(run.tokens[0].text, self._columns, 0.75):
             suggestion = f"{word[0]} {column}" if word[1:] == column else _as_typed(column)
             raise self.error("not_a_column", run.start, run.end, suggestion=suggestion)
-        if word in WRITTEN_OTHERWISE or word in _STATEMENTS or nearest(word, functions, 0.85):
+        if word in WRITTEN_OTHERWISE or word in notation.STATEMENTS or nearest(word, functions, 0.85):
             raise self._unknown(word, run.start, run.end)
         is_called = self.text.startswith("(", run.end) and word not in self._vectors
         if is_called and len(word) > 2 and not word.endswith(("min", "max")):
             raise self._unknown(word, run.start, run.end, otherwise="unknown_function")
 
     def _check_product(self, run: _LetterRun) -> None:
-        word, bracket = "".join(run.pieces), _BRACKET.match(self.text, run.end)
+        word, bracket = "".join(run.pieces), notation.BRACKET.match(self.text, run.end)
         # With a space between, `sinx (1 + x)` is as likely to be meant.
         before_bracket = bracket and not (bracket[1] and run.pieces[-1] in self._alone)
         is_slip = before_bracket and (self._words.has_stray_letter(run.pieces) or word in WRITTEN_OTHERWISE)
@@ -390,8 +342,8 @@ class Scanner:
             return self.error("written_otherwise", start, end, spelling=WRITTEN_OTHERWISE[word])
         if word in ("sum", "prod"):
             return self.error("series", start, end)
-        if word in _STATEMENTS or word in _OF_VECTORS:
-            return self.error("statements" if word in _STATEMENTS else "matrices", start, end)
+        if word in notation.STATEMENTS or word in notation.OF_VECTORS:
+            return self.error("statements" if word in notation.STATEMENTS else "matrices", start, end)
         suggestion = nearest(word, [*self._columns, *self._words.functions, *GREEK, *also])
         if suggestion is None:
             return self.error(otherwise, start, end)

@@ -5,7 +5,7 @@ import re
 from itertools import accumulate
 from typing import NamedTuple
 
-from descentlab.formula.scanner import NUMBER
+from descentlab.formula.notation import NUMBER
 
 _OPENING = re.compile(
     r"""(?: \s+ | \$+ | \\[(\[] | \\begin\{\w+\*?\} | >>>? | \#.* | \"{3}[^"]*\"{3} | (?:from|import)\s.*\n

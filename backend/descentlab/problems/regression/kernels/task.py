@@ -1,7 +1,5 @@
 """What a pass works on, and the loss of one block of its rows."""
 
-
-
 from descentlab.compiled.arrays import Matrix, Vector
 from descentlab.compiled.kernels import inlined, routine, summing
 from descentlab.compiled.numerics.elementary import log1p
