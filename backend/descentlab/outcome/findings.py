@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from descentlab.engine.plan import makes_trials
 from descentlab.engine.stopping import Stop
 from descentlab.methods.optimizers.custom import Custom
 from descentlab.methods.schedules import Constant
@@ -161,6 +162,8 @@ def _unfinished(case: Case) -> Finding:
     if is_level and end.newton(start)[0] <= 1:
         return _overshot(case, "flat", "plateau") if case.ending.steps else Finding("flat", "plateau")
     if case.ending.stopped_by == "no_progress":
+        if not makes_trials(case.method):  # It came to rest, as where a penalty leaves a unit no say.
+            return Finding("flat", "flat")
         sentence = "stalled_search" if case.descent.evaluations()[0] else "stalled_singular"
         return Finding("stalled", sentence, _cure(case, cures.safeguard, cures.scale, cures.switch))
 

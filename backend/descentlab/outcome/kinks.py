@@ -37,7 +37,7 @@ def cancelling_gradients(point: Point, radius: Vector) -> Matrix | None:
     """Gradients from within `radius` that average to zero, if a few tries find them (gradient sampling)."""
     mean = point.gradient * radius
     gradients, steepest = mean[None], length(mean)
-    for _ in range(min(10 * len(mean) + 10, 1 + int(point.allowance / point.problem.gradient_cost))):
+    for _ in range(int(min(10 * len(mean) + 10, 1 + point.allowance / point.problem.gradient_cost))):
         if length(mean) <= _CANCELLED * steepest:
             return gradients
         beyond = _slope_at(point.problem, point.w - radius * mean / length(mean)) * radius

@@ -64,7 +64,7 @@ def _path_of(plan: Plan, given: Matrix) -> Path:
     is_finite = np.isfinite(np.column_stack([given, losses, gradients])).all(axis=1)
     count = len(given) if is_finite.all() else int(is_finite.argmin())
     steps, norms = np.arange(count), np.empty(count)
-    column_norms(gradients[:count].T.copy(), norms)
+    column_norms(plan.problem.projected_gradients(given[:count], gradients[:count]).T.copy(), norms)
     rates, step_sizes = Descent(plan).rates(steps), np.full(count, np.nan)
     return Path(steps, given[:count], losses[:count], norms, rates, step_sizes, right_rows[:count])
 
