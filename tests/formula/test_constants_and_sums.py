@@ -161,3 +161,8 @@ def test_python_takes_constants():
 )
 def test_the_upper_edge_of_a_jump_is_no_minimum(formula, code):
     assert descend(formula, [0.5], rate=0.1).diagnosis.code == code
+
+
+def test_a_slope_that_overflows_on_level_ground_is_no_escape():
+    answer = descend("x^2 + x/|x|", [0.5], 50_000, rate=0.1)
+    assert (answer.stopped_by, answer.final.loss, answer.diagnosis.code) == ("non_finite", 1, "flat")

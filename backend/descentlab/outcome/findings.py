@@ -96,6 +96,10 @@ def _undefined_rule(case: Case) -> Finding | None:
     return Finding("left_domain", "rule_undefined", None, {"name": name, "number": case.ending.steps + 1})
 
 
+def _is_level(case: Case) -> bool:
+    return case.end.gradient_norm <= _ROUNDING * case.first_gradient_norm
+
+
 def _escaped(case: Case) -> Finding:
     if undefined := _undefined_rule(case):
         return undefined
@@ -104,6 +108,8 @@ def _escaped(case: Case) -> Finding:
         outside = case.descent.point
         if case.optimizer.looks_ahead and np.isnan(outside).any():
             outside = case.descent.state()["y"]
+        if _is_level(case) and case.problem.at(outside)[0] == case.end.loss < case.first_loss:
+            return Finding("flat", "flat")  # Only the slope's arithmetic overflowed, as that of x/|x| near 0.
         loss = loss_at_edge(case.problem, case.end.w, outside)
         if loss is None:
             return _overshot(case, "left_domain", "left_domain", cause=case.problem.why_undefined(outside))
@@ -155,7 +161,7 @@ def _unfinished(case: Case) -> Finding:
     may_be_floorless = not (case.rose or case.problem.bounded_below)
     if may_be_floorless and case.lead and is_floorless(end, start, case.lead, case.allowance):
         return _floorless(case, "unbounded")
-    is_level = end.gradient_norm <= _ROUNDING * case.first_gradient_norm
+    is_level = _is_level(case)
     is_bowl = case.problem.convex and case.problem.has_no_asymptote
     if is_level and is_bowl and end.hessian is None and not case.problem.scaling_cure():
         return Finding("minimum", "flat_convex")  # It is too large for a Hessian, and needs none.
