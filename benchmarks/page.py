@@ -244,7 +244,7 @@ def data(browser: Browser, url: str) -> None:
         file: Any = {"name": "table.csv", "mimeType": "text/csv", "buffer": as_csv(*linear_table(*shape))}
         with new_tab(browser, url, FOUR_RUNS) as tab:
             tab.click("Data", "#tabs", "The Data tab")
-            chooser = tab.page.locator("input[type=file]")
+            chooser = tab.page.get_by_label("Table file")
             tab.time("Upload and fit", lambda chooser=chooser, file=file: chooser.set_input_files(file))
             for view in ("Residuals", "Coefficients", "Fit"):
                 tab.click(view, "#fit")

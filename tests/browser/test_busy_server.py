@@ -67,7 +67,7 @@ def test_an_upload_waits_for_its_turn(student, small_server):
     rows = "".join(f"{row},{row * row % 7}\n" for row in range(40_000))
     file = {"name": "marks.csv", "mimeType": "text/csv", "buffer": f"hours,mark\n{rows}".encode()}
     with occupied(small_server):
-        page.locator("input[type=file]").set_input_files(file)
+        page.get_by_label("Table file").set_input_files(file)
         expect(page.locator("#notices")).to_contain_text("busy")
         expect(page.get_by_role("dialog")).to_have_count(0)
     expect(page.locator("#table-card")).to_contain_text("40,000")

@@ -17,7 +17,7 @@ def test_iris_is_classified_with_its_confusions_accuracy_regions_and_predictions
     table = iris.data.set_axis([*"abcd"], axis=1).assign(species=iris.target_names[iris.target])
     page = playground.open(request({"dataset": "line"})).page
     file = {"name": "iris.csv", "mimeType": "text/csv", "buffer": table.to_csv(index=False).encode()}
-    page.locator("input[type=file]").first.set_input_files(file)
+    page.get_by_label("Table file").set_input_files(file)
     expect(page.locator(".confusion tbody th")).to_have_text([*iris.target_names])
     [run] = runs_of(playground.settle().last_sent())
     assert run["request"]["problem"]["target"] == "species" and counts(page) == run["fit"]["confusion"]

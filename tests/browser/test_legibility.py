@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -241,9 +242,11 @@ def test_rare_optimizers_are_folded_under_more(playground):
     expect(page.locator("#verdicts b")).to_have_text("Lion")
 
 
-def test_decimal_ticks_stand_level_and_explores_tabs_take_one_row(playground):
+def test_decimal_ticks_stand_level_and_explores_tabs_fill_their_rows(playground):
     view = {"window": {"x": [-0.02, 0.02], "y": [-0.02, 0.02]}, "drawer": "summary"}
     page = playground.open(function("x^2 + y^2", start=[0.01, 0.01]), view).page
     expect(page.locator("#landscape .ytick").first).to_have_text(re.compile("−0.0"))
     expect(page.locator("#landscape .ytick[transform]")).to_have_count(0)
-    assert len({tab.bounding_box()["y"] for tab in page.locator("#drawer .segmented button").all()}) == 1
+    rows = Counter(tab.bounding_box()["y"] for tab in page.locator("#drawer .segmented button:visible").all())
+    assert len(rows) <= 2
+    assert min(rows.values()) >= 3

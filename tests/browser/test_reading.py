@@ -74,4 +74,4 @@ def test_practice_speaks_in_the_questions_names(playground, client):
     for typed, said in ((f"{b:.3f}, 77", "Look again at m;"), (f"m = {m:.3f}, b = {b:.3f}", "Right.")):
         box.fill(typed)
         box.press("Enter")
-        expect(page.locator(".step-verdict")).to_contain_text(said)
+        expect(page.locator(":not(.review-findings) > .step-verdict")).to_contain_text(said)

@@ -30,7 +30,9 @@ def solve(playground, client, kind, seed=1):
     answer = ", ".join(f"{entry:.8f}" for entry in step["next_point"])
     playground.page.get_by_label("Your answer").fill(answer)
     playground.page.get_by_label("Your answer").press("Enter")
-    expect(playground.page.locator(".step-verdict")).to_have_attribute("data-verdict", "right")
+    expect(playground.page.locator(":not(.review-findings) > .step-verdict")).to_have_attribute(
+        "data-verdict", "right"
+    )
     return answer
 
 
@@ -81,7 +83,7 @@ def test_an_answer_and_its_mark_survive_a_look_at_the_working(playground, client
     page.get_by_role("button", name="This step").click()
     playground.settle().page.get_by_role("button", name="Check my step").click()
     expect(playground.settle().page.get_by_label("Your answer")).to_have_value(answer)
-    expect(page.locator(".step-verdict")).to_have_attribute("data-verdict", "right")
+    expect(page.locator(":not(.review-findings) > .step-verdict")).to_have_attribute("data-verdict", "right")
 
 
 def test_copy_link_waits_for_the_number_that_was_typed(new_playground, client):

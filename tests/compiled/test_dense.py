@@ -54,6 +54,7 @@ def test_the_triangle_has_the_products_of_its_rows(tiny):
     triangle = np.zeros((4, 4))
     addresses = np.array([address(column) for column in columns])
     plain = {"shifts": np.zeros(4), "scales": np.ones(4), "powers": np.ones(4, np.int64)}
+    plain["parents"] = np.zeros((4, 2), np.int64)
     absorb(Recipe(rows=101, addresses=addresses, block=aligned(4, 32), **plain), triangle)
     lengths = np.array([10, 10, 1e9, 10])
     assert_allclose((triangle.T @ triangle - columns @ columns.T) / np.outer(lengths, lengths), 0, atol=1e-14)
