@@ -60,6 +60,8 @@ interface Results {
   iterations?: { answer?: Api["IterationsAnswer"]; error?: Error };
   check?: { answer?: Api["CheckAnswer"]; [state: string]: any };
   review?: { request: Json; answer?: Answers["reviews"]; error?: Error };
+  /** The stopping rules before a path gave the runs its length, and after. */
+  reviewStop?: { before?: Json; aligned: Json };
   reviewedStep?: Api["StepAnswer"];
   /** A path under review that is too long for the link. */
   longPath?: string;

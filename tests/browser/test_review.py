@@ -1,5 +1,7 @@
 """A student's own path, from the paste to the mended code."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -57,6 +59,21 @@ def test_a_path_is_reviewed_drawn_played_and_mended(playground):
 
     page.get_by_role("button", name="Clear").click()
     expect(page.locator(".reviewed")).to_have_count(0)
+
+
+def test_a_slip_is_named_at_the_automatic_rate_and_the_runs_get_their_length_back(playground):
+    stop = {"max_steps": 500, "converged": True}
+    request = function(BOWL, {"optimizer": {"name": "adam"}}, stop=stop)
+    page = playground.open(request, {"drawer": "review"}).page
+    for points in (31, 21):
+        page.get_by_role("textbox", name="Your path").fill(str(own_path(corrected=(False, False))[:points]))
+        expect(page.locator("#verdicts")).to_contain_text(f"step limit ({points - 1})")
+    expect(page.locator("#review .step-verdict")).to_contain_text(
+        re.compile("without bias correction.*rate is 0.1, not")
+    )
+    assert playground.settle().page.locator("#review .ytick").count() >= 2
+    page.get_by_role("button", name="Clear").click()
+    assert playground.settle().last_sent()["stop"] == stop
 
 
 def test_pythons_link_opens_a_review_of_a_table_in_row_order(playground):

@@ -103,6 +103,12 @@ function logTicks([low, high], most) {
   return ticks.filter(({ value }) => Math.log10(value) >= low && Math.log10(value) <= high);
 }
 
+/** One tick alone gives no scale, so a short axis gets closer ones. @template Tick @param {(most: number) => Tick[]} make @param {number} most @returns {Tick[]} */
+function twoOrMore(make, most) {
+  const ticks = make(most);
+  return ticks.length > 1 || !(most < 6) ? ticks : twoOrMore(make, Math.max(2, most) + 1);
+}
+
 /**
  * An axis's ticks, with as many labels as fit whole. Labels too wide for the left margin are turned upright.
  * @param {Json} layout @param {0 | 1} vertical @param {Size} size @param {Theme} theme
@@ -117,7 +123,7 @@ export function ticksOf(layout, vertical, size, theme) {
     tickvals?.map((/** @type {number} */ value, /** @type {number} */ at) => ({
       value,
       text: String(ticktext?.[at] ?? value),
-    })) ?? (type === "log" ? logTicks : roundTicks)(range, most);
+    })) ?? twoOrMore((count) => (type === "log" ? logTicks : roundTicks)(range, count), most);
   const widths = ticks.map(({ text }) => textWidth(text, TICK_TYPE_SIZE, theme));
   const titleRoom = title?.text ? 1.35 * (title.font?.size ?? TITLE_TYPE_SIZE * scale) : 0;
   const turned = Boolean(vertical) && Math.max(...widths) > box.left - titleRoom - 2 * TICK_LENGTH;

@@ -21,6 +21,15 @@ export function setPath({ actions }, text) {
   actions.patchView({ review: text && !isLong ? { path: text } : null });
 }
 
+/** The runs get back the length that they had before the path, unless it has been set since. @param {App} app */
+export function clearPath(app) {
+  const { request, results } = app.store.get();
+  const { before, aligned } = results.reviewStop ?? {};
+  setPath(app, "");
+  app.actions.setResults({ reviewStop: undefined });
+  if (aligned && request.stop === aligned) app.actions.load({ request: { ...request, stop: before } });
+}
+
 /** @type {(state: State) => Json | undefined} The body of POST /reviews. */
 const reviewRequest = derived(
   (state) => [state.view.drawer === REVIEW, selectedRun(state)?.answer, pathText(state)],
@@ -61,9 +70,13 @@ export function align({ store, actions }) {
   // A schedule may be laid out over the run's length, so that length is only ever raised.
   const kept =
     method.schedule.name === "constant" ? 0 : (run.answer.request.stop.max_steps ?? run.answer.steps);
+  const { request, results } = store.get();
+  const earlier = results.reviewStop;
+  const before = earlier && earlier.aligned === request.stop ? earlier.before : request.stop;
   actions.setStart(start ?? null);
   actions.patchRequest({ stop: null });
   actions.patchRequest({ stop: { max_steps: Math.max(kept, review.steps) } });
+  actions.setResults({ reviewStop: { before, aligned: store.get().request.stop } });
   if (method.variant !== "batch") actions.patchMethod(run.index, { sampling: method.sampling });
   actions.setCursor(null);
 }

@@ -8,6 +8,7 @@ import { selectedRun } from "../core/selectors.js";
 import { createRunPicker } from "./chooser.js";
 import {
   align,
+  clearPath,
   currentReview,
   followReview,
   isAligned,
@@ -99,7 +100,7 @@ function createTools(app) {
       {},
       picker,
       link(t("page_review.choose"), () => picker.click()),
-      link(t("page_review.clear"), () => setPath(app, "")),
+      link(t("page_review.clear"), () => clearPath(app)),
     ),
   );
 }

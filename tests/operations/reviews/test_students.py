@@ -45,6 +45,20 @@ def test_a_bug_is_found_at_its_first_step_and_named(name, form):
     assert bug.said in found.message
 
 
+@pytest.mark.parametrize("form", ["float64", "float32"])
+@pytest.mark.parametrize("rate", [None, 0.01])
+@pytest.mark.parametrize(
+    "name",
+    [name for name, bug in WRONG.items() if bug.slip in ("no_bias_correction", "no_root", "wrong_sign")],
+)
+def test_a_slip_is_named_although_the_run_has_another_rate(name, rate, form):
+    bug, (kind, written) = WRONG[name], FORMS[form]
+    path = path_of(bug.code, bowl, np.array([2.5, -1.0], kind), 0.004, 20)
+    found = review(BOWL, written(path), learning_rate=rate, **RIGHT[bug.meant][1])
+    assert (found.agrees, found.slip, found.fits) == (False, bug.slip, None)
+    assert "Its learning rate is 0.004, not " in found.message
+
+
 @pytest.mark.parametrize("name", [name for name in OPTIMIZERS if name != "custom"])
 def test_each_optimizers_own_run_agrees_rounded_or_not(name):
     settings = {"data": (X, Y), "optimizer": name}

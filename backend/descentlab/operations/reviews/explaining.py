@@ -62,7 +62,7 @@ def mistakes(
             if name in _SAME_AS_A_RATE:
                 method = code.plan.method.model_copy(update={"learning_rate": code.plan.rate})
                 found = found._replace(fits=method)
-            elif other := at_fitting_rate(plan, trials):
+            elif other := at_fitting_rate(Code(plan), trials):
                 found = _mistake(name, plan, say("review.or_rate", rate=other.rate))._replace(
                     fits=other.method
                 )
@@ -91,10 +91,14 @@ def _described(plan: Plan, other: Plan) -> Explanation:
     return Explanation(sentence, fits=other.method)
 
 
+def _may_be_two_changes(points: Points, difference: Difference) -> bool:
+    return len(points.values) > _FEWEST_STEPS and difference.step < _LATEST_STEP
+
+
 def _other_methods(plan: Plan, points: Points, difference: Difference) -> Iterator[Explanation]:
     """With one thing changed, and then with two."""
     trials = Trials(points)
-    if other := at_fitting_rate(plan, trials):
+    if other := at_fitting_rate(Code(plan), trials):
         yield _described(plan, other)
     if plan.method.variant != "batch":
         in_order = with_method(plan, sampling="in_order")
@@ -109,7 +113,7 @@ def _other_methods(plan: Plan, points: Points, difference: Difference) -> Iterat
             yield _described(plan, other)
     if not makes_trials(plan.method) and trials.gives(looking_ahead(plan)):
         yield Explanation(say("review.looks_ahead"))
-    if len(points.values) > _FEWEST_STEPS and difference.step < _LATEST_STEP:
+    if _may_be_two_changes(points, difference):
         relatives = [
             with_method(each, optimizer=changed)
             for each in optimizers
@@ -117,14 +121,30 @@ def _other_methods(plan: Plan, points: Points, difference: Difference) -> Iterat
             for changed in other_settings(each.method.optimizer)
         ]
         for each in optimizers + settings + relatives:
-            if other := at_fitting_rate(each, trials):
+            if other := at_fitting_rate(Code(each), trials):
                 yield _described(plan, other)
+
+
+def _mistakes_at_other_rates(
+    plan: Plan, points: Points, difference: Difference, unscaled: Problem | None
+) -> Iterator[Explanation]:
+    """A run's automatic rate is rarely the one in someone's code, and mustn't hide that code's bug."""
+    if difference.step or not _may_be_two_changes(points, difference):  # Another rate shows at once.
+        return
+    trials = Trials(points)
+    for name, code in mistakes_in_all(plan, unscaled):
+        if name not in _SAME_AS_A_RATE and (other := at_fitting_rate(code, trials)):
+            yield _mistake(name, plan, say("review.and_rate", rate=other.rate, asked=plan.rate))
 
 
 def explain(
     plan: Plan, points: Points, difference: Difference, unscaled: Problem | None
 ) -> Explanation | None:
-    for search in (mistakes(plan, points, difference, unscaled), _other_methods(plan, points, difference)):
+    for search in (
+        mistakes(plan, points, difference, unscaled),
+        _other_methods(plan, points, difference),
+        _mistakes_at_other_rates(plan, points, difference, unscaled),
+    ):
         with suppress(OutOfTimeError):
             if found := next(search, None):
                 return found

@@ -27,10 +27,10 @@ _USUAL_EPS = 0.0, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-10
 _FAMILIAR = "gd", "momentum", "nesterov", "adam", "rmsprop", "adagrad", "newton"  # Where several would do.
 
 
-def _likely_rate(plan: Plan, points: Points, steps: int) -> float | None:
+def _likely_rate(code: Code, points: Points, steps: int) -> float | None:
     """By least squares, since from the given points each update is in proportion to the rate."""
     values, rounding = points.values[: steps + 1], points.rounding[: steps + 1]
-    walker = Walker(Code(plan))
+    plan, walker = code.plan, Walker(code)
     moves = np.array([walker.move(w, onward) for w, onward in pairwise(values)])
     made = np.diff(values, axis=0)
     ratio = np.vdot(moves, made) / np.vdot(moves, moves)
@@ -40,17 +40,17 @@ def _likely_rate(plan: Plan, points: Points, steps: int) -> float | None:
     )
 
 
-def at_fitting_rate(plan: Plan, trials: Trials) -> Plan | None:
+def at_fitting_rate(code: Code, trials: Trials) -> Plan | None:
     """With the shortest rate that gives the path. One number alone would fit any, and so shows nothing."""
-    points = trials.points
+    plan, points = code.plan, trials.points
     if points.values[1:].size < 2 or plan.method.line_search != "none":
         return None
     for steps in _FITTED_STEPS:
-        if not (rate := _likely_rate(plan, points, steps)):
+        if not (rate := _likely_rate(code, points, steps)):
             return None
         for short in dict.fromkeys(float(f"{rate:.{digits}g}") for digits in _RATE_DIGITS):
             other = replace(with_method(plan, learning_rate=short), rate=short)
-            if trials.gives(Code(other)):
+            if trials.gives(code._replace(plan=other)):
                 return other
         if steps >= len(points.values):
             break
