@@ -58,6 +58,45 @@ def test_a_student_overfits_cures_it_and_compares_degrees_and_penalties(playgrou
     expect(page.locator("#refusal")).to_be_empty()
 
 
+def test_a_cure_leaves_alone_what_nobody_chose(playground, runs_of):
+    request = {"problem": WIGGLY, "methods": [{"optimizer": {"name": "lbfgs"}}], "stop": {"max_steps": 3000}}
+    page = playground.open(request).page
+    expect(page.get_by_label("Products of features")).to_be_hidden()
+    page.get_by_role("button", name="An L2 penalty").click()
+    cured = playground.settle().last_sent()["problem"]
+    assert cured.pop("l2") > 0 and cured == WIGGLY
+
+    # Under a constraint, L-BFGS has another line search.
+    page.locator("#pickers summary").click()
+    page.locator("#pickers").get_by_label("Constraint").select_option("ball")
+    assert runs_of(playground.settle().last_sent())[0]["request"]["method"]["line_search"] == "backtracking"
+    page.go_back()
+    page.get_by_role("button", name="Explore").click()
+    page.locator("#drawer").get_by_role("button", name="Penalty", exact=True).click()
+    page.get_by_role("button", name="Lasso").click()
+    expect(page.locator("#penalty-losses-key")).to_contain_text("The run's L2 penalty of")
+
+
+@pytest.mark.parametrize("optimizer", ["levenberg_marquardt", "frank_wolfe"])
+def test_a_run_that_the_next_sample_cannot_have_stays_behind(playground, optimizer):
+    region = {"constraint": {"name": "ball"}} if optimizer == "frank_wolfe" else {}
+    methods = [{"optimizer": {"name": name}} for name in (optimizer, "adam")]
+    problem = {"kind": "regression", "dataset": "line", **region}
+    page = playground.open({"problem": problem, "methods": methods, "stop": {"max_steps": 20}}).page
+    page.get_by_role("button", name="Samples").click()
+    page.get_by_role("button", name="Three classes").click()
+    assert playground.settle().last_sent()["methods"] == methods[1:]
+    expect(page.locator("#refusal")).to_be_empty()
+
+
+def test_a_refusal_names_choices_as_the_page_does(playground):
+    request = function("x^2 + y^2", {"optimizer": {"name": "gd"}, "line_search": "wolfe"})
+    request["problem"]["constraint"] = {"name": "ball"}
+    refusal = playground.open(request).page.locator("#refusal")
+    expect(refusal).to_contain_text("The “Strong Wolfe” search")
+    expect(refusal).not_to_contain_text("`")
+
+
 def test_theory_and_a_steps_geometry_stand_beside_the_runs(playground):
     momentum = {"optimizer": {"name": "momentum", "momentum": 0.25}, "learning_rate": 0.05}
     newton, searching = (

@@ -4,7 +4,7 @@ import { methodAlone, owns, withOwn } from "./changes.js";
 import { t } from "./i18n.js";
 import { mergePatch, sameJson } from "./merge.js";
 import { toast } from "./popups.js";
-import { isOnLandscape, isPractising, selectedRun, shownRuns } from "./selectors.js";
+import { isOnLandscape, isPractising, named, selectedRun, shownRuns } from "./selectors.js";
 
 /** What in the view belongs to one problem, and means nothing for the next. */
 const PROBLEM_VIEW = { window: null, axes: null, cursor: null, pinned: null, minima: null };
@@ -36,21 +36,39 @@ function shapeOf({ methods, stop }) {
   };
 }
 
+/** @param {Json} method @param {Api["Catalog"]} catalog */
+const optimizerOf = ({ optimizer }, { optimizers }) => named(optimizers, optimizer?.name);
+
+/** Whether the problem has what the run's optimizer needs. @param {Json} method @param {Json} problem @param {Api["Catalog"]} catalog */
+function canRun(method, problem, catalog) {
+  const optimizer = optimizerOf(method, catalog);
+  const model = named(catalog.models, modelOf(problem)) ?? catalog.models[0];
+  const isSquared =
+    problem.kind === "regression" && named(catalog.losses, problem.loss ?? model.losses[0])?.squared;
+  return (
+    (isSquared || !optimizer?.needs_least_squares) && (problem.constraint || !optimizer?.needs_bounded_region)
+  );
+}
+
 /**
- * A model that has runs of its own opens with them, and takes them along when it goes.
+ * A model that has runs of its own opens with them, and takes them along when it goes. A run that the problem
+ * can't have goes too, since its refusal would hide the others.
  * @param {State} state @param {Json} problem @returns {Json[]}
  */
 function runsFor({ request, results: { catalog } }, problem) {
   const [before, after] = [request.problem, problem].map(
     (each) => catalog.models.find(({ name }) => name === modelOf(each))?.methods ?? [],
   );
-  if (sameJson(before, after)) return request.methods;
-  if (after.length) return after;
-  const fitsOnly = catalog.optimizers.filter((each) => each.needs_least_squares).map(({ name }) => name);
-  const isStranded = request.methods.some((/** @type {Json} */ { optimizer }) =>
-    fitsOnly.includes(optimizer?.name),
+  if (after.length && !sameJson(before, after)) return after;
+  const usual = /** @type {Json[]} */ (catalog.playground.methods);
+  /** @type {Json[]} */
+  const methods = request.methods;
+  if (!sameJson(before, after) && methods.some((each) => optimizerOf(each, catalog)?.needs_least_squares))
+    return usual;
+  const kept = methods.filter((each) =>
+    canRun(each, mergePatch(problem, each.changes?.problem ?? {}), catalog),
   );
-  return isStranded ? /** @type {Json[]} */ (catalog.playground.methods) : request.methods;
+  return kept.length === methods.length ? methods : kept.length ? kept : usual;
 }
 
 /** A run's changes, and the label that tells of them, hold only for the same model of the same table. @param {Json} entry @param {boolean} isKin */

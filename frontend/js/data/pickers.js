@@ -136,20 +136,27 @@ function createModel(app, change) {
     app.actions.limitSteps();
   }
   const control = select({ label: t("page_data.model"), options: models, onChange });
-  const holder = h("div");
-  /** @type {ReturnType<typeof parameterControls>} */
-  let parameters;
+  const holder = h("div", { class: "fields" });
+  /** @type {Map<string, ReturnType<typeof parameterControls>>} */
+  let rows = new Map();
   store.watch(currentModel, (state) => {
     const model = currentModel(state);
     const plain = model.parameters.filter((/** @type {Json} */ each) => each !== formulaParameter(model));
-    parameters = parameterControls(plain, (patch) => change({ model: { name: model.name, ...patch } }));
+    const adjust = (/** @type {Json} */ patch) => change({ model: { name: model.name, ...patch } });
+    rows = new Map(
+      plain.map((/** @type {Api["Parameter"]} */ each) => [each.name, parameterControls([each], adjust)]),
+    );
     control.set(model.name);
-    replace(holder, parameters.element);
+    replace(holder, ...[...rows.values()].map((row) => row.element));
     holder.hidden = plain.length === 0;
   });
-  store.watch(settledProblem, (state) =>
-    parameters.set(state.request.problem.model ?? {}, settledProblem(state).model ?? {}),
-  );
+  store.watch(settledProblem, (state) => {
+    const { model, features } = settledProblem(state);
+    for (const [name, row] of rows) {
+      row.set(state.request.problem.model ?? {}, model ?? {});
+      row.element.hidden = name === "interactions" && features?.length === 1;
+    }
+  });
   return [field(t("page_data.model"), control.element), holder, createModelFormula(app, change)];
 }
 

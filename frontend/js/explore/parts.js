@@ -28,7 +28,12 @@ export function status(app, name) {
     (state) => inquiry(state, name),
     (state) => {
       const asked = inquiry(state, name);
-      setText(error, asked.error ? inPagesWords(asked.error, element.parentElement ?? undefined) : "");
+      setText(
+        error,
+        asked.error
+          ? inPagesWords(asked.error, element.parentElement ?? undefined, state.results.catalog)
+          : "",
+      );
       // The stationary points' own message says so.
       const unfinished = asked.answer && "complete" in asked.answer && !asked.answer.complete;
       setText(late, unfinished && name !== "stationary" ? t("page_explore.out_of_time") : "");

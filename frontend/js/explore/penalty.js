@@ -124,6 +124,14 @@ const pathOf = (state) => inquiry(state, PAGE).answer;
 /** @param {State} state @param {Path} path */
 const strengthOf = (state, path) => selectedRun(state)?.answer.request.problem[path.penalty] ?? 0;
 
+/** With both, the path is an elastic net's, and would pass for the lasso's or ridge's. @param {State} state @param {Path} path */
+function otherPenalty(state, { penalty }) {
+  const other = penalty === "l1" ? "l2" : "l1";
+  const strength = selectedRun(state)?.answer.request.problem[other];
+  const values = { name: other.toUpperCase(), strength: formatNumber(strength) };
+  return strength ? ` ${t("page_explore.penalty_other", values)}` : "";
+}
+
 /** @param {App} app @param {string} id @param {(path: Path, colour: string, theme: Theme, alone: boolean) => {data: any[], layout: Json}} build */
 function createChart(app, id, build) {
   const { store } = app;
@@ -229,6 +237,7 @@ export function mountPenalty(app) {
       const kind = path?.holdout_loss ? "held" : "unheld";
       const hint = h("span", { class: "hint" }, ` ${t(`page_explore.penalty_${kind}_hint`)}`);
       replace(finding, path && t(`page_explore.penalty_${kind}`), path && hint);
+      if (path) finding.append(otherPenalty(state, path));
       if (path?.complete && path.nonzero.includes(null)) finding.append(` ${t("page_explore.penalty_gaps")}`);
       button.hidden = !path?.best;
       setText(button, t("page_explore.penalty_best", { strength: formatNumber(path?.best ?? 0) }));

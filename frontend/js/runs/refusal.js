@@ -9,11 +9,11 @@ export function createRefusal(store) {
   const beside = h("p", { class: "error small", id: "refusal-beside", "aria-hidden": "true" });
   store.watchText(
     (state) => state.results.error,
-    ({ results: { error } }) => {
+    ({ results: { error, catalog } }) => {
       const [part, index] = error?.loc ?? [];
       const scope =
         part === "methods" ? byId("runs").querySelectorAll(".run")[Number(index)] : byId("sidebar");
-      for (const each of [element, beside]) setText(each, error ? inPagesWords(error, scope) : "");
+      for (const each of [element, beside]) setText(each, error ? inPagesWords(error, scope, catalog) : "");
       const row = error && controlAtFault(error, scope)?.closest(".rate, .field");
       if (row) row.after(beside);
       else beside.remove();

@@ -5,7 +5,7 @@ import { byId, h, setText } from "../core/dom.js";
 import { formatSentence } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { mergePatch } from "../core/merge.js";
-import { hasData, selectedRun, shownRuns } from "../core/selectors.js";
+import { hasData, named, selectedRun, shownRuns } from "../core/selectors.js";
 import { createRefusal } from "./refusal.js";
 
 /** @param {ShownRun["answer"]} answer */
@@ -13,26 +13,47 @@ function curesOf({ diagnosis: { cure, alternatives = [] } }) {
   return cure ? [cure, ...alternatives] : [];
 }
 
+/**
+ * A line search or a variant that nobody chose must go on following the optimizer and the problem.
+ * @param {Json} method Filled in. @param {Json} entry As it was asked for. @param {Api["Catalog"]} catalog
+ */
+function withoutUsual(method, entry, { optimizers, variants }) {
+  const optimizer = named(optimizers, method.optimizer.name);
+  const isUsualSearch = !entry.line_search && method.line_search === optimizer?.line_search;
+  const isUsualVariant = !entry.variant && method.variant === (optimizer?.variant ?? variants[0].name);
+  return mergePatch(method, {
+    ...(isUsualSearch && { line_search: null }),
+    ...(isUsualVariant && { variant: null, batch_size: null }),
+  });
+}
+
+/** Those of the fields that a patch names. @param {Json} fields @param {Json} patch */
+const touched = (fields, patch) => Object.fromEntries(Object.keys(patch).map((name) => [name, fields[name]]));
+
 /** The patch is for the request as the server filled it in, so what it touches is taken from there. @param {App} app @param {ShownRun} run @param {Json} patch */
 function applyCure({ store, actions }, { index, answer }, patch) {
   const cured = mergePatch(answer.request, patch);
-  const { request } = store.get();
+  const { request, results } = store.get();
   const entry = request.methods[index];
   // A default rate depends on the length, and a shortened run must be the beginning of this very one.
   const isForHoldout = answer.diagnosis.overfits || answer.stopped_by === "patience";
   const methods = request.methods.with(
     index,
-    patch.method || isForHoldout ? { ...entry, ...cured.method } : entry,
+    patch.method || isForHoldout
+      ? { ...entry, ...withoutUsual(cured.method, entry, results.catalog) }
+      : entry,
   );
   const { method, problem, ...rest } = patch;
-  const parts = Object.fromEntries(Object.keys(rest).map((name) => [name, cured[name]]));
+  const parts = touched(cured, rest);
   const isOwn =
     methods.some((/** @type {Json} */ each) => each.changes) || (isForHoldout && methods.length > 1);
   if (isOwn) {
     const changed = problem && { problem: mergePatch(entry.changes?.problem, problem) };
     actions.load({ request: withChanges(withOwn({ ...request, methods }, index, parts), index, changed) });
-  } else
-    actions.load({ request: { ...request, ...parts, ...(problem && { problem: cured.problem }), methods } });
+  } else {
+    const changed = problem && { problem: { ...request.problem, ...touched(cured.problem, problem) } };
+    actions.load({ request: { ...request, ...parts, ...changed, methods } });
+  }
   actions.patchView({ cursor: null, ...(problem && { window: null }) });
 }
 

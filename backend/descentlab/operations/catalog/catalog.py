@@ -18,6 +18,7 @@ from descentlab.operations.catalog.models import (
     Catalog,
     ConstraintEntry,
     Declared,
+    LossEntry,
     ModelEntry,
     OptimizerEntry,
     Option,
@@ -26,6 +27,7 @@ from descentlab.operations.catalog.models import (
 )
 from descentlab.problems.presets import preset_entries
 from descentlab.problems.proximal.constraints import CONSTRAINTS
+from descentlab.problems.regression.kernels.row_losses import SQUARED
 from descentlab.problems.regression.losses import LOSSES
 from descentlab.problems.regression.models import MODELS
 from descentlab.problems.regression.scaling import SCALINGS
@@ -144,7 +146,10 @@ def _catalog_in(_language: str) -> Catalog:
             )
             for entry in _declared(MODELS)
         ],
-        losses=[_option(name, loss) for name, loss in LOSSES.items()],
+        losses=[
+            LossEntry(**vars(_option(name, loss)), squared=loss.kind == SQUARED)
+            for name, loss in LOSSES.items()
+        ],
         scalings=[_option(name, scaling) for name, scaling in SCALINGS.items()],
         constraints=[
             ConstraintEntry(**vars(entry), lists=CONSTRAINTS[entry.name].lists)

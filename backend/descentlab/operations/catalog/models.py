@@ -39,6 +39,10 @@ class ModelEntry(Declared):
     )
 
 
+class LossEntry(Option):
+    squared: bool = Field(description="Optimizers that need least squares take only such a loss.")
+
+
 class ConstraintEntry(Declared):
     lists: dict[str, list[float] | None] = Field(
         description="Its fields that have a number for each parameter, and what the page opens them with."
@@ -65,7 +69,7 @@ class Catalog(Answer):
     functions: list[PresetEntry]
     datasets: list[SampleEntry]
     models: list[ModelEntry]
-    losses: list[Option]
+    losses: list[LossEntry]
     scalings: list[Option]
     constraints: list[ConstraintEntry]
     optimizers: list[OptimizerEntry]
