@@ -157,6 +157,7 @@ def test_of_repeated_answers_the_latest_counts_however_the_rows_are_sorted(folde
     ("last", "reason"),
     [
         ("no idea", "isn't a number"),
+        ("no, no idea", "and no words."),
         ("1, 2, 3", "1 in all, not 3"),
         ("(1)", "a spreadsheet's minus sign"),  # The answer is −1.
         ("#NAME?", "isn't a number"),

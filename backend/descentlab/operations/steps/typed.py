@@ -142,6 +142,8 @@ def read_vector(
     listed = ", ".join(name[:40] for name in names[:8]) + ", …" * (len(names) > 8)
     pieces, labels = _labelled(text, names)
     if len(pieces) != len(names):
+        if not all(re.search(r"\d", piece) for piece in pieces):  # Words aren't counted as numbers.
+            raise InputError("step.numbers_alone", LOC, names=listed)
         raise InputError("step.wrong_count", LOC, given=len(pieces), count=len(names), names=listed)
     if sum(not _DECIMAL.fullmatch(piece) for piece in pieces) > _MOST_FORMULAS:
         raise InputError("step.too_many_formulas", LOC, limit=_MOST_FORMULAS)
