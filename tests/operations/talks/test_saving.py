@@ -39,6 +39,13 @@ def test_each_stop_is_that_run_worked_out_by_hand_on_one_landscape():
     assert len({stop["grounds"]["0"]["surface"] for stop in saved.stops()}) == 1
 
 
+def test_a_slider_moves_one_runs_penalty_and_leaves_the_other_run_alone():
+    result = descentlab.compare("(x - 2)^2 + y^2", [{}, {"l1": 1}], start=[0, 2], learning_rate=0.2)
+    saved = Saved(result.to_html(slider={"l1": (0, 2, 3)}))
+    ends = [[run["trajectory"]["params"][-1][0] for run in saved.runs(stop)] for stop in saved.stops()]
+    assert np.array(ends) == pytest.approx(np.array([[2, 2], [2, 1.5], [2, 1]]))
+
+
 def test_a_constant_changes_the_landscape_within_a_frame_that_holds_every_minimum():
     result = descentlab.run("(x - a)^2 + y^2", constants={"a": 1}, start=[0, 2], learning_rate=0.2)
     saved = Saved(result.to_html(slider={"a": (-4, 6, 3)}))

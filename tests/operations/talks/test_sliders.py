@@ -53,6 +53,17 @@ def test_a_whole_number_stops_at_whole_numbers():
     assert (slider.values, slider.places) == ([1, 2, 3, 4, 5], [["problem", "model", "degree"]])
 
 
+def test_what_one_run_changes_in_the_problem_has_a_slider_of_its_own():
+    methods = [{}, {"changes": {"problem": {"l1": 0.5, "constants": {"k": 2}}}}]
+    offered = {(each.vary, each.run): each for each in ask(methods=methods).sliders}
+    assert [offered["constants.k", run].values[offered["constants.k", run].at] for run in (None, 1)] == [
+        10,
+        2,
+    ]
+    assert offered["problem.l1", 1].places == [["methods", 1, "changes", "problem", "l1"]]
+    assert ask({"vary": "problem.l1"}, methods).sliders[0].places == offered["problem.l1", 1].places
+
+
 def test_an_automatic_rate_is_held_while_something_else_moves():
     [method] = ask({"vary": "constants.k"}, [{"label": "Mine"}]).request["methods"]
     assert method["label"] == "Mine" and 0 < method["learning_rate"] < 0.1

@@ -65,7 +65,7 @@ class Recorder:
         """A slice or a principal plane follows its runs, and so must its frame."""
         own = runs_on(self._answer(stop), ground)
         stops = [self._opening]
-        if self._requests[0].problem != self._requests[-1].problem:
+        if self._slider and "problem" in self._slider.sliders[0].places[0]:
             stops += [0, self.stops - 1]
         drawn = [runs_on(self._answer(each), ground) for each in stops]
         alike = [runs for runs in drawn if runs[0].parameters == own[0].parameters]

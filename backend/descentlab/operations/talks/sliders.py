@@ -18,7 +18,8 @@ Place = Sequence[str | int]
 
 _STOPS = 21
 _MOMENTA = ("optimizer.momentum", "optimizer.beta1")
-_OF_PROBLEM = ("problem.l2", "problem.l1", "problem.constraint.radius")
+_PENALTIES = ("l2", "l1")
+_OF_PROBLEM = tuple(f"problem.{name}" for name in (*_PENALTIES, "constraint.radius"))
 
 
 class _Span(NamedTuple):
@@ -57,13 +58,19 @@ def _pinned(request: ComparisonRequest, context: Context) -> Body:
 
 
 def _places(body: Body, vary: str, run: int | None) -> list[Place]:
-    """Of the setting, wherever it is a number."""
+    """Of the setting, wherever it is a number: in the methods, the problem, or the runs' changes to that."""
+
+    def numbers(places: list[Place]) -> list[Place]:
+        return [place for place in places if _number_at(body, place) is not None]
+
     path = vary.removeprefix("problem.").split(".")
     runs = [index for index in range(len(body["methods"])) if run in (None, index)]
-    places: list[Place] = [["methods", index, *path] for index in runs if not vary.startswith("problem.")]
-    found = [place for place in places if _number_at(body, place) is not None]
-    shared: list[Place] = [["problem", *path], ["problem", "constants", *path]] * (run is None)
-    return found or [place for place in shared if _number_at(body, place) is not None]
+    of_methods: list[Place] = [["methods", at, *path] for at in runs if not vary.startswith("problem.")]
+    shared: list[Place] = [["problem", *path], ["problem", "constants", *path]]
+    own: list[Place] = [["methods", index, "changes", *place] for index in runs for place in shared]
+    if run is not None or (path[0] in _PENALTIES and numbers(own) and not _number_at(body, shared[0])):
+        shared = []  # A run without a penalty stays so, beside those that have their own.
+    return numbers(of_methods) or numbers(shared) or numbers(own)
 
 
 def _usual_span(vary: str, value: float) -> _Span:
@@ -114,6 +121,15 @@ def _nearest(values: list[float], value: float) -> int:
     return min(range(len(values)), key=lambda at: abs(values[at] - value))
 
 
+def _of_problem(owner: Body | None, run: int | None) -> Iterator[Slider]:
+    """`owner` is the request, or one run's changes to it."""
+    constants = ((owner or {}).get("problem") or {}).get("constants") or {}
+    yield from (
+        Slider(vary=f"constants.{name}", run=run) for name in constants if constants[name] is not None
+    )
+    yield from (Slider(vary=vary, run=run) for vary in _OF_PROBLEM if _number_at(owner, vary.split(".")))
+
+
 def _usual(body: Body) -> Iterator[Slider]:
     """A slider for all runs is offered only where it can open on the picture as it is."""
     own = {name for method in body["methods"] for name in method["optimizer"].get("constants") or ()}
@@ -123,8 +139,9 @@ def _usual(body: Body) -> Iterator[Slider]:
             yield Slider(vary=vary)
         if len(body["methods"]) > 1:
             yield from (Slider(vary=vary, run=int(place[1])) for place in places)
-    yield from (Slider(vary=f"constants.{name}") for name in body["problem"].get("constants") or ())
-    yield from (Slider(vary=vary) for vary in _OF_PROBLEM if _number_at(body, vary.split(".")))
+    yield from _of_problem(body, None)
+    for run, method in enumerate(body["methods"]):
+        yield from _of_problem(method.get("changes"), run)
 
 
 def _filled(slider: Slider, body: Body) -> FilledSlider:
