@@ -138,3 +138,18 @@ def test_frames_that_would_not_fit_in_a_request_are_left_out(new_playground, sta
     milliseconds = [frame.info["duration"] for frame in ImageSequence.Iterator(gif)]
     assert 2 < len(milliseconds) < 20
     assert sum(milliseconds) == pytest.approx(2000 + 2480, abs=170)
+
+
+def test_a_picture_says_how_named_runs_differ_and_asks_for_no_click(playground):
+    problem = {"kind": "regression", "dataset": "curve", "model": {"name": "polynomial", "degree": 3}}
+    methods = [
+        {"label": "Ours", "learning_rate": 0.1},
+        {"label": "Theirs", "learning_rate": 0.2, "optimizer": {"name": "adam"}}
+        | {"changes": {"problem": {"model": {"degree": 2}}}},
+    ]
+    page = playground.open({"problem": problem, "methods": methods, "stop": {"max_steps": 20}}).page
+    assert "Select another run" in page.locator("#landscape > footer").inner_text()
+    open_pictures(page)
+    said = words(ElementTree.fromstring(saved(page, "SVG")))
+    assert "Ours · Gradient descent · d = 3 · η = 0.1 Theirs · Adam · d = 2 · η = 0.2" in said
+    assert "This is the loss of" in said and "Select" not in said

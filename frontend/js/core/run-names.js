@@ -137,10 +137,15 @@ export function nameRuns(requests, entries, catalog) {
 }
 
 /**
- * Names for a legend that stands away from the controls: with each run's rate, and all else in which the methods differ.
- * @param {ShownRun[]} runs @param {Api["Catalog"]} catalog
+ * Names for a legend that stands away from the controls: with each run's rate, and all else in which the runs differ.
+ * @param {ShownRun[]} runs @param {Json[]} entries As they were asked for. @param {Api["Catalog"]} catalog
  */
-export function describeRuns(runs, catalog) {
+export function describeRuns(runs, entries, catalog) {
+  const apart = differences(
+    runs.map(({ answer }) => answer.request),
+    entries,
+    catalog,
+  );
   const traits = runs.map(({ answer }) => traitsOf(answer.request.method, catalog));
   return runs.map(({ label, answer: { request } }, at) => {
     const { optimizer, schedule, learning_rate, line_search } = request.method;
@@ -148,10 +153,12 @@ export function describeRuns(runs, catalog) {
       catalog.optimizers.find(({ name }) => name === optimizer.name),
       catalog.schedules.find(({ name }) => name === schedule.name),
     ];
-    const [, variant, scheduleLabel, search] = traits[at].choices;
+    const [method, variant, scheduleLabel, search] = traits[at].choices;
     const isMixed = (/** @type {number} */ place) =>
       new Set(traits.map(({ choices }) => choices[place])).size > 1;
     const choices = [
+      entries[at]?.label && isMixed(0) && method,
+      ...apart[at].split(" · "),
       (isMixed(1) || variant !== catalog.variants[0].label) && variant,
       (isMixed(2) || scheduled !== catalog.schedules[0]) && scheduleLabel,
       line_search !== own?.line_search && search,

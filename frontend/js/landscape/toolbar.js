@@ -1,7 +1,7 @@
 // The landscape's choice of plane, its zoom buttons, and the caption under it.
 
 import { select } from "../core/controls.js";
-import { h, setText } from "../core/dom.js";
+import { h, replace, setText } from "../core/dom.js";
 import { formatName, formatNumber } from "../core/format.js";
 import { pixelOf, within } from "../core/geometry.js";
 import { t } from "../core/i18n.js";
@@ -106,31 +106,32 @@ export function readout(surfaceElement, store) {
 export function caption(store) {
   const element = h("p", { class: "note" });
   store.watch(
-    (state) => [state.results.surface, state.results.surfaceError, state.view.mode, whoseLandscape(state)],
+    (state) => [state.results.surface, state.results.surfaceError, state.view.mode, ...whoseLandscape(state)],
     (state) => {
       const [{ surface, surfaceError }, { view }] = [state.results, state];
       const aloft = view.mode === "3d" && surface && surface.parameters.length > 2;
-      const notes = [
-        whoseLandscape(state),
-        ...(surface?.notes ?? []),
-        ...(aloft ? [t("page.paths_aloft")] : []),
-      ];
-      setText(element, surfaceError?.message ?? notes.filter(Boolean).join(" "));
+      const [whose, advice] = whoseLandscape(state);
+      const notes = [whose, ...(surface?.notes ?? []), ...(aloft ? [t("page.paths_aloft")] : [])];
+      const text = surfaceError?.message ?? notes.filter(Boolean).join(" ");
+      // An exported picture leaves a hint out.
+      replace(element, text, advice && h("span", { class: "hint" }, ` ${advice}`));
     },
   );
   return element;
 }
 
-/** Empty while all the runs have one loss. @param {State} state */
+/** What is drawn, and how to see the rest. Empty while all the runs have one loss. @param {State} state */
 function whoseLandscape(state) {
   const others = shownRuns(state).filter((run) => !isOnLandscape(state, run));
-  if (others.length === 0) return "";
+  if (others.length === 0) return ["", ""];
   const dashed =
     state.view.mode === "3d" ? [] : others.filter((run) => landscapeAnswers(state).includes(run.answer));
   const sentences = [
     t("page.landscape_of", { run: selectedRun(state)?.label ?? "" }),
     dashed.length > 0 && t("page.paths_dashed"),
-    dashed.length < others.length && t("page.paths_elsewhere"),
   ];
-  return sentences.filter(Boolean).join(" ");
+  return [
+    sentences.filter(Boolean).join(" "),
+    dashed.length < others.length ? t("page.paths_elsewhere") : "",
+  ];
 }

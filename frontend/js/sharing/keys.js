@@ -97,7 +97,8 @@ function runsIn(state, charts) {
 /** For the charts of the page's own runs, together. @param {State} state @param {Chart[]} charts @returns {Entry[]} */
 export function legendOf(state, charts) {
   const own = charts.filter((chart) => !chart.explores);
-  const labels = describeRuns(shownRuns(state), state.results.catalog);
+  const { comparison, catalog } = state.results;
+  const labels = describeRuns(shownRuns(state), comparison?.request.methods ?? [], catalog);
   const traces = own.flatMap(({ element }) => plotsOf(element).flatMap(({ data = [] }) => data));
   const ghosts = new Set(traces.filter(({ meta }) => meta === "ghost").map(({ name }) => name));
   return [
