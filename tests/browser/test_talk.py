@@ -142,6 +142,50 @@ def test_a_clicker_presents_the_first_format_and_the_pictures_get_the_screen(new
     expect(page.locator(".lesson > h2:visible")).to_contain_text("4. ")
 
 
+def presenting(tab, *scenes):
+    tab.open(path="/" + descentlab.talk({"version": 1, "scenes": list(scenes)}).link().rpartition("/")[2])
+    return tab.page
+
+
+def test_the_clicker_works_after_a_box_or_a_menu_was_used(new_playground):
+    tab = new_playground(viewport=PROJECTOR)
+    scenes = [
+        {"title": title, "request": function("x^2", rate, start=[1]), "show": ["playback", "runs"]}
+        for title, rate in (("One", 0.1), ("Two", 0.2), ("Three", 0.3))
+    ]
+    page = presenting(tab, *scenes)
+    page.get_by_role("textbox", name="Learning rate").fill("0.4")
+    press(tab, "PageDown")
+    expect(page.locator("#stage-title h2")).to_have_text("Two")
+    assert tab.last_sent()["methods"][0]["learning_rate"] == 0.2
+    speed = page.locator("#playback select")
+    speed.focus()
+    speed.select_option(index=1)
+    press(tab, "ArrowRight")
+    expect(page.locator("#stage-title h2")).to_have_text("Three")
+
+
+def test_a_refused_scene_does_not_show_the_scene_before_as_its_own(new_playground):
+    tab = new_playground(viewport=PROJECTOR)
+    adam = {"request": function("x^2 + y^2", {"optimizer": "adam"}), "slider": {"vary": "optimizer.beta1"}}
+    lost = {"request": {"problem": {"kind": "regression", "dataset": "0" * 16}, "methods": [{}]}}
+    page = presenting(tab, adam, lost)
+    expect(page.locator("#stage-slider label")).to_contain_text("Decay β1")
+    press(tab, "PageDown")
+    expect(page.locator("#refusal")).to_be_visible()
+    expect(page.locator("#landscape")).to_have_css("opacity", "0")
+    press(tab, "PageUp")
+    expect(page.locator("#landscape")).to_have_css("opacity", "1")
+
+
+def test_a_projector_shows_the_whole_of_the_rate_finder(new_playground):
+    tab = new_playground(viewport=PROJECTOR)
+    page = presenting(tab, {"request": function("x^2 + 10y^2", 0.05, 0.02), "view": {"drawer": "rates"}})
+    expect(page.locator("#explore-rates > .finding").last).to_contain_text("converges soonest")
+    for part in page.locator("#explore-rates > :is(.figure, .finding)").all():
+        expect(part).to_be_in_viewport(ratio=0.99)
+
+
 def test_the_saved_talk_opens_from_disk_with_the_server_stopped(new_playground, start_server, tmp_path):
     server = start_server()
     author = new_playground(url=server.url)

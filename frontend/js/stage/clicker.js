@@ -4,16 +4,17 @@
 const PAGES = { PageDown: 1, PageUp: -1 };
 /** @type {Record<string, number>} */
 const ARROWS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
-const TYPING = 'textarea, select, input[type="text"], dialog, [role="menu"]';
+const PAGING = 'textarea, dialog, [role="menu"]';
+const TYPING = `${PAGING}, select, input[type="text"]`;
 
-/** Whether the key is free for the page as a whole. @param {KeyboardEvent} event */
-export function isFreeKey({ target, defaultPrevented, altKey, ctrlKey, metaKey }) {
+/** Whether the key is free for the page as a whole. @param {KeyboardEvent} event @param {string} [takers] */
+export function isFreeKey({ target, defaultPrevented, altKey, ctrlKey, metaKey }, takers = TYPING) {
   return !(
     defaultPrevented ||
     altKey ||
     ctrlKey ||
     metaKey ||
-    /** @type {Element} */ (target).closest(TYPING)
+    /** @type {Element} */ (target).closest(takers)
   );
 }
 
@@ -25,8 +26,15 @@ export function createClicker(store) {
   addEventListener("keydown", (event) => {
     const arrowsTurn = isPresenting() && !event.shiftKey && !(event.target instanceof HTMLInputElement);
     const by = PAGES[event.key] ?? (arrowsTurn && ARROWS[event.key]);
-    if (by && isFreeKey(event) && (turners.some((turn) => turn(by)) || isPresenting()))
-      event.preventDefault();
+    const isClickers = isPresenting() && event.key in PAGES;
+    if (!by || !isFreeKey(event, isClickers ? PAGING : TYPING)) return;
+    // What was typed and not yet entered belongs to this scene, and not to the next.
+    if (!isFreeKey(event)) /** @type {HTMLElement} */ (event.target).blur();
+    if (turners.some((turn) => turn(by)) || isPresenting()) event.preventDefault();
+  });
+  // A menu would keep the arrows after its choice is made.
+  addEventListener("change", ({ target }) => {
+    if (isPresenting() && target instanceof HTMLSelectElement) target.blur();
   });
   // Or the clicker's next press would go to whatever the mouse last moved.
   addEventListener("pointerup", () => {

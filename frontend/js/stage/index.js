@@ -70,6 +70,21 @@ export function mountStage(store, actions, embedded) {
     },
   );
 
+  // If a scene is refused, as where its table is on another server, what is drawn is the scene before.
+  /** @type {Json} */
+  let opening;
+  store.watch(
+    (state) => state.results.stage,
+    (state) => {
+      opening = state.request;
+    },
+  );
+  store.watch(
+    ({ request, results }) => [request, results.stage, results.error],
+    ({ request, results }) =>
+      root.toggleAttribute("data-refused", Boolean(results.error) && request === opening),
+  );
+
   return {
     /** At the end of the title's row. */
     tools,

@@ -1,7 +1,7 @@
 // A scene's slider. The server says where it stops, and where in the request its value goes.
 
 import { createChannel } from "../core/channel.js";
-import { h, setText } from "../core/dom.js";
+import { h, math, setText } from "../core/dom.js";
 import { formatName, formatNumber } from "../core/format.js";
 import { nameOf, t } from "../core/i18n.js";
 import { shownRuns } from "../core/selectors.js";
@@ -19,10 +19,20 @@ function withValue(owner, [key, ...rest], value) {
   return Array.isArray(owner) ? owner.with(Number(key), inner) : { ...owner, [key]: inner };
 }
 
+/** With its symbol, where an optimizer has two of one name, as Adam's decays. @param {State} state @param {string} name */
+function settingName({ results: { catalog } }, name) {
+  const label = nameOf("page.parameter", name);
+  const namesakes = catalog.optimizers
+    .map(({ parameters }) => parameters.filter((each) => nameOf("page.parameter", each.name) === label))
+    .filter((alike) => alike.length > 1);
+  const symbol = namesakes.flat().find((each) => each.name === name)?.symbol;
+  return symbol ? `${label} ${math(symbol).textContent}` : label;
+}
+
 /** @param {State} state @param {{vary: string, run?: number | null}} slider */
 export function sliderName(state, { vary, run }) {
   const name = vary.split(".").pop() ?? "";
-  const setting = vary.includes("constants.") ? formatName(name) : nameOf("page.parameter", name);
+  const setting = vary.includes("constants.") ? formatName(name) : settingName(state, name);
   const owner = shownRuns(state).length > 1 && shownRuns(state)[run ?? -1]?.label.split(" · η")[0];
   return [owner, vary === "learning_rate" ? t("page.learning_rate") : setting].filter(Boolean).join(": ");
 }
