@@ -89,6 +89,21 @@ def test_a_run_that_the_next_sample_cannot_have_stays_behind(playground, optimiz
     expect(page.locator("#refusal")).to_be_empty()
 
 
+def test_svrg_gets_the_others_epochs_and_patience_goes_with_the_holdout(playground, runs_of):
+    problem = {"kind": "regression", "dataset": "line", "holdout": 0.3}
+    page = playground.open({"problem": problem, "methods": [{}, {}]}).page
+    page.get_by_label("Optimizer").first.select_option("more…")
+    page.get_by_role("button", name="SVRG").click()
+    svrg, plain = (run["request"] for run in runs_of(playground.settle().last_sent()))
+    assert svrg["method"]["variant"] == "stochastic"
+    assert svrg["stop"]["max_epochs"] == plain["stop"]["max_epochs"] > 1
+
+    playground.open({"problem": problem, "methods": [{}], "stop": {"max_steps": 50, "patience": 5}})
+    page.locator("#pickers summary").click()
+    page.get_by_role("slider", name="Holdout").press("Home")
+    assert playground.settle().last_sent()["stop"] == {"max_steps": 50}
+
+
 def test_a_refusal_names_choices_as_the_page_does(playground):
     request = function("x^2 + y^2", {"optimizer": {"name": "gd"}, "line_search": "wolfe"})
     request["problem"]["constraint"] = {"name": "ball"}

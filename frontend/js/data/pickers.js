@@ -163,7 +163,11 @@ function createModel(app, change) {
 /** These leave the parameters as they are, so the start and the rates stay. @param {App} app @param {Change} change */
 function createObjective({ store, actions }, change) {
   const { losses, regression } = store.get().results.catalog;
-  const adjust = (/** @type {Json} */ problem) => actions.patchRequest({ problem });
+  /** Patience goes with the held-out rows that it watches. @param {Json} problem */
+  function adjust(problem) {
+    const losesRows = "holdout" in problem && !problem.holdout && store.get().request.stop?.patience;
+    actions.patchRequest({ problem, ...(losesRows && { stop: { patience: null } }) });
+  }
   const loss = select({
     label: t("page_data.loss"),
     options: losses,

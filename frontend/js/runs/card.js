@@ -65,6 +65,11 @@ export function createCard(app, index) {
     if (named(catalog.optimizers, name)?.needs_bounded_region && !store.get().request.problem.constraint)
       actions.patchRequest({ problem: { constraint: { name: "ball" } } });
     replaceFields({ optimizer: { name }, learning_rate: null, line_search: null, c2: null, ...exact });
+    // One that works row by row gets as many epochs as the others, as when that variant is chosen by hand.
+    const usual = named(catalog.optimizers, name)?.variant;
+    const { problem, methods } = store.get().request;
+    if (problem.kind === "regression" && usual !== catalog.variants[0].name && !methods[index].variant)
+      change({ variant: usual });
   }
 
   /** What every schedule has, such as the warm-up, stays. @param {string} name */
