@@ -42,6 +42,16 @@ def test_a_fit_that_is_solved_in_one_step_overfits_if_a_penalty_does_better():
     assert cured.fit.holdout.loss < runs[2].fit.holdout.loss / 2
 
 
+def test_a_stiff_fit_is_not_said_to_overfit():
+    run = descend(WIGGLY | {"l2": 1}, stop=500, optimizer="lbfgs")
+    assert not run.diagnosis.overfits
+    assert run.diagnosis.message.startswith("The penalty is too strong")
+    cured = post(patched(run.request.model_dump(), run.diagnosis.cure.patch))
+    assert cured.request.problem.l2 < 1
+    assert cured.fit.holdout.loss < run.fit.holdout.best_loss
+    assert run.diagnosis.cure.message.endswith(f"held-out loss of {cured.fit.holdout.loss:.3g}")
+
+
 def test_the_best_step_is_found_between_the_points_that_are_kept():
     whole, thinned = (descend(WIGGLY, stop=6000, max_points=most, optimizer="adam") for most in (6001, 20))
     assert thinned.fit.holdout.best_step == whole.trajectory.holdout_loss.argmin()

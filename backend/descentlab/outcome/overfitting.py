@@ -11,11 +11,13 @@ from descentlab.outcome.case import Case
 from descentlab.outcome.cures import Change, patch_for, planned
 from descentlab.outcome.experiments import Trial, rounded
 from descentlab.outcome.models import Cure
+from descentlab.problems.problem import Problem
 
 # The mean loss of n rows is uncertain by about √(2/n) of itself, so a smaller rise may be their luck.
 _LUCK, _LEAST_RISE = 2.0, 0.05
 _ROUNDING = 1e-9  # Of the first loss.
 _PENALTIES = (1e-2, 1e-3, 1e-1, 1e-4, 1.0)  # The likeliest first, since the allowance may run out.
+_WEAKER = (0.1, 0.01)  # Of the penalty that a run has.
 _MOST_NANOSECONDS = 3e8
 _LATE_POINTS = 15
 _LONG = 10  # Times the best step.
@@ -75,20 +77,31 @@ def stop_at(best: Best) -> Cure:
     )
 
 
-def _penalty(case: Case, best: Best, loss: float) -> tuple[Cure, float] | None:
-    """The L2 penalty that did best on the held-out rows, and its loss there, if that is well below `loss`."""
-    problem, experiments = case.problem, case.experiments
-    if case.ending.stopped_by != "time_limit":
+def _stronger_penalties(problem: Problem) -> list[Change]:
+    strengths = (rounded(share * (problem.rows if problem.summed else 1)) for share in _PENALTIES)
+    return [Change("regularise", {}, {"l2": l2}) for l2 in strengths if l2 > vars(problem.request)["l2"]]
+
+
+def _weaker_penalties(problem: Problem) -> list[Change]:
+    own = vars(problem.request)
+    return [
+        Change(key, {}, {name: rounded(share * own[name])})
+        for name, key in (("l2", "regularise"), ("l1", "lasso"))
+        for share in _WEAKER
+        if own[name]
+    ]
+
+
+def _penalty(case: Case, changes: list[Change], best: Best, loss: float) -> tuple[Cure, float] | None:
+    """The penalty that did best on the held-out rows, and its loss there, if that is well below `loss`."""
+    experiments = case.experiments
+    if changes and case.ending.stopped_by != "time_limit":
         needed = 2 * len(_PENALTIES) * case.ending.steps * case.descent.step_cost
         experiments.left = max(experiments.left, 0) + min(needed + 1e7, _MOST_NANOSECONDS)
     tried = []
-    for share in _PENALTIES:
-        l2 = rounded(share * (problem.rows if problem.summed else 1))
-        if l2 <= vars(problem.request)["l2"]:
-            continue
-        # A penalty adds curvature, which the run's own rate may not bear.
-        method = {"learning_rate": None} if case.optimizer.stability() else {}
-        change = Change("regularise", method, {"l2": l2}, steps=case.plan.most_steps)
+    # A penalty adds curvature, which the run's own rate may not bear.
+    method = {"learning_rate": None} if case.optimizer.stability() else {}
+    for change in (each._replace(method=method, steps=case.plan.most_steps) for each in changes):
         plan = planned(case, change)
         trial = plan and experiments.run(plan)
         # One that was cut short would owe its loss to early stopping.
@@ -100,12 +113,12 @@ def _penalty(case: Case, best: Best, loss: float) -> tuple[Cure, float] | None:
     if not better:
         return None
     least, change, trial = min(better, key=lambda each: each[0])
-    message = say("cure.gives_holdout", change=say("cure.regularise", **change.problem), loss=least)
+    message = say("cure.gives_holdout", change=say(f"cure.{change.key}", **change.problem), loss=least)
     return Cure(message=message, patch=patch_for(case, change, trial)), least
 
 
 def overfit_of(case: Case, best: Best) -> Overfit | None:
-    """The held-out loss lies well above the training loss, and an earlier step or a penalty avoids that."""
+    """The held-out loss is well above the training loss, and an earlier step or a penalty avoids that."""
     *_, loss = late = _late_losses(case)
     typical = min(loss, float(np.median(late)))
     if not _is_worse(case, typical, case.end.loss):
@@ -113,8 +126,15 @@ def overfit_of(case: Case, best: Best) -> Overfit | None:
     # A thinned path may lack the best step. The point after it has fallen at least as far.
     then = case.path.loss.item(int(case.path.step.searchsorted(best.step)))
     has_risen = case.end.loss < then and _is_worse(case, typical, best.loss)
-    penalty, penalised_loss = _penalty(case, best, loss) or (None, math.inf)
+    penalty, penalised_loss = _penalty(case, _stronger_penalties(case.problem), best, loss) or (
+        None,
+        math.inf,
+    )
     figures = {"holdout_loss": loss, "best_holdout_loss": best.loss, "best_step": best.step}
+    if not penalty and (
+        weaker := _penalty(case, _weaker_penalties(case.problem), best, min(loss, best.loss))
+    ):
+        return Overfit("penalty_too_strong", figures, [weaker[0]])
     if has_risen:
         cures = [stop_at(best) if best.step else None, penalty]
         return Overfit("overfits", figures, [cure for cure in cures if cure])
