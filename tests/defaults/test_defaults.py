@@ -121,6 +121,15 @@ def test_a_schedule_falls_about_tenfold_over_any_run(schedule, steps):
     assert 7 < rates[0] / rates[-2] < 12
 
 
+@pytest.mark.parametrize("degree", [10, 15])
+def test_adam_does_not_keep_throwing_an_ill_conditioned_fit_away(degree):
+    model = {"name": "polynomial", "degree": degree}
+    problem = {"kind": "regression", "dataset": "curve", "holdout": 0.5, "model": model}
+    losses = descend(problem, stop=5000, max_points=5001, optimizer="adam").trajectory.loss
+    assert losses[2500:].max() < losses[0]
+    assert np.median(losses[-500:]) < 0.1 * losses[0]
+
+
 def test_default_rates_get_somewhere():
     assert (
         post({"problem": {"kind": "function", "preset": "chain_rule"}, "stop": {"max_steps": 500}}).final.loss

@@ -36,6 +36,7 @@ _MOST_TRIALS = 14
 _RELAXATIONS = 10  # At a falling rate, the slowest error then still shrinks tenfold.
 _FEWEST_RELAXATIONS = 4  # Of an average direction, which leave 2% of its error.
 _RAY_POINTS = 200
+_THROWN = 100  # Times the first loss of a fit.
 _REMEMBERED_RATES = 256
 _SHARE_OF_ROW = 0.25  # Of its inverse curvature. Johnson and Zhang's proof needs about that.
 _SAFE_SHARE = 0.7  # Of the stability limit. Closer to it, the zigzag across a valley dies down slowly.
@@ -192,7 +193,7 @@ def _try_rates(plan: Plan, budget: int) -> float:
         if not is_finite and not goal and end.loss < min(first_loss, 0) - 1e50:
             return plan.rate
         if descended and not has_missed:
-            late = late_stretch(descent, descent.path(), tail, 0.1)
+            late = late_stretch(descent, path := descent.path(), tail, 0.1)
             if goal and is_pinned(descent, late, goal.w):  # No rate would help.
                 return plan.rate
             short_of_kink = not smooth and end.loss > best_loss
@@ -200,6 +201,8 @@ def _try_rates(plan: Plan, budget: int) -> float:
                 return plan.rate
             # Where a bouncing run happens to end is luck. How high it bounces is not.
             loss = late.loss.max()
+            if problem.rows and path.loss.max() > _THROWN * first_loss:
+                loss = path.loss.max()  # Adam does that again, each time that it has forgotten.
             worse = 0 if loss < best_loss else worse + 1
             best_loss, best_rate = min((best_loss, best_rate), (loss, plan.rate), key=lambda pair: pair[0])
             if worse == 2:
