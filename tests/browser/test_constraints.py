@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.playground import function
+from tests.browser.playground import function, middle
 
 
 def grip_nearest(playground, x, y):
@@ -70,3 +70,10 @@ def test_frank_wolfe_brings_a_region_and_a_fit_takes_a_penalty(playground, runs_
     page.keyboard.press("Enter")
     playground.settle()
     expect(page.locator("#verdicts")).to_contain_text("at zero")
+
+
+def test_a_start_far_outside_the_region_is_held_where_it_was_projected(playground):
+    request = function("(x - 2)^2 + y^2", 0.1, start=[0, -30])
+    request["problem"]["constraint"] = {"name": "ball", "radius": 1}
+    handle = playground.open(request).page.get_by_role("button", name="Start point")
+    assert middle(handle) == pytest.approx(playground.pixel(0, -1), abs=2)

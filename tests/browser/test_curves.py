@@ -111,3 +111,9 @@ def test_a_point_of_a_curve_tells_its_value_and_a_click_goes_to_its_step(playgro
     expect(page.locator("#curves .readout")).to_contain_text("2: 1")  # (4 × 0.5²)²
     page.mouse.click(*point)
     assert playground.linked()["view"] == {"cursor": 2, "selected": 1}
+
+
+def test_a_loss_that_falls_until_it_is_rounded_to_zero_keeps_the_log_axis(playground):
+    playground.open(function("(x - 1)^2", 0.25, start=[2]) | {"stop": {"max_steps": 80}})
+    assert playground.traces("#curves")[0]["y"][-1] == 0
+    assert playground.layout("#curves")["yaxis"]["type"] == "log"

@@ -91,3 +91,8 @@ def test_a_classifier_is_drawn_with_its_boundary_or_its_regions(classes):
             drawn.z[1].tolist()
             == np.bincount(result.predict(points[labels == 1]).argmax(axis=1), minlength=3).tolist()
         )
+
+
+def test_a_sweep_whose_runs_all_reach_one_loss_draws_their_steps():
+    rates = sweep("x^2 + 3y^2", {"learning_rate": (0.02, 0.2, 5)}, start=[1, 1])
+    assert rates.plot().data[0].y.tolist() == rates.steps.tolist()

@@ -74,6 +74,11 @@ export function quantitiesOf(state) {
   );
 }
 
+/** As opposed to falling until it is rounded to 0, which a logarithmic axis shows well. @param {import("./series.js").Line} line */
+function jumpsToZero({ values }) {
+  return values.includes(0) && !values.some((value) => value && value < 1e-9 * Number(values[0]));
+}
+
 /** @param {State} state @param {string} quantity @param {Json} [chosen] The user's choices. */
 export function describeChart(state, quantity, { scale, smooth = comparesFloors(state) } = {}) {
   const runs = drawnRuns(state).filter((run) =>
@@ -99,7 +104,8 @@ export function describeChart(state, quantity, { scale, smooth = comparesFloors(
   const wantsLog =
     !ALWAYS_LINEAR.includes(quantity) &&
     (scale ? scale === "log" : quantity !== "learning_rate" || high > 100 * low);
-  const mustBeLinear = low <= 0 && (quantity === "loss" || quantity === "learning_rate" || high <= 0);
+  const fitsNoLog = quantity === "loss" ? low < 0 || lines.some(jumpsToZero) : quantity === "learning_rate";
+  const mustBeLinear = low <= 0 && (fitsNoLog || high <= 0);
   const log = wantsLog && !mustBeLinear;
   const notes = [
     theory?.note,

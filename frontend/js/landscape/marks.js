@@ -12,6 +12,7 @@ import {
   pointsOf,
   selectedDrawn,
   selectedLast,
+  selectedRun,
   showsMinima,
   startPoint,
 } from "../core/selectors.js";
@@ -213,8 +214,13 @@ const tangent = {
 
 /** @param {State} state @param {Frame} frame */
 export function startPosition(state, frame) {
-  const start = startPoint(state);
-  return start ? frame.project(start, selectedDrawn(state)?.answer.trajectory.loss[0]) : null;
+  const [start, answer] = [startPoint(state), selectedRun(state)?.answer];
+  if (!start || !answer) return null;
+  const loss = selectedDrawn(state)?.answer.trajectory.loss[0];
+  const asked = frame.project(start, loss);
+  // A constraint moves a start that is outside, and the view is made for the path from there.
+  const isLost = answer.request.problem.constraint && !within(frame.toPixel(asked), frame.box);
+  return isLost && !state.results.dragging ? frame.project(answer.trajectory.params[0], loss) : asked;
 }
 
 /** @param {State} state @param {DrawnRun} run */

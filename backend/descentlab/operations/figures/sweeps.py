@@ -46,10 +46,18 @@ def _paths_figure(answer: SweepAnswer) -> go.Figure:
     )
 
 
+def _most_telling(answer: SweepAnswer) -> str:
+    if answer.final_params is not None and [axis.vary for axis in answer.axes] in (["l1"], ["l2"]):
+        return "final_params"
+    arrived = np.isfinite(answer.final_loss)
+    losses, steps = answer.final_loss[arrived], answer.steps[arrived]
+    # Where all have converged to one loss, its picture would be of rounding.
+    return "steps" if len(set(steps)) > 1 and np.allclose(losses, losses[0], 1e-10, 1e-12) else "final_loss"
+
+
 def sweep_figure(answer: SweepAnswer, show: str | None) -> go.Figure:
     """A curve for one axis, and a map for two. Runs that were lost are gaps."""
-    is_path = answer.final_params is not None and [axis.vary for axis in answer.axes] in (["l1"], ["l2"])
-    show = show or ("final_params" if is_path else "final_loss")
+    show = show or _most_telling(answer)
     if show == "final_params":
         return _paths_figure(answer)
     if getattr(answer, show) is None:

@@ -100,7 +100,7 @@ def natural_stretch(point: Point, plane: Plane, box: Matrix) -> float:
         return 1.0
     along_x, along_y = np.abs(np.diag(plane.directions @ point.hessian @ plane.directions.T)).tolist()
     stretch = math.sqrt(along_x / along_y) if along_x and along_y else 1.0
-    if not point.problem.rows:
+    if not (point.problem.rows and point.problem.convex):
         # Round contours are no use if they shrink what is left of the way to less than a pixel.
         stretch = float(np.median([1, stretch, np.ptp(box[1]) / np.ptp(box[0])]))
     return stretch if 0 < stretch < math.inf and abs(math.log(stretch)) > math.log(_MOST_LOPSIDED) else 1.0
