@@ -153,3 +153,12 @@ def test_a_picture_says_how_named_runs_differ_and_asks_for_no_click(playground):
     said = words(ElementTree.fromstring(saved(page, "SVG")))
     assert "Ours · Gradient descent · d = 3 · η = 0.1 Theirs · Adam · d = 2 · η = 0.2" in said
     assert "This is the loss of" in said and "Select" not in said
+
+
+def test_a_saved_key_has_the_classes_own_symbols(playground):
+    request = {"problem": {"kind": "regression", "dataset": "three_classes"}, "methods": [{}]}
+    page = playground.open(request).page
+    open_pictures(page, Chart="Fit")
+    [diamond] = ElementTree.fromstring(saved(page, "SVG")).iter(f"{SVG}polygon")
+    corners = np.array(diamond.get("points").split(), float).reshape(4, 2)
+    assert np.sign((corners - corners.mean(axis=0)).round(3)).tolist() == [[0, -1], [1, 0], [0, 1], [-1, 0]]

@@ -61,6 +61,11 @@ function mark(style) {
     const rx = style.borderRadius.endsWith("%") ? width / 2 : 2;
     const fill = ramp ? `url(#${id})` : plainColour(style.backgroundColor);
     const hatch = `M${x},${middle}L${x + width / 2},${y}M${x},${y + height}L${x + width},${y}M${x + width / 2},${y + height}L${x + width},${middle}`;
+    const corners = style.clipPath.match(/[\d.]+/g)?.map(Number); // A class's symbol, in percent.
+    const points = corners?.map((share, at) =>
+      at % 2 ? y + (share * height) / 100 : x + (share * width) / 100,
+    );
+    if (points) return svg("polygon", { points: points.join(" "), fill });
     return svg(
       "g",
       {},
