@@ -102,7 +102,7 @@ def test_python_names_exports_and_repeats_such_runs(tmp_path):
     assert (rows[-1]["run"], rows[-1][runs[0].parameters[-1]]) == ("3", "")
     paths = {trace.name: trace.line.dash for trace in runs.plot().data[1:] if trace.mode == "lines+markers"}
     assert list(paths.values()) == ["solid", "dash"]
-    (saved := tmp_path / "runs.json").write_text(runs.to_json())
+    (saved := tmp_path / "runs.json").write_text(runs.to_json(), encoding="utf-8")
     for again in (runs.request, saved):
         assert json.loads(descentlab.compare(again).to_json()) == json.loads(runs.to_json())
 
