@@ -73,7 +73,9 @@ def _adam(f, w, question, slip):
         v = [beta2 * old + (1 - beta2) * new**2 for old, new in zip(v, g, strict=True)]
         c1, c2 = (1, 1) if slip == "no_bias_correction" else (1 - beta1**t, 1 - beta2**t)
         power = 1 if slip == "no_root" else 0.5
-        w = _moved(w, rate, [mean / c1 / (square / c2) ** power for mean, square in zip(m, v, strict=True)])
+        # A slip can make a gradient zero, and then ε keeps that coordinate still.
+        roots = [(square / c2) ** power or math.inf for square in v]
+        w = _moved(w, rate, [mean / c1 / root for mean, root in zip(m, roots, strict=True)])
     return w
 
 
