@@ -33,6 +33,13 @@ def test_the_verdict_says_that_it_overfits_and_its_cures_give_what_they_promise(
     assert "does worse on the held-out rows" in stopped.diagnosis.message
 
 
+@pytest.mark.parametrize("steps", [300, 1_000, 10_000])
+def test_a_held_out_loss_that_has_partly_come_back_still_overfits(steps):
+    run = descend(WIGGLY, stop=steps, optimizer="lbfgs")
+    assert run.diagnosis.overfits
+    assert run.diagnosis.cure.patch == {"stop": {"max_steps": run.fit.holdout.best_step}}
+
+
 def test_a_fit_that_is_solved_in_one_step_overfits_if_a_penalty_does_better():
     runs = [
         descend(patched(WIGGLY, {"model": {"degree": degree}}), optimizer="newton") for degree in (1, 3, 10)
@@ -83,17 +90,18 @@ def test_patience_needs_held_out_rows():
     assert refusal.value.loc == ("stop", "patience")
 
 
-def alarms(rows, features, signal):
+def alarms(rows, features, signal, **method):
     found = 0
     for seed in range(40):
         generator = np.random.default_rng(seed)
         x = generator.normal(size=(features, rows))
         data = {f"x{at}": column.tolist() for at, column in enumerate(x)}
         data["y"] = (signal * x[0] + generator.normal(size=rows)).tolist()
-        found += descend(regression(data, holdout=0.3), seed=seed).diagnosis.overfits
+        found += descend(regression(data, holdout=0.3), seed=seed, **method).diagnosis.overfits
     return found
 
 
 def test_a_right_model_is_seldom_said_to_overfit_and_one_with_a_weight_for_each_row_usually():
     assert alarms(rows=20, features=1, signal=2) + alarms(rows=200, features=3, signal=2) <= 2
+    assert alarms(rows=40, features=3, signal=2, optimizer="momentum") <= 3
     assert alarms(rows=60, features=40, signal=2) >= 34

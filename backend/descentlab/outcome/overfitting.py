@@ -117,15 +117,27 @@ def _penalty(case: Case, changes: list[Change], best: Best, loss: float) -> tupl
     return Cure(message=message, patch=patch_for(case, change, trial)), least
 
 
+def _has_risen(case: Case, best: Best, loss: float) -> bool:
+    """Clearly, while the training loss fell: by now, or on the way without coming all the way back."""
+    # A thinned path may lack the best step. The point after it has fallen at least as far.
+    path, after = case.path, int(case.path.step.searchsorted(best.step))
+    if case.end.loss >= path.loss[after] or loss <= (1 + _LEAST_RISE) * best.loss:
+        return False
+    if _is_worse(case, loss, best.loss):
+        return True
+    if case.noisy:
+        return False
+    # Only where the training loss was the least so far, since an overshoot raises both losses.
+    lows = path.params[after:][path.loss[after:] == np.minimum.accumulate(path.loss[after:])]
+    return _is_worse(case, float(np.max(case.problem.holdout_losses(lows))), loss)
+
+
 def overfit_of(case: Case, best: Best) -> Overfit | None:
     """The held-out loss is well above the training loss, and an earlier step or a penalty avoids that."""
     *_, loss = late = _late_losses(case)
     typical = min(loss, float(np.median(late)))
     if not _is_worse(case, typical, case.end.loss):
         return None
-    # A thinned path may lack the best step. The point after it has fallen at least as far.
-    then = case.path.loss.item(int(case.path.step.searchsorted(best.step)))
-    has_risen = case.end.loss < then and _is_worse(case, typical, best.loss)
     penalty, penalised_loss = _penalty(case, _stronger_penalties(case.problem), best, loss) or (
         None,
         math.inf,
@@ -135,7 +147,7 @@ def overfit_of(case: Case, best: Best) -> Overfit | None:
         weaker := _penalty(case, _weaker_penalties(case.problem), best, min(loss, best.loss))
     ):
         return Overfit("penalty_too_strong", figures, [weaker[0]])
-    if has_risen:
+    if _has_risen(case, best, typical):
         cures = [stop_at(best) if best.step else None, penalty]
         return Overfit("overfits", figures, [cure for cure in cures if cure])
     # Newton's method is there in one step, so its path shows no rise.
