@@ -110,13 +110,15 @@ def abandoned() -> None:
             time.sleep(2.5)  # Its rows are prepared by then.
         print(f"The closed form of 1,981 parameters: idle {seconds_until_idle(server):.1f} s after leaving")
         path, body = work["A line search from a rate of 1e300 on a network"]
-        with ExitStack() as clients:
-            for seed in range(45):
-                clients.enter_context(posting(server.port, path, json.dumps(body | {"seed": seed}).encode()))
-            meanwhile = slowest_small_request(server, for_seconds(8))
-        print(
-            f"45 line searches at once: {meanwhile}. Idle {seconds_until_idle(server):.1f} s after they left"
-        )
+        for delay in (0, 0.1):
+            with ExitStack() as clients:
+                for seed in range(45):
+                    content = json.dumps(body | {"seed": seed}).encode()
+                    clients.enter_context(posting(server.port, path, content))
+                time.sleep(delay)
+                meanwhile = slowest_small_request(server, for_seconds(8))
+            idle = seconds_until_idle(server)
+            print(f"{delay} s after 45 line searches: {meanwhile}. Idle {idle:.1f} s after they left")
 
 
 def uploads() -> None:

@@ -147,6 +147,17 @@ def test_long_work_begins_again_in_order_and_shorter_work_passes_it(room, tmp_pa
     assert [answer.result().status_code for answer in answers] == [200] * 4
 
 
+def test_a_small_request_passes_a_burst_of_long_ones_that_are_not_yet_known_to_be_long(room, tmp_path):
+    diary = tmp_path / "diary"
+    with ExitStack() as clients:
+        for _ in range(30):
+            clients.enter_context(begin(room, diary=str(diary), **STUBBORN))
+        eventually(lambda: len(tries(diary)) >= 3)
+        assert do(room, diary=str(diary)).status_code == 200
+        assert len(tries(diary)) < 25
+    eventually(lambda: answers_small_requests(room))
+
+
 def test_work_beyond_the_memory_budget_is_refused(room):
     assert fault(do(room, end="memory"), 413)["type"] == "server.out_of_memory"
     refused = eventually(

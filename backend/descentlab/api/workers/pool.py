@@ -8,11 +8,13 @@ comes. So small requests never wait for long ones, and only a few processes are 
 import asyncio
 import math
 import time
+from bisect import insort
 from collections import deque
 from collections.abc import Coroutine, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 from cachetools import TTLCache
@@ -35,6 +37,7 @@ _IDLE_TICK_SECONDS = 5.0
 _LATEST_SECONDS = 0.8  # Past the time limit, a job is ended whatever it is doing.
 _LONG_INPUT = 2 * MEGABYTE  # Reading it would outlast the quick stage.
 _REMEMBER_SECONDS = 10
+_ARRIVAL = attrgetter("arrived")
 
 
 @dataclass
@@ -200,6 +203,8 @@ class Pool:
     def _move_on(self) -> None:
         for stage, following in pairwise(self.stages):
             for job in [job for job in stage.running if stage.is_outlasted_by(job)]:
+                if job.stage == 0:  # Those that came with it are likely long too, so the newest go first.
+                    stage.waiting = deque(sorted(stage.waiting, key=_ARRIVAL, reverse=True))
                 if job.stage == 0 and self._has_no_room_for_long():
                     self._refused[job.identity] = True
                     self.finish(job, busy())
@@ -209,7 +214,7 @@ class Pool:
                     following.running.append(job)
                 else:
                     self._take_out(job)
-                    following.waiting.append(job)
+                    insort(following.waiting, job, key=_ARRIVAL)
                 job.stage += 1
 
     def _share_cores(self, since_last: float) -> None:
