@@ -92,6 +92,16 @@ class Tab:
         self.time(name, save if downloads else entry.click)
         self.page.keyboard.press("Escape")
 
+    def export_picture(self) -> None:
+        def save() -> None:
+            with self.page.expect_download():
+                self.button("PNG", "dialog[open]").click()
+
+        self.button("Export").click()
+        self.page.get_by_role("menuitem", name="Picture or animation").click()
+        self.time("A picture as PNG", save)
+        self.page.keyboard.press("Escape")
+
     def drag(
         self,
         grip: list[float],
@@ -221,7 +231,7 @@ def visit_views(tab: Tab) -> None:
     for tool in TOOLS:
         tab.click(tool, "#drawer")
     tab.click("Close", "#drawer", "Close Explore")
-    tab.export("Landscape as PNG")
+    tab.export_picture()
     tab.export("Trajectories as CSV")
     tab.export("Run as a PyTorch script", downloads=False)
     tab.click("3D")
