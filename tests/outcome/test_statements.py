@@ -203,3 +203,9 @@ def test_a_run_that_never_moved_is_at_a_kink_only_if_it_stands_on_it(origin):
     formula = f"abs(x - {origin}) + (x - {origin})/2 + (y - {origin})^2"
     codes = [descend(formula, [origin + offset] * 2, 0, rate=0.1).diagnosis.code for offset in (0, 0.01)]
     assert codes[0] == "minimum" != codes[1]
+
+
+@pytest.mark.parametrize("origin", [0, 2020])
+@pytest.mark.parametrize(("shape", "code"), [("abs(u^2 - 1)", "maximum"), ("abs(u) - u^2", "minimum")])
+def test_the_kind_of_a_start_among_kinks_does_not_depend_on_the_origin(shape, code, origin):
+    assert descend(shape.replace("u", f"(x - {origin})"), [origin], 5, rate=0.1).diagnosis.code == code

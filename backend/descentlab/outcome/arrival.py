@@ -15,10 +15,12 @@ from descentlab.outcome.point import Point
 from descentlab.problems.regression.regression import Regression
 
 _FIT_TO_GAIN = 0.01  # Of its loss. A large intercept can be close by its journey, and still miss the data.
+_KINK_TO_GAIN = 0.1  # Of that, since a kink's distance bounds the gain only roughly.
 _EXACT_ERROR = 1e-3  # Of the target's own spread.
 _PERFECT_FIT = 1e-22  # Of the first loss: each error is then down to its last digits.
 _CLOSER_LOOKS = 3  # Newton steps, after which a true curvature is steady however faint it is.
 _NO_JOURNEY = 1e-9  # Of the parameters' size.
+_RESOLVED = 1e-4  # Of their size: the length that stands in for a journey, far from the origin.
 _BESIDE = 10 * ARRIVED_SHARE  # Of the journey. A boundary or a zero so near may be where the run belongs.
 _ROUNDING, _LAST_DIGITS = 1e-12, 1e-15  # Of the loss: what a run's steps, and one evaluation, can blur.
 _WAYS_DOWN = np.outer(np.geomspace(1e-3, 1e-7, 5), [1, -1]).ravel()  # Of the journey.
@@ -133,11 +135,16 @@ def _by_newton(point: Point, seen: Point, start: Vector, converged: bool) -> Arr
 def _at_kink(point: Point, start: Vector) -> Arrival | None:
     unit = unit_of(start, point.w)
     # Without a journey, "near" would depend on the origin. So such a run must stand on the kink itself.
-    if not _has_moved(start, point.w) and cancelling_gradients(point, _NO_JOURNEY * unit) is None:
-        return None
+    if not _has_moved(start, point.w):
+        if cancelling_gradients(point, _NO_JOURNEY * unit) is None:
+            return None
+        unit = 1 + _RESOLVED * np.abs(point.w)
     radius = ARRIVED_SHARE * (np.minimum(unit, point.problem.terms.extent) if point.problem.terms else unit)
-    if (gain := float(np.abs(point.gradient) @ radius)) > (matters := _loss_that_matters(point)):
-        radius *= matters / gain
+    if (matters := _KINK_TO_GAIN * _loss_that_matters(point)) < math.inf:
+        # The other side of the kink may be far steeper than this one.
+        beyond = point.problem.at(point.w - radius * np.sign(point.gradient))[1]
+        if (gain := float(np.maximum(np.abs(point.gradient), np.abs(beyond)) @ radius)) > matters:
+            radius *= matters / gain
     if not (found := judge_kink(point, radius)):
         return None
     code, way_down = found
