@@ -209,3 +209,15 @@ def test_a_run_that_never_moved_is_at_a_kink_only_if_it_stands_on_it(origin):
 @pytest.mark.parametrize(("shape", "code"), [("abs(u^2 - 1)", "maximum"), ("abs(u) - u^2", "minimum")])
 def test_the_kind_of_a_start_among_kinks_does_not_depend_on_the_origin(shape, code, origin):
     assert descend(shape.replace("u", f"(x - {origin})"), [origin], 5, rate=0.1).diagnosis.code == code
+
+
+@pytest.mark.parametrize("origin", [0, 2020])
+@pytest.mark.parametrize("start", [3, 8, 1000])
+@pytest.mark.parametrize("shape", ["u + 0.5/u", "u + 1/u^2", "u - 2log(abs(u))"])
+def test_a_minimum_before_a_pole_is_not_overlooked(shape, start, origin):
+    answer = descend(shape.replace("u", f"(x - {origin})"), [origin + start], 100, rate=1e-3)
+    assert answer.diagnosis.code == "still_descending"
+
+
+def test_two_losses_under_a_large_constant_are_told_apart():
+    assert "from 10009 to 10008," in descend("x^2 + 10000", [3], 1, rate=0.03).diagnosis.message

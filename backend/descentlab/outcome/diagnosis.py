@@ -88,6 +88,11 @@ def _with_holdout(case: Case, finding: Finding, best: Best) -> tuple[Finding, li
     return finding, [finding.sentence], cures
 
 
+def _digits_to_tell_apart(first: float, last: float) -> int:
+    """Under a large constant, the usual four would say that the loss went from 1e+04 to 1e+04."""
+    return next((digits for digits in range(4, 13) if f"{first:.{digits}g}" != f"{last:.{digits}g}"), 4)
+
+
 def diagnose(
     descent: Descent,
     ending: Ending,
@@ -112,6 +117,7 @@ def diagnose(
     }
     causes = [f"cause_{cause}" for cause in _causes(case, finding, limit)]
     figures = {"steps": ending.steps, "epochs": case.plan.stop.max_epochs, "rate": case.plan.rate, **evidence}
+    figures["digits"] = _digits_to_tell_apart(case.first_loss, case.end.loss)
     if case.end.is_held and any("{grad_norm" in area("verdict")[key].en for key in opening):
         causes.insert(0, "projected")
     sentences = [*opening, *causes, f"stopped_{ending.stopped_by}"]

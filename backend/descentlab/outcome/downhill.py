@@ -24,6 +24,9 @@ _VALLEY_STEPS = 3_000
 _VALLEY_DEPTH = 100  # Times what the first steps from the start gained.
 _RAY = 2.0 ** np.concatenate([np.arange(-6, 24, 0.25), np.arange(24, 900, 8.0)])
 _OVERFLOWING = 1e100
+_ROUNDING = 1e-13  # Of a loss or a slope.
+_NEAREST = 20  # Halvings of a unit length, to the first point of a line that is looked at.
+_CLOSER_LOOKS, _MOST_TURNS, _PIECES = 4, 4, 32
 
 
 class Lead(NamedTuple):
@@ -88,11 +91,28 @@ def goal_from(problem: Problem, w: Vector, allowance: float) -> Point | None:
 
 
 def _is_falling(losses: Vector) -> bool:
-    return bool((np.diff(losses) <= 1e-13 * np.abs(losses[:-1])).all())
+    return bool((np.diff(losses) <= _ROUNDING * np.abs(losses[:-1])).all())
 
 
 def _falls_all_the_way(problem: Problem, near: Vector, far: Vector) -> bool:
-    return _is_falling(problem.losses(near + np.outer(_RAY[::-1] ** -1 * _RAY[0], far - near)))
+    """Along the line between them, and more closely where the slope turns, as it does at a pole or a well."""
+    if not 0 < (reach := float(np.abs(far - near).max())) < np.inf:
+        return True
+    way, halvings = (far - near) / reach, np.arange(0, _NEAREST + np.log2(1 + reach), 0.25)
+    distances = np.append(0, reach * 0.5 ** halvings[::-1])
+    for _ in range(_CLOSER_LOOKS):
+        losses, gradients = problem.gradients(near + np.outer(distances, way))
+        if not _is_falling(losses):
+            return False
+        with np.errstate(all="ignore"):
+            slopes = gradients @ way
+            bends = np.diff(slopes)
+            (bent,) = np.nonzero(np.abs(bends) > _ROUNDING * np.abs(slopes[1:]))
+        turns = np.flatnonzero(np.diff(np.sign(bends[bent])))[:_MOST_TURNS]
+        if not len(turns):
+            break
+        distances = np.unique(np.linspace(distances[bent[turns]], distances[bent[turns + 1] + 1], _PIECES))
+    return True
 
 
 def _never_rises(problem: Problem, origin: Vector, heading: Vector) -> bool:
