@@ -9,7 +9,7 @@ from tests.outcome.oracle import examine
 QUADRANT = {"name": "box", "low": 0}
 
 
-@pytest.mark.parametrize("seed", [*range(110, 190), 687, 1075, 1454, 1544, 2177, 3394])
+@pytest.mark.parametrize("seed", [*range(110, 190), 687, 1075, 1454, 1544, 2177, 3394, 1510715])
 def test_the_oracle_finds_nothing_false(seed):
     answer, faults = examine_fit(seed) if seed % 4 == 0 else examine(seed, held=True)
     assert not any(faults.values()), (answer.request, answer.diagnosis, faults)

@@ -115,7 +115,9 @@ def _escaped(case: Case) -> Finding:
             return _overshot(case, "left_domain", "left_domain", cause=case.problem.why_undefined(outside))
     limit = case.end.stability_limit(case.method) if case.problem.quadratic else None
     is_stable = limit is None or case.plan.rate <= limit
-    if loss is not None and loss < case.first_loss and is_stable and not (case.rose or case.problem.rows):
+    # A boundary can throw a run back to a low loss between its explosions.
+    has_risen = case.rose or case.path.loss.max() > _HUGE
+    if loss is not None and loss < case.first_loss and is_stable and not (has_risen or case.problem.rows):
         return _floorless(case, "running_away")
     so_far = "overflowed" if case.ending.stopped_by == "non_finite" else "diverging"
     return _overshot(case, "diverged", "diverged" if case.rose else so_far)

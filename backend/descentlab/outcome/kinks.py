@@ -8,6 +8,7 @@ from descentlab.outcome.point import Point, length
 from descentlab.problems.problem import Problem
 
 _CANCELLED = 1e-5  # What may be left of the gradient when those around it are averaged.
+_CANCELLED_FIT = 1e-9  # On unscaled columns, a slope far fainter than the rest can lead far down.
 _RING = 30  # In radii: far enough that the point's own offset from the kink can't pass for a slope.
 _BARRED = 0.1  # Of a move. So little of it is left where it leads out of the allowed region.
 _DIRECTIONS = 32
@@ -37,8 +38,9 @@ def cancelling_gradients(point: Point, radius: Vector) -> Matrix | None:
     """Gradients from within `radius` that average to zero, if a few tries find them (gradient sampling)."""
     mean = point.gradient * radius
     gradients, steepest = mean[None], length(mean)
+    cancelled = _CANCELLED_FIT if point.problem.rows and point.problem.convex else _CANCELLED
     for _ in range(int(min(10 * len(mean) + 10, 1 + point.allowance / point.problem.gradient_cost))):
-        if length(mean) <= _CANCELLED * steepest:
+        if length(mean) <= cancelled * steepest:
             return gradients
         beyond = _slope_at(point.problem, point.w - radius * mean / length(mean)) * radius
         if not beyond @ mean < 0.5 * (mean @ mean):  # Still downhill there, and nearly as steep.
