@@ -111,10 +111,9 @@ class Oracle:
         slopes = self.basis[1]
         rows, size = slopes.shape
         bounds = [(None, None)] * size + [(0, 1)] * rows
-        found = linprog(
-            np.r_[np.zeros(size), -np.ones(rows)], np.c_[-slopes, np.eye(rows)], np.zeros(rows), bounds=bounds
-        )
-        return round(-found.fun) / rows
+        program = np.r_[np.zeros(size), -np.ones(rows)], np.c_[-slopes, np.eye(rows)], np.zeros(rows)
+        tries = (linprog(*program, bounds=bounds, method=method) for method in ("highs", "highs-ipm"))
+        return round(-next(found.fun for found in tries if found.success)) / rows
 
     @property
     def has_minimum(self):

@@ -10,7 +10,7 @@ from tests.outcome.homework import homework
 from tests.outcome.oracle import default_fit_excess, examine
 
 
-@pytest.mark.parametrize("seed", range(40, 140))
+@pytest.mark.parametrize("seed", [*range(40, 140), 1411083, 1612850])  # Those are valleys between poles.
 def test_the_oracle_finds_nothing_false(seed):
     answer, faults = examine(seed)
     assert not any(faults.values()), (homework(seed).formula, answer.diagnosis, faults)

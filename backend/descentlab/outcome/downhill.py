@@ -18,7 +18,12 @@ from descentlab.problems.problem import Problem
 _NEWTON = Method(optimizer=Newton(safeguard="shift"), line_search="backtracking")
 _USUAL_STEPS, _MOST_STEPS = 10, 100  # A hundred reach the bottom of x⁴, where each gains only a third.
 _PLAIN = Method(line_search="none")
-_CAREFUL_SHARE, _CAREFUL_STEPS = 0.05, 400  # Of the inverse curvature.
+_CAREFUL_SHARE = 0.05  # Of the inverse curvature.
+_CAREFUL_STEPS = (
+    400,
+    2_000,
+    10_000,
+)  # A narrow valley takes many, and Newton may leap out of it until its end.
 _SLOW_STEPS = 20  # More are needed only where the curvature fades.
 _VALLEY_STEPS = 3_000
 _VALLEY_DEPTH = 100  # Times what the first steps from the start gained.
@@ -58,12 +63,17 @@ def _walk(problem: Problem, w: Vector, steps: int) -> Lead:
 
 def _after_short_steps(problem: Problem, w: Vector) -> Lead | None:
     """Newton's first steps can leap a pole or a ridge, which short plain ones don't."""
-    eigenvalues = Point(problem, w, np.inf).eigenvalues
-    if not (sharpest := max(eigenvalues[-1], -eigenvalues[0])):
-        return None
-    careful = ending_of(Plan(problem, _PLAIN, _CAREFUL_SHARE / sharpest, w, Stop(max_steps=_CAREFUL_STEPS)))
-    lead = _walk(problem, careful.params, _MOST_STEPS)
-    return lead if lead.arrived and Point(problem, lead.w, np.inf).face.eigenvalues[0] > 0 else None
+    for steps in _CAREFUL_STEPS:
+        eigenvalues = Point(problem, w, np.inf).eigenvalues
+        if not (sharpest := max(eigenvalues[-1], -eigenvalues[0])):
+            break
+        careful = ending_of(Plan(problem, _PLAIN, _CAREFUL_SHARE / sharpest, w, Stop(max_steps=steps)))
+        lead = _walk(problem, w := careful.params, _MOST_STEPS)
+        if lead.arrived and Point(problem, lead.w, np.inf).face.eigenvalues[0] > 0:
+            return lead
+        if careful.stopped_by == "non_finite":
+            break
+    return None
 
 
 def follow_downhill(problem: Problem, w: Vector, allowance: float, steps: int = _MOST_STEPS) -> Lead | None:
