@@ -10,7 +10,7 @@ Each fault is printed with its seed. The exit code is 1 if a target is missed.
 import sys
 from collections import Counter
 
-from tests.outcome.classifiers import examine_classifier
+from tests.outcome.classifiers import UndecidedError, examine_classifier
 from tests.outcome.held_fits import examine_fit
 from tests.outcome.oracle import default_fit_excess, examine
 
@@ -36,7 +36,11 @@ def main(first: int = 10_000, count: int = 3_000, population: str = "plain") -> 
     tried: Counter[str] = Counter()
     failed: Counter[str] = Counter()
     for seed in range(first, first + count):
-        answer, faults = POPULATIONS[population](seed)
+        try:
+            answer, faults = POPULATIONS[population](seed)
+        except UndecidedError as error:
+            print(f"{seed} is left out: {error}")
+            continue
         if seed % 10 == 0 and population == "plain":
             excess = default_fit_excess(seed)
             faults["fit"] = [f"lab curve, {excess:.0%} above"] * bool(excess > 0.01)

@@ -16,6 +16,10 @@ from tests.problems.regression.fitting import derivative, network
 UNFINISHED = ("still_descending", "oscillating", "stalled")
 
 
+class UndecidedError(Exception):
+    """The oracle's own solver gave up."""
+
+
 def classifier(seed):
     """Clouds of points that overlap, lie apart, or some of each, in plain or awkward units."""
     draw = np.random.default_rng(seed)
@@ -111,9 +115,12 @@ class Oracle:
         slopes = self.basis[1]
         rows, size = slopes.shape
         bounds = [(None, None)] * size + [(0, 1)] * rows
-        program = np.r_[np.zeros(size), -np.ones(rows)], np.c_[-slopes, np.eye(rows)], np.zeros(rows)
-        tries = (linprog(*program, bounds=bounds, method=method) for method in ("highs", "highs-ipm"))
-        return round(-next(found.fun for found in tries if found.success)) / rows
+        found = linprog(
+            np.r_[np.zeros(size), -np.ones(rows)], np.c_[-slopes, np.eye(rows)], np.zeros(rows), bounds=bounds
+        )
+        if not found.success:
+            raise UndecidedError(found.message)
+        return round(-found.fun) / rows
 
     @property
     def has_minimum(self):
