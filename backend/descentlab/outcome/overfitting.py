@@ -129,7 +129,7 @@ def _has_risen(case: Case, best: Best, loss: float) -> bool:
         return False
     # Only where the training loss was the least so far, since an overshoot raises both losses.
     lows = path.params[after:][path.loss[after:] == np.minimum.accumulate(path.loss[after:])]
-    return _is_worse(case, float(np.max(case.problem.holdout_losses(lows))), loss)
+    return _is_worse(case, np.asarray(case.problem.holdout_losses(lows)).max(), loss)
 
 
 def overfit_of(case: Case, best: Best) -> Overfit | None:
