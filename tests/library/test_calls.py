@@ -88,6 +88,12 @@ def test_the_examples_of_the_manual_run():
     assert names["fitted"].fit.values == pytest.approx({"a": 2, "b": 0.7})
 
 
+def test_the_example_of_a_review_prints_what_the_manual_says(capsys):
+    example = re.findall(r"```python\n(.*?)```", (ROOT / "docs/review.md").read_text("utf-8"), re.S)[0]
+    exec(example, {})
+    assert capsys.readouterr().out.startswith(example.rpartition("# ")[2].rstrip(" …\n"))
+
+
 def test_a_sweep_gives_each_cell_its_own_run():
     axes = {"learning_rate": (0.01, 0.1, 2, "log"), "momentum": (0, 0.5, 3)}
     grid = sweep("x^2", axes, start=1, optimizer="momentum", max_steps=2, include=["final_params"])

@@ -18,7 +18,7 @@ _RUN = {
 _PATH = {
     "problem": {"kind": "function", "formula": "x^2 + 10y^2"},
     "method": {"optimizer": {"name": "adam"}, "learning_rate": 0.1},
-    "path": [[3, 1], [2.6838, 0.6838], [2.2603, 0.2697]],
+    "path": [[3, 1], [2.6838, 0.6838], [2.2607, 0.2702]],
 }
 
 expose(router, "/steps", step, "Spell out one step", example=_RUN | {"step": 0})
