@@ -1,10 +1,11 @@
 // The controls that a challenge allows, for its one run.
 
+import { named } from "../core/catalog.js";
 import { field, select } from "../core/controls.js";
 import { h, replace } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { parameterControls } from "../core/parameters.js";
-import { drawnRuns, named, runColour, shownRuns } from "../core/selectors.js";
+import { drawnRuns, runColour, shownRuns } from "../core/selectors.js";
 import { createRate } from "../runs/rate.js";
 
 /**

@@ -1,10 +1,11 @@
 // Every change to the state goes through one of these.
 
+import { named } from "./catalog.js";
 import { methodAlone, owns, withOwn } from "./changes.js";
 import { t } from "./i18n.js";
 import { mergePatch, sameJson } from "./merge.js";
 import { toast } from "./popups.js";
-import { isOnLandscape, isPractising, named, selectedRun, shownRuns } from "./selectors.js";
+import { isOnLandscape, isPractising, selectedRun, shownRuns } from "./selectors.js";
 
 /** What in the view belongs to one problem, and means nothing for the next. */
 const PROBLEM_VIEW = { window: null, axes: null, cursor: null, pinned: null, minima: null };
@@ -57,7 +58,7 @@ function canRun(method, problem, catalog) {
  */
 function runsFor({ request, results: { catalog } }, problem) {
   const [before, after] = [request.problem, problem].map(
-    (each) => catalog.models.find(({ name }) => name === modelOf(each))?.methods ?? [],
+    (each) => named(catalog.models, modelOf(each))?.methods ?? [],
   );
   if (after.length && !sameJson(before, after)) return after;
   const usual = /** @type {Json[]} */ (catalog.playground.methods);

@@ -1,10 +1,10 @@
 // The controls of a problem's constraint, for a function and for a fit alike.
 
+import { named } from "./catalog.js";
 import { field, readNumber, select, textBox, typed } from "./controls.js";
 import { h, replace } from "./dom.js";
 import { nameOf, t } from "./i18n.js";
 import { parameterControls } from "./parameters.js";
-import { named } from "./selectors.js";
 
 const NO_BOUND = /^[-−+]?(inf(inity)?|∞|null)$/i;
 

@@ -1,7 +1,7 @@
 // The server names the field at fault by its path in the request. The page names it as its control does.
 
+import { named } from "./catalog.js";
 import { nameOf } from "./i18n.js";
-import { named } from "./selectors.js";
 
 /** The control for the field at fault, which has that field's `name`. @param {import("./http.js").ApiError} error @param {Element | undefined} scope */
 export function controlAtFault({ loc }, scope) {

@@ -1,5 +1,6 @@
 // A run without a label is named by what sets it apart: its problem, its optimizer, and that one's settings.
 
+import { named } from "./catalog.js";
 import { math } from "./dom.js";
 import { formatName, formatNumber } from "./format.js";
 import { nameOf, t } from "./i18n.js";
@@ -27,8 +28,7 @@ export function starterOf(optimizer, catalog) {
 
 /** @param {Json} optimizer @param {Api["Catalog"]} catalog @returns {string} */
 export function optimizerLabel(optimizer, catalog) {
-  const entry =
-    starterOf(optimizer, catalog) ?? catalog.optimizers.find(({ name }) => name === optimizer.name);
+  const entry = starterOf(optimizer, catalog) ?? named(catalog.optimizers, optimizer.name);
   return entry?.label ?? optimizer.name;
 }
 
@@ -37,18 +37,16 @@ export function optimizerLabel(optimizer, catalog) {
  * @param {FilledMethod} method @param {Api["Catalog"]} catalog
  */
 function traitsOf(method, catalog) {
-  /** @template {Api["Option"]} Entry @param {Entry[]} entries @param {unknown} name */
-  const find = (entries, name) => entries.find((entry) => entry.name === name);
   /** @param {Api["Parameter"][] | undefined} parameters @param {Json} values */
   const settings = (parameters = [], values = {}) =>
     parameters.map((each) => setting(each, values[each.name]));
   const [optimizer, schedule] = [
-    find(catalog.optimizers, method.optimizer.name),
-    find(catalog.schedules, method.schedule.name),
+    named(catalog.optimizers, method.optimizer.name),
+    named(catalog.schedules, method.schedule.name),
   ];
   const [variant, search] = [
-    find(catalog.variants, method.variant),
-    find(catalog.line_searches, method.line_search),
+    named(catalog.variants, method.variant),
+    named(catalog.line_searches, method.line_search),
   ];
   return {
     choices: [
@@ -62,7 +60,7 @@ function traitsOf(method, catalog) {
         catalog.method.filter(({ name }) => name !== "learning_rate"),
         method,
       ),
-      find(catalog.samplings, method.sampling)?.label,
+      named(catalog.samplings, method.sampling)?.label,
       ...settings(schedule?.parameters, method.schedule),
       `η = ${formatNumber(method.learning_rate, 6)}`,
     ],
@@ -150,8 +148,8 @@ export function describeRuns(runs, entries, catalog) {
   return runs.map(({ label, answer: { request } }, at) => {
     const { optimizer, schedule, learning_rate, line_search } = request.method;
     const [own, scheduled] = [
-      catalog.optimizers.find(({ name }) => name === optimizer.name),
-      catalog.schedules.find(({ name }) => name === schedule.name),
+      named(catalog.optimizers, optimizer.name),
+      named(catalog.schedules, schedule.name),
     ];
     const [method, variant, scheduleLabel, search] = traits[at].choices;
     const isMixed = (/** @type {number} */ place) =>

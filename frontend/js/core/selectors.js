@@ -7,11 +7,6 @@ import { nameRuns, optimizerLabel } from "./run-names.js";
 import { derived } from "./store.js";
 import { theme } from "./theme.js";
 
-/** The catalog's entry of that name. @template {{name: string}} Entry @param {Entry[]} entries @param {string | null | undefined} name */
-export function named(entries, name) {
-  return entries.find((entry) => entry.name === name);
-}
-
 /** Each run's place in the palette. Removing a run doesn't change the others'. @param {State} state @param {number} count */
 export function palettePlaces({ view }, count) {
   const places = [...new Set(view.colours)].slice(0, count);

@@ -1,11 +1,11 @@
 // From a file or pasted cells to a run. `results.intake` follows the newest file: the share sent, then its
 // summary or its refusal. A refusal leaves the request as it was.
 
+import { named } from "../core/catalog.js";
 import { formatNumber } from "../core/format.js";
 import { ApiError, call, upload } from "../core/http.js";
 import { t } from "../core/i18n.js";
 import { mergePatch, sameJson } from "../core/merge.js";
-import { named } from "../core/selectors.js";
 import { modelFor, rememberReading, settledProblem, sourceOf, tableIsAbsent } from "./table.js";
 
 /** @typedef {{file: File, pasted?: boolean, overrides?: Json}} Offer */

@@ -1,12 +1,13 @@
 // What to predict, from what, and with which model and loss. The choices are the catalog's.
 
+import { named } from "../core/catalog.js";
 import { createConstraintFields } from "../core/constraint.js";
 import { field, select } from "../core/controls.js";
 import { h, replace } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { mergePatch } from "../core/merge.js";
 import { parameterControls } from "../core/parameters.js";
-import { named, selectedRun } from "../core/selectors.js";
+import { selectedRun } from "../core/selectors.js";
 import { createLineups } from "./lineups.js";
 import { createModelFormula, formulaParameter, openingFormula } from "./model-formula.js";
 import { openPredictions } from "./predictions.js";

@@ -1,5 +1,6 @@
 // A dialog in which new rows are typed or pasted, and a run predicts them.
 
+import { named } from "../core/catalog.js";
 import { createChannel } from "../core/channel.js";
 import { field, select } from "../core/controls.js";
 import { h, replace, setText } from "../core/dom.js";
@@ -7,7 +8,7 @@ import { formatCount, formatNumber, parseNumber } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { sameJson } from "../core/merge.js";
 import { openDialog } from "../core/popups.js";
-import { named, selectedRun, shownRuns } from "../core/selectors.js";
+import { selectedRun, shownRuns } from "../core/selectors.js";
 import { tableSummary } from "./table.js";
 
 const FEW_FEATURES = 3;

@@ -1,8 +1,8 @@
 // The table that the request names, and what is known of it.
 
+import { named } from "../core/catalog.js";
 import { createChannel } from "../core/channel.js";
 import { language, t } from "../core/i18n.js";
-import { named } from "../core/selectors.js";
 import { recall, remember } from "../core/storage.js";
 import { derived } from "../core/store.js";
 

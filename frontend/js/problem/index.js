@@ -1,12 +1,12 @@
 // The Function tab's pane. Only a formula that the server could read enters the request, so a half-typed one
 // keeps the last good picture.
 
+import { named } from "../core/catalog.js";
 import { byId, h, math } from "../core/dom.js";
 import { createFormulaBox } from "../core/formula-box.js";
 import { constantsOf, createHeld, usedConstants } from "../core/held.js";
 import { t } from "../core/i18n.js";
 import { sameEntries } from "../core/merge.js";
-import { named } from "../core/selectors.js";
 import { createEdits } from "./edits.js";
 import { createPresets } from "./presets.js";
 import { createTerms } from "./terms.js";

@@ -1,11 +1,11 @@
 // A strip of the first presets, and a gallery of them all.
 
+import { named } from "../core/catalog.js";
 import { termsOf } from "../core/constraint.js";
 import { h, replace, setText } from "../core/dom.js";
 import { call } from "../core/http.js";
 import { t } from "../core/i18n.js";
 import { openDialog } from "../core/popups.js";
-import { named } from "../core/selectors.js";
 import { thumbnail } from "./thumbnails.js";
 
 const IN_STRIP = 6;

@@ -1,5 +1,6 @@
 // One run's controls.
 
+import { named } from "../core/catalog.js";
 import { field, select, slider } from "../core/controls.js";
 import { h, math, replace, setText } from "../core/dom.js";
 import { t } from "../core/i18n.js";
@@ -7,7 +8,7 @@ import { iconButton } from "../core/icons.js";
 import { mergePatch } from "../core/merge.js";
 import { parameterControls } from "../core/parameters.js";
 import { starterOf } from "../core/run-names.js";
-import { drawnRuns, named, palettePlaces, runColour, shownRuns } from "../core/selectors.js";
+import { drawnRuns, palettePlaces, runColour, shownRuns } from "../core/selectors.js";
 import { createDifferences } from "./differences.js";
 import { pinRun } from "./ghosts.js";
 import { createOptimizerPicker } from "./optimizer-picker.js";

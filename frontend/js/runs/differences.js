@@ -1,5 +1,6 @@
 // What one run has for itself, beside its method: a start, a penalty, a degree. Each is a row on its card.
 
+import { named } from "../core/catalog.js";
 import { withChanges, withOwn } from "../core/changes.js";
 import { field, select, textBox } from "../core/controls.js";
 import { h, replace } from "../core/dom.js";
@@ -8,7 +9,7 @@ import { nameOf, t } from "../core/i18n.js";
 import { iconButton } from "../core/icons.js";
 import { isRecord, mergePatch } from "../core/merge.js";
 import { parameterControls } from "../core/parameters.js";
-import { named, shownRuns, startPoint } from "../core/selectors.js";
+import { shownRuns, startPoint } from "../core/selectors.js";
 
 /**
  * @typedef {object} Setting

@@ -1,5 +1,6 @@
 // The text of a run's own rule, with a slider for each of its constants.
 
+import { named } from "../core/catalog.js";
 import { createConstants } from "../core/constants.js";
 import { select } from "../core/controls.js";
 import { h, replace, uniqueId, wrappingMath } from "../core/dom.js";
@@ -8,7 +9,7 @@ import { call } from "../core/http.js";
 import { t } from "../core/i18n.js";
 import { sameEntries } from "../core/merge.js";
 import { toast } from "../core/popups.js";
-import { named, shownRuns } from "../core/selectors.js";
+import { shownRuns } from "../core/selectors.js";
 
 /**
  * Turns a built-in optimizer into its text. The rate stays as it was chosen, so the path does too.

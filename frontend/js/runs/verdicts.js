@@ -1,11 +1,12 @@
 // How each run ended, in one sentence, with a button for the cure. Refusals and progress show here too.
 
+import { named } from "../core/catalog.js";
 import { withChanges, withOwn } from "../core/changes.js";
 import { byId, h, setText } from "../core/dom.js";
 import { formatSentence } from "../core/format.js";
 import { t } from "../core/i18n.js";
 import { mergePatch } from "../core/merge.js";
-import { hasData, named, selectedRun, shownRuns } from "../core/selectors.js";
+import { hasData, selectedRun, shownRuns } from "../core/selectors.js";
 import { createRefusal } from "./refusal.js";
 
 /** @param {ShownRun["answer"]} answer */

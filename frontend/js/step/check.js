@@ -1,11 +1,11 @@
 // "Check my step": the student's gradient or next point, marked by the server.
 
+import { named } from "../core/catalog.js";
 import { createChannel } from "../core/channel.js";
 import { segmented } from "../core/controls.js";
 import { h, setText } from "../core/dom.js";
 import { formatNumber, formatVector } from "../core/format.js";
 import { t } from "../core/i18n.js";
-import { named } from "../core/selectors.js";
 import { checkedRequest, currentCheck, practiceOf, quantityOf } from "./asking.js";
 import { REVIEW } from "./review-asking.js";
 import { createSolution } from "./solution.js";

@@ -1,9 +1,9 @@
 // "Show the working": the checked step, after all that leads up to it.
 
+import { named } from "../core/catalog.js";
 import { h, wrappingMath } from "../core/dom.js";
 import { ApiError, call } from "../core/http.js";
 import { t } from "../core/i18n.js";
-import { named } from "../core/selectors.js";
 import { checkedRequest, currentCheck, practiceOf, quantityOf } from "./asking.js";
 import { createWorking, stepLines } from "./working.js";
 

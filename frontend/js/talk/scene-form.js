@@ -1,10 +1,10 @@
 // The dialog in which a view gets its title, its note and its controls.
 
+import { named } from "../core/catalog.js";
 import { field } from "../core/controls.js";
 import { h } from "../core/dom.js";
 import { t } from "../core/i18n.js";
 import { openDialog } from "../core/popups.js";
-import { named } from "../core/selectors.js";
 import { stageFields } from "../stage/fields.js";
 
 /** The playground as it stands, under its problem's name. @param {State} state @returns {Scene} */
