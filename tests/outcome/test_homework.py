@@ -36,9 +36,7 @@ def test_origin_unit_factor_and_height_change_no_verdict(seed):
     assert first.diagnosis.code == second.diagnosis.code, (moved.formula, second.diagnosis.message)
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(40), 1220084, 1220359, 1511642]
-)  # Those are kinks on unscaled columns.
+@pytest.mark.parametrize("seed", [*range(40), 1220084, 1220359, 1511642])  # Kinks on unscaled columns.
 def test_the_oracle_finds_nothing_false_of_a_classifier(seed):
     answer, faults = examine_classifier(seed)
     assert not any(faults.values()), (answer.diagnosis, faults)

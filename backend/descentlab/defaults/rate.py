@@ -21,6 +21,7 @@ from descentlab.methods.optimizers.custom import Custom
 from descentlab.methods.schedules import Constant
 from descentlab.outcome.case import is_smooth
 from descentlab.outcome.downhill import follow_downhill, goal_from
+from descentlab.outcome.escape import EXPLODED_FIT
 from descentlab.outcome.experiments import rounded
 from descentlab.outcome.point import SAMPLE_ROWS, Point, batch_share, length
 from descentlab.outcome.stretch import Stretch, is_pinned, late_stretch, points_before, run_to_end
@@ -36,7 +37,6 @@ _MOST_TRIALS = 14
 _RELAXATIONS = 10  # At a falling rate, the slowest error then still shrinks tenfold.
 _FEWEST_RELAXATIONS = 4  # Of an average direction, which leave 2% of its error.
 _RAY_POINTS = 200
-_THROWN = 100  # Times the first loss of a fit.
 _REMEMBERED_RATES = 256
 _SHARE_OF_ROW = 0.25  # Of its inverse curvature. Johnson and Zhang's proof needs about that.
 _SAFE_SHARE = 0.7  # Of the stability limit. Closer to it, the zigzag across a valley dies down slowly.
@@ -201,7 +201,7 @@ def _try_rates(plan: Plan, budget: int) -> float:
                 return plan.rate
             # Where a bouncing run happens to end is luck. How high it bounces is not.
             loss = late.loss.max()
-            if problem.rows and path.loss.max() > _THROWN * first_loss:
+            if problem.rows and path.loss.max() > EXPLODED_FIT * first_loss:
                 loss = path.loss.max()  # Adam does that again, each time that it has forgotten.
             worse = 0 if loss < best_loss else worse + 1
             best_loss, best_rate = min((best_loss, best_rate), (loss, plan.rate), key=lambda pair: pair[0])

@@ -19,11 +19,8 @@ _NEWTON = Method(optimizer=Newton(safeguard="shift"), line_search="backtracking"
 _USUAL_STEPS, _MOST_STEPS = 10, 100  # A hundred reach the bottom of x⁴, where each gains only a third.
 _PLAIN = Method(line_search="none")
 _CAREFUL_SHARE = 0.05  # Of the inverse curvature.
-_CAREFUL_STEPS = (
-    400,
-    2_000,
-    10_000,
-)  # A narrow valley takes many, and Newton may leap out of it until its end.
+# A narrow valley takes many, and Newton may leap out of it until its end.
+_CAREFUL_STEPS = 400, 2_000, 10_000
 _SLOW_STEPS = 20  # More are needed only where the curvature fades.
 _VALLEY_STEPS = 3_000
 _VALLEY_DEPTH = 100  # Times what the first steps from the start gained.

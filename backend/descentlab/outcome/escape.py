@@ -23,7 +23,7 @@ Flags = NDArray[np.bool_]
 _EXPLODED = 1e6
 _STILL_STEEP = 0.01  # Of the mean slope on the way down.
 _DOWNHILL_STEPS = 40
-_EXPLODED_FIT = 100.0  # A fit's loss has a true zero, so it is simply compared with the first.
+EXPLODED_FIT = 100.0  # A fit's loss has a true zero, so it is simply compared with the first.
 _ONWARD_STEPS = 400  # Growth of 4% a step then shows as an explosion.
 _ONWARD_NANOSECONDS = 5e6
 _OVERFLOWING = 1e100
@@ -105,7 +105,7 @@ def has_escaped(plan: Plan, starts: Matrix, rates: Vector, ends: Outcomes) -> Fl
 
     def is_lost(runs: Outcomes) -> Flags:
         explained = np.einsum("ni,ni->n", slopes, np.abs(runs.params - starts))
-        ceiling = _EXPLODED_FIT * first_losses if problem.rows else first_losses + _EXPLODED * explained
+        ceiling = EXPLODED_FIT * first_losses if problem.rows else first_losses + _EXPLODED * explained
         # Steps of a set length can't run away.
         exploded = (runs.loss > ceiling) & (
             method.optimizer.rate_unit is not RateUnit.DISTANCE and not method.clip

@@ -138,10 +138,8 @@ def overfit_of(case: Case, best: Best) -> Overfit | None:
     typical = min(loss, float(np.median(late)))
     if not _is_worse(case, typical, case.end.loss):
         return None
-    penalty, penalised_loss = _penalty(case, _stronger_penalties(case.problem), best, loss) or (
-        None,
-        math.inf,
-    )
+    stronger = _penalty(case, _stronger_penalties(case.problem), best, loss)
+    penalty, penalised_loss = stronger or (None, math.inf)
     figures = {"holdout_loss": loss, "best_holdout_loss": best.loss, "best_step": best.step}
     if not penalty and (
         weaker := _penalty(case, _weaker_penalties(case.problem), best, min(loss, best.loss))

@@ -1,4 +1,4 @@
-"""Gives jobs to workers in their order, with no estimate of what each will cost.
+"""Gives jobs to workers, with no estimate of what each will cost.
 
 A job starts in the quick stage. One that outlasts its stage moves on to the next, and leaves its place
 to the jobs behind it. Where the next stage is full, the job is dropped, to begin again when its turn there
