@@ -66,7 +66,7 @@ export function stepsFigure(scan, colour, theme, alone) {
   const limit = scan.stability_limit ?? Number.NaN;
   const font = { color: theme.danger, size: 11 * theme.scale };
   const roomy =
-    Math.log(rates[rates.length - 1] / limit) > 0.3 * Math.log(rates[rates.length - 1] / rates[0]);
+    Math.log(rates[rates.length - 1] / limit) > 0.25 * Math.log(rates[rates.length - 1] / rates[0]);
   const note = {
     showarrow: false,
     yref: "paper",
